@@ -1,0 +1,71 @@
+package dev.joulebook.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Small helpers for names and messages. */
+public final class Words {
+  private static final int QUOTE_LIMIT = 60;
+
+  private Words() {}
+
+  /** The public spelling of an enum constant. */
+  public static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** A user's value, short enough for a one-line message. */
+  public static String quote(Object value) {
+    return "'" + shorten(value.toString(), QUOTE_LIMIT).replaceAll("\\p{Cntrl}", " ") + "'";
+  }
+
+  public static String shorten(String text, int limit) {
+    if (text.length() <= limit) {
+      return text;
+    }
+    int end = Character.isHighSurrogate(text.charAt(limit - 4)) ? limit - 4 : limit - 3;
+    return text.substring(0, end) + "...";
+  }
+
+  public static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+
+  /** The first few names, and how many more there are. */
+  public static String some(Collection<String> names) {
+    String first = names.stream().limit(8).collect(joining(", "));
+    return names.size() <= 8 ? first : first + " and " + (names.size() - 8) + " more";
+  }
+
+  /** The candidate most like {@code word}, or {@code word} itself if there is none. */
+  public static String nearest(String word, Collection<String> candidates) {
+    String typed = shorten(word, QUOTE_LIMIT).toLowerCase(Locale.ROOT);
+    return candidates.stream()
+        .min(Comparator.comparingDouble(candidate -> unlikeness(typed, candidate)))
+        .orElse(word);
+  }
+
+  private static double unlikeness(String typed, String candidate) {
+    double edits =
+        distance(typed, candidate) / (double) Math.max(typed.length(), candidate.length());
+    return typed.length() > 2 && candidate.contains(typed) ? edits / 2 : edits;
+  }
+
+  private static int distance(String left, String right) {
+    int[] row = IntStream.rangeClosed(0, right.length()).toArray();
+    for (int i = 1; i <= left.length(); i++) {
+      int diagonal = row[0];
+      row[0] = i;
+      for (int j = 1; j <= right.length(); j++) {
+        int replace = diagonal + (left.charAt(i - 1) == right.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[right.length()];
+  }
+}

@@ -1,0 +1,24 @@
+package dev.joulebook.model.event;
+
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import java.util.List;
+import java.util.Map;
+
+/** What a meter encloses, from the inside out. Only {@code CPU} and {@code GPU} are disjoint. */
+public enum Boundary {
+  CPU,
+  GPU,
+  MODULE,
+  NODE_DC,
+  WALL;
+
+  public static Boundary named(String label) {
+    Fields fields = new Fields(Map.of("boundary", label), null);
+    return fields.required("boundary", name -> fields.choice(name, List.of(values())));
+  }
+
+  public String label() {
+    return Words.label(this);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.joulebook.model.event;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.table.UnixNanos;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of a meter. It is kept as read; settling drops invalid values.
+ *
+ * @param source the exporter or slice it came through, where one device is seen through several
+ */
+public record PowerSample(
+    String host,
+    String meter,
+    Boundary boundary,
+    @UnixNanos long sampledAt,
+    @Nullable Double watts,
+    @Nullable Double joulesTotal,
+    @Nullable String source,
+    int version)
+    implements Event {
+  /** No stretch between two readings is bridged beyond this, so none farther off affects a run. */
+  public static final long REACH_NANOS = 15 * 60 * Times.SECOND;
+
+  public PowerSample {
+    if (watts == null && joulesTotal == null) {
+      throw new BadInputException(
+          BadInputException.Code.MISSING_FIELD,
+          "watts and joules_total are both missing; give one");
+    }
+  }
+
+  public PowerSample renamed(String newHost, String newMeter) {
+    return new PowerSample(
+        newHost, newMeter, boundary, sampledAt, watts, joulesTotal, source, version);
+  }
+}

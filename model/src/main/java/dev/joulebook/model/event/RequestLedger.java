@@ -1,0 +1,82 @@
+package dev.joulebook.model.event;
+
+import dev.joulebook.model.Fingerprint;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** Which requests a run has, in 20 bytes or so each, for telling a repeat from a different run. */
+public final class RequestLedger {
+  private long[] ids = new long[64];
+  private long[] fingerprints = new long[64];
+  private int[] versions = new int[64];
+  private int size;
+
+  /** Keeps the request that settling would keep. */
+  public void add(String id, int version, long fingerprint) {
+    // Zero marks a free slot.
+    put(new Fingerprint().add(id).value() | 1, version, fingerprint);
+  }
+
+  /** The number of distinct ids. */
+  public int size() {
+    return size;
+  }
+
+  /** How many of these ids {@code other} lacks. */
+  public long countAbsentFrom(RequestLedger other) {
+    return Arrays.stream(ids).filter(id -> id != 0 && other.ids[other.slot(id)] == 0).count();
+  }
+
+  /** How many ids {@code other} has in the same version but with other content. */
+  public long countContradictedBy(RequestLedger other) {
+    return IntStream.range(0, ids.length)
+        .filter(
+            mine -> {
+              int theirs = other.slot(ids[mine]);
+              return ids[mine] != 0
+                  && other.ids[theirs] != 0
+                  && other.versions[theirs] == versions[mine]
+                  && other.fingerprints[theirs] != fingerprints[mine];
+            })
+        .count();
+  }
+
+  private void put(long id, int version, long fingerprint) {
+    int slot = slot(id);
+    if (ids[slot] == 0) {
+      size++;
+    } else if (version < versions[slot]
+        || (version == versions[slot] && fingerprint <= fingerprints[slot])) {
+      return;
+    }
+    ids[slot] = id;
+    versions[slot] = version;
+    fingerprints[slot] = fingerprint;
+    if (size > ids.length / 4 * 3) {
+      grow();
+    }
+  }
+
+  private int slot(long id) {
+    int slot = (int) (id >>> 20) & (ids.length - 1);
+    while (ids[slot] != 0 && ids[slot] != id) {
+      slot = (slot + 1) & (ids.length - 1);
+    }
+    return slot;
+  }
+
+  private void grow() {
+    long[] oldIds = ids;
+    long[] oldFingerprints = fingerprints;
+    int[] oldVersions = versions;
+    ids = new long[oldIds.length * 2];
+    fingerprints = new long[ids.length];
+    versions = new int[ids.length];
+    size = 0;
+    for (int i = 0; i < oldIds.length; i++) {
+      if (oldIds[i] != 0) {
+        put(oldIds[i], oldVersions[i], oldFingerprints[i]);
+      }
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.joulebook.model.result;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One revision of one run, stored as one nested row so that it appears whole or not at all.
+ *
+ * @param revision from 1; 0 marks the placeholder of a run that is still going
+ * @param contract the effective contract, as JSON
+ * @param point null where figures are withheld
+ * @param powerReach the readings that could change this result; null if none could
+ */
+public record RunResult(
+    String run,
+    int revision,
+    long sequence,
+    RunState state,
+    String inputDigest,
+    int algorithm,
+    String contract,
+    @Nullable OperatingPoint point,
+    List<BoundaryEnergy> energy,
+    List<MeterEnergy> meters,
+    @Nullable Cost cost,
+    List<Flag> flags,
+    List<FigureCheck> reported,
+    List<TimelineBucket> timeline,
+    @Nullable PowerReach powerReach) {
+  /** Goes up whenever the same inputs would give another result. */
+  public static final int ALGORITHM = 1;
+}

@@ -1,0 +1,88 @@
+package dev.joulebook.model.table;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of a stored table; all are nullable.
+ *
+ * @param children a struct's fields, or a list's one element
+ * @param accessor reads the column from its record; null for a list's element
+ */
+public record Column(
+    String name, Kind kind, Class<?> javaType, List<Column> children, @Nullable Method accessor) {
+
+  /** The stored types. An enum is stored as its lower-case name. */
+  public enum Kind {
+    TEXT,
+    BOOLEAN,
+    INT,
+    LONG,
+    DOUBLE,
+    TIME,
+    STRUCT,
+    LIST
+  }
+
+  /** The record's components as columns, named in snake case. */
+  public static List<Column> of(Class<?> record) {
+    return Arrays.stream(record.getRecordComponents()).map(Column::of).toList();
+  }
+
+  public @Nullable Object valueIn(Object record) {
+    try {
+      return requireNonNull(accessor).invoke(record);
+    } catch (ReflectiveOperationException impossible) {
+      throw new LinkageError("cannot read column " + name, impossible);
+    }
+  }
+
+  private static Column of(RecordComponent component) {
+    ColumnName given = component.getAnnotation(ColumnName.class);
+    String name =
+        given != null
+            ? given.value()
+            : component.getName().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT);
+    Class<?> type = component.getType();
+    Method accessor = component.getAccessor();
+    if (component.isAnnotationPresent(UnixNanos.class)) {
+      return new Column(name, Kind.TIME, type, List.of(), accessor);
+    }
+    if (type == int[].class || type == List.class) {
+      Class<?> element =
+          component.getGenericType() instanceof ParameterizedType list
+              ? (Class<?>) list.getActualTypeArguments()[0]
+              : int.class;
+      return new Column(name, Kind.LIST, type, List.of(of("element", element, null)), accessor);
+    }
+    return of(name, type, accessor);
+  }
+
+  private static Column of(String name, Class<?> type, @Nullable Method accessor) {
+    return type.isRecord()
+        ? new Column(name, Kind.STRUCT, type, of(type), accessor)
+        : new Column(name, scalarKind(type), type, List.of(), accessor);
+  }
+
+  private static Kind scalarKind(Class<?> type) {
+    if (type == String.class || type.isEnum()) {
+      return Kind.TEXT;
+    } else if (type == boolean.class || type == Boolean.class) {
+      return Kind.BOOLEAN;
+    } else if (type == int.class || type == Integer.class) {
+      return Kind.INT;
+    } else if (type == long.class || type == Long.class) {
+      return Kind.LONG;
+    } else if (type == double.class || type == Double.class) {
+      return Kind.DOUBLE;
+    }
+    throw new IllegalArgumentException("no stored type for " + type);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.joulebook.model.table;
+
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Reject;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.result.RunResult;
+import java.util.List;
+
+/** The tables of a warehouse. A schema may only gain columns, since old files stay as they are. */
+public enum Table {
+  REQUESTS(Request.class),
+  POWER(PowerSample.class),
+  RUN_EVENTS(RunEventRow.class),
+  REJECTS(Reject.class),
+  RESULTS(RunResult.class);
+
+  /** The folder, inside a warehouse, that holds a folder per table. */
+  public static final String ROOT = "tables";
+
+  /** The folder, beside the tables' own, where the archive job acknowledges barriers. */
+  public static final String BARRIERS = ".barriers";
+
+  private final Class<? extends Record> row;
+
+  Table(Class<? extends Record> row) {
+    this.row = row;
+  }
+
+  public Class<? extends Record> row() {
+    return row;
+  }
+
+  public String folder() {
+    return Words.label(this);
+  }
+
+  public List<Column> columns() {
+    return Column.of(row);
+  }
+}
