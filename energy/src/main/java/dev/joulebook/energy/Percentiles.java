@@ -1,0 +1,38 @@
+package dev.joulebook.energy;
+
+import dev.joulebook.model.result.Latency;
+import java.util.Arrays;
+import java.util.function.LongToDoubleFunction;
+import java.util.stream.DoubleStream;
+
+/** Exact percentiles, by linear interpolation between ranks. */
+final class Percentiles {
+  private Percentiles() {}
+
+  static Latency latency(DoubleStream valuesMs) {
+    double[] sorted = valuesMs.sorted().toArray();
+    return latency(sorted.length, Arrays.stream(sorted).sum(), rank -> sorted[(int) rank]);
+  }
+
+  static Latency latency(long count, double sumMs, LongToDoubleFunction atRank) {
+    if (count == 0) {
+      return Latency.UNKNOWN;
+    }
+    return new Latency(
+        sumMs / count,
+        at(0.5, count, atRank),
+        at(0.9, count, atRank),
+        at(0.95, count, atRank),
+        at(0.99, count, atRank),
+        at(0.999, count, atRank));
+  }
+
+  static double at(double fraction, long count, LongToDoubleFunction atRank) {
+    double position = (count - 1) * fraction;
+    long below = (long) position;
+    double low = atRank.applyAsDouble(below);
+    return below + 1 < count
+        ? low + (atRank.applyAsDouble(below + 1) - low) * (position - below)
+        : low;
+  }
+}

@@ -1,0 +1,229 @@
+package dev.joulebook.energy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RunEnd;
+import dev.joulebook.model.result.BoundaryEnergy;
+import dev.joulebook.model.result.Cost;
+import dev.joulebook.model.result.FlagCode;
+import dev.joulebook.model.result.Latency;
+import dev.joulebook.model.result.OperatingPoint;
+import dev.joulebook.model.result.RunResult;
+import dev.joulebook.model.result.RunState;
+import dev.joulebook.model.table.SettleOrder;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Computes one revision of a run from its archived events, and from nothing else. */
+public final class Settlement {
+  private final SettleOrder order;
+  private final RunArchive archive;
+  private final Flags flags = new Flags();
+  private final Fingerprint digest = new Fingerprint().add(RunResult.ALGORITHM);
+  private final Declarations declared;
+  private final Map<String, Request> requestsById;
+
+  private Settlement(SettleOrder order, RunArchive archive) {
+    this.order = order;
+    this.archive = archive;
+    declared = Declarations.resolve(archive.facts(), flags);
+    Distinct<String, Request> distinct =
+        new Distinct<>(
+            Request::id,
+            Comparator.comparingInt(Request::version),
+            Comparator.comparingLong(Request::fingerprint));
+    archive.requests(false, distinct::add);
+    distinct.flagConflicts("a request", flags);
+    requestsById = distinct.winners();
+  }
+
+  /** The run's next revision, or nothing where the last one still stands. */
+  public static Optional<RunResult> settle(SettleOrder order, RunArchive archive) {
+    RunResult result = new Settlement(order, archive).result();
+    boolean stillGoing = result.state() == RunState.RUNNING && order.lastRevision() > 0;
+    return stillGoing || result.inputDigest().equals(order.lastDigest())
+        ? Optional.empty()
+        : Optional.of(result);
+  }
+
+  private RunResult result() {
+    declared.addTo(digest);
+    RunEnd end = declared.end();
+    int arrived = requestsById.size();
+    boolean anything = arrived > 0 || declared.totals() != null;
+    if (end != null && end.requests() == arrived) {
+      return anything ? withFigures(RunState.COMPLETE) : nothingMeasured();
+    }
+    if (!order.silent()) {
+      return withoutFigures(RunState.RUNNING);
+    }
+    flags.raise(FlagCode.INCOMPLETE_RUN, whatIsMissing(end, arrived));
+    // Known holes would leave all the energy and only some successes: a wrong figure.
+    return !anything || (end != null && arrived < end.requests())
+        ? withoutFigures(RunState.INCOMPLETE)
+        : withFigures(RunState.INCOMPLETE);
+  }
+
+  private RunResult nothingMeasured() {
+    flags.raise(
+        FlagCode.EMPTY_WINDOW,
+        "The run has no requests and no totals, so it has no figures; if its import was interrupted, run that again.");
+    return withoutFigures(RunState.COMPLETE);
+  }
+
+  private static String whatIsMissing(@Nullable RunEnd end, int arrived) {
+    String came = Words.count(arrived, "request");
+    if (end == null) {
+      return "%s and no run_end arrived, so any figures cover only those; publish or import the rest."
+          .formatted(came);
+    }
+    return arrived < end.requests()
+        ? "Only %s of %d arrived, so figures are withheld; publish or import the rest, or a run_end with the true count and a higher version."
+            .formatted(came, end.requests())
+        : "%s arrived but run_end says %d; publish a run_end with the true count and a higher version."
+            .formatted(came, end.requests());
+  }
+
+  private RunResult withoutFigures(RunState state) {
+    return new RunResult(
+        order.run(),
+        state == RunState.RUNNING ? 0 : order.lastRevision() + 1,
+        order.sequence(),
+        state,
+        digest(state),
+        RunResult.ALGORITHM,
+        declared.contract().json(),
+        null,
+        List.of(),
+        List.of(),
+        null,
+        flags.list(),
+        List.of(),
+        List.of(),
+        null);
+  }
+
+  private RunResult withFigures(RunState state) {
+    Contract contract = declared.contract();
+    // A fixed order makes every floating-point sum the same, whatever order the events came in.
+    List<Request> requests =
+        requestsById.values().stream()
+            .sorted(Comparator.comparingLong(Request::sentAt).thenComparing(Request::id))
+            .toList();
+    requests.forEach(request -> digest.add(request.fingerprint()));
+    Placement placement = Placement.of(contract, requests, declared.totals());
+    Workload workload =
+        requests.isEmpty()
+            ? Workload.ofTotals(requireNonNull(declared.totals()), declared, placement, flags)
+            : Workload.ofRequests(requests, pooledGaps(placement), declared, placement, flags);
+    OperatingPoint point = workload.point();
+    flagPoint(point);
+
+    Metering metering = meter(placement);
+    Boundaries boundaries =
+        metering == null ? null : new Boundaries(order.run(), metering, contract, flags);
+    List<Enclosure> enclosures = boundaries == null ? List.of() : boundaries.all();
+    List<BoundaryEnergy> energy = enclosures.stream().map(each -> each.result(point)).toList();
+    Cost cost = Pricing.cost(workload, enclosures, contract, flags);
+    return new RunResult(
+        order.run(),
+        order.lastRevision() + 1,
+        order.sequence(),
+        state,
+        digest(state),
+        RunResult.ALGORITHM,
+        withImpliedKeys(contract, point, metering).json(),
+        point,
+        energy,
+        boundaries == null ? List.of() : boundaries.meterResults(),
+        cost,
+        flags.list(),
+        Audit.check(declared.reported(), point, energy),
+        Timeline.of(
+            requests,
+            placement,
+            point.outputTokens() != null,
+            boundaries == null ? Map.of() : boundaries.measured()),
+        metering == null ? null : metering.reach());
+  }
+
+  private Latency pooledGaps(Placement placement) {
+    GapHistogram gaps = new GapHistogram();
+    Map<String, Request> awaited = new HashMap<>(requestsById);
+    archive.requests(
+        true,
+        request -> {
+          Request winner = awaited.get(request.id());
+          if (winner != null && winner.fingerprint() == request.fingerprint()) {
+            awaited.remove(request.id());
+            if (request.chunkGapsUs() != null && request.isOk() && placement.counts(request)) {
+              gaps.add(request.chunkGapsUs());
+            }
+          }
+        });
+    return gaps.latency();
+  }
+
+  private @Nullable Metering meter(Placement placement) {
+    Window window = placement.onWallClock();
+    if (window == null && placement.seconds() != null) {
+      flags.raise(
+          FlagCode.NO_WALL_CLOCK,
+          "The run's true start is unknown, so no power can be matched to it; give it with --start, or amend started_at.");
+    }
+    if (window == null || window.nanos() == 0) {
+      return null;
+    }
+    List<String> named = declared.contract().list(ContractKey.HOSTS);
+    Set<String> hosts = new TreeSet<>(named);
+    hosts.add(Contract.privateHost(order.run()));
+    Metering metering = Metering.read(archive, hosts, window, declared.contract(), digest, flags);
+    if (metering.meters().isEmpty()) {
+      flags.raise(
+          FlagCode.NO_POWER_DATA,
+          "No power reading%s falls in the window (%s); add a log of that time with: import --power FILE --run %s"
+              .formatted(named.isEmpty() ? "" : " of " + Words.some(named), window, order.run()));
+    }
+    return metering;
+  }
+
+  private void flagPoint(OperatingPoint point) {
+    Double seconds = point.durationS();
+    if (seconds == null || seconds == 0 || Objects.equals(point.attempts(), 0L)) {
+      flags.raise(
+          FlagCode.EMPTY_WINDOW,
+          "The window has no length or no measured request; check phase, window_start and window_end.");
+    }
+    if (Objects.equals(point.successfulTasks(), 0L)) {
+      flags.raise(
+          FlagCode.NO_SUCCESSES,
+          "No task succeeded, so figures per success and per useful token are NULL; look at status and error in the requests view, and at the limits.");
+    }
+  }
+
+  private Contract withImpliedKeys(
+      Contract contract, OperatingPoint point, @Nullable Metering metering) {
+    Contract implied = Contract.EMPTY.withKnown(ContractKey.RAN_AT, point.windowStart());
+    if (metering != null && !metering.meters().isEmpty()) {
+      implied = implied.with(ContractKey.HOSTS, List.of(Contract.privateHost(order.run())));
+    }
+    return implied.overlaidBy(contract);
+  }
+
+  private String digest(RunState state) {
+    flags.list().forEach(flag -> digest.add(flag.code()).add(flag.message()));
+    return digest.add(state).hex();
+  }
+}
