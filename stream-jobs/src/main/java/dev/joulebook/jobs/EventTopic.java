@@ -1,0 +1,23 @@
+package dev.joulebook.jobs;
+
+import java.util.Map;
+import java.util.Properties;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+
+/** The Kafka topic that carries events, and the client properties that reach it. */
+public record EventTopic(String name, Map<String, String> client) {
+  <T> KafkaSourceBuilder<T> source(String job) {
+    Properties properties = new Properties();
+    // A job that has read everything still waits out one fetch before it ends.
+    properties.put("fetch.max.wait.ms", "100");
+    properties.put("client.id.prefix", "joulebook-" + job);
+    properties.put("isolation.level", "read_committed");
+    properties.put("register.consumer.metrics", "false");
+    properties.put("enable.metrics.push", "false");
+    // Offsets live in Flink's checkpoints alone.
+    properties.put("commit.offsets.on.checkpoint", "false");
+    properties.putAll(client);
+    return KafkaSource.<T>builder().setTopics(name).setProperties(properties);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.joulebook.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.Reject;
+import dev.joulebook.model.result.FlagCode;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Decodes Kafka messages. Whatever a message holds, this returns: bad lines become rejects. */
+final class Messages {
+  private static final Pattern RUN =
+      Pattern.compile("\"run\"\\s*:\\s*\"([^\"\\\\\\p{Cntrl}]{1,512})\"");
+  // More than this is not JSON Lines at all, and would bury the rejects that matter.
+  private static final int MOST_REJECTS = 10_000;
+
+  private Messages() {}
+
+  static void decode(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
+    byte[] bytes = message.value();
+    if (bytes == null || bytes.length == 0) {
+      reject(message, 1, Code.MALFORMED, "the message is empty; send one event a line", "", events);
+      return;
+    }
+    if (bytes.length > EventReader.LONGEST_MESSAGE) {
+      String reason = "the message is over 8 MiB; send its events in several messages";
+      reject(message, 1, Code.TOO_LARGE, reason, new String(bytes, 0, 4096, UTF_8), events);
+      return;
+    }
+    int number = 0;
+    int rejects = 0;
+    for (int start = 0, end = 0; start < bytes.length; start = ++end) {
+      while (end < bytes.length && bytes[end] != '\n') {
+        end++;
+      }
+      number++;
+      String line = new String(bytes, start, end - start, UTF_8);
+      if (line.isBlank()) {
+        continue;
+      }
+      Event event;
+      try {
+        requireUtf8(line, ByteBuffer.wrap(bytes, start, end - start));
+        event = EventReader.read(line);
+      } catch (RuntimeException fault) {
+        BadInputException bad =
+            fault instanceof BadInputException known
+                ? known
+                : new BadInputException(Code.MALFORMED, "not an event; see docs/events.md");
+        if (++rejects <= MOST_REJECTS) {
+          String last = rejects == MOST_REJECTS ? " (later bad lines here are not listed)" : "";
+          reject(message, number, bad.code(), bad.reason() + last, line, events);
+        }
+        continue;
+      }
+      events.accept(event);
+    }
+  }
+
+  private static void requireUtf8(String decoded, ByteBuffer bytes) {
+    try {
+      if (decoded.indexOf('\uFFFD') >= 0) {
+        UTF_8.newDecoder().decode(bytes);
+      }
+    } catch (CharacterCodingException notText) {
+      throw new BadInputException(Code.MALFORMED, "not UTF-8 text; send events as JSON in UTF-8");
+    }
+  }
+
+  private static void reject(
+      ConsumerRecord<byte[], byte[]> message,
+      int line,
+      Code code,
+      String reason,
+      String text,
+      Consumer<Event> events) {
+    String origin =
+        "kafka:%s/%d@%d".formatted(message.topic(), message.partition(), message.offset());
+    Matcher named = RUN.matcher(text);
+    String run = named.find() && !named.group(1).isBlank() ? named.group(1).strip() : null;
+    String id = new Fingerprint().add(origin).add(line).add(text).hex();
+    events.accept(new Reject(id, origin, line, code.name(), reason, run));
+    if (run != null) {
+      events.accept(
+          FlagCode.REJECTED_ROWS.on(
+              run,
+              "Events of this run could not be read from Kafka; see the rejects view, and publish them again."));
+    }
+  }
+}

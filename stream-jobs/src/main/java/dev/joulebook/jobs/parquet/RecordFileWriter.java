@@ -1,0 +1,147 @@
+package dev.joulebook.jobs.parquet;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.flink.api.common.serialization.BulkWriter;
+import org.apache.flink.core.fs.FSDataOutputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.conf.ParquetConfiguration;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one Parquet file, in the schema of its first record. */
+final class RecordFileWriter<T> implements BulkWriter<T> {
+  // Small enough that settling one run of a large import skips most of the file.
+  private static final long ROW_GROUP_BYTES = 4L << 20;
+
+  /** Columns whose values rarely repeat; deltas store them in less time and space. */
+  private static final List<String> WITHOUT_DICTIONARY =
+      List.of(
+          "id",
+          "scheduled_at",
+          "sent_at",
+          "first_token_at",
+          "ended_at",
+          "sampled_at",
+          "fingerprint",
+          "joules_total",
+          "chunk_gaps_us.list.element");
+
+  private final FSDataOutputStream stream;
+  private final Function<T, Record> toRecord;
+  private @Nullable ParquetWriter<Record> writer;
+
+  RecordFileWriter(FSDataOutputStream stream, Function<T, Record> toRecord) {
+    this.stream = stream;
+    this.toRecord = toRecord;
+  }
+
+  @Override
+  public void addElement(T element) throws IOException {
+    Record record = toRecord.apply(element);
+    if (writer == null) {
+      Builder builder = new Builder(new StreamFile(stream), record.getClass());
+      WITHOUT_DICTIONARY.forEach(column -> builder.withDictionaryEncoding(column, false));
+      writer =
+          builder
+              .withConf(new PlainParquetConfiguration())
+              .withCodecFactory(new ZstdCodecs())
+              .withCompressionCodec(CompressionCodecName.ZSTD)
+              .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
+              .withRowGroupSize(ROW_GROUP_BYTES)
+              .build();
+    }
+    writer.write(record);
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void finish() throws IOException {
+    if (writer != null) {
+      writer.close();
+    }
+  }
+
+  private static final class Builder extends ParquetWriter.Builder<Record, Builder> {
+    private final Class<?> row;
+
+    Builder(OutputFile file, Class<?> row) {
+      super(file);
+      this.row = row;
+    }
+
+    @Override
+    protected Builder self() {
+      return this;
+    }
+
+    @Override
+    protected WriteSupport<Record> getWriteSupport(ParquetConfiguration unused) {
+      return new RecordWriteSupport(row);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Abstract, so it must be there.
+    protected WriteSupport<Record> getWriteSupport(Configuration unused) {
+      return new RecordWriteSupport(row);
+    }
+  }
+
+  /** Flink owns the stream and commits it, so closing only flushes. */
+  private static final class StreamFile extends PositionOutputStream implements OutputFile {
+    private final FSDataOutputStream stream;
+
+    StreamFile(FSDataOutputStream stream) {
+      this.stream = stream;
+    }
+
+    @Override
+    public PositionOutputStream create(long blockSizeHint) {
+      return this;
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
+      return this;
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
+    }
+
+    @Override
+    public long getPos() throws IOException {
+      return stream.getPos();
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      stream.write(value);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      stream.write(bytes, offset, length);
+    }
+
+    @Override
+    public void close() throws IOException {
+      stream.flush();
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package dev.joulebook.warehouse;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.table.Table;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * The list of a warehouse's files, kept in {@code warehouse.json} and replaced atomically.
+ *
+ * @param sequence grows whenever files are adopted
+ * @param unsettled the files whose effect on results may not have been computed yet
+ */
+public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<TableFile> unsettled) {
+  static final String FILE = "warehouse.json";
+  static final int FORMAT = 1;
+  static final Catalog EMPTY = new Catalog(0, new TreeSet<>(), new TreeSet<>());
+
+  static Catalog read(Path folder) {
+    Path file = folder.resolve(FILE);
+    if (!Files.exists(file)) {
+      return EMPTY;
+    }
+    long format;
+    try {
+      Fields fields = new Fields(Json.readObject(Files.readString(file)), null);
+      format = fields.required("format", fields::total);
+      if (format <= FORMAT) {
+        return new Catalog(
+            fields.required("sequence", fields::total),
+            files(fields, "files"),
+            files(fields, "unsettled"));
+      }
+    } catch (BadInputException | CharacterCodingException damaged) {
+      throw new IllegalStateException(
+          file + " is damaged; delete it and run recompute, which lists the files again");
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    throw new BadInputException(
+        "%s has format %d, and this release reads up to %d; upgrade Joulebook"
+            .formatted(folder, format, FORMAT));
+  }
+
+  public List<TableFile> files(Table table) {
+    return in(table, files);
+  }
+
+  static List<TableFile> in(Table table, Collection<TableFile> files) {
+    return files.stream().filter(file -> file.isIn(table)).toList();
+  }
+
+  Catalog adopting(Collection<TableFile> found) {
+    List<TableFile> events =
+        found.stream()
+            .filter(file -> !file.isIn(Table.RESULTS) && !file.isIn(Table.REJECTS))
+            .toList();
+    return new Catalog(sequence + 1, union(files, found), union(unsettled, events));
+  }
+
+  Catalog settling(Collection<TableFile> settled) {
+    SortedSet<TableFile> rest = new TreeSet<>(unsettled);
+    settled.forEach(rest::remove);
+    return new Catalog(sequence, files, rest);
+  }
+
+  String json() {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("format", FORMAT);
+    fields.put("sequence", sequence);
+    fields.put("files", files.stream().map(TableFile::path).toList());
+    fields.put("unsettled", unsettled.stream().map(TableFile::path).toList());
+    return Json.write(fields) + "\n";
+  }
+
+  private static SortedSet<TableFile> files(Fields fields, String name) {
+    return fields.required(name, fields::list).stream()
+        .map(path -> TableFile.at(path).orElseThrow(() -> fields.wrong(name, "table files")))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static SortedSet<TableFile> union(Set<TableFile> held, Collection<TableFile> more) {
+    SortedSet<TableFile> all = new TreeSet<>(held);
+    all.addAll(more);
+    return all;
+  }
+}

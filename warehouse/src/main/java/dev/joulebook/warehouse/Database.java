@@ -1,0 +1,193 @@
+package dev.joulebook.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.table.Table;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** An in-memory DuckDB over one warehouse, for one thread. */
+public final class Database implements AutoCloseable {
+  private static final Pattern NO_TABLE = Pattern.compile("Table with name (\\S+) does not exist");
+
+  private final Warehouse warehouse;
+  private final Connection connection;
+  private final Set<String> created = new HashSet<>();
+  private Catalog catalog;
+
+  public Database(Warehouse warehouse) {
+    this.warehouse = warehouse;
+    catalog = warehouse.catalog();
+    Properties settings = new Properties();
+    settings.put("autoinstall_known_extensions", "false");
+    settings.put("autoload_known_extensions", "false");
+    settings.put("jdbc_stream_results", "true");
+    // The default is a folder in the working directory.
+    settings.put(
+        "temp_directory",
+        Path.of(System.getProperty("java.io.tmpdir"), "joulebook-" + UUID.randomUUID()).toString());
+    try {
+      connection = requireNonNull(new DuckDBDriver().connect("jdbc:duckdb:", settings));
+    } catch (SQLException failure) {
+      throw fault(failure);
+    }
+    // Committed files never change.
+    execute("SET TimeZone = 'UTC'; SET parquet_metadata_cache = true");
+  }
+
+  /** Moves on to the warehouse's present files; until then, every query sees one snapshot. */
+  public void refresh() {
+    use(warehouse.catalog());
+  }
+
+  public void use(Catalog next) {
+    if (!next.files().equals(catalog.files())) {
+      created.clear();
+    }
+    catalog = next;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /** Runs a user's SQL; an error in it is bad input. */
+  public void ask(String query, RowSink sink) {
+    createViews(query);
+    try {
+      run(query, List.of(), sink);
+    } catch (SQLException failure) {
+      String message = message(failure);
+      Matcher table = NO_TABLE.matcher(message);
+      if (table.find()) {
+        message =
+            "there is no view %s; did you mean %s? The views are %s"
+                .formatted(
+                    table.group(1),
+                    Words.nearest(table.group(1), Views.publicNames()),
+                    String.join(", ", Views.publicNames()));
+      }
+      throw new BadInputException(message);
+    }
+  }
+
+  /** Runs the product's own SQL. */
+  public Rows query(String query, Object... parameters) {
+    createViews(query);
+    return rows(query, List.of(parameters));
+  }
+
+  /** For SQL that names files rather than views. */
+  Rows rows(String query, List<Object> parameters) {
+    List<String> names = new ArrayList<>();
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    try {
+      run(
+          query,
+          parameters,
+          new RowSink() {
+            @Override
+            public void start(List<String> columns) {
+              names.addAll(columns);
+            }
+
+            @Override
+            public void row(List<? extends @Nullable Object> values) {
+              rows.add(new ArrayList<>(values));
+            }
+
+            @Override
+            public void end() {}
+          });
+    } catch (SQLException failure) {
+      throw fault(failure);
+    }
+    return new Rows(names, rows);
+  }
+
+  /** A subquery over some files of a table, with a {@code filename} column. */
+  String scan(Table table, Collection<TableFile> files) {
+    return "("
+        + Sql.scan(table, Catalog.in(table, files).stream().map(this::path).toList(), true)
+        + ")";
+  }
+
+  /** A subquery over the whole table. */
+  String scan(Table table) {
+    return scan(table, catalog.files());
+  }
+
+  String path(TableFile file) {
+    return warehouse.path(file).toString();
+  }
+
+  void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException failure) {
+      throw fault(failure);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException failure) {
+      throw fault(failure);
+    }
+  }
+
+  private void createViews(String query) {
+    for (String view : Views.neededBy(query, catalog, this::path)) {
+      if (!created.contains(view)) {
+        execute(view);
+        created.add(view);
+      }
+    }
+  }
+
+  private void run(String query, List<Object> parameters, RowSink sink) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      for (int i = 0; i < parameters.size(); i++) {
+        statement.setObject(i + 1, parameters.get(i));
+      }
+      if (statement.execute()) {
+        try (ResultSet results = statement.getResultSet()) {
+          SqlValues.copy(results, sink);
+        }
+      } else {
+        sink.start(List.of());
+        sink.end();
+      }
+    }
+  }
+
+  private static IllegalStateException fault(SQLException failure) {
+    return new IllegalStateException("cannot read the warehouse: " + message(failure));
+  }
+
+  private static String message(SQLException failure) {
+    return String.valueOf(failure.getMessage())
+        .replaceFirst("(?s)^.*closed pending query result\\s*(Error: )?", "")
+        .replaceFirst("(?s)\\s*LINE \\d+:.*", "")
+        .replaceAll("\\s*\n\\s*", " ");
+  }
+}

@@ -1,0 +1,67 @@
+package dev.joulebook.warehouse;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.model.table.Column;
+import dev.joulebook.model.table.Table;
+import java.util.Collection;
+import java.util.List;
+
+/** Pieces of SQL text. */
+final class Sql {
+  private Sql() {}
+
+  static String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  static String list(Collection<String> texts) {
+    return texts.stream().map(Sql::literal).collect(joining(", ", "[", "]"));
+  }
+
+  /** A condition that a text column holds one of these values. */
+  static String in(String column, Collection<String> values) {
+    return values.isEmpty()
+        ? "false"
+        : column + values.stream().map(Sql::literal).collect(joining(", ", " IN (", ")"));
+  }
+
+  /**
+   * Selects a table's rows from these files. A row-less branch gives every column of the current
+   * schema, so an empty table answers, and so do files from before a column was added.
+   */
+  static String scan(Table table, List<String> paths, boolean withFilename) {
+    String empty =
+        table.columns().stream()
+            .map(column -> "NULL::" + type(column) + " AS \"" + column.name() + "\"")
+            .collect(
+                joining(
+                    ", ", "SELECT ", (withFilename ? ", '' AS filename" : "") + " WHERE false"));
+    if (paths.isEmpty()) {
+      return empty;
+    }
+    String files =
+        paths.stream()
+            // DuckDB takes every path as a glob.
+            .map(path -> literal(path.replaceAll("[*?\\[]", "[$0]")))
+            .collect(joining(",\n  ", "[\n  ", "]"));
+    return "%s\nUNION ALL BY NAME\nFROM read_parquet(%s, union_by_name = true, hive_partitioning = false, filename = %s)"
+        .formatted(empty, files, withFilename);
+  }
+
+  static String type(Column column) {
+    return switch (column.kind()) {
+      case TEXT -> "VARCHAR";
+      case BOOLEAN -> "BOOLEAN";
+      case INT -> "INTEGER";
+      case LONG -> "BIGINT";
+      case DOUBLE -> "DOUBLE";
+      case TIME -> "TIMESTAMP_NS";
+      case LIST -> type(column.children().get(0)) + "[]";
+      case STRUCT ->
+          column.children().stream()
+              .map(field -> "\"" + field.name() + "\" " + type(field))
+              .collect(joining(", ", "STRUCT(", ")"));
+    };
+  }
+}

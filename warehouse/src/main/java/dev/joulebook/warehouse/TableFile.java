@@ -1,0 +1,29 @@
+package dev.joulebook.warehouse;
+
+import dev.joulebook.model.table.Table;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A committed Parquet file, by its path inside the warehouse, with forward slashes. */
+public record TableFile(String path) implements Comparable<TableFile> {
+  private static final Pattern PATH =
+      Pattern.compile(Table.ROOT + "/([a-z_]+)/(?:\\d{4}-\\d\\d-\\d\\d/)?part-[\\w-]+\\.parquet");
+
+  /** Empty for anything else in the folder, such as a file that is still being written. */
+  static Optional<TableFile> at(String path) {
+    return PATH.matcher(path).matches() ? Optional.of(new TableFile(path)) : Optional.empty();
+  }
+
+  boolean isIn(Table table) {
+    return path.startsWith(Table.ROOT + "/" + table.folder() + "/");
+  }
+
+  String folder() {
+    return path.substring(0, path.lastIndexOf('/'));
+  }
+
+  @Override
+  public int compareTo(TableFile other) {
+    return path.compareTo(other.path);
+  }
+}

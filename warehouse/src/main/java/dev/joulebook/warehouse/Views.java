@@ -1,0 +1,149 @@
+package dev.joulebook.warehouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.model.Json;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.ValueKind;
+import dev.joulebook.model.result.OperatingPoint;
+import dev.joulebook.model.table.Column;
+import dev.joulebook.model.table.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The SQL that turns a catalog's files into the public views. */
+final class Views {
+  static final String FILE = "views.sql";
+
+  private static final Pattern NAME = Pattern.compile("CREATE OR REPLACE TEMP VIEW (\\w+)");
+  private static final Pattern CATALOG_WORDS =
+      Pattern.compile(
+          "(?i)\\b(show|pragma|information_schema|duckdb_\\w+|pg_\\w+|sqlite_\\w+|query\\w*)\\b");
+  private static final Map<String, String> DEFINED = define();
+
+  private Views() {}
+
+  /** For a stock DuckDB started in the warehouse: paths are relative, so the folder may move. */
+  static String script(Catalog catalog) {
+    return "-- Written by Joulebook, format %d; edits are lost. In this folder, run: duckdb -init %s\n\n"
+            .formatted(Catalog.FORMAT, FILE)
+        + String.join("\n", statements(catalog, TableFile::path).values());
+  }
+
+  /** Only the views that a query can reach: binding one reads the footer of each of its files. */
+  static List<String> neededBy(String query, Catalog catalog, Function<TableFile, String> path) {
+    List<Map.Entry<String, String>> views = new ArrayList<>(statements(catalog, path).entrySet());
+    Collections.reverse(views);
+    boolean all = CATALOG_WORDS.matcher(query).find();
+    Set<String> words = words(query);
+    Deque<String> needed = new ArrayDeque<>();
+    for (Map.Entry<String, String> view : views) {
+      if (all || words.contains(view.getKey())) {
+        needed.addFirst(view.getValue());
+        words.addAll(words(DEFINED.getOrDefault(view.getKey(), "").replaceAll("--.*", "")));
+      }
+    }
+    return List.copyOf(needed);
+  }
+
+  static List<String> publicNames() {
+    return DEFINED.keySet().stream().filter(name -> !name.startsWith("_")).toList();
+  }
+
+  private static Set<String> words(String sql) {
+    return new HashSet<>(Arrays.asList(sql.toLowerCase(Locale.ROOT).split("\\W+")));
+  }
+
+  private static Map<String, String> statements(Catalog catalog, Function<TableFile, String> path) {
+    Map<String, String> statements = new LinkedHashMap<>();
+    for (Table table : Table.values()) {
+      String name = "_" + table.folder();
+      String scan = Sql.scan(table, catalog.files(table).stream().map(path).toList(), false);
+      statements.put(name, "CREATE OR REPLACE TEMP VIEW " + name + " AS\n" + scan + ";\n");
+    }
+    statements.putAll(DEFINED);
+    return statements;
+  }
+
+  private static Map<String, String> define() {
+    String text;
+    try (InputStream resource = requireNonNull(Views.class.getResourceAsStream(FILE))) {
+      text = new String(resource.readAllBytes(), UTF_8);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    text =
+        text.replace("${contract_types}", Sql.literal(contractTypes()))
+            .replace("${contract_columns}", contractColumns())
+            .replace("${latency_columns}", latencyColumns());
+    Map<String, String> views = new LinkedHashMap<>();
+    for (String statement : text.split("(?<=;\n)\n")) {
+      Matcher name = NAME.matcher(statement);
+      if (!name.find()) {
+        throw new IllegalStateException("not a view: " + statement);
+      }
+      views.put(name.group(1), statement);
+    }
+    return views;
+  }
+
+  private static String contractTypes() {
+    Map<String, String> types = new LinkedHashMap<>();
+    for (ContractKey key : ContractKey.values()) {
+      types.put(
+          key.label(),
+          switch (key.kind()) {
+            case TEXT, CURRENCY -> "VARCHAR";
+            case LIST -> "VARCHAR[]";
+            case COUNT -> "INTEGER";
+            case INTEGER, TIME -> "BIGINT";
+            case NUMBER, POSITIVE, AMOUNT, FRACTION, FACTOR -> "DOUBLE";
+            case TRUTH -> "BOOLEAN";
+          });
+    }
+    return Json.write(types);
+  }
+
+  private static String contractColumns() {
+    StringJoiner columns = new StringJoiner(",\n  ");
+    for (ContractKey key : ContractKey.values()) {
+      String value = "terms.\"" + key.label() + "\"";
+      if (key.kind() == ValueKind.TIME) {
+        value = "make_timestamp_ns(" + value + ")";
+      } else if (key.fallback() != null) {
+        value = "coalesce(" + value + ", " + Sql.literal(key.fallback().toString()) + ")";
+      }
+      columns.add(value + " AS \"" + key.label() + "\"");
+    }
+    return columns.toString();
+  }
+
+  private static String latencyColumns() {
+    return Column.of(OperatingPoint.class).stream()
+        .flatMap(
+            latency ->
+                latency.children().stream()
+                    .map(
+                        each ->
+                            "point.%1$s.%2$s AS %1$s_%2$s".formatted(latency.name(), each.name())))
+        .collect(joining(",\n  "));
+  }
+}

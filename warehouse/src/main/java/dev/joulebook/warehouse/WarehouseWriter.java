@@ -1,0 +1,136 @@
+package dev.joulebook.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.UUID;
+
+/**
+ * Holds a warehouse's lock, and is alone in changing its catalog. Any step may be cut short: the
+ * next writer finishes it or discards it.
+ */
+public final class WarehouseWriter implements Closeable {
+  private static final String SCRATCH = ".scratch";
+  private static final String COMMITTED = ".committed";
+
+  private final Warehouse warehouse;
+  private final WriterLock lock;
+  private Catalog catalog;
+
+  private WarehouseWriter(Warehouse warehouse, WriterLock lock) {
+    this.warehouse = warehouse;
+    this.lock = lock;
+    catalog = warehouse.catalog();
+  }
+
+  /** Creates the warehouse if need be. Empty if another writer holds it. */
+  public static Optional<WarehouseWriter> tryOpen(Warehouse warehouse) throws IOException {
+    Files.createDirectories(warehouse.folder());
+    Optional<WriterLock> lock = WriterLock.tryTake(warehouse.folder());
+    if (lock.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      WarehouseWriter writer = new WarehouseWriter(warehouse, lock.get());
+      writer.recover();
+      return Optional.of(writer);
+    } catch (IOException | RuntimeException failure) {
+      lock.get().close();
+      throw failure;
+    }
+  }
+
+  public Warehouse warehouse() {
+    return warehouse;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /** A new folder for work in progress. Unless it is committed, it goes when the writer does. */
+  public Path scratch() throws IOException {
+    return Files.createDirectories(
+        warehouse.folder().resolve(SCRATCH).resolve(UUID.randomUUID().toString()));
+  }
+
+  /** Adds the table files of a {@link #scratch} folder to the warehouse: all of them, or none. */
+  public void commit(Path staged) throws IOException {
+    Path committed = staged.resolveSibling(staged.getFileName() + COMMITTED);
+    Files.move(staged, committed, StandardCopyOption.ATOMIC_MOVE);
+    Disk.sync(requireNonNull(committed.getParent()));
+    moveIn(committed);
+    adopt();
+  }
+
+  /** Lists the committed files that the catalog lacks. */
+  public void adopt() throws IOException {
+    SortedSet<TableFile> found = warehouse.scan();
+    found.removeAll(catalog.files());
+    if (!found.isEmpty()) {
+      publish(catalog.adopting(found));
+    }
+  }
+
+  /** Records that results now reflect these files. */
+  public void markSettled(Collection<TableFile> files) throws IOException {
+    if (!files.isEmpty()) {
+      publish(catalog.settling(files));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      clearScratch();
+    }
+  }
+
+  private void recover() throws IOException {
+    clearScratch();
+    // Also when nothing is new: views.sql may be from another release, or one step behind.
+    publish(catalog);
+    adopt();
+  }
+
+  private void clearScratch() throws IOException {
+    Path scratch = warehouse.folder().resolve(SCRATCH);
+    for (Path folder : Disk.list(scratch)) {
+      if (folder.getFileName().toString().endsWith(COMMITTED)) {
+        moveIn(folder);
+      }
+    }
+    Disk.deleteTree(scratch);
+  }
+
+  private void moveIn(Path committed) throws IOException {
+    Warehouse staged = new Warehouse(committed);
+    Set<Path> folders = new HashSet<>();
+    for (TableFile file : staged.scan()) {
+      Path target = warehouse.path(file);
+      folders.add(Files.createDirectories(requireNonNull(target.getParent())));
+      Files.move(staged.path(file), target, StandardCopyOption.ATOMIC_MOVE);
+    }
+    for (Path folder : folders) {
+      Disk.sync(folder);
+    }
+    Disk.deleteTree(committed);
+  }
+
+  private void publish(Catalog next) throws IOException {
+    if (!next.files().equals(catalog.files()) || next.equals(catalog)) {
+      Disk.replace(warehouse.folder().resolve(Views.FILE), Views.script(next));
+    }
+    Disk.replace(warehouse.folder().resolve(Catalog.FILE), next.json());
+    catalog = next;
+  }
+}

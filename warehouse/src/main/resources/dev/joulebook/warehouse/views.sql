@@ -1,0 +1,91 @@
+-- Views whose names begin with an underscore are internal and may change. All times are UTC.
+CREATE OR REPLACE TEMP VIEW _newest AS
+SELECT * FROM _results
+SEMI JOIN (
+  SELECT run, revision, max(sequence) AS sequence FROM _results GROUP BY run, revision
+  QUALIFY revision = max(revision) OVER (PARTITION BY run)
+) USING (run, revision, sequence);
+
+CREATE OR REPLACE TEMP VIEW runs AS
+SELECT run, nullif(revision, 0) AS revision, state,
+  ${contract_columns}
+FROM (SELECT run, revision, state, json_transform(contract, ${contract_types}) AS terms FROM _newest);
+
+CREATE OR REPLACE TEMP VIEW operating_points AS
+SELECT run, contract ->> 'curve' AS curve, contract ->> 'load' AS "load",
+  (contract ->> 'concurrency')::INTEGER AS concurrency, (contract ->> 'rate_per_s')::DOUBLE AS rate_per_s,
+  point.* EXCLUDE (ttft, tpot, itl, e2e, queue, task),
+  ${latency_columns}
+FROM _newest WHERE point IS NOT NULL;
+
+-- Boundaries nest: filter to one before you add or compare.
+CREATE OR REPLACE TEMP VIEW run_energy AS
+SELECT run, item.* FROM (SELECT run, unnest(energy) AS item FROM _newest);
+
+CREATE OR REPLACE TEMP VIEW run_meters AS
+SELECT run, item.* FROM (SELECT run, unnest(meters) AS item FROM _newest);
+
+CREATE OR REPLACE TEMP VIEW run_costs AS
+SELECT run, cost.* FROM _newest WHERE cost IS NOT NULL;
+
+-- It depends on other runs, so it is found here and never stored.
+CREATE OR REPLACE TEMP VIEW _shared_meters AS
+WITH used AS (
+  SELECT run, since, until, item.host, item.meter, item.boundary
+  FROM (SELECT run, point.window_start AS since, point.window_end AS until, unnest(meters) AS item FROM _newest)
+  WHERE item.in_run
+)
+SELECT one.run, 'SHARED_METER' AS code,
+  'Other runs (' || array_to_string(list(DISTINCT other.run ORDER BY other.run)[:8], ', ')
+    || ') used the same meters (' || array_to_string(list(DISTINCT one.meter ORDER BY one.meter)[:8], ', ')
+    || ') at the same time, so this energy includes their work; run them one at a time, or set gpus.' AS message
+FROM used AS one JOIN used AS other USING (host, meter, boundary)
+WHERE one.run <> other.run AND one.since < other.until AND other.since < one.until
+GROUP BY one.run;
+
+CREATE OR REPLACE TEMP VIEW run_flags AS
+SELECT run, code, string_agg(message, ' ' ORDER BY message) AS message
+FROM (SELECT run, item.* FROM (SELECT run, unnest(flags) AS item FROM _newest) UNION ALL FROM _shared_meters)
+GROUP BY run, code;
+
+CREATE OR REPLACE TEMP VIEW reported_figures AS
+SELECT run, item.* FROM (SELECT run, unnest(reported) AS item FROM _newest);
+
+CREATE OR REPLACE TEMP VIEW timeline AS
+SELECT run, item.* FROM (SELECT run, unnest(timeline) AS item FROM _newest);
+
+-- Here and below, the row that is kept is the one that settling keeps.
+CREATE OR REPLACE TEMP VIEW requests AS
+SELECT * EXCLUDE (fingerprint) REPLACE (coalesce(task, id) AS task) FROM _requests
+QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1;
+
+CREATE OR REPLACE TEMP VIEW power_samples AS
+SELECT * REPLACE (
+  if(isfinite(watts), watts, NULL) AS watts, if(isfinite(joules_total), joules_total, NULL) AS joules_total)
+FROM (
+  FROM _power
+  QUALIFY row_number() OVER (
+    PARTITION BY host, meter, boundary, source, sampled_at
+    ORDER BY version DESC, watts DESC NULLS LAST, joules_total DESC NULLS LAST) = 1);
+
+CREATE OR REPLACE TEMP VIEW rejects AS
+SELECT origin, line, code, reason, run FROM _rejects
+QUALIFY row_number() OVER (PARTITION BY id ORDER BY origin, run, reason) = 1;
+
+-- Energy is at the widest boundary that a meter, rather than a factor, stands behind.
+CREATE OR REPLACE TEMP VIEW _headlines AS
+SELECT run, revision, state, simulated, model, engine, runs.concurrency, runs.rate_per_s, ran_at,
+  output_tokens_per_s, ttft_p95_ms, successful_tasks, tasks, attempts, meets_slo,
+  boundary, wh_per_successful_task,
+  energy_wh_low / successful_tasks AS wh_per_successful_task_low,
+  energy_wh_high / successful_tasks AS wh_per_successful_task_high,
+  runs.currency, cost_per_million_useful_tokens, coalesce(flags, []) AS flags
+FROM runs
+LEFT JOIN operating_points USING (run)
+LEFT JOIN run_costs USING (run)
+LEFT JOIN (
+  FROM run_energy WHERE wh_per_successful_task IS NOT NULL
+  QUALIFY row_number() OVER (PARTITION BY run ORDER BY
+    list_position(['wall', 'wall_allocated', 'node_dc', 'module', 'gpu', 'cpu'], boundary) NULLS LAST) = 1
+) USING (run)
+LEFT JOIN (SELECT run, list(code ORDER BY code) AS flags FROM run_flags GROUP BY run) USING (run);
