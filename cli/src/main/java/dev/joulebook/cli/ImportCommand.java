@@ -1,0 +1,142 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.ingest.importing.ImportGroup;
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Manifest;
+import dev.joulebook.ingest.importing.Settings;
+import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.ingest.text.DecimalMark;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.event.Boundary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "import",
+    description = "Read results and power logs, and return once they can be queried.")
+final class ImportCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "PATH", description = "Files or folders, gzipped or not.")
+  List<Path> paths = new ArrayList<>();
+
+  @Option(
+      names = "--power",
+      paramLabel = "FILE",
+      description = "A power log, for the runs imported with it, or alone for --host or --run.")
+  List<Path> power = new ArrayList<>();
+
+  @Option(
+      names = "--manifest",
+      paramLabel = "FILE",
+      description = "A CSV with path, power and contract keys, a row per run.")
+  @Nullable Path manifest;
+
+  @Option(
+      names = "--run",
+      paramLabel = "NAME",
+      description =
+          "The run's name (default: from its content), or the stored run that --power is for.")
+  @Nullable String run;
+
+  @Option(names = "--host", paramLabel = "HOST", description = "The host of the power readings.")
+  @Nullable String host;
+
+  @Option(
+      names = "--boundary",
+      paramLabel = "NAME",
+      description = "What the meter encloses: gpu, cpu, module, node_dc or wall.")
+  @Nullable String boundary;
+
+  @Option(
+      names = "--meter",
+      paramLabel = "NAME",
+      description = "The meter of a log that names none.")
+  @Nullable String meter;
+
+  @Option(
+      names = "--from",
+      paramLabel = "FORMAT",
+      description =
+          "events, csv, power-csv, verdict-csv, aiperf, aiperf-telemetry or mlperf (default: detected).")
+  @Nullable String format;
+
+  @Option(
+      names = "--columns",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The columns of a request table without a header; _ skips one.")
+  List<String> columns = new ArrayList<>();
+
+  @Option(
+      names = "--power-columns",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The same for a power table.")
+  List<String> powerColumns = new ArrayList<>();
+
+  @Option(
+      names = "--decimal",
+      paramLabel = "MARK",
+      description = "point or comma, for a table whose 1,234 could be either.")
+  @Nullable DecimalMark decimal;
+
+  @Option(names = "--strict", description = "Store nothing if any line cannot be read.")
+  boolean strict;
+
+  @Mixin ContractOptions contract;
+  @Mixin Writing writing;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    ImportOptions options =
+        new ImportOptions(
+            format, stripped(columns), stripped(powerColumns), contract.zone(), decimal, strict);
+    List<ImportGroup> groups = groups(options);
+    try (StatusLine status = writing.common.status();
+        StagedImport staged = StagedImport.read(groups, options, status)) {
+      writing.deliver(status, staged);
+    }
+    return 0;
+  }
+
+  private List<ImportGroup> groups(ImportOptions options) {
+    ImportGroup group =
+        new ImportGroup(
+            paths,
+            power,
+            name("--host", host),
+            boundary == null ? null : Boundary.named(boundary),
+            name("--meter", meter),
+            contract.settings().overlaidBy(new Settings(name("--run", run), Contract.EMPTY)));
+    if (manifest == null) {
+      if (paths.isEmpty() && power.isEmpty()) {
+        throw new BadInputException(
+            "nothing to import; give a file or folder, --power FILE or --manifest FILE");
+      }
+      return List.of(group);
+    }
+    List<ImportGroup> groups = new ArrayList<>(Manifest.read(manifest, group, options));
+    if (!paths.isEmpty()) {
+      groups.add(group);
+    }
+    return groups;
+  }
+
+  private static @Nullable String name(String flag, @Nullable String value) {
+    return new Fields(Collections.singletonMap(flag, value), null).name(flag);
+  }
+
+  private static List<String> stripped(List<String> names) {
+    return names.stream().map(String::strip).toList();
+  }
+}

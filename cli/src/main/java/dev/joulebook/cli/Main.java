@@ -1,0 +1,115 @@
+package dev.joulebook.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.cli.pipeline.Faults;
+import dev.joulebook.dashboards.terminal.Text;
+import dev.joulebook.model.Words;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.Set;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code joulebook} command. */
+@Command(
+    name = "joulebook",
+    description =
+        "What a successful LLM task costs in watt-hours and money, and how far to trust that.",
+    scope = ScopeType.INHERIT,
+    sortOptions = false,
+    usageHelpWidth = 100,
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      DemoCommand.class,
+      ImportCommand.class,
+      RunsCommand.class,
+      ShowCommand.class,
+      SqlCommand.class,
+      AmendCommand.class,
+      RecomputeCommand.class
+    })
+public final class Main {
+  private static final int FAULT = 1;
+  private static final int BAD_INPUT = 2;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    // Before any class makes a logger. Flink and Kafka speak only when asked to.
+    boolean verbose = Arrays.asList(arguments).contains("--verbose");
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
+    System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+    PrintWriter out =
+        new PrintWriter(
+            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
+    PrintWriter err = new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    // Libraries also print past their loggers, and stdout must hold results alone.
+    PrintStream stray =
+        verbose ? System.err : new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+    System.setOut(stray);
+    System.setErr(stray);
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (main, failure) -> System.exit(explain(failure, verbose, err)));
+    System.exit(run(out, err, arguments));
+  }
+
+  /** Runs one command, and returns its exit status. */
+  static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    CommandLine line = new CommandLine(new Main()).setOut(out).setErr(err);
+    line.getCommandSpec()
+        .version("joulebook " + Main.class.getPackage().getImplementationVersion());
+    line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
+    line.setParameterExceptionHandler((misuse, all) -> explainMisuse(misuse, err));
+    boolean verbose = Arrays.asList(arguments).contains("--verbose");
+    line.setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, verbose, err));
+    try {
+      return line.execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+    } finally {
+      out.flush();
+      err.flush();
+    }
+  }
+
+  private static int explainMisuse(CommandLine.ParameterException misuse, PrintWriter err) {
+    String hint = "";
+    if (misuse instanceof CommandLine.UnmatchedArgumentException unknown
+        && !unknown.getUnmatched().isEmpty()) {
+      String word = unknown.getUnmatched().get(0).replaceFirst("=.*", "");
+      CommandLine.Model.CommandSpec spec = misuse.getCommandLine().getCommandSpec();
+      Set<String> known =
+          word.startsWith("-") ? spec.optionsMap().keySet() : spec.subcommands().keySet();
+      hint = known.isEmpty() ? "" : "; did you mean " + Words.nearest(word, known) + "?";
+    }
+    String command = misuse.getCommandLine().getCommandSpec().qualifiedName();
+    err.println(
+        Text.safe("joulebook: %s%s (see %s --help)".formatted(misuse.getMessage(), hint, command)));
+    return BAD_INPUT;
+  }
+
+  private static int explain(Throwable failure, boolean verbose, PrintWriter err) {
+    err.println(Text.safe("joulebook: " + Faults.describe(failure)));
+    if (verbose) {
+      failure.printStackTrace(err);
+    }
+    return Faults.isBadInput(failure) ? BAD_INPUT : FAULT;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.StoredRuns;
+import dev.joulebook.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "recompute",
+    description = "Settle every run again from the archive; only a changed result gets a revision.")
+final class RecomputeCommand implements Callable<Integer> {
+  @Mixin Writing writing;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Warehouse warehouse = writing.common.warehouse();
+    if (!warehouse.exists() && !Files.exists(warehouse.tables())) {
+      throw new BadInputException(warehouse.folder() + " holds no warehouse; check --warehouse");
+    }
+    try (StatusLine status = writing.common.status()) {
+      writing.apply(
+          status,
+          pipeline -> {
+            pipeline.recompute();
+            status.note(
+                "recomputed "
+                    + Words.count(new StoredRuns(pipeline.database()).names().size(), "run"));
+            return List.of();
+          });
+    }
+    return 0;
+  }
+}

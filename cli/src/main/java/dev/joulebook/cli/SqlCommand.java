@@ -1,0 +1,28 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.warehouse.Database;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "sql",
+    description = "Query the views with DuckDB's SQL; docs/tables.md lists them.")
+final class SqlCommand implements Runnable {
+  @Parameters(paramLabel = "QUERY")
+  String query = "";
+
+  @Mixin FormatOption output;
+  @Mixin Common common;
+
+  @Override
+  public void run() {
+    if (query.isBlank()) {
+      throw new BadInputException("the query is empty; try \"SELECT * FROM runs\"");
+    }
+    try (Database database = common.database()) {
+      database.ask(query, output.format.to(common.out()));
+    }
+  }
+}

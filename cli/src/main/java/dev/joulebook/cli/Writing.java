@@ -1,0 +1,70 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.cli.pipeline.Pipeline;
+import dev.joulebook.dashboards.terminal.Headlines;
+import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.warehouse.StoredRuns;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What the commands that change a warehouse share: the way to its pipeline, and their ending. */
+final class Writing {
+  /** Work on an open pipeline; it returns the runs to report on even if they did not change. */
+  @FunctionalInterface
+  interface Change {
+    List<String> apply(Pipeline pipeline) throws IOException, InterruptedException;
+  }
+
+  @Mixin Common common;
+  @Mixin FormatOption output;
+
+  @Option(
+      names = "--parallelism",
+      paramLabel = "N",
+      order = 70,
+      description = "Flink's parallelism (default: the cores, up to 4). It changes no figure.")
+  int parallelism = Math.min(4, Runtime.getRuntime().availableProcessors());
+
+  /** Applies the change, then prints the headline of each run that it named or altered. */
+  void apply(StatusLine status, Change change) throws IOException, InterruptedException {
+    if (parallelism < 1 || parallelism > 128) {
+      throw new BadInputException("--parallelism must be from 1 to 128");
+    }
+    try (Pipeline pipeline = Pipeline.open(common.warehouse(), parallelism, status)) {
+      StoredRuns stored = new StoredRuns(pipeline.database());
+      Map<String, StoredRuns.Newest> before = stored.newest();
+      Set<String> runs = new LinkedHashSet<>(change.apply(pipeline));
+      Map<String, StoredRuns.Newest> changed = new TreeMap<>(stored.newest());
+      changed.entrySet().removeAll(before.entrySet());
+      runs.addAll(changed.keySet());
+      status.close();
+      new Headlines(pipeline.database(), common.out()).print(List.copyOf(runs), output.format);
+      common.out().flush();
+      if (changed.isEmpty()) {
+        status.note(
+            runs.isEmpty()
+                ? "no result changed"
+                : "no result changed; the warehouse had all of this");
+      }
+    }
+  }
+
+  /** Checks staged events against the archive, and delivers them. */
+  void deliver(StatusLine status, StagedImport staged) throws IOException, InterruptedException {
+    apply(
+        status,
+        pipeline -> {
+          staged.reconcile(new StoredRuns(pipeline.database()));
+          staged.notes().forEach(status::note);
+          pipeline.deliver(staged);
+          return staged.runs();
+        });
+  }
+}

@@ -1,0 +1,77 @@
+package dev.joulebook.cli.pipeline;
+
+import dev.joulebook.jobs.SettleJob;
+import dev.joulebook.model.table.SettleOrder;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Disk;
+import dev.joulebook.warehouse.OrderBook;
+import dev.joulebook.warehouse.StoredRuns;
+import dev.joulebook.warehouse.TableFile;
+import dev.joulebook.warehouse.Touched;
+import dev.joulebook.warehouse.WarehouseWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Orders results from the archive. A file counts as settled only after the results that rest on it
+ * are committed, so after a crash the same orders are simply given again.
+ */
+final class Controller {
+  /** Orders travel inside the job's graph, which should stay small. */
+  private static final int ORDERS_PER_JOB = 500;
+
+  private final WarehouseWriter writer;
+  private final Database database;
+  private final Supplier<FlinkCluster> flink;
+  private final int parallelism;
+
+  Controller(
+      WarehouseWriter writer, Database database, Supplier<FlinkCluster> flink, int parallelism) {
+    this.writer = writer;
+    this.database = database;
+    this.flink = flink;
+    this.parallelism = parallelism;
+  }
+
+  /** Settles the runs that new files touch, taking each as having no more to come. */
+  void settleStale() throws IOException, InterruptedException {
+    database.use(writer.catalog());
+    SortedSet<TableFile> files = writer.catalog().unsettled();
+    Set<String> runs = Touched.by(files, database).all();
+    settle(new OrderBook(runs, database), runs, run -> true);
+    writer.markSettled(files);
+  }
+
+  void settleAll(Predicate<String> silent) throws IOException, InterruptedException {
+    database.use(writer.catalog());
+    SortedSet<TableFile> files = writer.catalog().unsettled();
+    Set<String> runs = new StoredRuns(database).names();
+    settle(new OrderBook(runs, database), runs, silent);
+    writer.markSettled(files);
+  }
+
+  /** Returns once the new results are in the catalog, and in the database's view of it. */
+  void settle(OrderBook book, Collection<String> runs, Predicate<String> silent)
+      throws IOException, InterruptedException {
+    List<SettleOrder> orders = book.orders(runs.stream().filter(book::isRun).toList(), silent);
+    for (int first = 0; first < orders.size(); first += ORDERS_PER_JOB) {
+      List<SettleOrder> batch =
+          orders.subList(first, Math.min(first + ORDERS_PER_JOB, orders.size()));
+      Path files = writer.scratch();
+      try {
+        flink.get().run(SettleJob.of(batch, files.resolve(Table.ROOT), parallelism));
+        writer.commit(files);
+      } finally {
+        Disk.deleteTree(files);
+      }
+    }
+    database.use(writer.catalog());
+  }
+}

@@ -1,0 +1,43 @@
+package dev.joulebook.cli.pipeline;
+
+import dev.joulebook.ingest.importing.Progress;
+import dev.joulebook.ingest.importing.Spool;
+import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.ingest.kafka.Publisher;
+import java.io.IOException;
+
+/**
+ * Publishes a staged import, in its two parts. Each returns once the broker has acknowledged it.
+ */
+final class Delivery {
+  private final StagedImport staged;
+  private final Publisher publisher;
+  private final Progress progress;
+  private final long totalBytes;
+  private long sentBytes;
+
+  Delivery(StagedImport staged, Publisher publisher, Progress progress) {
+    this.staged = staged;
+    this.publisher = publisher;
+    this.progress = progress;
+    totalBytes = staged.context().bytes() + staged.load().bytes();
+  }
+
+  void publishContext() throws IOException {
+    publish(staged.context());
+  }
+
+  void publishLoad() throws IOException {
+    publish(staged.load());
+  }
+
+  private void publish(Spool spool) throws IOException {
+    spool.eachMessage(
+        message -> {
+          publisher.send(message);
+          sentBytes += message.length;
+          progress.step("Publishing", sentBytes, totalBytes);
+        });
+    publisher.flush();
+  }
+}

@@ -1,0 +1,106 @@
+package dev.joulebook.cli.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.ingest.kafka.KafkaAccess;
+import dev.joulebook.warehouse.Disk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+
+/** A one-node KRaft broker in this process. */
+final class EmbeddedKafka implements Closeable {
+  static final String LOOPBACK = "127.0.0.1";
+
+  private final KafkaRaftServer server;
+  private final String address;
+
+  private EmbeddedKafka(
+      Path folder, String bind, String advertised, int port, Map<String, String> more)
+      throws IOException {
+    address = advertised + ":" + port;
+    String controller = LOOPBACK + ":" + freePort();
+    Properties settings = new Properties();
+    settings.put("process.roles", "broker,controller");
+    settings.put("node.id", "1");
+    settings.put("controller.quorum.voters", "1@" + controller);
+    settings.put("controller.listener.names", "CONTROLLER");
+    settings.put(
+        "listeners", "PLAINTEXT://%s:%d,CONTROLLER://%s".formatted(bind, port, controller));
+    settings.put("advertised.listeners", "PLAINTEXT://" + address);
+    settings.put("log.dirs", folder.toString());
+    settings.put("auto.create.topics.enable", "false");
+    settings.put("offsets.topic.replication.factor", "1");
+    settings.put("offsets.topic.num.partitions", "1");
+    settings.put("transaction.state.log.replication.factor", "1");
+    settings.put("transaction.state.log.min.isr", "1");
+    settings.put("group.initial.rebalance.delay.ms", "0");
+    // Sized for one node that serves a few clients.
+    settings.put("log.cleaner.dedupe.buffer.size", "2097152");
+    settings.put("num.network.threads", "2");
+    settings.put("num.io.threads", "4");
+    settings.put("background.threads", "2");
+    // With no other node to hand over to, waiting to do so only delays the exit.
+    settings.put("controlled.shutdown.enable", "false");
+    settings.put("broker.heartbeat.interval.ms", "200");
+    settings.putAll(more);
+    format(folder);
+    server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
+    server.startup();
+  }
+
+  /** A broker whose data matters only while this command runs. */
+  static EmbeddedKafka temporary(Path folder) throws IOException {
+    return new EmbeddedKafka(folder, LOOPBACK, LOOPBACK, freePort(), Map.of());
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return probe.getLocalPort();
+    }
+  }
+
+  KafkaAccess access() {
+    return KafkaAccess.plain(address);
+  }
+
+  @Override
+  public void close() {
+    server.shutdown();
+    server.awaitShutdown();
+  }
+
+  private static void format(Path folder) throws IOException {
+    if (Files.exists(folder.resolve("meta.properties"))) {
+      return;
+    }
+    Disk.deleteTree(folder);
+    try {
+      new Formatter()
+          .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+          .setNodeId(1)
+          .setClusterId(Uuid.randomUuid().toString())
+          .setDirectories(List.of(folder.toString()))
+          .setMetadataLogDirectory(folder.toString())
+          .setControllerListenerName("CONTROLLER")
+          .setReleaseVersion(MetadataVersion.latestProduction())
+          .run();
+    } catch (Exception failure) {
+      throw new IOException("cannot prepare " + folder, failure);
+    }
+  }
+}

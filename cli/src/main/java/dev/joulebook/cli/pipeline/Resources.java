@@ -1,0 +1,31 @@
+package dev.joulebook.cli.pipeline;
+
+import java.io.Closeable;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Closes things in the reverse of the order in which they were opened. */
+final class Resources implements Closeable {
+  private final Deque<AutoCloseable> open = new ArrayDeque<>();
+
+  <T extends AutoCloseable> T add(T resource) {
+    open.push(resource);
+    return resource;
+  }
+
+  @Override
+  public void close() {
+    IllegalStateException first = null;
+    while (!open.isEmpty()) {
+      try {
+        open.pop().close();
+      } catch (Exception failure) {
+        first =
+            first == null ? new IllegalStateException("cannot shut down cleanly", failure) : first;
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.joulebook.cli.pipeline;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+
+/** Something that starts on a thread of its own, since the broker and Flink each take seconds. */
+final class Starting<T extends Closeable> implements Closeable {
+  private final CompletableFuture<T> started = new CompletableFuture<>();
+
+  Starting(String name, Callable<T> start) {
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                started.complete(start.call());
+              } catch (Exception | LinkageError | OutOfMemoryError failure) {
+                started.completeExceptionally(
+                    new IllegalStateException("cannot start " + name, failure));
+              }
+            },
+            "start " + name);
+    thread.start();
+  }
+
+  T get() {
+    return started.join();
+  }
+
+  @Override
+  public void close() throws IOException {
+    // A failure to start is reported by get(), to whoever needed the thing.
+    T thing = started.exceptionally(failure -> null).join();
+    if (thing != null) {
+      thing.close();
+    }
+  }
+}

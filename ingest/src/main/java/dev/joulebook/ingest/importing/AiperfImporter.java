@@ -1,0 +1,190 @@
+package dev.joulebook.ingest.importing;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Line;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.event.Phase;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.event.Status;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** AIPerf's per-request export, with the summary and GPU telemetry that lie beside it. */
+final class AiperfImporter implements Importer {
+  private static final Pattern LATER_TURN = Pattern.compile("\"turn_index\"\\s*:\\s*[1-9]");
+
+  @Override
+  public String name() {
+    return "aiperf";
+  }
+
+  @Override
+  public boolean recognises(InputFile file, ImportOptions options) {
+    return file.head().stream()
+        .map(Line::text)
+        .anyMatch(
+            text ->
+                text.startsWith("{")
+                    && text.contains("\"request_start_ns\"")
+                    && text.contains("\"metrics\""));
+  }
+
+  @Override
+  public List<InputFile> companions(InputFile file) {
+    return Stream.of(summary(file), telemetry(file)).flatMap(Optional::stream).toList();
+  }
+
+  @Override
+  public void read(InputFile file, Intake intake) {
+    Optional<AiperfSummary> summary = summary(file).map(Tree::read).map(AiperfSummary::new);
+    Contract contract = summary.map(AiperfSummary::contract).orElse(Contract.EMPTY);
+    String run = intake.runName("aiperf-" + file.digest());
+    Set<String> conversations = conversations(file);
+    intake.eachLine(file, line -> intake.accept(request(run, line, conversations)));
+    if (intake.runs().isEmpty()) {
+      return;
+    }
+    intake.claimWhole(run, file);
+    intake.accept(new RunDeclaration(run, contract, 0, false));
+    summary.ifPresent(known -> known.reported(run).forEach(intake::accept));
+    telemetry(file).ifPresent(log -> new AiperfTelemetryImporter().read(log, intake));
+  }
+
+  private static Request request(String run, Line line, Set<String> conversations) {
+    Tree row = Tree.parse(line.text());
+    Fields meta = row.at("metadata").fields();
+    Tree metrics = row.at("metrics");
+    long sent = meta.required("request_start_ns", meta::time);
+    Status status = Status.OK;
+    if (Objects.equals(meta.truth("was_cancelled"), true)) {
+      status = Status.CANCELLED;
+    } else if (row.fields().raw("error") != null) {
+      status =
+          String.valueOf(row.at("error").fields().text("type")).contains("Timeout")
+              ? Status.TIMEOUT
+              : Status.ERROR;
+    }
+    // request_end_ns is when the stream closed, a little after the last token.
+    Long lastToken = after(sent, metrics.at("request_latency"));
+    Long closed = meta.time("request_end_ns");
+    long ended =
+        lastToken != null && (status == Status.OK || closed == null)
+            ? lastToken
+            : meta.required("request_end_ns", meta::time);
+    Integer output =
+        tokens(metrics, "output_sequence_length", "usage_completion_tokens", "output_token_count");
+    String session = meta.name("x_correlation_id");
+    boolean inConversation = conversations.contains(session);
+    return Request.builder(
+            run,
+            requireNonNullElse(meta.name("x_request_id"), "line-" + line.number()),
+            sent,
+            ended)
+        .task(
+            inConversation ? session : null,
+            inConversation ? requireNonNullElse(meta.count("turn_index", 0), 0) : 0,
+            null)
+        .phase("warmup".equals(meta.text("benchmark_phase")) ? Phase.WARMUP : Phase.MEASURE)
+        .scheduledAt(meta.time("credit_issued_ns"))
+        .firstTokenAt(after(sent, metrics.at("time_to_first_token")))
+        .tokens(
+            tokens(metrics, "input_sequence_length", "usage_prompt_tokens", "error_isl"), output)
+        .tokenDetails(null, tokens(metrics, "reasoning_token_count"))
+        .outcome(
+            status == Status.OK && Objects.equals(output, 0) ? Status.EMPTY : status,
+            describe(row.at("error")))
+        .chunkGapsUs(gaps(metrics.at("inter_chunk_latency")))
+        .build();
+  }
+
+  /** Type and code only: the message is the server's reply, which may quote the prompt. */
+  private static @Nullable String describe(Tree error) {
+    String text =
+        Stream.of("type", "code")
+            .map(error.fields()::text)
+            .filter(Objects::nonNull)
+            .collect(joining(" "));
+    return text.isEmpty() ? null : text;
+  }
+
+  /** The sessions with several turns and a first one. Early versions gave each turn its own id. */
+  private static Set<String> conversations(InputFile file) {
+    Pattern session = Pattern.compile("\"x_correlation_id\"\\s*:\\s*\"([^\"]+)\"");
+    Set<String> begun = new HashSet<>();
+    Set<String> continued = new HashSet<>();
+    file.eachLine(
+        line -> {
+          Matcher id = session.matcher(line.text());
+          if (id.find()) {
+            (LATER_TURN.matcher(line.text()).find() ? continued : begun).add(id.group(1));
+          }
+        });
+    continued.retainAll(begun);
+    return continued;
+  }
+
+  private static @Nullable Long after(long start, Tree metric) {
+    Double value = metric.fields().number("value");
+    return value == null ? null : start + Math.round(Math.min(value * nanosPerUnit(metric), 1e17));
+  }
+
+  private static int @Nullable [] gaps(Tree metric) {
+    List<String> values = metric.fields().list("value");
+    if (values == null) {
+      return null;
+    }
+    double microsPerUnit = nanosPerUnit(metric) / 1e3;
+    return values.stream()
+        .map(
+            text ->
+                Numbers.decimal(text)
+                    .orElseThrow(() -> metric.fields().wrong("value", "a list of numbers")))
+        .mapToInt(gap -> (int) Math.rint(gap.doubleValue() * microsPerUnit))
+        .toArray();
+  }
+
+  private static double nanosPerUnit(Tree metric) {
+    return switch (requireNonNullElse(metric.fields().text("unit"), "ms")) {
+      case "ns" -> 1;
+      case "us" -> 1e3;
+      case "ms" -> 1e6;
+      case "s", "sec" -> 1e9;
+      default -> throw metric.fields().wrong("unit", "ns, us, ms or sec");
+    };
+  }
+
+  private static @Nullable Integer tokens(Tree metrics, String... names) {
+    return Arrays.stream(names)
+        .map(name -> metrics.at(name).fields().count("value", 0))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static Optional<InputFile> summary(InputFile file) {
+    return file.sibling(stem(file) + "_aiperf.json").or(() -> file.sibling(stem(file) + ".json"));
+  }
+
+  private static Optional<InputFile> telemetry(InputFile file) {
+    return file.sibling(stem(file) + "_gpu_telemetry.jsonl")
+        .or(() -> file.sibling("gpu_telemetry_export.jsonl"));
+  }
+
+  private static String stem(InputFile file) {
+    return file.name().replaceFirst("\\.jsonl$", "");
+  }
+}

@@ -1,0 +1,87 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.event.Barrier;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.PowerSample;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Our own events, as JSON Lines. */
+final class EventsImporter implements Importer {
+  private static final Pattern EVENT =
+      Pattern.compile(
+          "\"type\"\\s*:\\s*\"(run|request|verdict|run_end|power|totals|reported_figure|flag|reject)\"",
+          Pattern.CASE_INSENSITIVE);
+
+  @Override
+  public String name() {
+    return "events";
+  }
+
+  @Override
+  public boolean recognises(InputFile file, ImportOptions options) {
+    return name().equals(options.format())
+        || file.head().stream()
+            .anyMatch(
+                line ->
+                    line.text().stripLeading().startsWith("{")
+                        && EVENT.matcher(line.text()).find());
+  }
+
+  @Override
+  public void read(InputFile file, Intake intake) {
+    Set<String> ignored = new TreeSet<>();
+    intake.eachLine(
+        file,
+        line -> {
+          Map<String, @Nullable Object> values = Json.readObject(line.text());
+          Fields fields = intake.fields(values);
+          String type = fields.required("type", fields::name).toLowerCase(Locale.ROOT);
+          if (type.equals("power")) {
+            collectUnknown(values, EventReader.POWER_FIELDS, ignored);
+            readPower(values, intake);
+            return;
+          }
+          if (type.equals("request")) {
+            collectUnknown(values, EventReader.REQUEST_FIELDS, ignored);
+          }
+          String run = fields.name("run");
+          if (run != null || !type.equals("reject")) {
+            values.put("run", intake.runName(run == null ? "run-" + file.digest() : run));
+          }
+          Event event = EventReader.read(fields);
+          if (!(event instanceof Barrier)) {
+            intake.accept(event);
+          }
+        });
+    intake.noteIgnored(file, "field", ignored);
+  }
+
+  private static void readPower(Map<String, @Nullable Object> values, Intake intake) {
+    PowerSample sample = PowerTableImporter.sample(values, intake);
+    // Readings that name their host and meter say nothing of the runs beside them, and can stream.
+    boolean free = intake.group().power().isEmpty() && intake.group().host() == null;
+    if (free && !sample.host().equals(Intake.UNNAMED) && !sample.meter().equals(Intake.UNNAMED)) {
+      intake.accept(sample);
+    } else {
+      intake.acceptForRuns(sample);
+    }
+  }
+
+  private static void collectUnknown(
+      Map<String, ?> values, Set<String> known, Set<String> unknown) {
+    for (String name : values.keySet()) {
+      if (!known.contains(name) && unknown.size() < 100) {
+        unknown.add(name);
+      }
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.ingest.text.InputFile;
+import java.util.List;
+
+/** Reads one format. To add a format, implement this and list it in {@link Formats}. */
+interface Importer {
+  /** Its name for {@code --from}, and the default {@code source} of its runs. */
+  String name();
+
+  /** Whether the file is of this format. */
+  boolean recognises(InputFile file, ImportOptions options);
+
+  /** The files that {@link #read} takes along with this one, which are not read again alone. */
+  default List<InputFile> companions(InputFile file) {
+    return List.of();
+  }
+
+  /** Gives the file's events to {@code intake}; a fault of the whole file is thrown. */
+  void read(InputFile file, Intake intake);
+}

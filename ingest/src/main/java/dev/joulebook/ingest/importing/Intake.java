@@ -1,0 +1,245 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.ingest.table.Sheet;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Line;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Reject;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.event.RunEnd;
+import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.Totals;
+import dev.joulebook.model.result.FlagCode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Takes what an importer reads from one input, and keeps its bad lines. */
+final class Intake {
+  /** Stands for a host or a meter that the file does not name. */
+  static final String UNNAMED = "(unnamed)";
+
+  private static final Pattern RUN = Pattern.compile("\"run\"\\s*:\\s*\"([^\"\\\\]{1,512})\"");
+
+  private record BadLine(
+      InputFile file, long number, String id, Code code, String reason, @Nullable String run) {}
+
+  private final Staging staging;
+  private final ImportGroup group;
+  private final Settings settings;
+  private final Map<String, String> forcedNames;
+  private final Map<String, RunDraft> runs = new LinkedHashMap<>();
+  private final List<PowerSample> log = new ArrayList<>();
+  private final List<BadLine> badLines = new ArrayList<>();
+  private long accepted;
+
+  /** {@code forcedNames} holds, for each name that the user gave, the run that took it. */
+  Intake(Staging staging, ImportGroup group, Settings settings, Map<String, String> forcedNames) {
+    this.staging = staging;
+    this.group = group;
+    this.settings = settings;
+    this.forcedNames = forcedNames;
+  }
+
+  ImportOptions options() {
+    return staging.options();
+  }
+
+  ImportGroup group() {
+    return group;
+  }
+
+  Fields fields(Map<String, @Nullable Object> values) {
+    return new Fields(values, options().zone());
+  }
+
+  @Nullable String givenName() {
+    return settings.run();
+  }
+
+  /** The name to store for a run that the file, or its content, calls {@code own}. */
+  String runName(String own) {
+    String given = settings.run();
+    if (given == null) {
+      return own;
+    }
+    String first = forcedNames.computeIfAbsent(given, unused -> own);
+    if (!first.equals(own)) {
+      throw new BadInputException(
+          Code.AMBIGUOUS,
+          "the name %s was given for more than one run; import them one by one, or list them in a --manifest with a run column"
+              .formatted(Words.quote(given)));
+    }
+    return given;
+  }
+
+  /** Says that the file is all of that run. */
+  void claimWhole(String run, InputFile file) {
+    draft(run).claimWhole(file);
+  }
+
+  void accept(Event event) {
+    accepted++;
+    if (event instanceof Request request) {
+      draft(request.run()).add(request);
+      staging.load().add(request);
+    } else if (event instanceof RunDeclaration
+        || event instanceof RunEnd
+        || event instanceof Totals) {
+      RunFact fact = (RunFact) event;
+      draft(fact.run()).declared().add(fact);
+    } else {
+      if (event instanceof RunFact fact) {
+        draft(fact.run());
+      }
+      staging.context().add(event);
+    }
+  }
+
+  /** Takes a reading whose host may yet depend on the runs that it comes with. */
+  void acceptForRuns(PowerSample sample) {
+    accepted++;
+    log.add(sample);
+  }
+
+  /** Visits each line; one that the visitor finds bad is rejected. */
+  void eachLine(InputFile file, Consumer<Line> visitor) {
+    file.eachLine(
+        line -> {
+          try {
+            line.requireWhole();
+            visitor.accept(line);
+          } catch (BadInputException fault) {
+            reject(file, line, fault);
+          }
+        });
+  }
+
+  void eachRow(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
+    noteIgnored(file, "column", sheet.unusedColumns());
+    sheet.eachRow(options().decimal(), visitor, (line, fault) -> reject(file, line, fault));
+  }
+
+  void note(String text) {
+    staging.note(text);
+  }
+
+  void noteIgnored(InputFile file, String kind, Collection<String> names) {
+    if (!names.isEmpty()) {
+      List<String> quoted = names.stream().map(Words::quote).toList();
+      note(
+          "%s: ignored %s: %s"
+              .formatted(file, Words.count(names.size(), kind), Words.some(quoted)));
+    }
+  }
+
+  Collection<RunDraft> runs() {
+    return runs.values();
+  }
+
+  List<PowerSample> log() {
+    return log;
+  }
+
+  /** Refuses an input that gave nothing, and describes its runs. */
+  void finish(InputFile file, Importer importer) {
+    if (accepted == 0 && badLines.isEmpty()) {
+      throw new BadInputException(
+          file + ": has no data rows; check that it was written or copied whole");
+    }
+    if (accepted == 0) {
+      BadLine first = badLines.get(0);
+      throw new BadInputException(
+          "%s: no line could be read; line %d: %s"
+              .formatted(first.file(), first.number(), first.reason()));
+    }
+    for (RunDraft run : runs.values()) {
+      run.override(settings.contract());
+      if (run.hasLoad()) {
+        run.fallBackOn(ContractKey.SOURCE, importer.name());
+        run.fallBackOn(ContractKey.IMPORTED_FROM, origin(file));
+      }
+    }
+  }
+
+  /** Stores the bad lines, and flags each run in {@code affected} that one may have belonged to. */
+  void storeRejects(Collection<RunDraft> affected) {
+    Set<String> names = affected.stream().map(RunDraft::name).collect(Collectors.toSet());
+    Map<InputFile, List<BadLine>> byFile =
+        badLines.stream()
+            .collect(Collectors.groupingBy(BadLine::file, LinkedHashMap::new, Collectors.toList()));
+    byFile.forEach(
+        (file, lines) -> {
+          Set<String> flagged = new TreeSet<>();
+          for (BadLine line : lines) {
+            Set<String> owners =
+                line.run() != null && names.contains(line.run()) ? Set.of(line.run()) : names;
+            flagged.addAll(owners);
+            String run = owners.size() == 1 ? owners.iterator().next() : null;
+            staging
+                .context()
+                .add(
+                    new Reject(
+                        line.id(),
+                        origin(file),
+                        line.number(),
+                        line.code().name(),
+                        line.reason(),
+                        run));
+          }
+          // No file name in it: the same file under another name must change nothing.
+          String message =
+              "%s of its input could not be read, and the figures leave that out; see the rejects view."
+                  .formatted(Words.count(lines.size(), "line"));
+          flagged.forEach(run -> staging.context().add(FlagCode.REJECTED_ROWS.on(run, message)));
+          note(
+              "%s: rejected %s (see the rejects view); line %d: %s"
+                  .formatted(
+                      file,
+                      Words.count(lines.size(), "line"),
+                      lines.get(0).number(),
+                      lines.get(0).reason()));
+        });
+  }
+
+  private void reject(InputFile file, Line line, BadInputException fault) {
+    if (options().strict() || fault.code() == Code.AMBIGUOUS || fault.code() == Code.BAD_CONTRACT) {
+      throw fault.at(file + ":" + line.number());
+    }
+    Matcher run = RUN.matcher(line.text());
+    String id = new Fingerprint().add(file.digest()).add(line.number()).hex();
+    badLines.add(
+        new BadLine(
+            file,
+            line.number(),
+            id,
+            fault.code(),
+            fault.reason(),
+            run.find() ? run.group(1) : null));
+  }
+
+  private RunDraft draft(String run) {
+    return runs.computeIfAbsent(run, staging::draft);
+  }
+
+  private static String origin(InputFile file) {
+    return file.path().toAbsolutePath().normalize().toString();
+  }
+}

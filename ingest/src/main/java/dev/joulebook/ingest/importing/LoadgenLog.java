@@ -1,0 +1,162 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.ReportedFigure;
+import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.Totals;
+import dev.joulebook.model.result.FlagCode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys and values of LoadGen's {@code mlperf_log_detail.txt}. It has no per-request records.
+ */
+record LoadgenLog(Tree log) {
+  private static final String PREFIX = ":::MLLOG ";
+  private static final Pattern USED =
+      Pattern.compile("\"key\"\\s*:\\s*\"(result_|power_|effective_)");
+
+  /** Counted rates come before the ones that LoadGen infers from a fixed length. */
+  private static final List<String> TOKEN_RATES =
+      List.of(
+          "result_completed_tokens_per_second",
+          "result_tokens_per_second",
+          "result_inferred_completed_tokens_per_second",
+          "result_inferred_tokens_per_second");
+
+  private static final Map<String, String> PERCENTILES =
+      Map.of("p50", "50.00", "p90", "90.00", "p95", "95.00", "p99", "99.00", "p999", "99.90");
+
+  static LoadgenLog read(InputFile file, Intake intake) {
+    Map<String, @Nullable Object> values = new HashMap<>();
+    intake.eachLine(
+        file,
+        line -> {
+          if (line.text().startsWith(PREFIX) && USED.matcher(line.text()).find()) {
+            Fields entry = Tree.parse(line.text().substring(PREFIX.length())).fields();
+            values.put(entry.required("key", entry::name), entry.raw("value"));
+          }
+        });
+    return new LoadgenLog(new Tree(values));
+  }
+
+  Span powerWindow() {
+    String begin = log.fields().text("power_begin");
+    String end = log.fields().text("power_end");
+    if (begin == null || end == null) {
+      throw new BadInputException(
+          "no power_begin and power_end, so the run did not finish or was not a power run");
+    }
+    Span window = new Span(MlperfPowerImporter.time(begin), MlperfPowerImporter.time(end));
+    if (window.end() <= window.start()) {
+      throw new BadInputException(
+          "power_end is not after power_begin; the clock was changed during the run");
+    }
+    return window;
+  }
+
+  Contract contract() {
+    Span window = powerWindow();
+    Contract contract =
+        log.describe(Contract.EMPTY, ContractKey.SCENARIO, "effective_scenario")
+            .with(ContractKey.WINDOW_START, window.start())
+            .with(ContractKey.WINDOW_END, window.end());
+    return switch (scenario()) {
+      case "Offline" -> contract.with(ContractKey.LOAD, "offline");
+      case "Server" ->
+          log.describe(
+              contract.with(ContractKey.LOAD, "open"),
+              ContractKey.RATE_PER_S,
+              "effective_target_qps");
+      case "SingleStream", "MultiStream" ->
+          contract.with(ContractKey.LOAD, "closed").with(ContractKey.CONCURRENCY, 1L);
+      default -> contract;
+    };
+  }
+
+  /** The run's totals, LoadGen's own figures, and its verdict on the run. */
+  List<RunFact> results(String run) {
+    Span window = powerWindow();
+    double seconds = Times.seconds(window.end() - window.start());
+    Optional<String> rateKey =
+        TOKEN_RATES.stream().filter(key -> log.figure(key) != null).findFirst();
+    Double tokenRate = rateKey.map(log::figure).orElse(null);
+    Long tasks = tasks(seconds);
+    List<RunFact> facts = new ArrayList<>();
+    facts.add(
+        new Totals(
+            run, seconds, tasks, tasks, null, overWindow(tokenRate, seconds), latencies(), 0));
+    if (tokenRate != null) {
+      facts.add(
+          new ReportedFigure(
+              run,
+              "output_tokens_per_s",
+              tokenRate,
+              "Tokens are this rate times the window, rounded.",
+              0));
+    }
+    if (rateKey.filter(key -> key.contains("inferred")).isPresent()) {
+      facts.add(
+          FlagCode.ESTIMATED_TOKENS.on(
+              run,
+              "LoadGen inferred the tokens from a fixed answer length; compare token figures with care."));
+    }
+    if ("INVALID".equals(log.fields().text("result_validity"))) {
+      facts.add(
+          FlagCode.TOOL_INVALID_RUN.on(
+              run,
+              "LoadGen judged this run INVALID; mlperf_log_summary.txt names the constraint that it missed."));
+    }
+    return facts;
+  }
+
+  /** Offline sends all its samples as one query, and logs a planned count that is not what ran. */
+  private @Nullable Long tasks(double seconds) {
+    if (scenario().equals("Offline")) {
+      return overWindow(log.figure("result_samples_per_second"), seconds);
+    }
+    Long queries = log.fields().total("result_query_count");
+    return queries != null
+        ? queries
+        : overWindow(log.figure("result_qps_with_loadgen_overhead"), seconds);
+  }
+
+  private SortedMap<String, Double> latencies() {
+    SortedMap<String, Double> millis = new TreeMap<>();
+    BiConsumer<String, String> put =
+        (name, key) ->
+            Optional.ofNullable(log.figure(key))
+                .ifPresent(nanos -> millis.put(name + "_ms", nanos / 1e6));
+    put.accept("e2e_mean", "result_mean_latency_ns");
+    put.accept("ttft_mean", "result_first_token_mean_latency_ns");
+    put.accept("tpot_mean", "result_time_to_output_token_mean");
+    PERCENTILES.forEach(
+        (ours, theirs) -> {
+          put.accept("e2e_" + ours, "result_" + theirs + "_percentile_latency_ns");
+          put.accept("ttft_" + ours, "result_first_token_" + theirs + "_percentile_latency_ns");
+          put.accept("tpot_" + ours, "result_time_per_output_token_" + theirs + "_percentile_ns");
+        });
+    return millis;
+  }
+
+  private String scenario() {
+    return String.valueOf(log.fields().text("effective_scenario")).replace(" ", "");
+  }
+
+  private static @Nullable Long overWindow(@Nullable Double perSecond, double seconds) {
+    return perSecond == null || perSecond < 0 ? null : Math.round(perSecond * seconds);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.joulebook.ingest.importing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.text.Delimiter;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Line;
+import dev.joulebook.ingest.text.Numerals;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.ValueKind;
+import dev.joulebook.model.event.Boundary;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A table that lists a sweep: {@code path}, {@code power} and contract keys, a row per run. */
+public final class Manifest {
+  private static final Set<String> OWN_COLUMNS =
+      Set.of("path", "power", "host", "boundary", "meter");
+
+  private Manifest() {}
+
+  /** Paths are relative to the manifest. A row's values outrank those of {@code common}. */
+  public static List<ImportGroup> read(Path path, ImportGroup common, ImportOptions options) {
+    InputFile file = new InputFile(path);
+    for (Line line : file.head()) {
+      for (Delimiter delimiter : Delimiter.values()) {
+        List<String> header =
+            delimiter.splitLeniently(line.text()).stream()
+                .map(c -> c.toLowerCase(Locale.ROOT))
+                .toList();
+        if (header.contains("path")) {
+          return rows(file, delimiter, line, header, common, options);
+        }
+      }
+    }
+    throw new BadInputException(
+        path + ": no path column; start it with a header such as path,power,concurrency");
+  }
+
+  private static List<ImportGroup> rows(
+      InputFile file,
+      Delimiter delimiter,
+      Line headerLine,
+      List<String> header,
+      ImportGroup common,
+      ImportOptions options) {
+    List<ImportGroup> groups = new ArrayList<>();
+    Numerals numerals = new Numerals(file, delimiter, options.decimal());
+    delimiter.eachRow(
+        file,
+        line -> {
+          try {
+            if (line.number() > headerLine.number() && !line.text().equals(headerLine.text())) {
+              Map<String, @Nullable Object> values =
+                  values(header, delimiter.split(line.text()), numerals);
+              if (!values.isEmpty()) {
+                groups.add(group(file.path(), values, common, options));
+              }
+            }
+          } catch (BadInputException bad) {
+            throw bad.at(file + ":" + line.number());
+          }
+        });
+    if (groups.isEmpty()) {
+      throw new BadInputException(file + ": lists no run; add a row for each under the header");
+    }
+    return groups;
+  }
+
+  private static Map<String, @Nullable Object> values(
+      List<String> header, List<String> cells, Numerals numerals) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (int i = 0; i < cells.size(); i++) {
+      String cell = cells.get(i);
+      String name = i < header.size() ? header.get(i) : "";
+      if (cell.isEmpty()) {
+        continue;
+      }
+      if (name.isEmpty() || values.containsKey(name)) {
+        throw new BadInputException(
+            Words.quote(cell)
+                + " has no header of its own; name each column once, and quote cells that hold the delimiter");
+      }
+      ValueKind kind =
+          OWN_COLUMNS.contains(name) || name.equals("run")
+              ? ValueKind.TEXT
+              : ContractKey.named(name).kind();
+      boolean text = kind == ValueKind.TEXT || kind == ValueKind.LIST;
+      values.put(
+          name,
+          text ? cell : numerals.plain(cell, kind == ValueKind.COUNT || kind == ValueKind.INTEGER));
+    }
+    return values;
+  }
+
+  private static ImportGroup group(
+      Path manifest,
+      Map<String, @Nullable Object> values,
+      ImportGroup common,
+      ImportOptions options) {
+    Fields fields = new Fields(values, null);
+    List<Path> power = new ArrayList<>(common.power());
+    for (String log : requireNonNullElse(fields.text("power"), "").split("[;|]")) {
+      if (!log.isBlank()) {
+        power.add(beside(manifest, log));
+      }
+    }
+    String host = fields.name("host");
+    String boundary = fields.name("boundary");
+    String meter = fields.name("meter");
+    Map<String, @Nullable Object> keys = new LinkedHashMap<>(values);
+    keys.keySet().removeAll(OWN_COLUMNS);
+    return new ImportGroup(
+        List.of(beside(manifest, fields.required("path", fields::text))),
+        power,
+        host == null ? common.host() : host,
+        boundary == null ? common.boundary() : Boundary.named(boundary),
+        meter == null ? common.meter() : meter,
+        common.settings().overlaidBy(Settings.read(keys, options.zone())));
+  }
+
+  private static Path beside(Path manifest, String name) {
+    try {
+      Path path = manifest.resolveSibling(name.strip().replace('\\', '/'));
+      if (Files.exists(path)) {
+        return path;
+      }
+    } catch (InvalidPathException unusable) {
+      // Reported below, like any path that leads nowhere.
+    }
+    throw new BadInputException(
+        Words.quote(name) + " does not exist; paths are relative to the manifest");
+  }
+}

@@ -1,0 +1,115 @@
+package dev.joulebook.ingest.importing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractHistory;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RequestLedger;
+import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.Totals;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What an import has read of one run so far. */
+final class RunDraft {
+  private final String name;
+  private final List<RunFact> declared = new ArrayList<>();
+  private final RequestLedger requests = new RequestLedger();
+  private Contract overrides = Contract.EMPTY;
+  private Contract fallbacks = Contract.EMPTY;
+  private @Nullable InputFile wholeIn;
+  private long start = Long.MAX_VALUE;
+  private long end = Long.MIN_VALUE;
+
+  RunDraft(String name) {
+    this.name = name;
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** The run's contract events, ends and totals. */
+  List<RunFact> declared() {
+    return declared;
+  }
+
+  RequestLedger requests() {
+    return requests;
+  }
+
+  Contract overrides() {
+    return overrides;
+  }
+
+  Contract fallbacks() {
+    return fallbacks;
+  }
+
+  boolean hasLoad() {
+    return requests.size() > 0 || !Event.only(Totals.class, declared).isEmpty();
+  }
+
+  Contract contract() {
+    return fallbacks.overlaidBy(ContractHistory.among(declared).current()).overlaidBy(overrides);
+  }
+
+  void add(Request request) {
+    requests.add(request.id(), request.version(), request.fingerprint());
+    start = Math.min(start, request.startedAt(true));
+    end = Math.max(end, request.endedAt());
+  }
+
+  void override(Contract more) {
+    for (ContractKey key : more.keys()) {
+      if (overrides.keys().contains(key)
+          && !Objects.equals(overrides.value(key), more.value(key))) {
+        throw new BadInputException(
+            "run %s is listed twice with different values of %s; list it once, or name each with run"
+                .formatted(name, key.label()));
+      }
+    }
+    overrides = overrides.overlaidBy(more);
+  }
+
+  /** A value for a key that neither the files, the user nor the archive give. */
+  void fallBackOn(ContractKey key, Object value) {
+    fallbacks = Contract.EMPTY.with(key, value).overlaidBy(fallbacks);
+  }
+
+  void fallBackOnHosts(Collection<String> hosts) {
+    List<String> all = new ArrayList<>(fallbacks.list(ContractKey.HOSTS));
+    all.addAll(hosts);
+    fallbacks = fallbacks.with(ContractKey.HOSTS, all);
+  }
+
+  /** For a format whose ids mean something only within one file. */
+  void claimWhole(InputFile file) {
+    if (wholeIn != null
+        && !wholeIn.path().equals(file.path())
+        && !wholeIn.digest().equals(file.digest())) {
+      throw new BadInputException(
+          "%s and %s would both be run %s; give each a name of its own, or add an id column"
+              .formatted(wholeIn, file, name));
+    }
+    wholeIn = file;
+  }
+
+  /** The first and last instant of the run, where they are known. */
+  Optional<Span> span() {
+    Contract contract = contract();
+    long from = requireNonNullElse(contract.integer(ContractKey.WINDOW_START), start);
+    long to = requireNonNullElse(contract.integer(ContractKey.WINDOW_END), end);
+    boolean placed = "wall".equals(contract.text(ContractKey.REQUEST_CLOCK));
+    return placed && from <= to ? Optional.of(new Span(from, to)) : Optional.empty();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.Contract;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user says of the runs being imported; it overrides what their files say.
+ *
+ * @param run the name for the one run
+ */
+public record Settings(@Nullable String run, Contract contract) {
+  public static final Settings NONE = new Settings(null, Contract.EMPTY);
+
+  private static final Set<String> SECTIONS =
+      Set.of("system", "protocol", "success", "prices", "provenance");
+
+  /** Reads contract keys, and {@code run}. */
+  public static Settings read(Map<String, @Nullable Object> values, @Nullable ZoneId zone) {
+    Fields fields = new Fields(values, zone);
+    Contract contract = Contract.read(fields, Set.of("run"));
+    contract.requireConsistent();
+    return new Settings(fields.name("run"), contract);
+  }
+
+  /** Reads {@code key=value} arguments; an empty value clears the key. */
+  public static Settings parse(List<String> assignments, @Nullable ZoneId zone) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (String assignment : assignments) {
+      String[] parts = assignment.split("=", 2);
+      if (parts.length < 2) {
+        throw new BadInputException(
+            "--set " + Words.quote(assignment) + " has no value; write key=value");
+      }
+      values.put(parts[0].strip(), parts[1]);
+    }
+    try {
+      return read(values, zone);
+    } catch (BadInputException bad) {
+      throw bad.at("--set");
+    }
+  }
+
+  /** Reads a YAML file of keys, which may be grouped under the contract's five headings. */
+  public static Settings load(Path file, @Nullable ZoneId zone) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    YamlFile.read(new InputFile(file))
+        .forEach(
+            (key, value) ->
+                values.putAll(
+                    YamlFile.mapping(value)
+                        .filter(section -> SECTIONS.contains(key))
+                        .orElse(Collections.singletonMap(key, value))));
+    try {
+      return read(values, zone);
+    } catch (BadInputException bad) {
+      throw bad.at(file);
+    }
+  }
+
+  public Settings overlaidBy(Settings other) {
+    return new Settings(other.run == null ? run : other.run, contract.overlaidBy(other.contract));
+  }
+}

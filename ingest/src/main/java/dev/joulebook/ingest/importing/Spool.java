@@ -1,0 +1,73 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Kafka messages, held in a temporary file so that an import of any size can be checked first. */
+public final class Spool implements Closeable {
+  private static final int MESSAGE_BYTES = 256 << 10;
+
+  private final ByteArrayOutputStream message = new ByteArrayOutputStream();
+  private final List<Integer> lengths = new ArrayList<>();
+  private @Nullable FileChannel file;
+
+  Spool() {}
+
+  void add(Event event) {
+    EventWriter.append(event, message);
+    if (message.size() >= MESSAGE_BYTES) {
+      try {
+        if (file == null) {
+          // Where the system allows, the name goes at once, so even a kill leaves nothing behind.
+          file =
+              FileChannel.open(
+                  Files.createTempFile("joulebook-", ".spool"),
+                  StandardOpenOption.READ,
+                  StandardOpenOption.WRITE,
+                  StandardOpenOption.DELETE_ON_CLOSE);
+        }
+        message.writeTo(Channels.newOutputStream(file));
+      } catch (IOException failure) {
+        throw new UncheckedIOException("cannot write to the temporary folder; set TMPDIR", failure);
+      }
+      lengths.add(message.size());
+      message.reset();
+    }
+  }
+
+  public long bytes() {
+    return lengths.stream().mapToLong(Integer::longValue).sum() + message.size();
+  }
+
+  public void eachMessage(Consumer<byte[]> visitor) throws IOException {
+    if (file != null) {
+      InputStream stored = Channels.newInputStream(file.position(0));
+      for (int length : lengths) {
+        visitor.accept(stored.readNBytes(length));
+      }
+    }
+    if (message.size() > 0) {
+      visitor.accept(message.toByteArray());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.joulebook.ingest.importing;
+
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.RequestLedger;
+import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.table.ArchiveIndex;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Events that have been read and checked, and not yet published. Call {@link #reconcile}, then
+ * publish {@link #context} and only after it {@link #load}: a run's end is then known before its
+ * requests, so an interrupted import leaves a run that is plainly unfinished.
+ */
+public final class StagedImport implements Closeable {
+  private final Staging staging;
+
+  private StagedImport(Staging staging) {
+    this.staging = staging;
+  }
+
+  public static StagedImport read(
+      List<ImportGroup> groups, ImportOptions options, Progress progress) throws IOException {
+    Formats.requireKnown(options.format());
+    Staging staging = new Staging(options);
+    try {
+      for (ImportGroup group : groups) {
+        new GroupReader(group, staging, progress).read();
+      }
+      return new StagedImport(staging);
+    } catch (IOException | RuntimeException failure) {
+      staging.close();
+      throw failure;
+    }
+  }
+
+  /** Stages the events that {@code producer} gives to its argument. */
+  public static StagedImport of(Consumer<Consumer<Event>> producer) {
+    Staging staging = new Staging(ImportOptions.DEFAULT);
+    ImportGroup none = new ImportGroup(List.of(), List.of(), null, null, null, Settings.NONE);
+    producer.accept(new Intake(staging, none, Settings.NONE, new HashMap<>())::accept);
+    return new StagedImport(staging);
+  }
+
+  /** Refuses what would spoil stored runs, and completes the events. Call it once. */
+  public void reconcile(ArchiveIndex archive) {
+    staging.mustExist().forEach(archive::require);
+    Set<String> names = staging.drafts().keySet();
+    Map<String, List<RunFact>> facts = archive.facts(names);
+    Set<String> withRequests = archive.withRequests(names);
+    for (RunDraft draft : staging.drafts().values()) {
+      String run = draft.name();
+      List<RunFact> stored = facts.getOrDefault(run, List.of());
+      boolean hasRequests = withRequests.contains(run);
+      if (stored.isEmpty() && !hasRequests && !draft.hasLoad() && draft.declared().isEmpty()) {
+        staging.note(
+            "there is no run %s yet; what names it is stored, and counts once the run is imported"
+                .formatted(Words.quote(run)));
+      }
+      new Reconciler(
+              draft, stored, hasRequests ? archive.ledger(run) : new RequestLedger(), staging)
+          .stage();
+    }
+    MeterNames.stage(staging, archive);
+  }
+
+  public Spool context() {
+    return staging.context();
+  }
+
+  public Spool load() {
+    return staging.load();
+  }
+
+  /** The runs that the events name, in the order read. */
+  public List<String> runs() {
+    return List.copyOf(staging.drafts().keySet());
+  }
+
+  /** What the user should know: rejected lines, skipped files, ignored columns. */
+  public List<String> notes() {
+    return List.copyOf(staging.notes());
+  }
+
+  @Override
+  public void close() throws IOException {
+    staging.close();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.joulebook.ingest.importing;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Everything that an import has read, held until all of it is known to be good. */
+final class Staging implements Closeable {
+  private final ImportOptions options;
+  private final Spool context = new Spool();
+  private final Spool load = new Spool();
+  private final Map<String, RunDraft> drafts = new LinkedHashMap<>();
+  private final List<PowerLog> unnamedMeters = new ArrayList<>();
+  private final Set<String> mustExist = new TreeSet<>();
+  private final Set<String> notes = new LinkedHashSet<>();
+
+  Staging(ImportOptions options) {
+    this.options = options;
+  }
+
+  ImportOptions options() {
+    return options;
+  }
+
+  /** Contracts, ends, power, verdicts and flags: what must be in place before any figure shows. */
+  Spool context() {
+    return context;
+  }
+
+  /** Requests and totals, whose arrival completes a run. */
+  Spool load() {
+    return load;
+  }
+
+  RunDraft draft(String run) {
+    return drafts.computeIfAbsent(run, RunDraft::new);
+  }
+
+  Map<String, RunDraft> drafts() {
+    return drafts;
+  }
+
+  /** Readings that wait for a meter name, which depends on what the archive holds. */
+  List<PowerLog> unnamedMeters() {
+    return unnamedMeters;
+  }
+
+  /** Runs that were only named, and so must be in the archive already. */
+  Set<String> mustExist() {
+    return mustExist;
+  }
+
+  void note(String text) {
+    notes.add(text);
+  }
+
+  Set<String> notes() {
+    return notes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (context) {
+      load.close();
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.joulebook.ingest.simulation;
+
+import dev.joulebook.model.Times;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.RunDeclaration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * Two serving stacks on like hosts, each swept over seven concurrencies. Always the same events.
+ */
+public final class DemoFleet {
+  private static final long SEED = 1;
+  private static final long START = Times.nanos(Instant.parse("2026-01-05T09:00:00Z"));
+  private static final long POINT = 600 * Times.SECOND;
+  private static final long PAUSE = 60 * Times.SECOND;
+  private static final List<Integer> CONCURRENCIES = List.of(1, 4, 8, 16, 32, 64, 128);
+  private static final List<ServingStack> STACKS =
+      List.of(
+          new ServingStack("alder", "alder 1.4 (simulated)", 19, 0.2, 0.075, 128, 0.006),
+          new ServingStack("birch", "birch 2.0 (simulated)", 17, 0.11, 0.06, 128, 0.004));
+
+  private DemoFleet() {}
+
+  public static void play(Consumer<Event> events) {
+    Random random = new Random(SEED);
+    for (ServingStack stack : STACKS) {
+      String host = "simulated-" + stack.name();
+      HostMeters meters = new HostMeters(host, START - PAUSE, random, events);
+      long now = START;
+      for (int users : CONCURRENCIES) {
+        String run = "%s-c%03d".formatted(host, users);
+        events.accept(new RunDeclaration(run, contract(stack, host, users), 0, false));
+        now =
+            new BatchingServer(stack, run, random).serve(users, now, now + POINT, events, meters)
+                + PAUSE;
+      }
+      meters.step(now, now, 0);
+    }
+  }
+
+  private static Contract contract(ServingStack stack, String host, int users) {
+    return Contract.EMPTY
+        .with(ContractKey.SIMULATED, true)
+        .with(ContractKey.SOURCE, "demo")
+        .with(ContractKey.SYSTEM, "simulated two-GPU host")
+        .with(ContractKey.MODEL, "simulated-70b")
+        .with(ContractKey.PRECISION, "fp8")
+        .with(ContractKey.ENGINE, stack.engine())
+        .with(ContractKey.ACCELERATOR, "simulated GPU")
+        .with(ContractKey.ACCELERATORS, HostMeters.GPUS)
+        .with(ContractKey.HOSTS, List.of(host))
+        .with(ContractKey.CURVE, host)
+        .with(ContractKey.DATASET, "simulated chat")
+        .with(ContractKey.LOAD, "closed")
+        .with(ContractKey.CONCURRENCY, users)
+        .with(ContractKey.SEED, SEED)
+        .with(ContractKey.SLO_TTFT_MS, 1000)
+        .with(ContractKey.SLO_TPOT_MS, 65)
+        .with(ContractKey.CURRENCY, "USD")
+        .with(ContractKey.ACCELERATOR_HOUR_PRICE, 2.5)
+        .with(ContractKey.KWH_PRICE, 0.12);
+  }
+}

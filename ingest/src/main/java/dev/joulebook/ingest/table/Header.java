@@ -1,0 +1,124 @@
+package dev.joulebook.ingest.table;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import dev.joulebook.model.Words;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Which column holds which field, and in what unit. */
+record Header(List<String> cells, Map<String, Source> sources) {
+  private static final Pattern BRACKETED =
+      Pattern.compile("(.*?)\\s*[(\\[]([^()\\[\\]]*)[)\\]]\\s*");
+  private static final Pattern SUFFIXED = Pattern.compile("(.*)[_ /.-](\\p{L}+)");
+
+  /**
+   * A field's column.
+   *
+   * @param rank how far down the field's list of headers this one stands
+   * @param twin whether another column has as good a claim
+   */
+  record Source(Layout.Field field, int index, @Nullable String unit, int rank, boolean twin) {}
+
+  static Header read(List<String> cells, Layout layout) {
+    Map<String, Source> sources = new LinkedHashMap<>();
+    for (int i = 0; i < cells.size(); i++) {
+      for (Layout.Field field : layout.fields()) {
+        Source source = cells.get(i).length() > 200 ? null : match(cells.get(i), i, field);
+        if (source != null) {
+          sources.merge(field.name(), source, Header::better);
+        }
+      }
+    }
+    return new Header(cells, sources);
+  }
+
+  /** Reads the names given for a file without a header; {@code _} skips a column. */
+  static Header given(List<String> names, Layout layout) {
+    Header header = read(names, layout);
+    List<String> known = layout.fields().stream().map(Layout.Field::name).toList();
+    for (String name : names) {
+      if (!name.equals("_") && read(List.of(name), layout).sources().isEmpty()) {
+        throw new BadInputException(
+            "%s has the unknown name %s; did you mean %s? (_ skips a column)"
+                .formatted(layout.flag(), Words.quote(name), Words.nearest(name, known)));
+      }
+    }
+    header
+        .lacking(layout)
+        .ifPresent(
+            field -> {
+              throw new BadInputException(layout.flag() + " must name the column of " + field);
+            });
+    return header;
+  }
+
+  Optional<String> lacking(Layout layout) {
+    return layout.required().stream()
+        .filter(any -> any.stream().noneMatch(sources::containsKey))
+        .map(any -> any.get(0))
+        .findFirst();
+  }
+
+  void requireUnambiguous(Layout layout) {
+    for (Source source : sources.values()) {
+      if (source.twin()) {
+        throw new BadInputException(
+            Code.AMBIGUOUS,
+            "several columns could be %s; rename the others, or choose one with %s"
+                .formatted(source.field().name(), layout.flag()));
+      }
+    }
+  }
+
+  /** How many columns a row needs for every field to be in it. */
+  int width() {
+    return sources.values().stream().mapToInt(Source::index).max().orElse(-1) + 1;
+  }
+
+  List<String> unused() {
+    Set<Integer> used = sources.values().stream().map(Source::index).collect(Collectors.toSet());
+    return IntStream.range(0, cells.size())
+        .filter(i -> !used.contains(i))
+        .mapToObj(cells::get)
+        .filter(cell -> !cell.isEmpty() && !cell.equals("_") && !cell.equalsIgnoreCase("type"))
+        .toList();
+  }
+
+  private static Source better(Source held, Source other) {
+    if (other.rank() == held.rank()) {
+      return new Source(held.field(), held.index(), held.unit(), held.rank(), true);
+    }
+    return other.rank() < held.rank() ? other : held;
+  }
+
+  private static @Nullable Source match(String cell, int index, Layout.Field field) {
+    String name = cell;
+    String unit = null;
+    Matcher bracketed = BRACKETED.matcher(cell);
+    Matcher suffixed = SUFFIXED.matcher(cell);
+    if (bracketed.matches()) {
+      name = bracketed.group(1);
+      unit = bracketed.group(2).strip();
+    } else if (suffixed.matches()
+        && field.quantity().hasUnit(suffixed.group(2).toLowerCase(Locale.ROOT))) {
+      name = suffixed.group(1);
+      unit = suffixed.group(2);
+    } else if (field.quantity() != Quantity.TIME
+        && field.quantity().hasUnit(cell.toLowerCase(Locale.ROOT))) {
+      name = field.headers().get(0);
+      unit = cell;
+    }
+    int rank = field.headers().indexOf(Layout.squeeze(name));
+    return rank < 0 ? null : new Source(field, index, unit, rank, false);
+  }
+}

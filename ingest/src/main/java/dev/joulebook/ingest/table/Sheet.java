@@ -1,0 +1,231 @@
+package dev.joulebook.ingest.table;
+
+import dev.joulebook.ingest.text.DecimalMark;
+import dev.joulebook.ingest.text.Delimiter;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Line;
+import dev.joulebook.ingest.text.Numerals;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table in a text file: title rows, then a header or none, then data. */
+public final class Sheet {
+  private static final Pattern WORD = Pattern.compile("\\p{L}{2}");
+
+  private final InputFile file;
+  private final Layout layout;
+  private final Delimiter delimiter;
+  private final Header header;
+  private final long firstDataLine;
+  private final int width;
+
+  /** Takes a row's values by field name; it may throw {@link BadInputException}. */
+  @FunctionalInterface
+  public interface RowVisitor {
+    void visit(Line line, Map<String, @Nullable Object> values);
+  }
+
+  private Sheet(
+      InputFile file,
+      Layout layout,
+      Delimiter delimiter,
+      Header header,
+      long firstDataLine,
+      int width) {
+    this.file = file;
+    this.layout = layout;
+    this.delimiter = delimiter;
+    this.header = header;
+    this.firstDataLine = firstDataLine;
+    this.width = width;
+  }
+
+  /** The file as a table of this layout, if one of its first lines is a header for it. */
+  public static Optional<Sheet> byHeader(InputFile file, Layout layout) {
+    for (Line line : file.head()) {
+      for (Delimiter delimiter : Delimiter.values()) {
+        List<String> cells =
+            line.text().length() > 1 << 16 ? List.of() : delimiter.splitLeniently(line.text());
+        Header header = Header.read(cells, layout);
+        if (header.lacking(layout).isEmpty()) {
+          return Optional.of(
+              new Sheet(file, layout, delimiter, header, line.number() + 1, cells.size()));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The file as a table with these columns, if rows near its top fit them. */
+  public static Optional<Sheet> byPosition(InputFile file, Layout layout, List<String> names) {
+    Header header = Header.given(names, layout);
+    for (Delimiter delimiter : Delimiter.values()) {
+      List<Line> data =
+          file.head().stream()
+              .filter(line -> fits(delimiter.splitLeniently(line.text()), header))
+              .toList();
+      if (!data.isEmpty()) {
+        // Lines of words above the data are titles or a header; any other line there is damaged
+        // data.
+        long first =
+            file.head().stream()
+                .filter(line -> line.equals(data.get(0)) || !isTitle(line, delimiter, header))
+                .findFirst()
+                .orElseThrow()
+                .number();
+        return Optional.of(
+            new Sheet(file, layout, delimiter, header, first, usualWidth(data, delimiter)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  public boolean has(String field) {
+    return header.sources().containsKey(field);
+  }
+
+  /** The header of a field's column, as the file spells it. */
+  public Optional<String> headerOf(String field) {
+    return Optional.ofNullable(header.sources().get(field)).map(s -> header.cells().get(s.index()));
+  }
+
+  public List<String> unusedColumns() {
+    return header.unused();
+  }
+
+  /** Blank rows and repeats of the header are passed over; a faulty row goes to {@code faults}. */
+  public void eachRow(
+      @Nullable DecimalMark mark, RowVisitor visitor, BiConsumer<Line, BadInputException> faults) {
+    try {
+      header.requireUnambiguous(layout);
+    } catch (BadInputException ambiguous) {
+      throw ambiguous.at(file);
+    }
+    Cells reader = new Cells(new Numerals(file, delimiter, mark));
+    Map<String, String> units = new HashMap<>();
+    header
+        .sources()
+        .forEach((name, source) -> unitOf(source).ifPresent(unit -> units.put(name, unit)));
+    Set<String> furniture =
+        file.head().stream()
+            .filter(line -> line.number() < firstDataLine)
+            .map(Line::text)
+            .collect(Collectors.toSet());
+    delimiter.eachRow(
+        file,
+        line -> {
+          try {
+            if (!furniture.contains(line.text()) && !line.text().startsWith("# ")) {
+              List<String> cells = delimiter.split(line.requireWhole());
+              if (!cells.stream().allMatch(String::isEmpty) && !takeUnits(cells, units)) {
+                requireWidth(cells, line);
+                visitor.visit(line, values(cells, reader, units));
+              }
+            }
+          } catch (BadInputException fault) {
+            faults.accept(line, fault);
+          }
+        });
+  }
+
+  private static Optional<String> unitOf(Header.Source source) {
+    boolean inJoules = source.field().quantity() == Quantity.ENERGY && source.rank() == 0;
+    return Optional.ofNullable(source.unit() == null && inJoules ? "J" : source.unit());
+  }
+
+  /** Loggers often put a row of units under the header. */
+  private boolean takeUnits(List<String> cells, Map<String, String> units) {
+    boolean any = false;
+    for (Header.Source source : header.sources().values()) {
+      Quantity quantity = source.field().quantity();
+      if ((quantity == Quantity.POWER || quantity == Quantity.ENERGY)
+          && source.index() < cells.size()) {
+        String unit = cells.get(source.index()).replaceAll("[()\\[\\]]", "");
+        if (quantity.hasUnit(unit.toLowerCase(Locale.ROOT))) {
+          units.put(source.field().name(), unit);
+          any = true;
+        }
+      }
+    }
+    return any;
+  }
+
+  private void requireWidth(List<String> cells, Line line) {
+    // Spreadsheets drop empty cells at the end of a row, but a logger that was killed cuts a
+    // number.
+    boolean cutOff = cells.size() < width && !line.ended() && cells.size() <= header.width();
+    if (cutOff) {
+      throw new BadInputException(
+          Code.MALFORMED, "the last line is cut off; complete it or delete it");
+    }
+    if (cells.stream().skip(width).anyMatch(cell -> !cell.isEmpty())) {
+      throw new BadInputException(
+          Code.MALFORMED,
+          "the row has %d cells, not %d; quote any cell that holds the delimiter"
+              .formatted(cells.size(), width));
+    }
+  }
+
+  private Map<String, @Nullable Object> values(
+      List<String> cells, Cells reader, Map<String, String> units) {
+    Map<String, @Nullable Object> values = new HashMap<>();
+    Header.Source date = header.sources().get(Layout.DATE);
+    header
+        .sources()
+        .forEach(
+            (name, source) -> {
+              String cell = cell(cells, source);
+              if (date != null && name.equals("sampled_at") && cell.matches("\\d\\d?:.*")) {
+                cell = cell(cells, date) + " " + cell;
+              }
+              values.put(name, reader.read(cell, source.field(), units.get(name)));
+            });
+    if (date != null && !has("sampled_at")) {
+      values.put("sampled_at", values.get(Layout.DATE));
+    }
+    return values;
+  }
+
+  private static String cell(List<String> cells, Header.Source source) {
+    return source.index() < cells.size() ? cells.get(source.index()) : "";
+  }
+
+  private static boolean fits(List<String> cells, Header header) {
+    return cells.size() >= header.width() && times(cells, header).anyMatch(Sheet::looksLikeTime);
+  }
+
+  private static Stream<String> times(List<String> cells, Header header) {
+    return header.sources().values().stream()
+        .filter(source -> source.field().quantity() == Quantity.TIME)
+        .map(source -> cell(cells, source));
+  }
+
+  private static boolean looksLikeTime(String cell) {
+    return cell.matches("(?i)\\d[-+\\d.,:/ TZE]{6,40}(AM|PM|UTC|GMT)?");
+  }
+
+  private static boolean isTitle(Line line, Delimiter delimiter, Header header) {
+    return WORD.matcher(line.text()).find() && !fits(delimiter.splitLeniently(line.text()), header);
+  }
+
+  private static int usualWidth(List<Line> data, Delimiter delimiter) {
+    Map<Integer, Long> counts =
+        data.stream()
+            .collect(
+                Collectors.groupingBy(
+                    line -> delimiter.split(line.text()).size(), Collectors.counting()));
+    return Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+}

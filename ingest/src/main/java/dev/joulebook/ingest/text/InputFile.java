@@ -1,0 +1,157 @@
+package dev.joulebook.ingest.text;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fingerprint;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+
+/** A user's text file, which may be gzipped. It is read more than once, so it cannot be a pipe. */
+public final class InputFile {
+  private static final int HEAD_LINES = 100;
+  private static final int HEAD_CHARS = 1 << 20;
+  private static final int LONGEST_DOCUMENT = 32 << 20;
+
+  private final Path path;
+  private final LongConsumer progress;
+  private @Nullable List<Line> head;
+  private @Nullable String digest;
+
+  public InputFile(Path path) {
+    this(path, bytes -> {});
+  }
+
+  /** {@code progress} hears how many stored bytes each full reading has passed. */
+  public InputFile(Path path, LongConsumer progress) {
+    if (!Files.exists(path)) {
+      throw new BadInputException(path + ": no such file or folder; check the path");
+    }
+    if (!Files.isRegularFile(path)) {
+      throw new BadInputException(
+          path + ": not a plain file; save the data to a file and name that");
+    }
+    this.path = path;
+    this.progress = progress;
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  /** The file's name, without {@code .gz}. */
+  public String name() {
+    return path.getFileName().toString().replaceFirst("(?i)\\.gz$", "");
+  }
+
+  /** The file of that name in the same folder, gzipped or not. */
+  public Optional<InputFile> sibling(String name) {
+    return Stream.of(name, name + ".gz")
+        .map(path::resolveSibling)
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(InputFile::new);
+  }
+
+  /** The first lines that are not blank, for telling formats apart. */
+  public List<Line> head() {
+    if (head == null) {
+      List<Line> lines = new ArrayList<>();
+      long[] chars = {0};
+      read(
+          false,
+          line -> {
+            lines.add(line);
+            chars[0] += line.text().length();
+            return line.whole() && lines.size() < HEAD_LINES && chars[0] < HEAD_CHARS;
+          });
+      head = lines;
+    }
+    return head;
+  }
+
+  public boolean isText() {
+    return head().stream().limit(3).noneMatch(line -> line.text().indexOf('\0') >= 0);
+  }
+
+  /** Visits each line that is not blank. */
+  public void eachLine(Consumer<Line> visitor) {
+    read(
+        true,
+        line -> {
+          visitor.accept(line);
+          return true;
+        });
+  }
+
+  /** The whole of a small file, with blank lines kept so that line numbers hold. */
+  public String text() {
+    StringBuilder text = new StringBuilder();
+    long[] last = {0};
+    eachLine(
+        line -> {
+          if (!line.whole() || text.length() + line.number() > LONGEST_DOCUMENT) {
+            throw new BadInputException(path + ": over 32 MiB, too large for a file of this kind");
+          }
+          text.append("\n".repeat((int) (line.number() - last[0] - 1)))
+              .append(line.text())
+              .append('\n');
+          last[0] = line.number();
+        });
+    return text.toString();
+  }
+
+  /** A short hash of the text, the same whatever its name, compression, encoding or line ends. */
+  public String digest() {
+    if (digest == null) {
+      Fingerprint hash = new Fingerprint();
+      read(
+          false,
+          line -> {
+            hash.add(line.text());
+            return true;
+          });
+      digest = hash.hex().substring(0, 10);
+    }
+    return digest;
+  }
+
+  @Override
+  public String toString() {
+    return path.toString();
+  }
+
+  private void read(boolean reported, Predicate<Line> visitor) {
+    try (FileChannel channel = FileChannel.open(path);
+        LineReader lines = new LineReader(Channels.newInputStream(channel))) {
+      for (Line line = lines.next(); line != null; line = lines.next()) {
+        if (!line.text().isBlank() && !visitor.test(line)) {
+          return;
+        }
+        if (reported && line.number() % 1024 == 0) {
+          progress.accept(channel.position());
+        }
+      }
+    } catch (EOFException | ZipException broken) {
+      throw new BadInputException(
+          path + ": the gzip data is damaged or cut off; copy the file again");
+    } catch (AccessDeniedException denied) {
+      throw new BadInputException(path + ": permission denied; make the file readable");
+    } catch (IOException failure) {
+      throw new UncheckedIOException("cannot read " + path, failure);
+    }
+  }
+}

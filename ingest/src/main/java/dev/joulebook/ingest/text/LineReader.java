@@ -1,0 +1,110 @@
+package dev.joulebook.ingest.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Splits a stream into lines. UTF-16 is detected; other text is UTF-8, or else Windows-1252. */
+final class LineReader implements Closeable {
+  private static final int LONGEST_LINE = 16 << 20;
+  private static final Charset WINDOWS = Charset.forName("windows-1252");
+
+  private final Reader reader;
+  private final boolean bytewise;
+  private final char[] buffer = new char[1 << 16];
+  private final StringBuilder line = new StringBuilder();
+  private int position;
+  private int limit;
+  private long number;
+  private boolean afterReturn;
+
+  LineReader(InputStream raw) throws IOException {
+    InputStream bytes = new BufferedInputStream(raw, 1 << 16);
+    byte[] start = peek(bytes);
+    if (start[0] == 0x1f && start[1] == (byte) 0x8b) {
+      bytes = new BufferedInputStream(new GZIPInputStream(bytes, 1 << 16));
+      start = peek(bytes);
+    }
+    Charset wide = utf16(start);
+    bytewise = wide == null;
+    reader = new InputStreamReader(bytes, requireNonNullElse(wide, StandardCharsets.ISO_8859_1));
+  }
+
+  @Nullable Line next() throws IOException {
+    line.setLength(0);
+    int allBits = 0;
+    while (position < limit || fill()) {
+      if (afterReturn && buffer[position] == '\n') {
+        position++;
+      }
+      afterReturn = false;
+      int start = position;
+      while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
+        allBits |= buffer[position++];
+      }
+      if (line.length() <= LONGEST_LINE) {
+        line.append(buffer, start, position - start);
+      }
+      if (position < limit) {
+        afterReturn = buffer[position++] == '\r';
+        return finish(allBits, true);
+      }
+    }
+    return line.isEmpty() ? null : finish(allBits, false);
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+
+  private Line finish(int allBits, boolean ended) {
+    boolean whole = line.length() <= LONGEST_LINE;
+    String text = whole ? line.toString() : line.substring(0, 4096);
+    if (bytewise && allBits > 0x7f) {
+      byte[] bytes = text.getBytes(StandardCharsets.ISO_8859_1);
+      try {
+        text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      } catch (CharacterCodingException notUtf8) {
+        text = new String(bytes, WINDOWS);
+      }
+    }
+    // On any line: files that were joined with cat keep their byte-order marks.
+    return new Line(++number, text.startsWith("\uFEFF") ? text.substring(1) : text, ended, whole);
+  }
+
+  private boolean fill() throws IOException {
+    position = 0;
+    limit = Math.max(0, reader.read(buffer));
+    return limit > 0;
+  }
+
+  private static byte[] peek(InputStream bytes) throws IOException {
+    byte[] start = {' ', ' ', ' ', ' '};
+    bytes.mark(start.length);
+    int unused = bytes.readNBytes(start, 0, start.length);
+    bytes.reset();
+    return start;
+  }
+
+  private static @Nullable Charset utf16(byte[] start) {
+    if ((start[0] == -1 && start[1] == -2) || (start[0] != 0 && start[1] == 0 && start[3] == 0)) {
+      return StandardCharsets.UTF_16LE;
+    }
+    boolean big =
+        (start[0] == -2 && start[1] == -1) || (start[0] == 0 && start[1] != 0 && start[2] == 0);
+    return big ? StandardCharsets.UTF_16BE : null;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.joulebook.ingest.text;
+
+import dev.joulebook.model.BadInputException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Reads YAML with every scalar as text, so that version 0.10 and the country NO stay as typed. */
+public final class YamlFile {
+  private YamlFile() {}
+
+  public static Map<String, @Nullable Object> read(InputFile file) {
+    LoaderOptions options = new LoaderOptions();
+    options.setAllowDuplicateKeys(false);
+    DumperOptions unused = new DumperOptions();
+    Yaml yaml =
+        new Yaml(
+            new SafeConstructor(options), new Representer(unused), unused, options, new AsText());
+    Object document;
+    try {
+      document = yaml.load(file.text());
+    } catch (MarkedYAMLException broken) {
+      // Its own message quotes the line, which may hold a secret.
+      throw new BadInputException(
+          "%s:%d: not valid YAML (%s); write `key: value` lines, indented with spaces"
+              .formatted(file, broken.getProblemMark().getLine() + 1, broken.getProblem()));
+    } catch (YAMLException broken) {
+      throw new BadInputException(file + ": not valid YAML; write `key: value` lines");
+    }
+    return mapping(document)
+        .orElseThrow(() -> new BadInputException(file + ": has no keys; write `key: value` lines"));
+  }
+
+  public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {
+    if (!(node instanceof Map<?, ?> map)) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    map.forEach((key, value) -> fields.put(String.valueOf(key), value));
+    return Optional.of(fields);
+  }
+
+  private static final class AsText extends Resolver {
+    @Override
+    protected void addImplicitResolvers() {
+      addImplicitResolver(Tag.MERGE, MERGE, "<");
+      addImplicitResolver(Tag.NULL, NULL, "~nN\0");
+      addImplicitResolver(Tag.NULL, EMPTY, null);
+    }
+  }
+}
