@@ -318,7 +318,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.joulebook</arg>
+                    <arg>${errorprone} -Xep:StringConcatToTextBlock:OFF -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.joulebook</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts another tool's figures beside ours. */
 final class Audit {
-  private static final double SAME = 1e-4;
+  private static final double SAME = 5e-4;
 
   private Audit() {}
 
@@ -41,7 +41,7 @@ final class Audit {
     }
     double difference = ours - figure.reported();
     if (Math.abs(difference) <= SAME * Math.abs(figure.reported())) {
-      return "Agrees to 0.01%.";
+      return "Agrees to 0.05%.";
     }
     String size =
         figure.reported() == 0

@@ -71,6 +71,15 @@ public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<Table
     return new Catalog(sequence + 1, union(files, found), union(unsettled, events));
   }
 
+  /**
+   * Results can be computed again, so deleted ones are forgotten; a lost event file stays an error.
+   */
+  Catalog withoutLostResults(Set<TableFile> onDisk) {
+    SortedSet<TableFile> kept = new TreeSet<>(files);
+    kept.removeIf(file -> file.isIn(Table.RESULTS) && !onDisk.contains(file));
+    return new Catalog(sequence, kept, unsettled);
+  }
+
   Catalog settling(Collection<TableFile> settled) {
     SortedSet<TableFile> rest = new TreeSet<>(unsettled);
     settled.forEach(rest::remove);

@@ -93,7 +93,8 @@ final class Views {
     text =
         text.replace("${contract_types}", Sql.literal(contractTypes()))
             .replace("${contract_columns}", contractColumns())
-            .replace("${latency_columns}", latencyColumns());
+            .replace("${latency_columns}", latencyColumns())
+            .replaceAll("\\$\\{instant (\\S+)}", "make_timestamptz(epoch_ns($1) // 1000)");
     Map<String, String> views = new LinkedHashMap<>();
     for (String statement : text.split("(?<=;\n)\n")) {
       Matcher name = NAME.matcher(statement);
@@ -127,7 +128,7 @@ final class Views {
     for (ContractKey key : ContractKey.values()) {
       String value = "terms.\"" + key.label() + "\"";
       if (key.kind() == ValueKind.TIME) {
-        value = "make_timestamp_ns(" + value + ")";
+        value = "make_timestamptz(" + value + " // 1000)";
       } else if (key.fallback() != null) {
         value = "coalesce(" + value + ", " + Sql.literal(key.fallback().toString()) + ")";
       }

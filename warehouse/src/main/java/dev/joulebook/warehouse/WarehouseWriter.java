@@ -84,7 +84,7 @@ public final class WarehouseWriter implements Closeable {
   /** Records that results now reflect these files. */
   public void markSettled(Collection<TableFile> files) throws IOException {
     if (!files.isEmpty()) {
-      publish(catalog.settling(files));
+      record(catalog.settling(files));
     }
   }
 
@@ -98,7 +98,7 @@ public final class WarehouseWriter implements Closeable {
   private void recover() throws IOException {
     clearScratch();
     // Also when nothing is new: views.sql may be from another release, or one step behind.
-    publish(catalog);
+    publish(catalog.withoutLostResults(warehouse.scan()));
     adopt();
   }
 
@@ -127,9 +127,11 @@ public final class WarehouseWriter implements Closeable {
   }
 
   private void publish(Catalog next) throws IOException {
-    if (!next.files().equals(catalog.files()) || next.equals(catalog)) {
-      Disk.replace(warehouse.folder().resolve(Views.FILE), Views.script(next));
-    }
+    Disk.replace(warehouse.folder().resolve(Views.FILE), Views.script(next));
+    record(next);
+  }
+
+  private void record(Catalog next) throws IOException {
     Disk.replace(warehouse.folder().resolve(Catalog.FILE), next.json());
     catalog = next;
   }

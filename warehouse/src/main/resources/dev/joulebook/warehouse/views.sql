@@ -1,4 +1,5 @@
--- Views whose names begin with an underscore are internal and may change. All times are UTC.
+-- Views whose names begin with an underscore are internal and may change.
+-- Files hold UTC nanoseconds; views give TIMESTAMPTZ, which compares with now() in any session zone.
 CREATE OR REPLACE TEMP VIEW _newest AS
 SELECT * FROM _results
 SEMI JOIN (
@@ -14,7 +15,8 @@ FROM (SELECT run, revision, state, json_transform(contract, ${contract_types}) A
 CREATE OR REPLACE TEMP VIEW operating_points AS
 SELECT run, contract ->> 'curve' AS curve, contract ->> 'load' AS "load",
   (contract ->> 'concurrency')::INTEGER AS concurrency, (contract ->> 'rate_per_s')::DOUBLE AS rate_per_s,
-  point.* EXCLUDE (ttft, tpot, itl, e2e, queue, task),
+  point.* EXCLUDE (ttft, tpot, itl, e2e, queue, task)
+    REPLACE (${instant point.window_start} AS window_start, ${instant point.window_end} AS window_end),
   ${latency_columns}
 FROM _newest WHERE point IS NOT NULL;
 
@@ -52,15 +54,21 @@ CREATE OR REPLACE TEMP VIEW reported_figures AS
 SELECT run, item.* FROM (SELECT run, unnest(reported) AS item FROM _newest);
 
 CREATE OR REPLACE TEMP VIEW timeline AS
-SELECT run, item.* FROM (SELECT run, unnest(timeline) AS item FROM _newest);
+SELECT run, item.* REPLACE (${instant item.bucket_start} AS bucket_start)
+FROM (SELECT run, unnest(timeline) AS item FROM _newest);
 
 -- Here and below, the row that is kept is the one that settling keeps.
 CREATE OR REPLACE TEMP VIEW requests AS
-SELECT * EXCLUDE (fingerprint) REPLACE (coalesce(task, id) AS task) FROM _requests
+SELECT * EXCLUDE (fingerprint) REPLACE (
+  coalesce(task, id) AS task,
+  ${instant scheduled_at} AS scheduled_at, ${instant sent_at} AS sent_at,
+  ${instant first_token_at} AS first_token_at, ${instant ended_at} AS ended_at)
+FROM _requests
 QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1;
 
 CREATE OR REPLACE TEMP VIEW power_samples AS
 SELECT * REPLACE (
+  ${instant sampled_at} AS sampled_at,
   if(isfinite(watts), watts, NULL) AS watts, if(isfinite(joules_total), joules_total, NULL) AS joules_total)
 FROM (
   FROM _power

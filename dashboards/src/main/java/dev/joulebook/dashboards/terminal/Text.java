@@ -31,7 +31,8 @@ public final class Text {
   /** The whole value, for a program to read. */
   static String exact(Object value) {
     if (value instanceof Double number && Double.isFinite(number)) {
-      return BigDecimal.valueOf(number).toPlainString();
+      String plain = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+      return plain.contains(".") ? plain : plain + ".0";
     }
     if (value instanceof BigDecimal number) {
       return number.toPlainString();

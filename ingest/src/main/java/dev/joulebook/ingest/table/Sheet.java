@@ -59,7 +59,8 @@ public final class Sheet {
         List<String> cells =
             line.text().length() > 1 << 16 ? List.of() : delimiter.splitLeniently(line.text());
         Header header = Header.read(cells, layout);
-        if (header.lacking(layout).isEmpty()) {
+        // Some logs label every value, as in Time,10:00:00,Watts,300: such a line is no header.
+        if (header.lacking(layout).isEmpty() && cells.stream().noneMatch(Sheet::looksLikeTime)) {
           return Optional.of(
               new Sheet(file, layout, delimiter, header, line.number() + 1, cells.size()));
         }

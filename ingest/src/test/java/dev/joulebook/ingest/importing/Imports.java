@@ -1,0 +1,130 @@
+package dev.joulebook.ingest.importing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractHistory;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RequestLedger;
+import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.table.ArchiveIndex;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Stages imports against an archive in memory, and keeps what they would have published. */
+final class Imports implements ArchiveIndex {
+  final Path folder;
+  final List<Event> events = new ArrayList<>();
+  List<String> notes = List.of();
+  ImportOptions options = ImportOptions.DEFAULT;
+
+  Imports(Path folder) {
+    this.folder = folder;
+  }
+
+  Path write(String name, String text) {
+    return write(name, text.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  Path write(String name, byte[] bytes) {
+    try {
+      Files.createDirectories(folder.resolve(name).getParent());
+      return Files.write(folder.resolve(name), bytes);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  Imports load(Path path, String... settings) {
+    return load(
+        new ImportGroup(
+            List.of(path), List.of(), null, null, null, Settings.parse(List.of(settings), null)));
+  }
+
+  Imports power(String host, Path... logs) {
+    return load(
+        new ImportGroup(List.of(), List.of(logs), host, Boundary.WALL, null, Settings.NONE));
+  }
+
+  Imports load(ImportGroup... groups) {
+    try (StagedImport staged = StagedImport.read(List.of(groups), options, Progress.NONE)) {
+      staged.reconcile(this);
+      for (Spool spool : List.of(staged.context(), staged.load())) {
+        spool.eachMessage(
+            message ->
+                new String(message, UTF_8).lines().map(EventReader::read).forEach(events::add));
+      }
+      notes = staged.notes();
+      return this;
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  <T extends Event> List<T> all(Class<T> type) {
+    return Event.only(type, events);
+  }
+
+  ContractHistory history(String run) {
+    return ContractHistory.among(facts(List.of(run)).get(run));
+  }
+
+  Contract onlyContract() {
+    assertThat(names()).hasSize(1);
+    return history(names().first()).current();
+  }
+
+  @Override
+  public SortedSet<String> names() {
+    return all(RunDeclaration.class).stream()
+        .map(RunFact::run)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  @Override
+  public Map<String, List<RunFact>> facts(Collection<String> runs) {
+    return all(RunFact.class).stream().collect(Collectors.groupingBy(RunFact::run));
+  }
+
+  @Override
+  public Set<String> withRequests(Collection<String> runs) {
+    return all(Request.class).stream().map(Request::run).collect(Collectors.toSet());
+  }
+
+  @Override
+  public RequestLedger ledger(String run) {
+    RequestLedger ledger = new RequestLedger();
+    all(Request.class).stream()
+        .filter(each -> each.run().equals(run))
+        .forEach(each -> ledger.add(each.id(), each.version(), each.fingerprint()));
+    return ledger;
+  }
+
+  @Override
+  public List<PowerSample> readings(String host, Boundary boundary, long since, long until) {
+    return all(PowerSample.class).stream()
+        .filter(
+            each ->
+                each.host().equals(host)
+                    && each.boundary() == boundary
+                    && each.sampledAt() >= since
+                    && each.sampledAt() <= until)
+        .toList();
+  }
+}
