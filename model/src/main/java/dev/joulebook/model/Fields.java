@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException.Code;
 import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
@@ -62,10 +63,11 @@ public final class Fields {
       return null;
     }
     String text = isScalar(value) ? value.toString().strip() : Json.write(value);
-    // Half a surrogate pair would not survive UTF-8, and the stored name would match nothing.
     for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))) {
-        return new String(text.getBytes(UTF_8), UTF_8);
+      if (text.charAt(i) > 0x7f) {
+        // One spelling per name: composed accents, and no half surrogate, which UTF-8 would not
+        // keep.
+        return Normalizer.normalize(new String(text.getBytes(UTF_8), UTF_8), Normalizer.Form.NFC);
       }
     }
     return text;

@@ -99,7 +99,9 @@ public final class Manifest {
       boolean text = kind == ValueKind.TEXT || kind == ValueKind.LIST;
       values.put(
           name,
-          text ? cell : numerals.plain(cell, kind == ValueKind.COUNT || kind == ValueKind.INTEGER));
+          text
+              ? cell
+              : numerals.plain(cell, i, kind == ValueKind.COUNT || kind == ValueKind.INTEGER));
     }
     return values;
   }

@@ -28,7 +28,8 @@ final class Cells {
   }
 
   /** {@code unit} is the column's; a unit in the cell outranks it. */
-  @Nullable String read(String cell, Layout.Field field, @Nullable String unit) {
+  @Nullable String read(String cell, Header.Source source, @Nullable String unit) {
+    Layout.Field field = source.field();
     Quantity quantity = field.quantity();
     if (quantity == Quantity.TEXT) {
       boolean nothing = field.name().equals("error") && NO_VALUE.matcher(cell).matches();
@@ -39,18 +40,16 @@ final class Cells {
     }
     String word = cell.toLowerCase(Locale.ROOT);
     return switch (quantity) {
-      case COUNT -> numerals.plain(cell, true);
-      case TIME -> time(cell, unit);
+      case COUNT -> numerals.plain(cell, source.index(), true);
+      case TIME ->
+          cell.indexOf(':') < 0 ? numerals.plain(cell, source.index(), true) : zoned(cell, unit);
       case STATUS -> status(word);
       case TRUTH -> truth(word);
-      default -> measure(cell, field, unit);
+      default -> measure(cell, source, unit);
     };
   }
 
-  private String time(String cell, @Nullable String unit) {
-    if (cell.indexOf(':') < 0) {
-      return numerals.plain(cell, true);
-    }
+  private static String zoned(String cell, @Nullable String unit) {
     boolean zoned = cell.matches(".*:\\d\\d.*(Z|UTC|GMT|[+-]\\d\\d(:?\\d\\d)?)");
     return !zoned && "utc".equalsIgnoreCase(unit) ? cell + "Z" : cell;
   }
@@ -75,11 +74,12 @@ final class Cells {
     };
   }
 
-  private String measure(String cell, Layout.Field field, @Nullable String columnUnit) {
+  private String measure(String cell, Header.Source source, @Nullable String columnUnit) {
+    Layout.Field field = source.field();
     Matcher withUnit = WITH_UNIT.matcher(cell);
     boolean own =
         withUnit.matches() && field.quantity().hasUnit(withUnit.group(2).toLowerCase(Locale.ROOT));
-    String number = numerals.plain(own ? withUnit.group(1) : cell, false);
+    String number = numerals.plain(own ? withUnit.group(1) : cell, source.index(), false);
     String unit = own ? withUnit.group(2) : columnUnit;
     Optional<BigDecimal> value = Numbers.decimal(number);
     if (value.isEmpty()) {

@@ -191,7 +191,7 @@ public final class Sheet {
               if (date != null && name.equals("sampled_at") && cell.matches("\\d\\d?:.*")) {
                 cell = cell(cells, date) + " " + cell;
               }
-              values.put(name, reader.read(cell, source.field(), units.get(name)));
+              values.put(name, reader.read(cell, source, units.get(name)));
             });
     if (date != null && !has("sampled_at")) {
       values.put("sampled_at", values.get(Layout.DATE));

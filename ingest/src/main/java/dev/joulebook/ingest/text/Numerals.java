@@ -1,9 +1,14 @@
 package dev.joulebook.ingest.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Words;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,21 +24,22 @@ public final class Numerals {
 
   private final InputFile file;
   private final Delimiter delimiter;
-  private @Nullable Set<DecimalMark> marks;
+  private final @Nullable DecimalMark given;
+  private @Nullable Map<Integer, Evidence> columns;
 
   public Numerals(InputFile file, Delimiter delimiter, @Nullable DecimalMark given) {
     this.file = file;
     this.delimiter = delimiter;
-    marks = given == null ? null : EnumSet.of(given);
+    this.given = given;
   }
 
   /** A cell that is no number comes back as it is. {@code whole} says that it must be a count. */
-  public String plain(String cell, boolean whole) {
+  public String plain(String cell, int column, boolean whole) {
     String text = cell.replace('\u2212', '-');
     if (text.length() > 64 || isPlain(text)) {
       return text;
     }
-    DecimalMark mark = EITHER.matcher(text).matches() ? decide(text, whole) : markOf(text);
+    DecimalMark mark = EITHER.matcher(text).matches() ? decide(text, column, whole) : markOf(text);
     if (mark == null) {
       return text;
     }
@@ -59,19 +65,37 @@ public final class Numerals {
     return WITH_COMMA.matcher(text).matches() ? DecimalMark.COMMA : null;
   }
 
-  /** 1,234 and 1.234 are each a fraction or a thousand: the file's other numbers tell which. */
-  private DecimalMark decide(String text, boolean whole) {
-    boolean comma = text.contains(",");
-    if (whole && !text.endsWith("000")) {
-      return comma ? DecimalMark.POINT : DecimalMark.COMMA;
+  /** What one column's numbers show of their spelling. */
+  private static final class Evidence {
+    final Set<DecimalMark> marks = EnumSet.noneOf(DecimalMark.class);
+    boolean bareCounts;
+  }
+
+  /** 1,234 and 1.234 are each a fraction or a thousand: the column's other numbers tell which. */
+  private DecimalMark decide(String text, int column, boolean whole) {
+    if (given != null) {
+      return given;
     }
-    if (marks == null) {
-      marks = survey();
+    boolean comma = text.contains(",");
+    DecimalMark asThousands = comma ? DecimalMark.POINT : DecimalMark.COMMA;
+    if (whole && !text.endsWith("000")) {
+      return asThousands;
+    }
+    if (columns == null) {
+      columns = survey();
+    }
+    Evidence own = requireNonNull(columns.get(column));
+    Set<DecimalMark> marks = EnumSet.copyOf(own.marks);
+    if (marks.isEmpty() && whole && own.bareCounts) {
+      return asThousands;
+    }
+    if (marks.isEmpty() && !whole) {
+      columns.values().forEach(other -> marks.addAll(other.marks));
     }
     if (marks.size() == 1) {
       return marks.iterator().next();
     }
-    if (marks.isEmpty() && !comma && delimiter != Delimiter.SEMICOLON) {
+    if (marks.isEmpty() && !whole && !comma && delimiter != Delimiter.SEMICOLON) {
       return DecimalMark.POINT;
     }
     throw new BadInputException(
@@ -80,17 +104,23 @@ public final class Numerals {
             + " may be a fraction or thousands; say which with --decimal point or --decimal comma");
   }
 
-  private Set<DecimalMark> survey() {
-    Set<DecimalMark> seen = EnumSet.noneOf(DecimalMark.class);
+  private Map<Integer, Evidence> survey() {
+    Map<Integer, Evidence> seen = new HashMap<>();
     delimiter.eachRow(
         file,
         row -> {
-          for (String cell : delimiter.splitLeniently(row.text())) {
-            String number = cell.length() > 64 ? "" : cell.replaceFirst(" ?[A-Za-z%]+$", "");
+          List<String> cells = delimiter.splitLeniently(row.text());
+          for (int i = 0; i < cells.size(); i++) {
+            Evidence column = seen.computeIfAbsent(i, unused -> new Evidence());
+            String number =
+                cells.get(i).length() > 64 ? "" : cells.get(i).replaceFirst(" ?[A-Za-z%]+$", "");
             DecimalMark mark = markOf(number);
-            boolean telling = !EITHER.matcher(number).matches() && number.matches(".*[.,].*");
-            if (mark != null && telling) {
-              seen.add(mark);
+            if (EITHER.matcher(number).matches()) {
+              column.bareCounts |= !number.endsWith("000");
+            } else if (mark != null && number.matches(".*[.,].*")) {
+              column.marks.add(mark);
+            } else {
+              column.bareCounts |= number.matches("[1-9]\\d{0,2}");
             }
           }
         });

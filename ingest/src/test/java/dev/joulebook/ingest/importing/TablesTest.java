@@ -133,6 +133,24 @@ class TablesTest {
   }
 
   @Test
+  void aCountIsJudgedByItsOwnColumnNotByTheTimesBesideIt() {
+    imports.load(
+        imports.write(
+            "load.csv",
+            "sent_at;ended_at;output_tokens\n1772445600.5;1772445601;15.000\n1772445600.5;1772445601;80\n"));
+    assertThat(imports.all(Request.class))
+        .extracting(Request::outputTokens)
+        .containsExactly(15_000, 80);
+    assertThatThrownBy(
+            () ->
+                imports.load(
+                    imports.write(
+                        "alone.csv",
+                        "sent_at;ended_at;output_tokens\n1772445600.5;1772445601;15.000\n")))
+        .hasMessageContaining("--decimal");
+  }
+
+  @Test
   void failuresInOtherWordsStayFailures() {
     imports.load(
         imports.write(
