@@ -1,6 +1,5 @@
 package dev.joulebook.energy;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.event.Request;
@@ -8,36 +7,36 @@ import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.result.Latency;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Each latency of a set of ok requests. */
 final class Latencies {
   private Latencies() {}
 
   static Latency ttft(List<Request> ok) {
-    return over(
-        ok,
-        r -> r.firstTokenAt() != null,
-        r -> (double) (requireNonNull(r.firstTokenAt()) - r.sentAt()));
-  }
-
-  static Latency e2e(List<Request> ok) {
-    return over(ok, r -> true, r -> (double) (r.endedAt() - r.sentAt()));
-  }
-
-  static Latency queue(List<Request> ok) {
-    return over(
-        ok,
-        r -> r.scheduledAt() != null,
-        r -> (double) (r.sentAt() - requireNonNull(r.scheduledAt())));
+    return over(ok, Latencies::ttftNanos);
   }
 
   static Latency tpot(List<Request> ok) {
-    return over(
-        ok,
-        r -> r.firstTokenAt() != null && laterTokens(r) > 0,
-        r -> (r.endedAt() - requireNonNull(r.firstTokenAt())) / (double) laterTokens(r));
+    return over(ok, Latencies::tpotNanos);
+  }
+
+  static Latency e2e(List<Request> ok) {
+    return over(ok, request -> between(request.sentAt(), request.endedAt()));
+  }
+
+  static Latency queue(List<Request> ok) {
+    return over(ok, request -> between(request.scheduledAt(), request.sentAt()));
+  }
+
+  static @Nullable Double ttftNanos(Request request) {
+    return between(request.sentAt(), request.firstTokenAt());
+  }
+
+  static @Nullable Double tpotNanos(Request request) {
+    int laterTokens = requireNonNullElse(request.outputTokens(), 0) - request.firstChunkTokens();
+    return Ratios.per(between(request.firstTokenAt(), request.endedAt()), laterTokens);
   }
 
   static Latency reported(Totals totals, String name) {
@@ -51,12 +50,17 @@ final class Latencies {
         known.get(name + "_p999_ms"));
   }
 
-  private static int laterTokens(Request request) {
-    return requireNonNullElse(request.outputTokens(), 0) - request.firstChunkTokens();
+  private static @Nullable Double between(@Nullable Long from, @Nullable Long to) {
+    return from == null || to == null ? null : (double) (to - from);
   }
 
-  private static Latency over(
-      List<Request> ok, Predicate<Request> measured, ToDoubleFunction<Request> nanos) {
-    return Percentiles.latency(ok.stream().filter(measured).mapToDouble(nanos).map(n -> n / 1e6));
+  private static Latency over(List<Request> ok, Measure measure) {
+    return Percentiles.latency(
+        ok.stream().map(measure::nanos).filter(Objects::nonNull).mapToDouble(nanos -> nanos / 1e6));
+  }
+
+  @FunctionalInterface
+  private interface Measure {
+    @Nullable Double nanos(Request request);
   }
 }

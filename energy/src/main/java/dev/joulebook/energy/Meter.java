@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One device's readings through one source, over a run's window, by both methods. */
 final class Meter {
-  private static final int ENOUGH_READINGS = 20;
+  static final int ENOUGH_READINGS = 20;
   private static final double AGREEMENT = 0.05;
 
   /** Names a series of readings. */
@@ -41,10 +41,12 @@ final class Meter {
   private final Id id;
   private final Integral counter;
   private final Integral power;
+  private final Timing timing;
   private final double minCoverage;
   private final double tolerance;
 
-  Meter(Id id, Series counter, Series watts, Window window, Contract contract) {
+  Meter(Id id, Series counter, Series watts, Timing timing, Window window, Contract contract) {
+    this.timing = timing;
     this.id = id;
     this.counter = new Integral(counter, window);
     this.power = new Integral(watts, window);
@@ -109,6 +111,7 @@ final class Meter {
   }
 
   void flag(Flags flags) {
+    timing.flag(id, flags);
     Integral figure = figure();
     if (!isMeasured()) {
       flagUnmeasured(figure, flags);

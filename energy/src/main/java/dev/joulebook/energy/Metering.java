@@ -28,7 +28,9 @@ record Metering(List<Meter> meters, List<Meter.Id> nearby, PowerReach reach) {
   // The power_samples view breaks ties in this same order.
   private static final Comparator<PowerSample> BY_CONTENT =
       Comparator.comparing(PowerSample::watts, Comparator.nullsFirst(Double::compare))
-          .thenComparing(PowerSample::joulesTotal, Comparator.nullsFirst(Double::compare));
+          .thenComparing(PowerSample::joulesTotal, Comparator.nullsFirst(Double::compare))
+          .thenComparing(PowerSample::clockSkewMs, Comparator.nullsFirst(Long::compare))
+          .thenComparing(PowerSample::refreshS, Comparator.nullsFirst(Double::compare));
 
   private static final Comparator<Meter> BETTER_SOURCE =
       Comparator.comparing(Meter::isMeasured).thenComparingDouble(m -> m.figure().coverage());
@@ -72,7 +74,7 @@ record Metering(List<Meter> meters, List<Meter.Id> nearby, PowerReach reach) {
       flagConflicts(id, source.getValue().conflicts(), window, flags);
       devices.merge(
           device(id),
-          new Meter(id, counter, watts, window, contract),
+          new Meter(id, counter, watts, Timing.of(samples, window), window, contract),
           (held, other) -> BETTER_SOURCE.compare(other, held) > 0 ? other : held);
     }
     until = nearby.isEmpty() ? farthest : until;

@@ -2,6 +2,7 @@ package dev.joulebook.energy;
 
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Readings;
 import java.util.Arrays;
 import java.util.List;
 

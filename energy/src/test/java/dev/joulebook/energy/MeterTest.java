@@ -154,6 +154,19 @@ class MeterTest {
     assertThat(scene.joules("gpu")).isCloseTo(10_000, within(1e-6));
   }
 
+  @ParameterizedTest
+  @CsvSource({"30, true", "5, false"})
+  void anExporterIsFlaggedOnlyIfItIsSlowForThisRun(double refreshS, boolean flagged) {
+    Scene scene = Scene.steady("");
+    IntStream.rangeClosed(-5, 105)
+        .forEach(
+            t ->
+                scene.events.add(
+                    new PowerSample(
+                        "h", "g", GPU, Scene.at(t), 100.0, null, null, 0, null, refreshS)));
+    assertThat(scene.flags().contains("SLOW_EXPORTER")).isEqualTo(flagged);
+  }
+
   @Test
   void oneGpuUnderTwoHostNamesIsOneMeter() {
     Scene scene = Scene.steady("").add("'type':'run','run':'r','version':1,'hosts':['a','b']");

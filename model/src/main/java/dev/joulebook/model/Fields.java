@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -71,6 +72,11 @@ public final class Fields {
       }
     }
     return text;
+  }
+
+  /** An option's value as a name. */
+  public static @Nullable String nameOf(String option, @Nullable String value) {
+    return new Fields(Collections.singletonMap(option, value), null).name(option);
   }
 
   /** Text that identifies something. */

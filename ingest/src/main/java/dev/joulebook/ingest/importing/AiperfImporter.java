@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.contract.Contract;

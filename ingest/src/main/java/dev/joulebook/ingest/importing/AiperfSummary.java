@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.ReportedFigure;

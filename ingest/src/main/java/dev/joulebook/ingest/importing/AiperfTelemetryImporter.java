@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.PowerSample;

@@ -1,6 +1,7 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;

@@ -1,6 +1,7 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import java.nio.file.Files;

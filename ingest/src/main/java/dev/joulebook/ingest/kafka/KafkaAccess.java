@@ -15,10 +15,6 @@ import org.apache.kafka.common.errors.AuthorizationException;
 public record KafkaAccess(String servers, String topic, Map<String, String> properties) {
   public static final String DEFAULT_TOPIC = "joulebook.events";
 
-  public static KafkaAccess plain(String servers) {
-    return new KafkaAccess(servers, DEFAULT_TOPIC, Map.of());
-  }
-
   public Map<String, String> clientSettings() {
     Map<String, String> settings = new HashMap<>();
     settings.put("enable.metrics.push", "false");

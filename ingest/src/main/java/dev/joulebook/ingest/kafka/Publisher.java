@@ -1,9 +1,16 @@
 package dev.joulebook.ingest.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.joulebook.model.event.EventReader;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -22,15 +29,41 @@ public final class Publisher implements AutoCloseable {
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
-  private int next;
+  private final byte[] key = UUID.randomUUID().toString().getBytes(UTF_8);
+  // A random start spreads many small publishers over the partitions.
+  private int next = new Random().nextInt(1 << 16);
 
+  /** Rides out a broker's restart, for up to two minutes. */
   public Publisher(KafkaAccess kafka) {
+    this(kafka, Map.of());
+  }
+
+  /** Gives up within seconds, for a caller that keeps its messages and tries again. */
+  public static Publisher impatient(KafkaAccess kafka) {
+    return new Publisher(
+        kafka,
+        Map.of(
+            "max.block.ms",
+            5000,
+            "request.timeout.ms",
+            10_000,
+            "delivery.timeout.ms",
+            10_000,
+            "buffer.memory",
+            2 << 20,
+            // Compressing would load a native library, and these messages are small.
+            "compression.type",
+            "none"));
+  }
+
+  private Publisher(KafkaAccess kafka, Map<String, Object> tuning) {
     this.kafka = kafka;
     Map<String, Object> settings = new HashMap<>();
     settings.put("compression.type", "lz4");
     settings.put("max.request.size", EventReader.LONGEST_MESSAGE);
     settings.put("linger.ms", 0);
     settings.put("retry.backoff.ms", 20);
+    settings.putAll(tuning);
     settings.putAll(kafka.clientSettings());
     // Not the user's to lower: an acknowledged event must not be lost.
     settings.put("acks", "all");
@@ -39,6 +72,35 @@ public final class Publisher implements AutoCloseable {
           new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     } catch (KafkaException unusable) {
       throw kafka.explain(unusable);
+    }
+  }
+
+  /** The Kafka key of this publisher's messages, and of no other's. */
+  public String key() {
+    return new String(key, UTF_8);
+  }
+
+  /**
+   * How far {@code clock} is at least ahead of the broker's, from the time that the broker stamps
+   * on an empty line. Empty where the topic keeps producers' own timestamps.
+   */
+  public OptionalLong clockSkewMs(Clock clock) throws InterruptedException {
+    // Connects first, so that the trip below is short.
+    partitions();
+    long before = clock.millis();
+    long marker = Math.max(0, before - 60_007);
+    try {
+      long stamped =
+          producer
+              .send(new ProducerRecord<>(kafka.topic(), 0, marker, key, new byte[] {'\n'}))
+              .get()
+              .timestamp();
+      long after = clock.millis();
+      return stamped == marker
+          ? OptionalLong.empty()
+          : OptionalLong.of(stamped < before ? before - stamped : Math.min(0, after - stamped));
+    } catch (ExecutionException fault) {
+      throw kafka.explain(fault);
     }
   }
 
@@ -60,7 +122,7 @@ public final class Publisher implements AutoCloseable {
     requireNoFailure();
     Future<RecordMetadata> unused =
         producer.send(
-            new ProducerRecord<>(kafka.topic(), partition, null, message),
+            new ProducerRecord<>(kafka.topic(), partition, key, message),
             (stored, fault) -> {
               if (fault != null) {
                 failure.compareAndSet(null, fault);

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** What a column holds, and so how its cells are spelt and which units it may have. */
-enum Quantity {
+public enum Quantity {
   TEXT,
   COUNT,
   TIME,
@@ -28,7 +28,7 @@ enum Quantity {
       Set.of("s", "sec", "ms", "us", "ns", "utc", "unix", "epoch");
 
   /** Whether the last word of a header such as {@code power_kw} is a unit of this quantity. */
-  boolean hasUnit(String word) {
+  public boolean hasUnit(String word) {
     return switch (this) {
       case POWER -> WATTS.containsKey(word);
       case ENERGY -> JOULES.containsKey(word);
@@ -38,7 +38,7 @@ enum Quantity {
   }
 
   /** Watts or joules per unit. */
-  BigDecimal factor(String unit) {
+  public BigDecimal factor(String unit) {
     String key = unit.replace('\u00B5', 'u').replace('\u03BC', 'u').toLowerCase(Locale.ROOT);
     String factor = (this == POWER ? WATTS : JOULES).get(key);
     // A capital M is mega, or milli in a header that shouts.

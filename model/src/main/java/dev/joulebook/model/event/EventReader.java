@@ -57,7 +57,9 @@ public final class EventReader {
           "watts",
           "joules_total",
           "source",
-          "version");
+          "version",
+          "clock_skew_ms",
+          "refresh_s");
 
   private static final Set<String> NOT_CONTRACT = Set.of("type", "run", "version", "override");
   private static final List<Status> STATUSES = List.of(Status.values());
@@ -153,7 +155,9 @@ public final class EventReader {
         fields.reading("watts"),
         fields.reading("joules_total"),
         fields.name("source"),
-        version(fields));
+        version(fields),
+        fields.integer("clock_skew_ms", -Long.MAX_VALUE, Long.MAX_VALUE),
+        fields.number("refresh_s"));
   }
 
   private static RunDeclaration declaration(Fields fields) {

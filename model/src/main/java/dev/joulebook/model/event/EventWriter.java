@@ -114,6 +114,8 @@ public final class EventWriter {
     field("joules_total", sample.joulesTotal());
     field("source", sample.source());
     unlessDefault("version", sample.version(), 0);
+    field("clock_skew_ms", sample.clockSkewMs());
+    field("refresh_s", sample.refreshS());
   }
 
   private void fact(RunFact fact) throws IOException {

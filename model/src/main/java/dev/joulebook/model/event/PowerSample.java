@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * One reading of a meter. It is kept as read; settling drops invalid values.
  *
  * @param source the exporter or slice it came through, where one device is seen through several
+ * @param clockSkewMs how far the producer's clock was ahead of the broker's, where that was much
+ * @param refreshS how often the exporter renews its values, where that is slower than it was read
  */
 public record PowerSample(
     String host,
@@ -18,7 +20,9 @@ public record PowerSample(
     @Nullable Double watts,
     @Nullable Double joulesTotal,
     @Nullable String source,
-    int version)
+    int version,
+    @Nullable Long clockSkewMs,
+    @Nullable Double refreshS)
     implements Event {
   /** No stretch between two readings is bridged beyond this, so none farther off affects a run. */
   public static final long REACH_NANOS = 15 * 60 * Times.SECOND;
@@ -31,8 +35,29 @@ public record PowerSample(
     }
   }
 
+  public PowerSample(
+      String host,
+      String meter,
+      Boundary boundary,
+      long sampledAt,
+      @Nullable Double watts,
+      @Nullable Double joulesTotal,
+      @Nullable String source,
+      int version) {
+    this(host, meter, boundary, sampledAt, watts, joulesTotal, source, version, null, null);
+  }
+
   public PowerSample renamed(String newHost, String newMeter) {
     return new PowerSample(
-        newHost, newMeter, boundary, sampledAt, watts, joulesTotal, source, version);
+        newHost,
+        newMeter,
+        boundary,
+        sampledAt,
+        watts,
+        joulesTotal,
+        source,
+        version,
+        clockSkewMs,
+        refreshS);
   }
 }

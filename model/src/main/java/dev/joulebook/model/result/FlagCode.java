@@ -5,6 +5,7 @@ import dev.joulebook.model.event.ProducerFlag;
 /** The flags that Joulebook itself raises; other producers may add their own. */
 public enum FlagCode {
   BOUNDARY_INVERTED,
+  CLOCK_SKEW,
   COARSE_METER,
   CONFLICTING_EVENTS,
   COUNTER_POWER_DISAGREE,
@@ -29,6 +30,7 @@ public enum FlagCode {
   SHORT_WINDOW,
   SIMULATED,
   SLO_UNMEASURABLE,
+  SLOW_EXPORTER,
   TOO_FEW_SAMPLES,
   TOOL_INVALID_RUN,
   TOTALS_ONLY,

@@ -1,4 +1,6 @@
-package dev.joulebook.energy;
+package dev.joulebook.model.event;
+
+import org.jspecify.annotations.Nullable;
 
 /** Which sensor values are real. */
 public final class Readings {
@@ -27,5 +29,10 @@ public final class Readings {
 
   private static boolean isCode(double offset) {
     return offset > -0.5 && offset < SENTINEL_CODES;
+  }
+
+  /** The value if it is valid, else null. */
+  public static @Nullable Double valid(@Nullable Double value) {
+    return value != null && isValid(value) ? value : null;
   }
 }

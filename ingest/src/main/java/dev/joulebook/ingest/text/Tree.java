@@ -1,7 +1,5 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.text;
 
-import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -14,12 +12,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lenient reading of another tool's JSON: absent and null are alike. */
-record Tree(Map<String, @Nullable Object> values) {
-  static Tree parse(String json) {
+public record Tree(Map<String, @Nullable Object> values) {
+  public static Tree parse(String json) {
     return new Tree(Json.readObject(json));
   }
 
-  static Tree read(InputFile file) {
+  public static Tree read(InputFile file) {
     String text = file.text();
     try {
       return parse(text);
@@ -30,7 +28,7 @@ record Tree(Map<String, @Nullable Object> values) {
   }
 
   /** The object at a dotted path, or an empty one. */
-  Tree at(String path) {
+  public Tree at(String path) {
     Tree tree = this;
     for (String name : path.split("\\.")) {
       tree = new Tree(YamlFile.mapping(tree.values.get(name)).orElse(Map.of()));
@@ -39,19 +37,19 @@ record Tree(Map<String, @Nullable Object> values) {
   }
 
   /** The objects in a list. */
-  List<Tree> each(String name) {
+  public List<Tree> each(String name) {
     return Json.elements(values.get(name)).orElse(List.of()).stream()
         .flatMap(element -> YamlFile.mapping(element).stream())
         .map(Tree::new)
         .toList();
   }
 
-  Fields fields() {
+  public Fields fields() {
     return new Fields(values, null);
   }
 
   /** A number that only adds to what is known, so that an odd one is passed over. */
-  @Nullable Double figure(String name) {
+  public @Nullable Double figure(String name) {
     return Numbers.decimal(String.valueOf(values.get(name)))
         .map(BigDecimal::doubleValue)
         .filter(Double::isFinite)
@@ -59,7 +57,7 @@ record Tree(Map<String, @Nullable Object> values) {
   }
 
   /** The contract with the key set from a field, unless its value does not suit the key. */
-  Contract describe(Contract contract, ContractKey key, String name) {
+  public Contract describe(Contract contract, ContractKey key, String name) {
     try {
       return contract.withKnown(key, fields().raw(name));
     } catch (BadInputException unsuitable) {

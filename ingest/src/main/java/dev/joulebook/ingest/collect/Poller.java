@@ -1,0 +1,99 @@
+package dev.joulebook.ingest.collect;
+
+import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.Reading;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.PowerSample;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one source on a thread of its own, so that a slow or dead meter delays no other. */
+final class Poller implements Runnable {
+  private final MeterSource source;
+  private final Clock clock;
+  private final Consumer<PowerSample> samples;
+  private final Supplier<@Nullable Long> clockSkewMs;
+  private final Consumer<String> notes;
+  private @Nullable String problem;
+  private boolean slowNoted;
+
+  Poller(
+      MeterSource source,
+      Clock clock,
+      Consumer<PowerSample> samples,
+      Supplier<@Nullable Long> clockSkewMs,
+      Consumer<String> notes) {
+    this.source = source;
+    this.clock = clock;
+    this.samples = samples;
+    this.clockSkewMs = clockSkewMs;
+    this.notes = notes;
+  }
+
+  @Override
+  public void run() {
+    long interval = source.interval().toNanos();
+    long due = System.nanoTime();
+    long resumeAt = due;
+    try (source) {
+      while (true) {
+        TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
+        long before = Times.nanos(clock.instant());
+        if (System.nanoTime() - resumeAt < 0) {
+          emit(source.silent(), before);
+        } else {
+          MeterSource.Outcome outcome = source.read();
+          emit(outcome.readings(), before + (Times.nanos(clock.instant()) - before) / 2);
+          report(outcome);
+          resumeAt = System.nanoTime() + outcome.pause().toNanos();
+        }
+        // Turns that a slow answer has missed are skipped, not made up in a burst.
+        due += interval * (1 + Math.max(0, System.nanoTime() - due) / interval);
+        if (Thread.interrupted()) {
+          return;
+        }
+      }
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void emit(List<Reading> readings, long at) {
+    for (Reading reading : readings) {
+      samples.accept(
+          new PowerSample(
+              source.host(),
+              reading.meter(),
+              reading.boundary(),
+              at,
+              reading.hasValue() ? reading.watts() : Double.valueOf(Double.NaN),
+              reading.joules(),
+              source.label(),
+              0,
+              clockSkewMs.get(),
+              reading.refreshS()));
+    }
+  }
+
+  /** Says each thing once, however long it lasts. */
+  private void report(MeterSource.Outcome outcome) {
+    if (!Objects.equals(outcome.problem(), problem)) {
+      problem = outcome.problem();
+      notes.accept(problem == null ? source.label() + " is answering again" : problem);
+    }
+    Double refreshS = outcome.readings().isEmpty() ? null : outcome.readings().get(0).refreshS();
+    if (refreshS != null && !slowNoted) {
+      slowNoted = true;
+      notes.accept(
+          "%s renews its values only every %s s, so runs under %s s will be flagged; shorten its interval (dcgm-exporter -c 1000)"
+              .formatted(
+                  source.label(), Numbers.rounded(refreshS), Numbers.rounded(20 * refreshS)));
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.joulebook.model.live;
+
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Boundary;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the live job takes from an event: exactly one of a run's load, a meter's readings and a
+ * run's system. Signals of one key add up, so a window of them is again a signal.
+ */
+public record Signal(
+    String key,
+    long atMs,
+    @Nullable Load load,
+    @Nullable Power power,
+    @Nullable Hardware hardware) {
+  /** Measured requests of one run; tokens and latencies are of the ok ones. */
+  public record Load(
+      String run,
+      long[] byStatus,
+      long outputTokens,
+      LatencyCounts ttft,
+      LatencyCounts tpot,
+      LatencyCounts e2e) {
+    public Load plus(Load other) {
+      long[] sums = byStatus.clone();
+      Arrays.setAll(sums, i -> byStatus[i] + other.byStatus[i]);
+      return new Load(
+          run,
+          sums,
+          outputTokens + other.outputTokens,
+          ttft.plus(other.ttft),
+          tpot.plus(other.tpot),
+          e2e.plus(other.e2e));
+    }
+  }
+
+  /**
+   * Valid readings of one meter through one source; {@code joules} is its counter at {@code
+   * joulesAtMs}.
+   */
+  public record Power(
+      String host,
+      String meter,
+      Boundary boundary,
+      double wattsSum,
+      int wattsCount,
+      @Nullable Double joules,
+      long joulesAtMs) {
+    Power plus(Power other) {
+      boolean newer = other.joules != null && (joules == null || other.joulesAtMs > joulesAtMs);
+      Power counter = newer ? other : this;
+      return new Power(
+          host,
+          meter,
+          boundary,
+          wattsSum + other.wattsSum,
+          wattsCount + other.wattsCount,
+          counter.joules,
+          counter.joulesAtMs);
+    }
+  }
+
+  /** The keys of a run's contract that say which meters are its own, as JSON. */
+  public record Hardware(String run, String contract) {
+    public static Hardware of(String run, Contract contract) {
+      Set<ContractKey> keys =
+          EnumSet.of(ContractKey.HOSTS, ContractKey.GPUS, ContractKey.ACCELERATORS);
+      return new Hardware(run, contract.only(keys::contains).json());
+    }
+  }
+
+  public Signal plus(Signal other) {
+    return new Signal(
+        key,
+        Math.max(atMs, other.atMs),
+        load == null || other.load == null ? null : load.plus(other.load),
+        power == null || other.power == null ? null : power.plus(other.power),
+        null);
+  }
+}
