@@ -20,6 +20,11 @@
       <groupId>dev.joulebook</groupId>
       <artifactId>joulebook-warehouse</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exporter-httpserver</artifactId>
+      <version>1.10.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -13,7 +13,6 @@ import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -114,10 +113,12 @@ final class ImportCommand implements Callable<Integer> {
         new ImportGroup(
             paths,
             power,
-            name("--host", host),
+            Fields.nameOf("--host", host),
             boundary == null ? null : Boundary.named(boundary),
-            name("--meter", meter),
-            contract.settings().overlaidBy(new Settings(name("--run", run), Contract.EMPTY)));
+            Fields.nameOf("--meter", meter),
+            contract
+                .settings()
+                .overlaidBy(new Settings(Fields.nameOf("--run", run), Contract.EMPTY)));
     if (manifest == null) {
       if (paths.isEmpty() && power.isEmpty()) {
         throw new BadInputException(
@@ -130,10 +131,6 @@ final class ImportCommand implements Callable<Integer> {
       groups.add(group);
     }
     return groups;
-  }
-
-  private static @Nullable String name(String flag, @Nullable String value) {
-    return new Fields(Collections.singletonMap(flag, value), null).name(flag);
   }
 
   private static List<String> stripped(List<String> names) {

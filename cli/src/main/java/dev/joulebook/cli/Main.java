@@ -34,7 +34,9 @@ import picocli.CommandLine.ScopeType;
       ShowCommand.class,
       SqlCommand.class,
       AmendCommand.class,
-      RecomputeCommand.class
+      RecomputeCommand.class,
+      ServeCommand.class,
+      CollectCommand.class
     })
 public final class Main {
   private static final int FAULT = 1;

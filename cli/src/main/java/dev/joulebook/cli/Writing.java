@@ -3,7 +3,6 @@ package dev.joulebook.cli;
 import dev.joulebook.cli.pipeline.Pipeline;
 import dev.joulebook.dashboards.terminal.Headlines;
 import dev.joulebook.ingest.importing.StagedImport;
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.warehouse.StoredRuns;
 import java.io.IOException;
 import java.util.LinkedHashSet;
@@ -12,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** What the commands that change a warehouse share: the way to its pipeline, and their ending. */
 final class Writing {
@@ -25,19 +23,12 @@ final class Writing {
   @Mixin Common common;
   @Mixin FormatOption output;
 
-  @Option(
-      names = "--parallelism",
-      paramLabel = "N",
-      order = 70,
-      description = "Flink's parallelism (default: the cores, up to 4). It changes no figure.")
-  int parallelism = Math.min(4, Runtime.getRuntime().availableProcessors());
+  @Mixin ClusterOptions clusters;
 
   /** Applies the change, then prints the headline of each run that it named or altered. */
   void apply(StatusLine status, Change change) throws IOException, InterruptedException {
-    if (parallelism < 1 || parallelism > 128) {
-      throw new BadInputException("--parallelism must be from 1 to 128");
-    }
-    try (Pipeline pipeline = Pipeline.open(common.warehouse(), parallelism, status)) {
+
+    try (Pipeline pipeline = Pipeline.open(common.warehouse(), clusters.clusters(), status)) {
       StoredRuns stored = new StoredRuns(pipeline.database());
       Map<String, StoredRuns.Newest> before = stored.newest();
       Set<String> runs = new LinkedHashSet<>(change.apply(pipeline));

@@ -1,6 +1,7 @@
 package dev.joulebook.cli;
 
 import dev.joulebook.model.Times;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -55,12 +56,18 @@ final class Events {
 
   static List<String> wall(int from, int to, IntToDoubleFunction watts) {
     return IntStream.rangeClosed(from, to)
-        .mapToObj(
-            t ->
-                json(
-                    "'type':'power','host':'h1','meter':'pdu','boundary':'wall','sampled_at':%d,'watts':%s"
-                        .formatted(at(t), watts.applyAsDouble(t))))
+        .mapToObj(t -> wallAt(t, watts.applyAsDouble(t)))
         .toList();
+  }
+
+  static String wallAt(double second, double watts) {
+    return json(
+        "'type':'power','host':'h1','meter':'pdu','boundary':'wall','sampled_at':%d,'watts':%s"
+            .formatted(at(second), watts));
+  }
+
+  static double now() {
+    return Times.seconds(Times.nanos(Instant.now()) - START);
   }
 
   /** Runs with retries, failures, verdicts, gaps and a restless meter. */

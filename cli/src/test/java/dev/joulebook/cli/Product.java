@@ -2,6 +2,9 @@ package dev.joulebook.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.cli.pipeline.ServeFolder;
+import dev.joulebook.ingest.kafka.KafkaAccess;
+import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -63,6 +66,10 @@ final class Product {
     Outcome outcome = attempt(words);
     assertThat(outcome.status()).as(outcome.err()).isZero();
     return outcome;
+  }
+
+  KafkaAccess served() throws IOException {
+    return new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access();
   }
 
   /** The rows as CSV lines, without the header. */

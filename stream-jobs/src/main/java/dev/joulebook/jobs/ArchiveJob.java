@@ -1,7 +1,10 @@
 package dev.joulebook.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.joulebook.jobs.parquet.ParquetSink;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -11,10 +14,12 @@ import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes Kafka's events into Parquet files; what it cannot read becomes a reject. There is no
@@ -23,9 +28,13 @@ import org.apache.kafka.common.TopicPartition;
 public final class ArchiveJob {
   private ArchiveJob() {}
 
-  /** Archives the messages between two sets of offsets, by partition, and ends. */
+  /**
+   * Archives one publisher's messages, which lie between two sets of offsets by partition, and
+   * ends.
+   */
   public static JobGraph between(
       EventTopic topic,
+      String key,
       Map<Integer, Long> from,
       Map<Integer, Long> to,
       Path tables,
@@ -33,9 +42,60 @@ public final class ArchiveJob {
     KafkaSourceBuilder<ArchiveRow> source =
         topic
             .<ArchiveRow>source("import")
+            .setDeserializer(new Decoder(key))
             .setStartingOffsets(offsets(topic, from))
             .setBounded(offsets(topic, to));
     return graph(source, tables, Jobs.once(), parallelism, "joulebook-import");
+  }
+
+  /**
+   * Archives the topic for good, exactly once: files appear when the checkpoint that holds their
+   * offsets completes. Its state is those offsets and the files not yet committed, so it does not
+   * grow.
+   *
+   * @param group names the job, and the consumer group that shows its lag; it never resumes from
+   *     that
+   * @param resume a checkpoint or savepoint; null reads the topic from its start
+   */
+  public static JobGraph continuous(
+      EventTopic topic,
+      String group,
+      Path tables,
+      Path checkpoints,
+      @Nullable Path resume,
+      int parallelism) {
+    Configuration settings =
+        Configuration.fromMap(
+            Map.of(
+                "execution.checkpointing.interval", "1 s",
+                "execution.checkpointing.timeout", "2 min",
+                "execution.checkpointing.mode", "EXACTLY_ONCE",
+                "execution.checkpointing.storage", "filesystem",
+                "execution.checkpointing.dir", location(checkpoints),
+                "execution.checkpointing.externalized-checkpoint-retention",
+                    "RETAIN_ON_CANCELLATION",
+                "execution.checkpointing.num-retained", "2",
+                "state.backend.type", "hashmap",
+                "restart-strategy.type", "exponential-delay",
+                "restart-strategy.exponential-delay.max-backoff", "10 s"));
+    KafkaSourceBuilder<ArchiveRow> source =
+        topic
+            .<ArchiveRow>source("archive")
+            .setDeserializer(new Decoder(null))
+            .setStartingOffsets(OffsetsInitializer.earliest())
+            .setGroupId(group)
+            .setProperty("commit.offsets.on.checkpoint", "true")
+            .setProperty("partition.discovery.interval.ms", "30000");
+    JobGraph job = graph(source, tables, settings, parallelism, group);
+    if (resume != null) {
+      job.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(location(resume)));
+    }
+    return job;
+  }
+
+  // Not a URI: Flink would keep its percent signs as they are.
+  private static String location(Path folder) {
+    return "file://" + folder.toAbsolutePath();
   }
 
   private static JobGraph graph(
@@ -46,10 +106,7 @@ public final class ArchiveJob {
       String name) {
     StreamExecutionEnvironment environment = Jobs.environment(settings, parallelism);
     environment
-        .fromSource(
-            source.setDeserializer(new Decoder()).build(),
-            WatermarkStrategy.noWatermarks(),
-            "events")
+        .fromSource(source.build(), WatermarkStrategy.noWatermarks(), "events")
         .uid("archive-events")
         .sinkTo(ParquetSink.into(tables, new ArchiveRow.Router()))
         .name("archive")
@@ -67,9 +124,17 @@ public final class ArchiveJob {
   private static final class Decoder implements KafkaRecordDeserializationSchema<ArchiveRow> {
     private static final long serialVersionUID = 1L;
 
+    private final byte @Nullable [] onlyKey;
+
+    Decoder(@Nullable String onlyKey) {
+      this.onlyKey = onlyKey == null ? null : onlyKey.getBytes(UTF_8);
+    }
+
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> message, Collector<ArchiveRow> rows) {
-      Messages.decode(message, event -> rows.collect(ArchiveRow.of(event)));
+      if (onlyKey == null || Arrays.equals(onlyKey, message.key())) {
+        Messages.decode(message, event -> rows.collect(ArchiveRow.of(event)));
+      }
     }
 
     @Override

@@ -7,6 +7,11 @@ import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 
 /** The Kafka topic that carries events, and the client properties that reach it. */
 public record EventTopic(String name, Map<String, String> client) {
+  /** The topic of the live job's snapshots. */
+  public String liveName() {
+    return name + ".live";
+  }
+
   <T> KafkaSourceBuilder<T> source(String job) {
     Properties properties = new Properties();
     // A job that has read everything still waits out one fetch before it ends.
@@ -15,9 +20,9 @@ public record EventTopic(String name, Map<String, String> client) {
     properties.put("isolation.level", "read_committed");
     properties.put("register.consumer.metrics", "false");
     properties.put("enable.metrics.push", "false");
-    // Offsets live in Flink's checkpoints alone.
     properties.put("commit.offsets.on.checkpoint", "false");
     properties.putAll(client);
+    properties.remove("group.id");
     return KafkaSource.<T>builder().setTopics(name).setProperties(properties);
   }
 }

@@ -14,7 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -23,11 +25,17 @@ import java.util.stream.Collectors;
  *
  * @param sequence grows whenever files are adopted
  * @param unsettled the files whose effect on results may not have been computed yet
+ * @param superseded files that a merged one has replaced, by Unix second; readers may still have
+ *     them open
  */
-public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<TableFile> unsettled) {
+public record Catalog(
+    long sequence,
+    SortedSet<TableFile> files,
+    SortedSet<TableFile> unsettled,
+    SortedMap<TableFile, Long> superseded) {
   static final String FILE = "warehouse.json";
   static final int FORMAT = 1;
-  static final Catalog EMPTY = new Catalog(0, new TreeSet<>(), new TreeSet<>());
+  static final Catalog EMPTY = new Catalog(0, new TreeSet<>(), new TreeSet<>(), new TreeMap<>());
 
   static Catalog read(Path folder) {
     Path file = folder.resolve(FILE);
@@ -42,7 +50,8 @@ public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<Table
         return new Catalog(
             fields.required("sequence", fields::total),
             files(fields, "files"),
-            files(fields, "unsettled"));
+            files(fields, "unsettled"),
+            superseded(fields));
       }
     } catch (BadInputException | CharacterCodingException damaged) {
       throw new IllegalStateException(
@@ -68,7 +77,7 @@ public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<Table
         found.stream()
             .filter(file -> !file.isIn(Table.RESULTS) && !file.isIn(Table.REJECTS))
             .toList();
-    return new Catalog(sequence + 1, union(files, found), union(unsettled, events));
+    return new Catalog(sequence + 1, union(files, found), union(unsettled, events), superseded);
   }
 
   /**
@@ -77,13 +86,34 @@ public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<Table
   Catalog withoutLostResults(Set<TableFile> onDisk) {
     SortedSet<TableFile> kept = new TreeSet<>(files);
     kept.removeIf(file -> file.isIn(Table.RESULTS) && !onDisk.contains(file));
-    return new Catalog(sequence, kept, unsettled);
+    return new Catalog(sequence, kept, unsettled, superseded);
   }
 
   Catalog settling(Collection<TableFile> settled) {
     SortedSet<TableFile> rest = new TreeSet<>(unsettled);
     settled.forEach(rest::remove);
-    return new Catalog(sequence, files, rest);
+    return new Catalog(sequence, files, rest, superseded);
+  }
+
+  /** Whether results reflect this file. */
+  public boolean hasSettled(TableFile file) {
+    return superseded.containsKey(file) || (files.contains(file) && !unsettled.contains(file));
+  }
+
+  Catalog superseding(Collection<TableFile> old, Collection<TableFile> merged, long second) {
+    SortedSet<TableFile> kept = union(files, merged);
+    SortedMap<TableFile, Long> gone = new TreeMap<>(superseded);
+    for (TableFile file : old) {
+      kept.remove(file);
+      gone.put(file, second);
+    }
+    return new Catalog(sequence, kept, unsettled, gone);
+  }
+
+  Catalog forgetting(Collection<TableFile> deleted) {
+    SortedMap<TableFile, Long> rest = new TreeMap<>(superseded);
+    deleted.forEach(rest::remove);
+    return new Catalog(sequence, files, unsettled, rest);
   }
 
   String json() {
@@ -92,6 +122,9 @@ public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<Table
     fields.put("sequence", sequence);
     fields.put("files", files.stream().map(TableFile::path).toList());
     fields.put("unsettled", unsettled.stream().map(TableFile::path).toList());
+    Map<String, Long> gone = new TreeMap<>();
+    superseded.forEach((file, second) -> gone.put(file.path(), second));
+    fields.put("superseded", gone);
     return Json.write(fields) + "\n";
   }
 
@@ -99,6 +132,17 @@ public record Catalog(long sequence, SortedSet<TableFile> files, SortedSet<Table
     return fields.required(name, fields::list).stream()
         .map(path -> TableFile.at(path).orElseThrow(() -> fields.wrong(name, "table files")))
         .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static SortedMap<TableFile, Long> superseded(Fields fields) {
+    SortedMap<TableFile, Long> gone = new TreeMap<>();
+    if (fields.raw("superseded") instanceof Map<?, ?> seconds) {
+      seconds.forEach(
+          (path, second) ->
+              TableFile.at(String.valueOf(path))
+                  .ifPresent(file -> gone.put(file, second instanceof Long at ? at : 0L)));
+    }
+    return gone;
   }
 
   private static SortedSet<TableFile> union(Set<TableFile> held, Collection<TableFile> more) {

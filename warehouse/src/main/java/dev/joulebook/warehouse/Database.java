@@ -48,8 +48,8 @@ public final class Database implements AutoCloseable {
     } catch (SQLException failure) {
       throw fault(failure);
     }
-    // Committed files never change.
-    execute("SET TimeZone = 'UTC'; SET parquet_metadata_cache = true");
+    // A cache of files would only grow in a process that sees new ones every second.
+    execute("SET TimeZone = 'UTC'; SET enable_external_file_cache = false");
   }
 
   /** Moves on to the warehouse's present files; until then, every query sees one snapshot. */

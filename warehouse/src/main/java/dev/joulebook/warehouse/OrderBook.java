@@ -62,6 +62,10 @@ public final class OrderBook {
         || factsOf(run).stream().anyMatch(fact -> !(fact instanceof ProducerFlag));
   }
 
+  public Contract contract(String run) {
+    return ContractHistory.among(factsOf(run)).current();
+  }
+
   public Optional<StoredRuns.Newest> newest(String run) {
     return Optional.ofNullable(newest.get(run));
   }
@@ -100,7 +104,7 @@ public final class OrderBook {
 
   /** Holds every window that settling could choose, and the readings around it. */
   private PowerReach reach(String run) {
-    Contract contract = ContractHistory.among(factsOf(run)).current();
+    Contract contract = contract(run);
     LongSummaryStatistics times = new LongSummaryStatistics();
     for (Extent extent : requests.getOrDefault(run, List.of())) {
       times.accept(extent.earliest());

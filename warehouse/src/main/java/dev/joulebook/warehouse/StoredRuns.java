@@ -99,7 +99,7 @@ public final class StoredRuns implements ArchiveIndex {
   }
 
   SortedSet<String> texts(String query) {
-    return database.rows(query, List.of()).rows().stream()
+    return database.query(query).rows().stream()
         .map(row -> (String) requireNonNull(row.get(0)))
         .collect(Collectors.toCollection(TreeSet::new));
   }

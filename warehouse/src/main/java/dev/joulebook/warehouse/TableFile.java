@@ -1,6 +1,7 @@
 package dev.joulebook.warehouse;
 
 import dev.joulebook.model.table.Table;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -16,6 +17,10 @@ public record TableFile(String path) implements Comparable<TableFile> {
 
   boolean isIn(Table table) {
     return path.startsWith(Table.ROOT + "/" + table.folder() + "/");
+  }
+
+  Table table() {
+    return Arrays.stream(Table.values()).filter(this::isIn).findFirst().orElseThrow();
   }
 
   String folder() {

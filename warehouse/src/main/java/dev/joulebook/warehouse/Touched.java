@@ -24,13 +24,12 @@ public record Touched(Set<String> byRequests, Set<String> byFacts, Set<String> b
                 """
                 SELECT DISTINCT run
                 FROM (SELECT run, unnest(power_reach.hosts) AS host, power_reach.since, power_reach.until
-                      FROM (SELECT run, power_reach FROM %s
-                            QUALIFY row_number() OVER (PARTITION BY run ORDER BY revision DESC, sequence DESC) = 1))
+                      FROM _newest)
                 JOIN (SELECT host, min(sampled_at) AS earliest, max(sampled_at) AS latest
                       FROM %s GROUP BY host, filename) USING (host)
                 WHERE earliest <= until AND latest >= since
                 """
-                    .formatted(database.scan(Table.RESULTS), database.scan(Table.POWER, files))));
+                    .formatted(database.scan(Table.POWER, files))));
   }
 
   public SortedSet<String> all() {

@@ -2,13 +2,19 @@ package dev.joulebook.warehouse;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.model.Claim;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -19,14 +25,17 @@ import java.util.UUID;
  * next writer finishes it or discards it.
  */
 public final class WarehouseWriter implements Closeable {
+  /** Long enough for a query that listed the old files to finish. */
+  private static final Duration SUPERSEDED_GRACE = Duration.ofMinutes(10);
+
   private static final String SCRATCH = ".scratch";
   private static final String COMMITTED = ".committed";
 
   private final Warehouse warehouse;
-  private final WriterLock lock;
-  private Catalog catalog;
+  private final Claim lock;
+  private volatile Catalog catalog;
 
-  private WarehouseWriter(Warehouse warehouse, WriterLock lock) {
+  private WarehouseWriter(Warehouse warehouse, Claim lock) {
     this.warehouse = warehouse;
     this.lock = lock;
     catalog = warehouse.catalog();
@@ -35,7 +44,7 @@ public final class WarehouseWriter implements Closeable {
   /** Creates the warehouse if need be. Empty if another writer holds it. */
   public static Optional<WarehouseWriter> tryOpen(Warehouse warehouse) throws IOException {
     Files.createDirectories(warehouse.folder());
-    Optional<WriterLock> lock = WriterLock.tryTake(warehouse.folder());
+    Optional<Claim> lock = Claim.tryTake(warehouse.folder().resolve(".lock"));
     if (lock.isEmpty()) {
       return Optional.empty();
     }
@@ -76,8 +85,32 @@ public final class WarehouseWriter implements Closeable {
   public void adopt() throws IOException {
     SortedSet<TableFile> found = warehouse.scan();
     found.removeAll(catalog.files());
+    found.removeAll(catalog.superseded().keySet());
     if (!found.isEmpty()) {
       publish(catalog.adopting(found));
+    }
+  }
+
+  /**
+   * Puts the merged file of a scratch folder in the place of its inputs. After a crash half-way it
+   * is adopted beside them, which only repeats rows.
+   */
+  public void supersede(Collection<TableFile> inputs, Path staged, Instant now) throws IOException {
+    SortedSet<TableFile> merged = new Warehouse(staged).scan();
+    moveIn(staged);
+    publish(catalog.superseding(inputs, merged, now.getEpochSecond()));
+  }
+
+  public void deleteSuperseded(Instant now) throws IOException {
+    List<TableFile> due = new ArrayList<>();
+    for (Map.Entry<TableFile, Long> file : catalog.superseded().entrySet()) {
+      if (file.getValue() <= now.minus(SUPERSEDED_GRACE).getEpochSecond()) {
+        Files.deleteIfExists(warehouse.path(file.getKey()));
+        due.add(file.getKey());
+      }
+    }
+    if (!due.isEmpty()) {
+      record(catalog.forgetting(due));
     }
   }
 
@@ -100,6 +133,7 @@ public final class WarehouseWriter implements Closeable {
     // Also when nothing is new: views.sql may be from another release, or one step behind.
     publish(catalog.withoutLostResults(warehouse.scan()));
     adopt();
+    deleteSuperseded(Instant.now());
   }
 
   private void clearScratch() throws IOException {

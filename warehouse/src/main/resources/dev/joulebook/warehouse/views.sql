@@ -1,11 +1,7 @@
 -- Views whose names begin with an underscore are internal and may change.
 -- Files hold UTC nanoseconds; views give TIMESTAMPTZ, which compares with now() in any session zone.
 CREATE OR REPLACE TEMP VIEW _newest AS
-SELECT * FROM _results
-SEMI JOIN (
-  SELECT run, revision, max(sequence) AS sequence FROM _results GROUP BY run, revision
-  QUALIFY revision = max(revision) OVER (PARTITION BY run)
-) USING (run, revision, sequence);
+FROM _results QUALIFY row_number() OVER (PARTITION BY run ORDER BY revision DESC, sequence DESC) = 1;
 
 CREATE OR REPLACE TEMP VIEW runs AS
 SELECT run, nullif(revision, 0) AS revision, state,
@@ -74,7 +70,8 @@ FROM (
   FROM _power
   QUALIFY row_number() OVER (
     PARTITION BY host, meter, boundary, source, sampled_at
-    ORDER BY version DESC, watts DESC NULLS LAST, joules_total DESC NULLS LAST) = 1);
+    ORDER BY version DESC, watts DESC NULLS LAST, joules_total DESC NULLS LAST,
+      clock_skew_ms DESC NULLS LAST, refresh_s DESC NULLS LAST) = 1);
 
 CREATE OR REPLACE TEMP VIEW rejects AS
 SELECT origin, line, code, reason, run FROM _rejects

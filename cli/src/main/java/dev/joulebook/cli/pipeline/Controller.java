@@ -66,7 +66,9 @@ final class Controller {
           orders.subList(first, Math.min(first + ORDERS_PER_JOB, orders.size()));
       Path files = writer.scratch();
       try {
-        flink.get().run(SettleJob.of(batch, files.resolve(Table.ROOT), parallelism));
+        flink
+            .get()
+            .run(SettleJob.of(batch, files.resolve(Table.ROOT), flink.get().fit(parallelism)));
         writer.commit(files);
       } finally {
         Disk.deleteTree(files);

@@ -1,13 +1,16 @@
 package dev.joulebook.cli.pipeline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.kafka.KafkaAccess;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.warehouse.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -15,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Consumer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -26,11 +30,13 @@ import org.apache.kafka.server.common.MetadataVersion;
 final class EmbeddedKafka implements Closeable {
   static final String LOOPBACK = "127.0.0.1";
 
+  private static final int USUAL_PORT = 9092;
+
   private final KafkaRaftServer server;
   private final String address;
 
-  private EmbeddedKafka(
-      Path folder, String bind, String advertised, int port, Map<String, String> more)
+  /** {@code more} outranks the settings here. */
+  EmbeddedKafka(Path folder, String bind, String advertised, int port, Map<String, String> more)
       throws IOException {
     address = advertised + ":" + port;
     String controller = LOOPBACK + ":" + freePort();
@@ -68,14 +74,58 @@ final class EmbeddedKafka implements Closeable {
     return new EmbeddedKafka(folder, LOOPBACK, LOOPBACK, freePort(), Map.of());
   }
 
+  /** A broker that keeps what it acknowledged, and its port, from one start to the next. */
+  static EmbeddedKafka lasting(Path folder, ServeSettings settings, Consumer<String> notes)
+      throws IOException {
+    Path remembered = folder.resolve("kafka-port");
+    int wanted =
+        settings.kafkaPort() != null
+            ? settings.kafkaPort()
+            : Disk.readIfPresent(remembered)
+                .map(text -> Integer.parseInt(text.strip()))
+                .orElse(USUAL_PORT);
+    int port;
+    try {
+      port = claimable(settings.listen(), wanted);
+    } catch (BindException taken) {
+      if (settings.kafkaPort() != null) {
+        throw new BadInputException("port " + wanted + " is in use; choose another --kafka-port");
+      }
+      port = claimable(settings.listen(), 0);
+      notes.accept(
+          "port %d is in use, so the broker takes %d; fix one with --kafka-port"
+              .formatted(wanted, port));
+    }
+    Disk.replace(remembered, port + "\n");
+    String bind = settings.listen().getHostAddress();
+    bind = bind.contains(":") ? "[" + bind + "]" : bind;
+    return new EmbeddedKafka(
+        folder.resolve("kafka"),
+        bind,
+        requireNonNullElse(settings.advertise(), bind),
+        port,
+        Map.of(
+            // There is no replica, so only the disk makes an acknowledgement true.
+            "log.flush.interval.messages", "1",
+            // LogTrim removes what is archived; nothing else may.
+            "log.retention.ms", "-1",
+            "log.segment.bytes", Integer.toString(64 << 20),
+            // After a kill, the broker cannot return before its old session has run out.
+            "broker.session.timeout.ms", "3000"));
+  }
+
   static int freePort() throws IOException {
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    return claimable(InetAddress.getLoopbackAddress(), 0);
+  }
+
+  private static int claimable(InetAddress address, int port) throws IOException {
+    try (ServerSocket probe = new ServerSocket(port, 1, address)) {
       return probe.getLocalPort();
     }
   }
 
-  KafkaAccess access() {
-    return KafkaAccess.plain(address);
+  KafkaAddress address() {
+    return new KafkaAddress(address, KafkaAccess.DEFAULT_TOPIC, null);
   }
 
   @Override

@@ -1,32 +1,84 @@
 package dev.joulebook.cli.pipeline;
 
 import java.io.Closeable;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.ClusterClient;
 import org.apache.flink.client.program.MiniClusterClient;
+import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** Where jobs run. */
 final class FlinkCluster implements Closeable {
+  private static final long CANCEL_PATIENCE_S = 10;
+
   private final ClusterClient<?> client;
+  private final String description;
+  private final @Nullable Path jobJar;
   private final Resources resources = new Resources();
 
-  private FlinkCluster(ClusterClient<?> client) {
+  private FlinkCluster(ClusterClient<?> client, String description, @Nullable Path jobJar) {
     this.client = client;
+    this.description = description;
+    this.jobJar = jobJar;
   }
 
-  /** A MiniCluster in this process, on loopback. */
-  static FlinkCluster embedded(Path work, int slots) throws Exception {
+  /** The cluster that the user named, else one in this process with that many slots. */
+  static FlinkCluster of(Clusters clusters, Path work, int slots) throws Exception {
+    return clusters.flink() == null ? embedded(work, slots) : existing(clusters.flink());
+  }
+
+  /**
+   * Security settings, such as TLS for REST, come from Flink's own configuration folder, if one is
+   * named.
+   */
+  private static FlinkCluster existing(URI rest) throws Exception {
+    Path jar =
+        Path.of(System.getProperty("joulebook.home", "."), "flink", "joulebook-job.jar")
+            .toAbsolutePath();
+    if (!Files.exists(jar)) {
+      throw new IllegalStateException(jar + " is missing; start Joulebook through its script");
+    }
+    Configuration configuration = GlobalConfiguration.loadConfiguration();
+    configuration.addAll(
+        Configuration.fromMap(
+            Map.of(
+                "rest.address",
+                rest.getHost(),
+                "rest.port",
+                Integer.toString(rest.getPort()),
+                "rest.retry.max-attempts",
+                "3",
+                "rest.retry.delay",
+                "1 s")));
+    FlinkCluster flink =
+        new FlinkCluster(
+            new RestClusterClient<>(configuration, "joulebook"),
+            "Flink at " + rest.getAuthority(),
+            jar);
+    flink.resources.add(flink.client);
+    return flink;
+  }
+
+  private static FlinkCluster embedded(Path work, int slots) throws Exception {
     Map<String, String> settings = new HashMap<>();
     for (String key :
         List.of(
@@ -40,6 +92,8 @@ final class FlinkCluster implements Closeable {
     }
     settings.put("rest.bind-port", "0");
     settings.put("web.submit.enable", "false");
+    // Every settlement is a job, and the record of each must end too.
+    settings.put("jobstore.max-capacity", "100");
     settings.put("web.tmpdir", Files.createDirectories(work).toString());
     settings.put("io.tmp.dirs", work.toString());
     settings.put("taskmanager.memory.network.min", "16m");
@@ -60,22 +114,91 @@ final class FlinkCluster implements Closeable {
                 .setNumSlotsPerTaskManager(slots)
                 .build());
     cluster.start();
-    FlinkCluster flink = new FlinkCluster(new MiniClusterClient(configuration, cluster));
+    FlinkCluster flink =
+        new FlinkCluster(new MiniClusterClient(configuration, cluster), "Flink", null);
     flink.resources.add(cluster);
     return flink;
   }
 
+  /** The parallelism that the free slots allow, so that a short job does not wait for more. */
+  int fit(int parallelism) throws InterruptedException {
+    if (client instanceof RestClusterClient<?> rest) {
+      return Math.max(
+          1, Math.min(parallelism, await(rest.getClusterOverview()).getNumSlotsAvailable()));
+    }
+    return parallelism;
+  }
+
+  JobID submit(JobGraph job) throws InterruptedException {
+    if (jobJar != null) {
+      job.addJar(new org.apache.flink.core.fs.Path(jobJar.toUri()));
+    }
+    return await(client.submitJob(job));
+  }
+
   /** Runs a job to its end. */
   void run(JobGraph job) throws InterruptedException {
-    JobResult result = await(client.requestJobResult(await(client.submitJob(job))));
+    JobID id = submit(job);
+    // The client's own wait for a result polls ever more slowly, up to two seconds apart.
+    while (jobJar != null && !await(client.getJobStatus(id)).isGloballyTerminalState()) {
+      Thread.sleep(50);
+    }
+    JobResult result = await(client.requestJobResult(id));
     if (!result.isSuccess()) {
       throw new IllegalStateException(
-          "the Flink job " + job.getName() + " did not finish",
-          result
-              .getSerializedThrowable()
-              .map(failure -> failure.deserializeError(getClass().getClassLoader()))
-              .orElse(null));
+          "the Flink job " + job.getName() + " did not finish", cause(result));
     }
+  }
+
+  /** Why a job is no longer running; empty while it is. */
+  Optional<String> endOf(JobID id) throws InterruptedException {
+    Optional<JobStatusMessage> job =
+        jobs().stream().filter(each -> each.getJobId().equals(id)).findAny();
+    if (job.isEmpty()) {
+      return Optional.of("the cluster no longer knows it");
+    }
+    if (!job.get().getJobState().isGloballyTerminalState()) {
+      return Optional.empty();
+    }
+    Throwable cause = cause(await(client.requestJobResult(id)));
+    return Optional.of(cause == null ? "it was stopped" : Faults.describe(cause));
+  }
+
+  /** Returns once no job of that name is running. */
+  void cancelNamed(String name) throws InterruptedException {
+    for (JobStatusMessage job : jobs()) {
+      if (job.getJobName().equals(name) && !job.getJobState().isGloballyTerminalState()) {
+        await(client.cancel(job.getJobId()));
+        await(client.requestJobResult(job.getJobId()));
+      }
+    }
+  }
+
+  /** For shutting down: a job that cannot be reached now is cancelled by the next start. */
+  void cancelQuietly(JobID id) {
+    client
+        .cancel(id)
+        .thenCompose(accepted -> client.requestJobResult(id))
+        .orTimeout(CANCEL_PATIENCE_S, TimeUnit.SECONDS)
+        .handle((result, failure) -> true)
+        .join();
+  }
+
+  private Collection<JobStatusMessage> jobs() throws InterruptedException {
+    Future<Collection<JobStatusMessage>> listing;
+    try {
+      listing = client.listJobs();
+    } catch (Exception failure) {
+      listing = CompletableFuture.failedFuture(failure);
+    }
+    return await(listing);
+  }
+
+  private static @Nullable Throwable cause(JobResult result) {
+    return result
+        .getSerializedThrowable()
+        .map(failure -> failure.deserializeError(FlinkCluster.class.getClassLoader()))
+        .orElse(null);
   }
 
   @Override
@@ -83,11 +206,11 @@ final class FlinkCluster implements Closeable {
     resources.close();
   }
 
-  private static <T> T await(Future<T> call) throws InterruptedException {
+  private <T> T await(Future<T> call) throws InterruptedException {
     try {
       return call.get();
     } catch (ExecutionException failure) {
-      throw new IllegalStateException("Flink failed", failure);
+      throw new IllegalStateException(description + " failed or does not answer", failure);
     }
   }
 }

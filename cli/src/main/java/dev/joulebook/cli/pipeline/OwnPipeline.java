@@ -12,10 +12,12 @@ import dev.joulebook.warehouse.WarehouseWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
- * The pipeline of a command that holds the warehouse itself. Its broker is temporary, and its jobs
- * end; their files are staged, so each delivery enters the archive whole or not at all.
+ * The pipeline of a command that holds the warehouse itself. Its jobs end, and a broker that it
+ * starts is temporary; their files are staged, so each delivery enters the archive whole or not at
+ * all.
  */
 final class OwnPipeline implements Pipeline {
   private final Resources resources = new Resources();
@@ -23,24 +25,31 @@ final class OwnPipeline implements Pipeline {
   private final Reporter reporter;
   private final int parallelism;
   private final Starting<FlinkCluster> flink;
-  private final Starting<EmbeddedKafka> broker;
+  private final Supplier<KafkaAddress> address;
   private final Database database;
   private final Controller controller;
 
-  OwnPipeline(WarehouseWriter writer, int parallelism, Reporter reporter) throws IOException {
+  OwnPipeline(WarehouseWriter writer, Clusters clusters, Reporter reporter) throws IOException {
     this.writer = resources.add(writer);
     this.reporter = reporter;
-    this.parallelism = parallelism;
+    parallelism = clusters.parallelism();
     reporter.step("Starting Kafka, Flink", 0, 0);
     try {
       Path work = writer.scratch();
-      broker =
-          resources.add(
-              new Starting<>("Kafka", () -> EmbeddedKafka.temporary(work.resolve("kafka"))));
+      KafkaAddress named = clusters.kafka();
+      if (named == null) {
+        Starting<EmbeddedKafka> broker =
+            resources.add(
+                new Starting<>("Kafka", () -> EmbeddedKafka.temporary(work.resolve("kafka"))));
+        address = () -> broker.get().address();
+      } else {
+        address = () -> named;
+      }
       flink =
           resources.add(
               new Starting<>(
-                  "Flink", () -> FlinkCluster.embedded(work.resolve("flink"), parallelism)));
+                  "Flink",
+                  () -> FlinkCluster.of(clusters, work.resolve("flink"), clusters.parallelism())));
       database = resources.add(new Database(writer.warehouse()));
     } catch (IOException | RuntimeException failure) {
       resources.close();
@@ -56,22 +65,28 @@ final class OwnPipeline implements Pipeline {
 
   @Override
   public void deliver(StagedImport staged) throws IOException, InterruptedException {
-    KafkaAccess kafka = broker.get().access();
+    KafkaAccess kafka = address.get().access();
+    String key;
     Map<Integer, Long> from;
     Map<Integer, Long> to;
     try (TopicAdmin admin = new TopicAdmin(kafka);
         Publisher publisher = new Publisher(kafka)) {
       admin.ensureTopic(parallelism);
-      from = admin.endOffsets(publisher.partitions());
+      key = publisher.key();
+      from = admin.endOffsets();
       Delivery delivery = new Delivery(staged, publisher, reporter);
       delivery.publishContext();
       delivery.publishLoad();
-      to = admin.endOffsets(from.size());
+      to = admin.endOffsets();
     }
     reporter.step("Archiving", 0, 0);
     Path files = writer.scratch();
     EventTopic topic = new EventTopic(kafka.topic(), kafka.clientSettings());
-    flink.get().run(ArchiveJob.between(topic, from, to, files.resolve(Table.ROOT), parallelism));
+    flink
+        .get()
+        .run(
+            ArchiveJob.between(
+                topic, key, from, to, files.resolve(Table.ROOT), flink.get().fit(parallelism)));
     writer.commit(files);
     reporter.step("Settling", 0, 0);
     controller.settleStale();

@@ -1,30 +1,62 @@
 package dev.joulebook.cli.pipeline;
 
 import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.ingest.kafka.KafkaAccess;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Claim;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A command's way to change a warehouse. While it is open, no other command can. */
 public interface Pipeline extends Closeable {
-  /** Waits, saying so, while another command writes to the warehouse. */
-  static Pipeline open(Warehouse warehouse, int parallelism, Reporter reporter)
+  /**
+   * Goes through serve where that holds the warehouse. Waits, saying so, while another command
+   * writes.
+   */
+  static Pipeline open(Warehouse warehouse, Clusters clusters, Reporter reporter)
       throws IOException, InterruptedException {
+    ServeFolder serve = new ServeFolder(warehouse);
     for (int tries = 0; ; tries++) {
-      Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(warehouse);
-      if (writer.isPresent()) {
-        return new OwnPipeline(writer.get(), parallelism, reporter);
+      Optional<KafkaAddress> served = serve.running();
+      if (served.isPresent()) {
+        KafkaAccess kafka = agreed(served.get(), clusters.kafka()).access();
+        Optional<Claim> turn = Claim.tryTake(serve.commandLock());
+        if (turn.isPresent()) {
+          return new ServedPipeline(serve, turn.get(), kafka, reporter);
+        }
+      } else {
+        Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(warehouse);
+        if (writer.isPresent()) {
+          return new OwnPipeline(writer.get(), clusters, reporter);
+        }
       }
       if (tries == 0) {
-        reporter.note(
-            "another joulebook command is writing to %s; waiting for it to finish"
-                .formatted(warehouse.folder()));
+        reporter.note(waiting(warehouse));
       }
       Thread.sleep(200);
     }
+  }
+
+  static String waiting(Warehouse warehouse) {
+    return "another joulebook command is writing to %s; waiting for it"
+        .formatted(warehouse.folder());
+  }
+
+  private static KafkaAddress agreed(KafkaAddress served, @Nullable KafkaAddress named) {
+    if (named == null) {
+      return served;
+    }
+    if (!named.servers().equals(served.servers()) || !named.topic().equals(served.topic())) {
+      throw new BadInputException(
+          "serve on this warehouse reads %s at %s; leave out --kafka and --topic"
+              .formatted(served.topic(), served.servers()));
+    }
+    return named.config() == null ? served : named;
   }
 
   /** The warehouse as of the last change made here. */

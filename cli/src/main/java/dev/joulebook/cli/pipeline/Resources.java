@@ -15,6 +15,8 @@ final class Resources implements Closeable {
 
   @Override
   public void close() {
+    // A stop arrives as an interruption, which would also cut the tidying short.
+    boolean interrupted = Thread.interrupted();
     IllegalStateException first = null;
     while (!open.isEmpty()) {
       try {
@@ -23,6 +25,9 @@ final class Resources implements Closeable {
         first =
             first == null ? new IllegalStateException("cannot shut down cleanly", failure) : first;
       }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
     if (first != null) {
       throw first;

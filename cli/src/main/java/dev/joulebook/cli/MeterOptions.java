@@ -1,0 +1,43 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.ingest.meters.MeterList;
+import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.model.Fields;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which meters this host has. */
+final class MeterOptions {
+  @Option(
+      names = "--meters",
+      paramLabel = "FILE",
+      description = "This host's meters, in YAML (default: detect NVML and RAPL).")
+  @Nullable Path file;
+
+  @Option(names = "--dcgm", paramLabel = "URL", description = "Read a dcgm-exporter.")
+  List<String> dcgm = new ArrayList<>();
+
+  @Option(names = "--amd", paramLabel = "URL", description = "Read AMD's device-metrics-exporter.")
+  List<String> amd = new ArrayList<>();
+
+  @Option(
+      names = "--host",
+      paramLabel = "NAME",
+      description = "The name by which runs know this host (default: its host name).")
+  @Nullable String host;
+
+  List<MeterSource> sources(Consumer<String> notes) throws InterruptedException {
+    String name = Fields.nameOf("--host", host);
+    List<MeterSource> sources =
+        new ArrayList<>(file == null ? List.of() : MeterList.read(file, name));
+    // Short cuts are on the same host as the file's meters.
+    String same = name == null && !sources.isEmpty() ? sources.get(0).host() : name;
+    dcgm.forEach(url -> sources.add(MeterList.shortCut("dcgm", url, same)));
+    amd.forEach(url -> sources.add(MeterList.shortCut("amd", url, same)));
+    return sources.isEmpty() ? MeterList.detect(name, notes) : sources;
+  }
+}

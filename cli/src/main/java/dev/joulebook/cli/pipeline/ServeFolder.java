@@ -1,0 +1,76 @@
+package dev.joulebook.cli.pipeline;
+
+import dev.joulebook.model.Claim;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Disk;
+import dev.joulebook.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files, inside a warehouse, through which serve keeps its state and other commands reach it.
+ * They are no part of the warehouse's format.
+ */
+public record ServeFolder(Warehouse warehouse) {
+  Path root() {
+    return warehouse.folder().resolve(".serve");
+  }
+
+  /** Held by serve for as long as its announcement is true. */
+  Path servingLock() {
+    return root().resolve("serving.lock");
+  }
+
+  /** Held by one command at a time, so that what it checked against the archive stays true. */
+  Path commandLock() {
+    return root().resolve("command.lock");
+  }
+
+  /** A command creates it; serve deletes it when done. */
+  Path recomputeRequest() {
+    return root().resolve("recompute");
+  }
+
+  /** Why serve cannot settle just now, if it cannot. */
+  Path trouble() {
+    return root().resolve("trouble");
+  }
+
+  Path barriers() {
+    return warehouse.tables().resolve(Table.BARRIERS);
+  }
+
+  void announce(KafkaAddress kafka) throws IOException {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("servers", kafka.servers());
+    fields.put("topic", kafka.topic());
+    fields.put(
+        "config", kafka.config() == null ? null : kafka.config().toAbsolutePath().toString());
+    Disk.replace(announcement(), Json.write(fields) + "\n");
+  }
+
+  /** Where the serve that is running on this warehouse takes events, if one is. */
+  public Optional<KafkaAddress> running() throws IOException {
+    if (!Claim.isHeld(servingLock())) {
+      return Optional.empty();
+    }
+    Fields fields = new Fields(Json.readObject(Files.readString(announcement())), null);
+    String config = fields.text("config");
+    return Optional.of(
+        new KafkaAddress(
+            fields.required("servers", fields::text),
+            fields.required("topic", fields::text),
+            config == null ? null : Path.of(config)));
+  }
+
+  private Path announcement() {
+    return root().resolve("serving.json");
+  }
+}

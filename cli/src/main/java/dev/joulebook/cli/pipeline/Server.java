@@ -1,0 +1,215 @@
+package dev.joulebook.cli.pipeline;
+
+import dev.joulebook.dashboards.prometheus.MetricsServer;
+import dev.joulebook.dashboards.prometheus.PipelineStatus;
+import dev.joulebook.ingest.kafka.KafkaAccess;
+import dev.joulebook.ingest.kafka.TopicAdmin;
+import dev.joulebook.jobs.EventTopic;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Claim;
+import dev.joulebook.model.live.LiveSnapshot;
+import dev.joulebook.warehouse.Catalog;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.WarehouseWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The long-running pipeline. It may be killed at any moment, and resumes where it was. */
+public final class Server {
+  private static final long STEP_MS = 100;
+  private static final long RETRY_MS = 2000;
+
+  private final ServeFolder serve;
+  private final ServeSettings settings;
+  private final Consumer<String> notes;
+  private final Resources resources = new Resources();
+  private volatile Supplier<PipelineStatus> status =
+      () -> new PipelineStatus("starting", null, null, 0, 0, 0, 0);
+  private volatile Supplier<Optional<LiveSnapshot>> live = Optional::empty;
+  private volatile @Nullable String settleProblem;
+
+  public Server(Warehouse warehouse, ServeSettings settings, Consumer<String> notes) {
+    serve = new ServeFolder(warehouse);
+    this.settings = settings;
+    this.notes = notes;
+  }
+
+  /** Runs until the thread is interrupted. */
+  public void run() throws IOException, InterruptedException {
+    try (resources) {
+      WarehouseWriter writer = resources.add(takeWarehouse());
+      MetricsServer metrics =
+          resources.add(
+              new MetricsServer(
+                  settings.listen(), settings.metricsPort(), () -> status.get(), () -> live.get()));
+      Files.createDirectories(serve.root());
+      Clusters clusters = settings.clusters();
+      Path work = writer.scratch();
+      // Slots for the archive job, the live job and a settle job.
+      Starting<FlinkCluster> starting =
+          new Starting<>(
+              "Flink", () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 1));
+      KafkaAddress address;
+      try {
+        address =
+            clusters.kafka() != null
+                ? clusters.kafka()
+                : resources.add(EmbeddedKafka.lasting(serve.root(), settings, notes)).address();
+      } finally {
+        resources.add(starting);
+      }
+      KafkaAccess kafka = address.access();
+      TopicAdmin admin = resources.add(new TopicAdmin(kafka));
+      String liveTopic = new EventTopic(kafka.topic(), Map.of()).liveName();
+      admin.ensureTopic(clusters.parallelism());
+      admin.ensureTopic(liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
+
+      Database database = resources.add(new Database(serve.warehouse()));
+      RunWatch runs =
+          new RunWatch(
+              writer,
+              database,
+              new Controller(writer, database, starting::get, clusters.parallelism()),
+              settings.silence());
+      Supervisor jobs =
+          resources.add(
+              new Supervisor(starting.get(), admin, kafka, serve, settings, runs::underWay, notes));
+      jobs.keepJobs();
+      LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
+      watch(jobs, feed, clusters.kafka() == null ? admin : null);
+      Files.deleteIfExists(serve.trouble());
+      serve.announce(address);
+      resources.add(claim(serve.servingLock()));
+      live = feed::latest;
+      status = () -> status(jobs.flow(), runs, writer.catalog());
+      String ready =
+          "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
+              .formatted(
+                  address.servers(),
+                  address.topic(),
+                  settings.listen().getHostAddress(),
+                  metrics.port());
+      control(runs, jobs, resources.add(new Upkeep(writer, serve)), ready);
+    }
+  }
+
+  private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
+    for (int tries = 0; ; tries++) {
+      Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(serve.warehouse());
+      if (writer.isPresent()) {
+        return writer.get();
+      }
+      if (serve.running().isPresent()) {
+        throw new BadInputException(
+            "serve is already running on %s; stop it first, or use another --warehouse"
+                .formatted(serve.warehouse().folder()));
+      }
+      if (tries == 0) {
+        notes.accept(Pipeline.waiting(serve.warehouse()));
+      }
+      Thread.sleep(STEP_MS);
+    }
+  }
+
+  /** A command that is only asking whether the file is held has it for an instant. */
+  private static Claim claim(Path file) throws IOException, InterruptedException {
+    Optional<Claim> claim = Claim.tryTake(file);
+    for (; claim.isEmpty(); claim = Claim.tryTake(file)) {
+      Thread.sleep(10);
+    }
+    return claim.get();
+  }
+
+  /**
+   * On a thread of its own, so that health and live figures stay current during a long settlement.
+   */
+  private void watch(Supervisor jobs, LiveFeed feed, @Nullable TopicAdmin ownBroker) {
+    Thread thread =
+        new Thread(
+            () -> {
+              LogTrim trim = new LogTrim(jobs.group());
+              try {
+                while (true) {
+                  jobs.look();
+                  feed.poll(Duration.ofMillis(50));
+                  if (ownBroker != null) {
+                    trim.step(ownBroker);
+                  }
+                  Thread.sleep(jobs.flow().checkpointAgeS() == null ? 200 : 950);
+                }
+              } catch (InterruptedException stopped) {
+                Thread.currentThread().interrupt();
+              }
+            },
+            "watch jobs");
+    thread.setDaemon(true);
+    thread.start();
+    resources.add(
+        () -> {
+          thread.interrupt();
+          thread.join();
+        });
+  }
+
+  private void control(RunWatch runs, Supervisor jobs, Upkeep upkeep, String ready)
+      throws IOException, InterruptedException {
+    String reported = "starting";
+    while (true) {
+      Supervisor.Flow flow = jobs.flow();
+      boolean flowing = flow.problem() == null;
+      try {
+        runs.step(flowing);
+        if (Files.exists(serve.recomputeRequest())) {
+          runs.recompute();
+          Files.delete(serve.recomputeRequest());
+        }
+        upkeep.step(flowing);
+        settleProblem = null;
+      } catch (IOException | RuntimeException failure) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        settleProblem = Faults.describe(failure);
+      }
+      String problem = status.get().problem();
+      if (!Objects.equals(problem, reported)) {
+        notes.accept(problem == null ? ready : problem + " (trying again)");
+        recordTrouble(problem);
+        reported = problem;
+      }
+      Thread.sleep(settleProblem == null ? STEP_MS : RETRY_MS);
+    }
+  }
+
+  private void recordTrouble(@Nullable String problem) {
+    try {
+      if (problem == null) {
+        Files.deleteIfExists(serve.trouble());
+      } else {
+        Files.writeString(serve.trouble(), problem);
+      }
+    } catch (IOException fullDisk) {
+      // Only a courtesy to waiting commands; /health says the same.
+    }
+  }
+
+  private PipelineStatus status(Supervisor.Flow flow, RunWatch runs, Catalog catalog) {
+    return new PipelineStatus(
+        flow.problem() != null ? flow.problem() : settleProblem,
+        flow.lagMessages(),
+        flow.checkpointAgeS(),
+        runs.rejects(),
+        catalog.files().size(),
+        catalog.unsettled().size(),
+        runs.unfinished());
+  }
+}

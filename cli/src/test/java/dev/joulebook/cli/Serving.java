@@ -1,0 +1,93 @@
+package dev.joulebook.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.cli.pipeline.TestBroker;
+import dev.joulebook.ingest.kafka.Publisher;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** {@code serve}, on a thread of this JVM. */
+final class Serving implements AutoCloseable {
+  final int metricsPort = TestBroker.freePort();
+  final StringWriter log = new StringWriter();
+  private final Product product;
+  private final Thread thread;
+
+  Serving(Product product, Object... options) throws Exception {
+    this.product = product;
+    Object[] words =
+        Stream.concat(
+                Stream.of("serve", "--metrics-port", metricsPort, "--kafka-port", 0),
+                Arrays.stream(options))
+            .toArray();
+    thread =
+        new Thread(
+            () -> Main.run(new PrintWriter(log), new PrintWriter(log), product.arguments(words)));
+    thread.start();
+    Await.until(
+        () -> {
+          if (!thread.isAlive()) {
+            throw new IllegalStateException("serve ended: " + log);
+          }
+          Await.get(metricsPort, "/health");
+        });
+  }
+
+  /** Publishes one message, as any client might, and returns once it is acknowledged. */
+  void publish(List<String> lines) throws IOException {
+    try (Publisher publisher = new Publisher(product.served())) {
+      publisher.send(String.join("\n", lines).getBytes(UTF_8));
+      publisher.flush();
+    }
+  }
+
+  String metrics() throws IOException {
+    return Await.get(metricsPort, "/metrics");
+  }
+
+  /**
+   * Keeps a run of 100 tokens a request going on a 500 W host until the check holds. Returns its
+   * events.
+   */
+  List<String> runLiveUntil(String run, Await.Check check) throws Exception {
+    List<String> all = new ArrayList<>(List.of(Events.run(run, "")));
+    AtomicInteger requests = new AtomicInteger();
+    Await.until(
+        () -> {
+          double now = Events.now();
+          int id = requests.getAndIncrement();
+          List<String> more =
+              new ArrayList<>(
+                  List.of(
+                      all.get(0),
+                      Events.wallAt(now, 500),
+                      Events.request(run, id, now - 0.2, now, "")));
+          if (id == 0) {
+            more.add(Events.wallAt(now - 1, 500));
+          }
+          publish(more);
+          all.addAll(more);
+          check.run();
+        });
+    all.add(Events.end(run, requests.get()));
+    publish(all.subList(all.size() - 1, all.size()));
+    return all;
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    try {
+      thread.join();
+    } catch (InterruptedException interrupted) {
+      throw new IllegalStateException(interrupted);
+    }
+  }
+}

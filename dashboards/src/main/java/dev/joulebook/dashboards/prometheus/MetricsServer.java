@@ -1,0 +1,73 @@
+package dev.joulebook.dashboards.prometheus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.HttpExchange;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.live.LiveSnapshot;
+import io.prometheus.metrics.exporter.httpserver.HTTPServer;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves {@code /metrics}, and {@code /health}, which is 200 once the pipeline works and else 503.
+ */
+public final class MetricsServer implements Closeable {
+  private final HTTPServer server;
+
+  public MetricsServer(
+      InetAddress address,
+      int port,
+      Supplier<PipelineStatus> pipeline,
+      Supplier<Optional<LiveSnapshot>> live)
+      throws IOException {
+    PrometheusRegistry registry = new PrometheusRegistry();
+    registry.register(new Metrics(pipeline, live));
+    try {
+      server =
+          HTTPServer.builder()
+              .inetAddress(address)
+              .port(port)
+              .registry(registry)
+              .registerHealthHandler(false)
+              .defaultHandler(exchange -> answer(exchange, pipeline.get().problem()))
+              .buildAndStart();
+    } catch (BindException taken) {
+      throw new BadInputException(
+          "cannot listen on %s:%d; choose another --metrics-port, or check --listen"
+              .formatted(address.getHostAddress(), port));
+    }
+  }
+
+  public int port() {
+    return server.getPort();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+
+  private static void answer(HttpExchange exchange, @Nullable String problem) throws IOException {
+    try (exchange) {
+      boolean health = exchange.getRequestURI().getPath().equals("/health");
+      byte[] body =
+          ((health ? requireNonNullElse(problem, "ok") : "try /metrics or /health") + "\n")
+              .getBytes(UTF_8);
+      boolean head = exchange.getRequestMethod().equals("HEAD");
+      exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
+      exchange.sendResponseHeaders(
+          !health ? 404 : problem == null ? 200 : 503, head ? -1 : body.length);
+      if (!head) {
+        exchange.getResponseBody().write(body);
+      }
+    }
+  }
+}

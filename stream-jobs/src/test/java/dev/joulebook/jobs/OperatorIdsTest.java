@@ -1,0 +1,40 @@
+package dev.joulebook.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.runtime.OperatorIDPair;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OperatorIdsTest {
+  private static final EventTopic TOPIC =
+      new EventTopic("events", Map.of("bootstrap.servers", "127.0.0.1:1"));
+
+  /**
+   * Savepoints find their state by these ids, so a release may add to them but never change one.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7})
+  void theArchiveJobKeepsItsIds(int parallelism, @TempDir Path folder) {
+    assertThat(uids(ArchiveJob.continuous(TOPIC, "group", folder, folder, null, parallelism)))
+        .containsExactlyInAnyOrder(
+            "archive-events", "archive-files", "Sink Committer: archive-files");
+  }
+
+  private static List<String> uids(JobGraph job) {
+    List<String> uids = new ArrayList<>();
+    job.getVertices()
+        .forEach(
+            vertex ->
+                vertex.getOperatorIDs().stream()
+                    .map(OperatorIDPair::getUserDefinedOperatorUid)
+                    .forEach(uids::add));
+    return uids;
+  }
+}
