@@ -84,7 +84,9 @@ public final class Main {
     boolean verbose = Arrays.asList(arguments).contains("--verbose");
     line.setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, verbose, err));
     try {
-      return line.execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+      int status = line.execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+      // A full disk must not leave a cut-off table that looks whole.
+      return status == 0 && out.checkError() ? FAULT : status;
     } finally {
       out.flush();
       err.flush();

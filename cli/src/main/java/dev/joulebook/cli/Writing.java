@@ -39,10 +39,7 @@ final class Writing {
       new Headlines(pipeline.database(), common.out()).print(List.copyOf(runs), output.format);
       common.out().flush();
       if (changed.isEmpty()) {
-        status.note(
-            runs.isEmpty()
-                ? "no result changed"
-                : "no result changed; the warehouse had all of this");
+        status.note("no result changed");
       }
     }
   }
@@ -55,6 +52,9 @@ final class Writing {
           staged.reconcile(new StoredRuns(pipeline.database()));
           staged.notes().forEach(status::note);
           pipeline.deliver(staged);
+          if (staged.runs().isEmpty()) {
+            status.note("the readings are stored, and count for any run of their host and time");
+          }
           return staged.runs();
         });
   }

@@ -84,7 +84,7 @@ SELECT run, revision, state, simulated, model, engine, runs.concurrency, runs.ra
   boundary, wh_per_successful_task,
   energy_wh_low / successful_tasks AS wh_per_successful_task_low,
   energy_wh_high / successful_tasks AS wh_per_successful_task_high,
-  runs.currency, cost_per_million_useful_tokens, coalesce(flags, []) AS flags
+  runs.currency, cost_per_million_useful_tokens, coalesce(flags, []) AS flags, imported_from
 FROM runs
 LEFT JOIN operating_points USING (run)
 LEFT JOIN run_costs USING (run)

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The long-running pipeline. It may be killed at any moment, and resumes where it was. */
 public final class Server {
-  private static final long STEP_MS = 100;
+  private static final long STEP_MS = 250;
   private static final long RETRY_MS = 2000;
 
   private final ServeFolder serve;

@@ -1,6 +1,7 @@
 package dev.joulebook.dashboards.terminal;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -8,10 +9,12 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.Rows;
 import java.io.PrintWriter;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -91,10 +94,7 @@ public final class Headlines {
 
   private void paragraph(Fields row) {
     out.println(title(row));
-    if (row.raw("attempts") == null
-        && row.raw("output_tokens_per_s") == null
-        && row.raw("flags") instanceof List<?> flags
-        && flags.contains("INCOMPLETE_RUN")) {
+    if (row.raw("attempts") == null && row.raw("output_tokens_per_s") == null) {
       return;
     }
     line("throughput", row, "output_tokens_per_s", " output tokens/s");
@@ -130,6 +130,15 @@ public final class Headlines {
   private void table(List<Fields> rows, Format format, boolean history) {
     Map<String, Function<Fields, String>> columns = new LinkedHashMap<>();
     columns.put("run", row -> Text.figure(row, "run"));
+    Function<Fields, String> input = distinctPart(rows);
+    // Names that come from content say nothing, so those runs are told apart by their files.
+    if (rows.stream()
+        .anyMatch(
+            row ->
+                !input.apply(row).isEmpty()
+                    && Text.figure(row, "run").matches("\\w+-\\p{XDigit}{10}"))) {
+      columns.put("input", input);
+    }
     if (history) {
       columns.put("state", row -> Text.figure(row, "state"));
       columns.put(
@@ -150,6 +159,19 @@ public final class Headlines {
     table.start(List.copyOf(columns.keySet()));
     rows.forEach(row -> table.row(columns.values().stream().map(cell -> cell.apply(row)).toList()));
     table.end();
+  }
+
+  /**
+   * Of the path that each run was imported from, the folders and name that differ between the rows.
+   */
+  private static Function<Fields, String> distinctPart(List<Fields> rows) {
+    Function<Fields, List<String>> parts =
+        row -> List.of(requireNonNullElse(row.text("imported_from"), "").split("/"));
+    List<List<String>> paths = rows.stream().map(parts).filter(path -> path.size() > 1).toList();
+    Set<String> common = new HashSet<>(paths.isEmpty() ? List.of() : paths.get(0));
+    paths.forEach(common::retainAll);
+    return row ->
+        parts.apply(row).stream().filter(part -> !common.contains(part)).collect(joining("/"));
   }
 
   /** Each code once, in the words of the first run that has it. */

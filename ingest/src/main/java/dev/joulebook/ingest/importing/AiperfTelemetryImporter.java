@@ -45,6 +45,7 @@ final class AiperfTelemetryImporter implements Importer {
           Double megajoules = first(data, MEGAJOULES);
           // Its hostname is the exporter's container, and differs between two exporters of one GPU.
           intake.acceptForRuns(
+              file,
               new PowerSample(
                   Intake.UNNAMED,
                   fields.required("gpu_uuid", fields::name),

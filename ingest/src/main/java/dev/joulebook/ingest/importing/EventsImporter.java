@@ -47,7 +47,7 @@ final class EventsImporter implements Importer {
           String type = fields.required("type", fields::name).toLowerCase(Locale.ROOT);
           if (type.equals("power")) {
             collectUnknown(values, EventReader.POWER_FIELDS, ignored);
-            readPower(values, intake);
+            readPower(file, values, intake);
             return;
           }
           if (type.equals("request")) {
@@ -65,14 +65,15 @@ final class EventsImporter implements Importer {
     intake.noteIgnored(file, "field", ignored);
   }
 
-  private static void readPower(Map<String, @Nullable Object> values, Intake intake) {
+  private static void readPower(
+      InputFile file, Map<String, @Nullable Object> values, Intake intake) {
     PowerSample sample = PowerTableImporter.sample(values, intake);
     // Readings that name their host and meter say nothing of the runs beside them, and can stream.
     boolean free = intake.group().power().isEmpty() && intake.group().host() == null;
     if (free && !sample.host().equals(Intake.UNNAMED) && !sample.meter().equals(Intake.UNNAMED)) {
       intake.accept(sample);
     } else {
-      intake.acceptForRuns(sample);
+      intake.acceptForRuns(file, sample);
     }
   }
 

@@ -63,9 +63,7 @@ final class GroupReader {
     intakes.forEach(
         (input, intake) -> {
           Collection<RunDraft> runs = runsOf(input, intakes);
-          if (!intake.log().isEmpty()) {
-            new PowerLog(input.file(), intake.log()).tie(runs, group, staging);
-          }
+          intake.log().ifPresent(log -> log.tie(runs, group, staging));
           intake.storeRejects(runs);
         });
     if (staging.drafts().isEmpty() && !group.settings().equals(Settings.NONE)) {
@@ -192,7 +190,7 @@ final class GroupReader {
       List<String> names =
           skipped.keySet().stream().map(path -> path.getFileName().toString()).distinct().toList();
       staging.note(
-          "skipped %s in no format that is imported: %s; name one alone to see why"
+          "skipped %s (%s); import one alone to see why"
               .formatted(Words.count(skipped.size(), "file"), Words.some(names)));
     }
   }

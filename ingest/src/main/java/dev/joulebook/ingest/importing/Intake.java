@@ -23,6 +23,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -49,6 +50,7 @@ final class Intake {
   private final List<PowerSample> log = new ArrayList<>();
   private final List<BadLine> badLines = new ArrayList<>();
   private long accepted;
+  private @Nullable InputFile logFile;
 
   /** {@code forcedNames} holds, for each name that the user gave, the run that took it. */
   Intake(Staging staging, ImportGroup group, Settings settings, Map<String, String> forcedNames) {
@@ -114,8 +116,9 @@ final class Intake {
   }
 
   /** Takes a reading whose host may yet depend on the runs that it comes with. */
-  void acceptForRuns(PowerSample sample) {
+  void acceptForRuns(InputFile file, PowerSample sample) {
     accepted++;
+    logFile = file;
     log.add(sample);
   }
 
@@ -154,8 +157,8 @@ final class Intake {
     return runs.values();
   }
 
-  List<PowerSample> log() {
-    return log;
+  Optional<PowerLog> log() {
+    return Optional.ofNullable(logFile).map(file -> new PowerLog(file, log));
   }
 
   /** Refuses an input that gave nothing, and describes its runs. */

@@ -98,7 +98,7 @@ final class MlperfPowerImporter implements Importer {
             sample(line)
                 .ifPresent(
                     sample -> {
-                      intake.acceptForRuns(sample);
+                      intake.acceptForRuns(file, sample);
                       double watts = requireNonNull(sample.watts());
                       if (watts > 0
                           && sample.sampledAt() > window.start()

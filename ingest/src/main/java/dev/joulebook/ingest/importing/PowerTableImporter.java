@@ -50,7 +50,7 @@ final class PowerTableImporter implements Importer {
           if (fields.raw("watts") == null && fields.raw("joules_total") == null) {
             values.put("watts", Double.NaN);
           }
-          intake.acceptForRuns(sample(values, intake));
+          intake.acceptForRuns(file, sample(values, intake));
         });
   }
 
