@@ -3,6 +3,7 @@ package dev.joulebook.cli;
 import dev.joulebook.cli.pipeline.KafkaAddress;
 import dev.joulebook.cli.pipeline.ServeFolder;
 import dev.joulebook.ingest.collect.Collector;
+import dev.joulebook.ingest.collect.Relay;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterCheck;
 import dev.joulebook.ingest.meters.MeterSource;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -77,15 +77,12 @@ final class CollectCommand implements Callable<Integer> {
                   sources.get(0).host()));
       UntilStopped.run(
           () -> {
-            try (Collector collector =
-                new Collector(
-                    sources,
-                    destination,
-                    folder,
-                    (long) spoolMb << 20,
-                    Clock.systemUTC(),
-                    status::note)) {
-              collector.runFor(Duration.ofMillis(Math.round(durationS * 1e3)));
+            Relay relay =
+                new Relay(
+                    destination, folder, (long) spoolMb << 20, Clock.systemUTC(), status::note);
+            try (Collector unused =
+                new Collector(sources, relay, Clock.systemUTC(), status::note)) {
+              Thread.sleep(Math.round(durationS * 1e3));
             }
           });
     }

@@ -30,13 +30,15 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       ImportCommand.class,
+      BenchCommand.class,
       RunsCommand.class,
       ShowCommand.class,
       SqlCommand.class,
       AmendCommand.class,
       RecomputeCommand.class,
       ServeCommand.class,
-      CollectCommand.class
+      CollectCommand.class,
+      SimulateCommand.class
     })
 public final class Main {
   private static final int FAULT = 1;

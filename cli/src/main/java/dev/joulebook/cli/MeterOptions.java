@@ -30,6 +30,10 @@ final class MeterOptions {
       description = "The name by which runs know this host (default: its host name).")
   @Nullable String host;
 
+  boolean areNamed() {
+    return file != null || !dcgm.isEmpty() || !amd.isEmpty();
+  }
+
   List<MeterSource> sources(Consumer<String> notes) throws InterruptedException {
     String name = Fields.nameOf("--host", host);
     List<MeterSource> sources =

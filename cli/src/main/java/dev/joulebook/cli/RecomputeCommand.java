@@ -20,7 +20,9 @@ final class RecomputeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Warehouse warehouse = writing.common.warehouse();
-    if (!warehouse.exists() && !Files.exists(warehouse.tables())) {
+    if (!warehouse.exists()
+        && !Files.exists(warehouse.tables())
+        && !Files.exists(Writing.journals(warehouse))) {
       throw new BadInputException(warehouse.folder() + " holds no warehouse; check --warehouse");
     }
     try (StatusLine status = writing.common.status()) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Standard error: notes, and on a terminal a progress bar that leaves nothing behind. */
 final class StatusLine implements Reporter, AutoCloseable {
-  private static final int BAR_WIDTH = 30;
+  private static final int BAR_WIDTH = 16;
   private static final String ERASE = "\r\033[K";
 
   private final PrintWriter err;
@@ -62,7 +62,7 @@ final class StatusLine implements Reporter, AutoCloseable {
         fraction < 0 ? " ".repeat(bounce) + "===" : "=".repeat((int) (fraction * BAR_WIDTH));
     String percent = fraction < 0 ? "" : (int) (fraction * 100) + "% ";
     long seconds = (System.nanoTime() - startNanos) / Times.SECOND;
-    err.print(ERASE + "%-22s [%-30s] %s%d s".formatted(activity, bar, percent, seconds));
+    err.print(ERASE + "%-22.50s [%-16s] %s%d s".formatted(activity, bar, percent, seconds));
     err.flush();
   }
 }

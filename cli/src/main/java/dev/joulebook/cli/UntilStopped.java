@@ -1,13 +1,17 @@
 package dev.joulebook.cli;
 
 import java.io.IOException;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** Runs work that ends when it is interrupted, and lets it tidy up on SIGTERM or Ctrl-C. */
+/**
+ * Turns the first Ctrl-C or SIGTERM into an interruption of the work. A shutdown hook would not do:
+ * bench goes on to start Kafka and Flink, which cannot start in a JVM that is shutting down.
+ */
 final class UntilStopped {
-  private static final long PATIENCE_S = 30;
-
   /** Work that closes what it opened before it lets the interruption out. */
   @FunctionalInterface
   interface Work {
@@ -16,31 +20,55 @@ final class UntilStopped {
 
   private UntilStopped() {}
 
-  static void run(Work work) throws IOException {
+  /** Returns whether the work was stopped before its end. A second signal ends the process. */
+  static boolean run(Work work) throws IOException {
     Thread worker = Thread.currentThread();
-    CountDownLatch tidied = new CountDownLatch(1);
-    Thread hook =
-        new Thread(
-            () -> {
+    Map<String, Object> before = new ConcurrentHashMap<>();
+    Runnable restore = () -> before.forEach(UntilStopped::handle);
+    Object handler =
+        Proxy.newProxyInstance(
+            UntilStopped.class.getClassLoader(),
+            new Class<?>[] {type("SignalHandler")},
+            (proxy, method, arguments) -> {
+              restore.run();
               worker.interrupt();
-              try {
-                boolean unused = tidied.await(PATIENCE_S, TimeUnit.SECONDS);
-              } catch (InterruptedException again) {
-                Thread.currentThread().interrupt();
-              }
+              return null;
             });
-    Runtime.getRuntime().addShutdownHook(hook);
+    List.of("INT", "TERM").forEach(signal -> before.put(signal, handle(signal, handler)));
     try {
       work.run();
+      return false;
     } catch (InterruptedException stopped) {
-      // The usual way to end.
-    } finally {
-      tidied.countDown();
-      try {
-        Runtime.getRuntime().removeShutdownHook(hook);
-      } catch (IllegalStateException shuttingDown) {
-        // The hook is what stopped us.
+      return true;
+    } catch (IOException | RuntimeException failure) {
+      // An interruption also surfaces as a closed channel, or in a library's own exception.
+      if (!Thread.currentThread().isInterrupted()) {
+        throw failure;
       }
+      return true;
+    } finally {
+      restore.run();
+      boolean unused = Thread.interrupted();
+    }
+  }
+
+  // By reflection, because javac warns of any direct use, and Java has no other way to hear a
+  // signal.
+  private static Object handle(String signal, Object handler) {
+    try {
+      Class<?> type = type("Signal");
+      Method handle = type.getMethod("handle", type, type("SignalHandler"));
+      return handle.invoke(null, type.getConstructor(String.class).newInstance(signal), handler);
+    } catch (ReflectiveOperationException absent) {
+      throw new LinkageError("this JVM cannot handle signals", absent);
+    }
+  }
+
+  private static Class<?> type(String name) {
+    try {
+      return Class.forName("sun.misc." + name);
+    } catch (ClassNotFoundException absent) {
+      throw new LinkageError("this JVM lacks the module jdk.unsupported", absent);
     }
   }
 }

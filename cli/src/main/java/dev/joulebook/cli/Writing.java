@@ -2,9 +2,12 @@ package dev.joulebook.cli;
 
 import dev.joulebook.cli.pipeline.Pipeline;
 import dev.joulebook.dashboards.terminal.Headlines;
+import dev.joulebook.ingest.bench.Journal;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.warehouse.StoredRuns;
+import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +34,7 @@ final class Writing {
     try (Pipeline pipeline = Pipeline.open(common.warehouse(), clusters.clusters(), status)) {
       StoredRuns stored = new StoredRuns(pipeline.database());
       Map<String, StoredRuns.Newest> before = stored.newest();
+      recoverJournals(pipeline, status);
       Set<String> runs = new LinkedHashSet<>(change.apply(pipeline));
       Map<String, StoredRuns.Newest> changed = new TreeMap<>(stored.newest());
       changed.entrySet().removeAll(before.entrySet());
@@ -40,6 +44,22 @@ final class Writing {
       common.out().flush();
       if (changed.isEmpty()) {
         status.note("no result changed");
+      }
+    }
+  }
+
+  static Path journals(Warehouse warehouse) {
+    return warehouse.folder().resolve(".journal");
+  }
+
+  private void recoverJournals(Pipeline pipeline, StatusLine status)
+      throws IOException, InterruptedException {
+    for (Journal journal : Journal.abandoned(journals(common.warehouse()))) {
+      status.note("storing what an interrupted bench had measured");
+      try (journal;
+          StagedImport staged = journal.stage()) {
+        pipeline.deliver(staged);
+        journal.discard();
       }
     }
   }

@@ -136,7 +136,7 @@ class FaultTest {
     assertThat(archive.reset().find()).isTrue();
     Path savepoint = savepoint(rest, archive.group(1));
     serve.destroy();
-    assertThat(serve.waitFor()).isEqualTo(143);
+    assertThat(serve.waitFor()).isZero();
     Disk.deleteTree(product.warehouse.resolve(".serve/checkpoints"));
     String raw = product.sql("SELECT count(*) + 10 FROM _requests").get(0);
     serve =

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import dev.joulebook.cli.pipeline.TestBroker;
 import dev.joulebook.ingest.collect.Collector;
+import dev.joulebook.ingest.collect.Relay;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterList;
 import dev.joulebook.warehouse.TableFile;
@@ -191,15 +192,16 @@ class ServeTest {
         KafkaAccess kafka = product.served();
         List<String> notes = new CopyOnWriteArrayList<>();
         Clock fast = Clock.offset(Clock.systemUTC(), Duration.ofSeconds(30));
-        try (Collector collector =
+        try (Collector unused =
             new Collector(
-                MeterList.read(meters, null), () -> kafka, spool, 1 << 20, fast, notes::add)) {
+                MeterList.read(meters, null),
+                new Relay(() -> kafka, spool, 1 << 20, fast, notes::add),
+                fast,
+                notes::add)) {
           Await.until(
-              () -> {
-                collector.runFor(Duration.ofMillis(100));
-                assertThat(product.number("SELECT count(clock_skew_ms) FROM power_samples"))
-                    .isGreaterThan(25);
-              });
+              () ->
+                  assertThat(product.number("SELECT count(clock_skew_ms) FROM power_samples"))
+                      .isGreaterThan(25));
         }
         assertThat(notes).anyMatch(note -> note.contains("ahead of the broker's"));
         // The last scrape may have been under way when the agent stopped.

@@ -29,6 +29,8 @@ record Declarations(
     SortedMap<String, Verdict> verdicts,
     List<ReportedFigure> reported) {
 
+  static final String SIMULATED = "This run is simulated; base no decision on its figures.";
+
   static Declarations resolve(List<RunFact> facts, Flags flags) {
     ContractHistory history = ContractHistory.among(facts);
     flagHistory(history, flags);
@@ -64,8 +66,7 @@ record Declarations(
               .formatted(Words.some(labels(history.changedCriterion()))));
     }
     if (history.current().isTrue(ContractKey.SIMULATED)) {
-      flags.raise(
-          FlagCode.SIMULATED, "Every figure of this run is simulated; base no decision on it.");
+      flags.raise(FlagCode.SIMULATED, SIMULATED);
     }
   }
 

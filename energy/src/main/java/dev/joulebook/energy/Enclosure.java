@@ -45,10 +45,10 @@ record Enclosure(
     return new Enclosure(derivedName, EnergyMethod.DERIVED, meters, coverage, scaled, ownsAll);
   }
 
-  BoundaryEnergy result(OperatingPoint point) {
+  BoundaryEnergy result(OperatingPoint point, @Nullable Double idleWatts) {
     if (joules == null) {
       return new BoundaryEnergy(
-          name, null, meters.size(), coverage, null, null, null, null, null, null, null);
+          name, null, meters.size(), coverage, null, null, null, null, null, null, null, idleWatts);
     }
     Double own = ownsAll ? joules.value() : null;
     return new BoundaryEnergy(
@@ -62,6 +62,7 @@ record Enclosure(
         Ratios.per(joules.value(), point.durationS()),
         Ratios.per(Ratios.per(own, Ratios.JOULES_PER_WH), point.successfulTasks()),
         Ratios.per(own, point.outputTokens()),
-        Ratios.per(own, point.usefulTokens()));
+        Ratios.per(own, point.usefulTokens()),
+        idleWatts);
   }
 }

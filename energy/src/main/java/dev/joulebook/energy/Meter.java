@@ -112,6 +112,9 @@ final class Meter {
 
   void flag(Flags flags) {
     timing.flag(id, flags);
+    if (id.name().startsWith(PowerSample.SIMULATED_GPU)) {
+      flags.raise(FlagCode.SIMULATED, Declarations.SIMULATED);
+    }
     Integral figure = figure();
     if (!isMeasured()) {
       flagUnmeasured(figure, flags);

@@ -6,16 +6,18 @@ import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.result.BoundaryEnergy;
+import dev.joulebook.model.result.ClassPoint;
 import dev.joulebook.model.result.Cost;
 import dev.joulebook.model.result.FlagCode;
-import dev.joulebook.model.result.Latency;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.result.RunResult;
 import dev.joulebook.model.result.RunState;
 import dev.joulebook.model.table.SettleOrder;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,11 +25,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Computes one revision of a run from its archived events, and from nothing else. */
 public final class Settlement {
+  /** More are ids rather than classes, and each would cost a pass over the run. */
+  private static final int MOST_CLASSES = 50;
+
   private final SettleOrder order;
   private final RunArchive archive;
   private final Flags flags = new Flags();
@@ -56,6 +63,14 @@ public final class Settlement {
     return stillGoing || result.inputDigest().equals(order.lastDigest())
         ? Optional.empty()
         : Optional.of(result);
+  }
+
+  /** What a run would settle to if these events were all of it. */
+  public static RunResult preview(String run, List<Event> events) {
+    return new Settlement(
+            new SettleOrder(run, 0, "", 0, true, List.of(), List.of(), List.of()),
+            new EventList(events))
+        .result();
   }
 
   private RunResult result() {
@@ -112,7 +127,8 @@ public final class Settlement {
         flags.list(),
         List.of(),
         List.of(),
-        null);
+        null,
+        List.of());
   }
 
   private RunResult withFigures(RunState state) {
@@ -124,18 +140,33 @@ public final class Settlement {
             .toList();
     requests.forEach(request -> digest.add(request.fingerprint()));
     Placement placement = Placement.of(contract, requests, declared.totals());
+    GapHistogram allGaps = new GapHistogram();
+    SortedMap<String, GapHistogram> classGaps = classesOf(requests);
+    poolGaps(placement, allGaps, classGaps);
     Workload workload =
         requests.isEmpty()
             ? Workload.ofTotals(requireNonNull(declared.totals()), declared, placement, flags)
-            : Workload.ofRequests(requests, pooledGaps(placement), declared, placement, flags);
+            : Workload.ofRequests(requests, null, allGaps.latency(), declared, placement, flags);
     OperatingPoint point = workload.point();
     flagPoint(point);
+    List<ClassPoint> classes = new ArrayList<>();
+    // What would be flagged of a class is flagged of the run already.
+    classGaps.forEach(
+        (name, gaps) ->
+            classes.add(
+                new ClassPoint(
+                    name,
+                    Workload.ofRequests(
+                            requests, name, gaps.latency(), declared, placement, new Flags())
+                        .point())));
 
     Metering metering = meter(placement);
+    IdlePower idle = IdlePower.read(order.run(), archive, metering, contract, digest);
     Boundaries boundaries =
         metering == null ? null : new Boundaries(order.run(), metering, contract, flags);
     List<Enclosure> enclosures = boundaries == null ? List.of() : boundaries.all();
-    List<BoundaryEnergy> energy = enclosures.stream().map(each -> each.result(point)).toList();
+    List<BoundaryEnergy> energy =
+        enclosures.stream().map(each -> each.result(point, idle.watts().get(each.name()))).toList();
     Cost cost = Pricing.cost(workload, enclosures, contract, flags);
     return new RunResult(
         order.run(),
@@ -156,11 +187,23 @@ public final class Settlement {
             placement,
             point.outputTokens() != null,
             boundaries == null ? Map.of() : boundaries.measured()),
-        metering == null ? null : metering.reach());
+        idle.reach(),
+        classes);
   }
 
-  private Latency pooledGaps(Placement placement) {
-    GapHistogram gaps = new GapHistogram();
+  private static SortedMap<String, GapHistogram> classesOf(List<Request> requests) {
+    SortedMap<String, GapHistogram> classes = new TreeMap<>();
+    requests.stream()
+        .map(Request::workloadClass)
+        .filter(Objects::nonNull)
+        .distinct()
+        .sorted()
+        .limit(MOST_CLASSES)
+        .forEach(name -> classes.put(name, new GapHistogram()));
+    return classes;
+  }
+
+  private void poolGaps(Placement placement, GapHistogram gaps, Map<String, GapHistogram> byClass) {
     Map<String, Request> awaited = new HashMap<>(requestsById);
     archive.requests(
         true,
@@ -170,10 +213,14 @@ public final class Settlement {
             awaited.remove(request.id());
             if (request.chunkGapsUs() != null && request.isOk() && placement.counts(request)) {
               gaps.add(request.chunkGapsUs());
+              GapHistogram own =
+                  request.workloadClass() == null ? null : byClass.get(request.workloadClass());
+              if (own != null) {
+                own.add(request.chunkGapsUs());
+              }
             }
           }
         });
-    return gaps.latency();
   }
 
   private @Nullable Metering meter(Placement placement) {

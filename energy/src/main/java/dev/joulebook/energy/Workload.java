@@ -15,6 +15,8 @@ import dev.joulebook.model.result.Latency;
 import dev.joulebook.model.result.OperatingPoint;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,23 +27,36 @@ record Workload(
     OperatingPoint point, @Nullable Long billedInputTokens, @Nullable Long billedOutputTokens) {
   private static final int MEDIANS_IN_A_WINDOW = 20;
 
+  /**
+   * Of the whole run where {@code workloadClass} is null, else of that class's part in the same
+   * window.
+   */
   static Workload ofRequests(
       List<Request> requests,
+      @Nullable String workloadClass,
       Latency itl,
       Declarations declared,
       Placement placement,
       Flags flags) {
     Contract contract = declared.contract();
     Criterion criterion = new Criterion(contract);
-    List<Request> attempts = requests.stream().filter(placement::counts).toList();
+    Predicate<Request> member =
+        request -> workloadClass == null || workloadClass.equals(request.workloadClass());
+    Predicate<Request> counts = member.and(placement::counts);
+    List<Request> attempts = requests.stream().filter(counts).toList();
     List<Request> ok = attempts.stream().filter(Request::isOk).toList();
     long good = ok.stream().filter(criterion::isGood).count();
-    Tasks tasks = Tasks.judge(requests, placement::counts, criterion, declared.verdicts(), flags);
+    Tasks tasks = Tasks.judge(requests, counts, criterion, declared.verdicts(), flags);
     Long output = Ratios.sum(ok, Request::outputTokens);
     Double seconds = placement.seconds();
     Double rate = Ratios.per(output, seconds);
-    Double concurrency = Ratios.per(busySeconds(requests, placement), seconds);
-    Double perUser = perUser(rate, concurrency, contract, flags);
+    Double concurrency =
+        Ratios.per(busySeconds(requests.stream().filter(member), placement), seconds);
+    // A class has only some of a closed loop's users.
+    Double perUser =
+        workloadClass == null
+            ? perUser(rate, concurrency, contract, flags)
+            : Ratios.per(rate, concurrency);
     Window wall = placement.onWallClock();
     OperatingPoint point =
         new OperatingPoint(
@@ -129,9 +144,9 @@ record Workload(
     return request.outputTokens() == null && nothing ? Integer.valueOf(0) : request.outputTokens();
   }
 
-  private static double busySeconds(List<Request> requests, Placement placement) {
+  private static double busySeconds(Stream<Request> requests, Placement placement) {
     Window window = requireNonNullElse(placement.onRequestClock(), new Window(0, Long.MAX_VALUE));
-    return requests.stream()
+    return requests
         .filter(request -> request.phase() == Phase.MEASURE)
         .mapToDouble(request -> Times.seconds(window.overlap(request.sentAt(), request.endedAt())))
         .sum();

@@ -130,17 +130,11 @@ final class Scene implements RunArchive {
 
   @Override
   public void requests(boolean withGaps, Consumer<Request> visitor) {
-    Event.only(Request.class, events).forEach(visitor);
+    new EventList(events).requests(withGaps, visitor);
   }
 
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
-    Event.only(PowerSample.class, events).stream()
-        .filter(
-            each ->
-                hosts.contains(each.host())
-                    && each.sampledAt() >= since
-                    && each.sampledAt() <= until)
-        .forEach(visitor);
+    new EventList(events).power(hosts, since, until, visitor);
   }
 }

@@ -110,7 +110,11 @@ public final class OrderBook {
       times.accept(extent.earliest());
       times.accept(extent.latest());
     }
-    Stream.of(ContractKey.WINDOW_START, ContractKey.WINDOW_END)
+    Stream.of(
+            ContractKey.WINDOW_START,
+            ContractKey.WINDOW_END,
+            ContractKey.IDLE_START,
+            ContractKey.IDLE_END)
         .filter(contract::has)
         .forEach(key -> times.accept(requireNonNull(contract.integer(key))));
     Long anchor = contract.integer(ContractKey.STARTED_AT);

@@ -16,6 +16,11 @@ SELECT run, contract ->> 'curve' AS curve, contract ->> 'load' AS "load",
   ${latency_columns}
 FROM _newest WHERE point IS NOT NULL;
 
+CREATE OR REPLACE TEMP VIEW class_points AS
+SELECT run, class, point.* EXCLUDE (window_start, window_end, ttft, tpot, itl, e2e, queue, task),
+  ${latency_columns}
+FROM (SELECT run, item.* FROM (SELECT run, unnest(classes) AS item FROM _newest));
+
 -- Boundaries nest: filter to one before you add or compare.
 CREATE OR REPLACE TEMP VIEW run_energy AS
 SELECT run, item.* FROM (SELECT run, unnest(energy) AS item FROM _newest);

@@ -47,7 +47,8 @@ public interface Pipeline extends Closeable {
         .formatted(warehouse.folder());
   }
 
-  private static KafkaAddress agreed(KafkaAddress served, @Nullable KafkaAddress named) {
+  /** The address of serve, unless the user named another. */
+  static KafkaAddress agreed(KafkaAddress served, @Nullable KafkaAddress named) {
     if (named == null) {
       return served;
     }

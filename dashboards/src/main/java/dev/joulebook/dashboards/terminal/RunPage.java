@@ -22,6 +22,7 @@ public final class RunPage {
   private static final List<String> VIEWS =
       List.of(
           "operating_points",
+          "class_points",
           "run_energy",
           "run_meters",
           "run_costs",
@@ -67,6 +68,17 @@ public final class RunPage {
       latencies(point);
     }
     table(
+        "Classes",
+        rows("class_points"),
+        "class",
+        "attempts",
+        "tasks",
+        "successful_tasks",
+        "output_tokens_per_s",
+        "ttft_p95_ms",
+        "tpot_p95_ms",
+        "e2e_p95_ms");
+    table(
         "Energy (boundaries nest; never add them)",
         rows("run_energy"),
         "boundary",
@@ -76,6 +88,7 @@ public final class RunPage {
         "energy_wh_low",
         "energy_wh_high",
         "mean_watts",
+        "idle_watts",
         "wh_per_successful_task",
         "joules_per_useful_token");
     table(
@@ -109,7 +122,7 @@ public final class RunPage {
     for (String view : Stream.concat(Stream.of("runs"), VIEWS.stream()).toList()) {
       for (Fields row : rows(view)) {
         String item =
-            Stream.of("boundary", "host", "meter", "name", "code")
+            Stream.of("class", "boundary", "host", "meter", "name", "code")
                 .map(row::text)
                 .filter(Objects::nonNull)
                 .collect(joining("/"));
@@ -166,11 +179,15 @@ public final class RunPage {
   }
 
   private void table(String heading, List<Fields> rows, String... columns) {
+    List<String> known =
+        Arrays.stream(columns)
+            .filter(column -> rows.stream().anyMatch(row -> row.raw(column) != null))
+            .toList();
     grid(
         heading,
-        List.of(columns),
+        known,
         rows.stream()
-            .map(row -> Arrays.stream(columns).map(column -> Text.figure(row, column)).toList())
+            .map(row -> known.stream().map(column -> Text.figure(row, column)).toList())
             .toList());
   }
 

@@ -3,29 +3,29 @@ package dev.joulebook.ingest.collect;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.Reading;
 import dev.joulebook.model.Numbers;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
-import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one source on a thread of its own, so that a slow or dead meter delays no other. */
-final class Poller implements Runnable {
+public final class Poller {
   private final MeterSource source;
-  private final Clock clock;
+  private final LongSupplier clock;
   private final Consumer<PowerSample> samples;
   private final Supplier<@Nullable Long> clockSkewMs;
   private final Consumer<String> notes;
   private @Nullable String problem;
   private boolean slowNoted;
 
-  Poller(
+  /** {@code clock} gives Unix nanoseconds. */
+  public Poller(
       MeterSource source,
-      Clock clock,
+      LongSupplier clock,
       Consumer<PowerSample> samples,
       Supplier<@Nullable Long> clockSkewMs,
       Consumer<String> notes) {
@@ -36,20 +36,28 @@ final class Poller implements Runnable {
     this.notes = notes;
   }
 
-  @Override
-  public void run() {
+  /** Interrupt the thread to stop it. */
+  public Thread start() {
+    Thread thread = new Thread(this::run, source.label());
+    // A thread that is stuck in a driver must not keep the process alive.
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
+  private void run() {
     long interval = source.interval().toNanos();
     long due = System.nanoTime();
     long resumeAt = due;
     try (source) {
       while (true) {
         TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
-        long before = Times.nanos(clock.instant());
+        long before = clock.getAsLong();
         if (System.nanoTime() - resumeAt < 0) {
           emit(source.silent(), before);
         } else {
           MeterSource.Outcome outcome = source.read();
-          emit(outcome.readings(), before + (Times.nanos(clock.instant()) - before) / 2);
+          emit(outcome.readings(), before + (clock.getAsLong() - before) / 2);
           report(outcome);
           resumeAt = System.nanoTime() + outcome.pause().toNanos();
         }

@@ -52,18 +52,22 @@ public record Settings(@Nullable String run, Contract contract) {
     }
   }
 
-  /** Reads a YAML file of keys, which may be grouped under the contract's five headings. */
-  public static Settings load(Path file, @Nullable ZoneId zone) {
+  /** Reads keys that may be grouped under the contract's five headings. */
+  public static Settings grouped(Map<String, @Nullable Object> document, @Nullable ZoneId zone) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
-    YamlFile.read(new InputFile(file))
-        .forEach(
-            (key, value) ->
-                values.putAll(
-                    YamlFile.mapping(value)
-                        .filter(section -> SECTIONS.contains(key))
-                        .orElse(Collections.singletonMap(key, value))));
+    document.forEach(
+        (key, value) ->
+            values.putAll(
+                YamlFile.mapping(value)
+                    .filter(section -> SECTIONS.contains(key))
+                    .orElse(Collections.singletonMap(key, value))));
+    return read(values, zone);
+  }
+
+  public static Settings load(Path file, @Nullable ZoneId zone) {
+    Map<String, @Nullable Object> document = YamlFile.read(new InputFile(file));
     try {
-      return read(values, zone);
+      return grouped(document, zone);
     } catch (BadInputException bad) {
       throw bad.at(file);
     }

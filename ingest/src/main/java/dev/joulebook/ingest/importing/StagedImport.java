@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.table.ArchiveIndex;
@@ -45,6 +46,14 @@ public final class StagedImport implements Closeable {
     Staging staging = new Staging(ImportOptions.DEFAULT);
     ImportGroup none = new ImportGroup(List.of(), List.of(), null, null, null, Settings.NONE);
     producer.accept(new Intake(staging, none, Settings.NONE, new HashMap<>())::accept);
+    return new StagedImport(staging);
+  }
+
+  /** Stages events exactly as given, with no end implied. Do not {@link #reconcile} them. */
+  public static StagedImport verbatim(Consumer<Consumer<Event>> producer) {
+    Staging staging = new Staging(ImportOptions.DEFAULT);
+    producer.accept(
+        event -> (event instanceof Request ? staging.load() : staging.context()).add(event));
     return new StagedImport(staging);
   }
 

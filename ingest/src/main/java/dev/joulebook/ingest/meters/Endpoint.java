@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.ingest.text.WebAddress;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Numbers;
 import java.io.ByteArrayOutputStream;
@@ -17,7 +19,6 @@ import java.net.PasswordAuthentication;
 import java.net.Proxy;
 import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ final class Endpoint {
   private final Challenge challenge = new Challenge();
 
   Endpoint(Entry entry, Login login) {
-    uri = parse(entry.required("url"));
+    uri = WebAddress.parse(entry.required("url"), "username, and password_env or password_file");
     this.login = login;
     username = requireNonNullElse(entry.text("username"), "admin");
     password = entry.secret("password");
@@ -202,22 +203,6 @@ final class Endpoint {
       throw new EOFException();
     }
     return body.toString(UTF_8);
-  }
-
-  private static URI parse(String url) {
-    try {
-      URI uri = new URI(url.contains("://") ? url : "http://" + url);
-      if (uri.getRawAuthority() != null && uri.getRawAuthority().contains("@")) {
-        throw new BadInputException(
-            "url holds a login; use username, and password_env or password_file");
-      }
-      if (uri.getHost() != null && uri.getScheme().matches("https?")) {
-        return uri;
-      }
-    } catch (URISyntaxException malformed) {
-      // Reported below, without quoting it.
-    }
-    throw new BadInputException("url is not an address such as http://host:9400/metrics");
   }
 
   private static SSLSocketFactory trusting(Path authority) {

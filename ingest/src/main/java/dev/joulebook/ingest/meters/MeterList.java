@@ -3,11 +3,10 @@ package dev.joulebook.ingest.meters;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -35,39 +34,31 @@ public final class MeterList {
 
   /** {@code host} outranks the file's own; an entry's outranks both. */
   public static List<MeterSource> read(Path file, @Nullable String host) {
-    Map<String, @Nullable Object> document = YamlFile.read(new InputFile(file));
-    Path folder = requireNonNull(file.toAbsolutePath().getParent());
+    Entry document =
+        new Entry(
+            YamlFile.read(new InputFile(file)), requireNonNull(file.toAbsolutePath().getParent()));
     List<MeterSource> sources = new ArrayList<>();
-    String place = file.toString();
+    Set<String> meters = new HashSet<>();
     try {
-      for (String key : document.keySet()) {
-        if (!key.equals("host") && !key.equals("meters")) {
-          throw new BadInputException(
-              "unknown key " + Words.quote(key) + "; the file has host and meters");
-        }
-      }
-      String fallback = host != null ? host : new Fields(document, null).name("host");
-      Set<String> meters = new HashSet<>();
-      for (Object node : Json.elements(document.get("meters")).orElse(List.of())) {
-        place = file + ": meter " + (sources.size() + 1);
-        Entry entry =
-            new Entry(
-                YamlFile.mapping(node)
-                    .orElseThrow(() -> new BadInputException("write it as `- type: nvml`")),
-                folder);
-        MeterSource source = source(entry, fallback);
-        if (!source.silent().stream().allMatch(meter -> meters.add(source.host() + " " + meter))) {
-          throw new BadInputException(
-              "an earlier entry has the same name; give each meter its own");
-        }
-        sources.add(source);
-      }
+      String own = document.text("host");
+      document.eachEntry(
+          "meters",
+          entry -> {
+            MeterSource source = source(entry, host != null ? host : own);
+            if (!source.silent().stream()
+                .allMatch(meter -> meters.add(source.host() + " " + meter))) {
+              throw new BadInputException(
+                  "an earlier entry has the same name; give each meter its own");
+            }
+            sources.add(source);
+          });
+      document.requireNoOtherKeys();
       if (sources.isEmpty()) {
         throw new BadInputException(
             "lists no meters; add `meters:` with entries such as `- type: nvml`");
       }
     } catch (BadInputException bad) {
-      throw bad.at(place);
+      throw bad.at(file);
     }
     return sources;
   }
@@ -106,7 +97,7 @@ public final class MeterList {
     return found;
   }
 
-  static MeterSource source(Entry entry, @Nullable String fallbackHost) {
+  private static MeterSource source(Entry entry, @Nullable String fallbackHost) {
     String type = entry.required("type").toLowerCase(Locale.ROOT);
     if (!TYPES.contains(type)) {
       throw new BadInputException(
@@ -118,32 +109,24 @@ public final class MeterList {
             .or(() -> Optional.ofNullable(fallbackHost))
             .orElseGet(MeterList::hostName);
     Duration interval = entry.seconds("interval_s", type.equals("nvml") ? 0.1 : 1);
-    MeterSource source =
-        switch (type) {
-          case "nvml" ->
-              new MeterSource(
-                  host,
-                  type,
-                  interval,
-                  new Nvml(
-                      requireNonNullElse(entry.text("library"), Nvml.LIBRARY), System::nanoTime));
-          case "rapl" ->
-              new MeterSource(
-                  host,
-                  type,
-                  interval,
-                  new Rapl(
-                      requireNonNullElse(entry.path("path"), Rapl.POWERCAP), System::nanoTime));
-          case "ipmi" ->
-              new MeterSource(
-                  host,
-                  type,
-                  interval,
-                  new Ipmi(entry, requireNonNullElse(entry.text("name"), type)));
-          default -> overHttp(type, entry, host, interval);
-        };
-    entry.requireNoOtherKeys();
-    return source;
+    return switch (type) {
+      case "nvml" ->
+          new MeterSource(
+              host,
+              type,
+              interval,
+              new Nvml(requireNonNullElse(entry.text("library"), Nvml.LIBRARY), System::nanoTime));
+      case "rapl" ->
+          new MeterSource(
+              host,
+              type,
+              interval,
+              new Rapl(requireNonNullElse(entry.path("path"), Rapl.POWERCAP), System::nanoTime));
+      case "ipmi" ->
+          new MeterSource(
+              host, type, interval, new Ipmi(entry, requireNonNullElse(entry.text("name"), type)));
+      default -> overHttp(type, entry, host, interval);
+    };
   }
 
   private static MeterSource overHttp(String type, Entry entry, String host, Duration interval) {

@@ -1,6 +1,7 @@
 package dev.joulebook.ingest.meters;
 
 import dev.joulebook.ingest.table.Quantity;
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import java.util.List;

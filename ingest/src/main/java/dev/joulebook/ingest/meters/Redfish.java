@@ -2,6 +2,7 @@ package dev.joulebook.ingest.meters;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Words;
 import java.util.ArrayList;

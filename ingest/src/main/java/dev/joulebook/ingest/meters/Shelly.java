@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.meters;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.joulebook.ingest.meters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;

@@ -67,20 +67,15 @@ final class BatchingServer {
         arrived++;
         queue.add(newTask(now));
       }
-      double prefillMs = 0;
+      long prefillTokens = 0;
       while (!queue.isEmpty() && batch.size() < stack.mostBatch()) {
-        prefillMs += queue.getFirst().inputTokens * stack.prefillMsPerToken();
+        prefillTokens += queue.getFirst().inputTokens;
         batch.add(queue.removeFirst());
       }
-      double decodeMs =
-          (stack.stepMs() + stack.stepMsPerRequest() * batch.size())
-              * (0.97 + 0.06 * random.nextDouble());
-      int stepUs = (int) Math.round((prefillMs + decodeMs) * 1e3);
-      double decodeShare = 0.35 + 0.55 * Math.sqrt(batch.size() / (double) stack.mostBatch());
-      load.step(
-          now, now + stepUs * 1000L, (prefillMs + decodeMs * decodeShare) / (prefillMs + decodeMs));
-      now += stepUs * 1000L;
-      decode(now, stepUs, stop, events);
+      ServingStack.Step step = stack.step(prefillTokens, batch.size(), random);
+      load.step(now, now + step.micros() * 1000L, step.powerShare());
+      now += step.micros() * 1000L;
+      decode(now, step.micros(), stop, events);
     }
     return now;
   }

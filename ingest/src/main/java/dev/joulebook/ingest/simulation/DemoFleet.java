@@ -19,16 +19,12 @@ public final class DemoFleet {
   private static final long POINT = 600 * Times.SECOND;
   private static final long PAUSE = 60 * Times.SECOND;
   private static final List<Integer> CONCURRENCIES = List.of(1, 4, 8, 16, 32, 64, 128);
-  private static final List<ServingStack> STACKS =
-      List.of(
-          new ServingStack("alder", "alder 1.4 (simulated)", 19, 0.2, 0.075, 128, 0.006),
-          new ServingStack("birch", "birch 2.0 (simulated)", 17, 0.11, 0.06, 128, 0.004));
 
   private DemoFleet() {}
 
   public static void play(Consumer<Event> events) {
     Random random = new Random(SEED);
-    for (ServingStack stack : STACKS) {
+    for (ServingStack stack : ServingStack.ALL) {
       String host = "simulated-" + stack.name();
       HostMeters meters = new HostMeters(host, START - PAUSE, random, events);
       long now = START;
@@ -48,7 +44,7 @@ public final class DemoFleet {
         .with(ContractKey.SIMULATED, true)
         .with(ContractKey.SOURCE, "demo")
         .with(ContractKey.SYSTEM, "simulated two-GPU host")
-        .with(ContractKey.MODEL, "simulated-70b")
+        .with(ContractKey.MODEL, SimulatedServer.MODEL)
         .with(ContractKey.PRECISION, "fp8")
         .with(ContractKey.ENGINE, stack.engine())
         .with(ContractKey.ACCELERATOR, "simulated GPU")

@@ -36,7 +36,11 @@ final class HostMeters implements BatchingServer.Load {
   @Override
   public void step(long start, long end, double share) {
     drawUntil(start, IDLE_WATTS);
-    drawUntil(end, IDLE_WATTS + (PEAK_WATTS - IDLE_WATTS) * share);
+    drawUntil(end, gpuWatts(share));
+  }
+
+  static double gpuWatts(double share) {
+    return IDLE_WATTS + (PEAK_WATTS - IDLE_WATTS) * share;
   }
 
   private void drawUntil(long end, double watts) {

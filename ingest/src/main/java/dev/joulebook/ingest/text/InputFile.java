@@ -4,6 +4,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -95,6 +96,10 @@ public final class InputFile {
           visitor.accept(line);
           return true;
         });
+  }
+
+  public Reader reader() throws IOException {
+    return LineReader.whole(Files.newInputStream(path));
   }
 
   /** The whole of a small file, with blank lines kept so that line numbers hold. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,15 +32,32 @@ final class LineReader implements Closeable {
   private boolean afterReturn;
 
   LineReader(InputStream raw) throws IOException {
-    InputStream bytes = new BufferedInputStream(raw, 1 << 16);
-    byte[] start = peek(bytes);
-    if (start[0] == 0x1f && start[1] == (byte) 0x8b) {
-      bytes = new BufferedInputStream(new GZIPInputStream(bytes, 1 << 16));
-      start = peek(bytes);
-    }
-    Charset wide = utf16(start);
+    InputStream bytes = unpacked(raw);
+    Charset wide = utf16(peek(bytes));
     bytewise = wide == null;
     reader = new InputStreamReader(bytes, requireNonNullElse(wide, StandardCharsets.ISO_8859_1));
+  }
+
+  /** All the text, in UTF-8 or UTF-16, for a document that may be one very long line. */
+  static Reader whole(InputStream raw) throws IOException {
+    InputStream bytes = unpacked(raw);
+    Reader text =
+        new BufferedReader(
+            new InputStreamReader(
+                bytes, requireNonNullElse(utf16(peek(bytes)), UTF_8).newDecoder()));
+    text.mark(1);
+    if (text.read() != '\uFEFF') {
+      text.reset();
+    }
+    return text;
+  }
+
+  private static InputStream unpacked(InputStream raw) throws IOException {
+    InputStream bytes = new BufferedInputStream(raw, 1 << 16);
+    byte[] start = peek(bytes);
+    return start[0] == 0x1f && start[1] == (byte) 0x8b
+        ? new BufferedInputStream(new GZIPInputStream(bytes, 1 << 16))
+        : bytes;
   }
 
   @Nullable Line next() throws IOException {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import java.io.IOException;

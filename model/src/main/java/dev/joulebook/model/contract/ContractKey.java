@@ -37,6 +37,10 @@ public enum ContractKey {
   LOAD(List.of("closed", "open", "trace", "offline"), null),
   CONCURRENCY(ValueKind.COUNT),
   RATE_PER_S(ValueKind.POSITIVE),
+  ARRIVALS(ValueKind.TEXT),
+  ENDPOINT(ValueKind.TEXT),
+  STREAMING(ValueKind.TRUTH),
+  RETRIES(ValueKind.INTEGER),
   TIMEOUT_S(ValueKind.POSITIVE),
   WARMUP_S(ValueKind.AMOUNT),
   CACHE_STATE(ValueKind.TEXT),
@@ -45,6 +49,9 @@ public enum ContractKey {
   RAN_AT(ValueKind.TIME),
   WINDOW_START(ValueKind.TIME),
   WINDOW_END(ValueKind.TIME),
+  /** With the next, a time without load, over which idle power is measured. */
+  IDLE_START(ValueKind.TIME),
+  IDLE_END(ValueKind.TIME),
   MIN_COVERAGE(ValueKind.FRACTION, 0.95),
   /** What request times mean: true instants, right only relative to each other, or not even so. */
   REQUEST_CLOCK(List.of("wall", "relative", "none"), "wall"),

@@ -27,6 +27,11 @@ public record PowerSample(
   /** No stretch between two readings is bridged beyond this, so none farther off affects a run. */
   public static final long REACH_NANOS = 15 * 60 * Times.SECOND;
 
+  /**
+   * How the names of the simulated server's GPUs begin; a run that is measured by one is flagged.
+   */
+  public static final String SIMULATED_GPU = "GPU-simulated-";
+
   public PowerSample {
     if (watts == null && joulesTotal == null) {
       throw new BadInputException(
@@ -56,6 +61,20 @@ public record PowerSample(
         watts,
         joulesTotal,
         source,
+        version,
+        clockSkewMs,
+        refreshS);
+  }
+
+  public PowerSample through(String newSource) {
+    return new PowerSample(
+        host,
+        meter,
+        boundary,
+        sampledAt,
+        watts,
+        joulesTotal,
+        newSource,
         version,
         clockSkewMs,
         refreshS);

@@ -40,6 +40,8 @@ public record Request(
     long fingerprint)
     implements Event {
 
+  public static final int MOST_GAPS = 500_000;
+
   public static Builder builder(String run, String id, long sentAt, long endedAt) {
     return new Builder(run, id, sentAt, endedAt);
   }
@@ -60,7 +62,6 @@ public record Request(
   /** Holds the defaults, and checks a request as a whole. */
   public static final class Builder {
     private static final int LONGEST_ERROR = 500;
-    private static final int MOST_GAPS = 500_000;
 
     private final String run;
     private final String id;

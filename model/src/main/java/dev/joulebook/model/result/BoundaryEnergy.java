@@ -14,4 +14,5 @@ public record BoundaryEnergy(
     @Nullable Double meanWatts,
     @Nullable Double whPerSuccessfulTask,
     @Nullable Double joulesPerOutputToken,
-    @Nullable Double joulesPerUsefulToken) {}
+    @Nullable Double joulesPerUsefulToken,
+    @Nullable Double idleWatts) {}

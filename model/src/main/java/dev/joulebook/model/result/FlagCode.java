@@ -5,6 +5,7 @@ import dev.joulebook.model.event.ProducerFlag;
 /** The flags that Joulebook itself raises; other producers may add their own. */
 public enum FlagCode {
   BOUNDARY_INVERTED,
+  CLIENT_BOUND,
   CLOCK_SKEW,
   COARSE_METER,
   CONFLICTING_EVENTS,

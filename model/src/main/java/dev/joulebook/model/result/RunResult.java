@@ -26,7 +26,8 @@ public record RunResult(
     List<Flag> flags,
     List<FigureCheck> reported,
     List<TimelineBucket> timeline,
-    @Nullable PowerReach powerReach) {
+    @Nullable PowerReach powerReach,
+    List<ClassPoint> classes) {
   /** Goes up whenever the same inputs would give another result. */
   public static final int ALGORITHM = 1;
 }

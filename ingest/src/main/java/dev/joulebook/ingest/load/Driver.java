@@ -1,0 +1,200 @@
+package dev.joulebook.ingest.load;
+
+import dev.joulebook.ingest.workload.Message;
+import dev.joulebook.ingest.workload.Task;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Phase;
+import dev.joulebook.model.event.Status;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one {@link Stage}. All its methods belong on the loop's thread. */
+public final class Driver {
+  private static final long RETRY_PAUSE = 100 * Times.MILLISECOND;
+
+  /** A closed loop would otherwise spin against a server that refuses at once. */
+  private static final long LEAST_TIME_PER_FAILURE = 10 * Times.MILLISECOND;
+
+  private final Loop loop;
+  private final Transport transport;
+  private final Stage stage;
+  private final Consumer<Attempt> attempts;
+  private final Runnable done;
+  private final Set<Flow> flows = new LinkedHashSet<>();
+  private Runnable callOffTimer = () -> {};
+  private long start;
+  private long started;
+  private boolean stopped;
+  private boolean cancelled;
+  private boolean finished;
+
+  public Driver(
+      Loop loop, Transport transport, Stage stage, Consumer<Attempt> attempts, Runnable done) {
+    this.loop = loop;
+    this.transport = transport;
+    this.stage = stage;
+    this.attempts = attempts;
+    this.done = done;
+  }
+
+  public void start() {
+    if (stage.users() == 0) {
+      // The first task is made before the clock starts, so that making it is not counted as
+      // waiting.
+      boolean any = stage.tasks().hasNext();
+      start = loop.now();
+      if (any) {
+        scheduleNext();
+        return;
+      }
+    }
+    start = loop.now();
+    for (int user = 0; user < stage.users(); user++) {
+      startNext(start);
+    }
+    if (flows.isEmpty()) {
+      stop();
+    }
+  }
+
+  /** Starts nothing more, and records what is in flight as cancelled. */
+  public void cancel() {
+    cancelled = true;
+    stop();
+    callOffTimer.run();
+    List.copyOf(flows).forEach(flow -> flow.callOff.run());
+  }
+
+  private boolean mayStart(long offset) {
+    return !stopped
+        && started < stage.mostTasks()
+        && (offset < stage.durationNanos() || started < stage.leastTasks())
+        && stage.tasks().hasNext();
+  }
+
+  /** Judged by when the last answer ended, so that the window is never short of the duration. */
+  private void startNext(long lastEnd) {
+    if (mayStart(lastEnd - start)) {
+      new Flow(stage.tasks().next()).send(null);
+    } else {
+      stop();
+    }
+  }
+
+  private void scheduleNext() {
+    Task task = mayStart(0) ? stage.tasks().next() : null;
+    if (task == null
+        || (task.dueNanos() >= stage.durationNanos() && started >= stage.leastTasks())) {
+      stop();
+      return;
+    }
+    long due = start + task.dueNanos();
+    callOffTimer =
+        loop.at(
+            due,
+            () -> {
+              new Flow(task).send(due);
+              scheduleNext();
+            });
+  }
+
+  private void stop() {
+    if (!stopped) {
+      stopped = true;
+      callOffTimer.run();
+      callOffTimer =
+          stage.drainNanos() == Stage.UNLIMITED
+              ? () -> {}
+              : loop.at(loop.now() + stage.drainNanos(), this::cancel);
+    }
+    if (flows.isEmpty() && !finished) {
+      finished = true;
+      callOffTimer.run();
+      done.run();
+    }
+  }
+
+  /** One task on its way through its steps and retries. */
+  private final class Flow {
+    private final Task task;
+    private final String id;
+    private final List<Message> history = new ArrayList<>();
+    private Runnable callOff = () -> {};
+    private int step;
+    private int number = 1;
+
+    Flow(Task task) {
+      this.task = task;
+      id = (stage.phase() == Phase.WARMUP ? "w" : "") + ++started;
+      flows.add(this);
+    }
+
+    void send(@Nullable Long scheduledAt) {
+      Task.Step next = task.steps().get(step);
+      List<Message> messages =
+          next.withHistory() && step > 0
+              ? Stream.concat(history.stream(), next.messages().stream()).toList()
+              : next.messages();
+      boolean alone = task.steps().size() == 1;
+      String requestId = alone && number == 1 ? id : id + "." + step + "." + number;
+      Transport.Call call =
+          new Transport.Call(
+              requestId,
+              messages,
+              next.outputTokens(),
+              stage.keepText() || !alone || task.check() != null);
+      callOff =
+          transport.send(
+              call,
+              reply -> {
+                attempts.accept(
+                    new Attempt(call, id, task, step, number, stage.phase(), scheduledAt, reply));
+                proceed(reply, next);
+              });
+    }
+
+    private void proceed(Reply reply, Task.Step sent) {
+      boolean ok = reply.status() == Status.OK;
+      if (cancelled || (ok && step + 1 == task.steps().size())) {
+        end(reply.endedAt());
+      } else if (ok) {
+        history.addAll(sent.messages());
+        history.add(new Message("assistant", reply.output().answer()));
+        number = 1;
+        sendAfter(task.steps().get(++step).pauseNanos());
+      } else if (number <= stage.retries()) {
+        sendAfter(RETRY_PAUSE << Math.min(number++ - 1, 7));
+      } else {
+        after(reply.sentAt() + LEAST_TIME_PER_FAILURE, () -> end(reply.endedAt()));
+      }
+    }
+
+    private void sendAfter(long pause) {
+      long due = loop.now() + pause;
+      after(due, () -> send(stage.users() == 0 ? Long.valueOf(due) : null));
+    }
+
+    private void after(long instant, Runnable work) {
+      Runnable timer = loop.at(instant, work);
+      callOff =
+          () -> {
+            timer.run();
+            end(loop.now());
+          };
+    }
+
+    private void end(long lastEnd) {
+      flows.remove(this);
+      if (stopped) {
+        stop();
+      } else if (stage.users() > 0) {
+        startNext(lastEnd);
+      }
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package dev.joulebook.ingest.openai;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.joulebook.ingest.load.Transport;
+import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.text.WebAddress;
+import dev.joulebook.ingest.workload.Message;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.Words;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The endpoint under test, and how to ask it. */
+public final class Target {
+  private static final Set<String> OWN_FIELDS =
+      Set.of("model", "messages", "prompt", "stream", "n");
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private final URI uri;
+  private final boolean chat;
+  private final String model;
+  private final boolean streaming;
+  private final String lengthField;
+  private final Map<String, String> headers;
+  private final Map<String, String> extraBody = new LinkedHashMap<>();
+  private final List<String> secrets = new ArrayList<>();
+  private final @Nullable Path authority;
+  private final double timeoutS;
+
+  public Target(Entry entry) {
+    String url = entry.required("url").replaceFirst("/+$", "");
+    String api =
+        requireNonNullElse(
+            entry.text("api"),
+            url.matches(".*(?<!/chat)/completions(\\?.*)?") ? "completions" : "chat");
+    if (!api.equals("chat") && !api.equals("completions")) {
+      throw new BadInputException("api is " + Words.quote(api) + "; write chat or completions");
+    }
+    chat = api.equals("chat");
+    uri = route(url, chat);
+    model = entry.required("model");
+    streaming = !entry.truth("no_stream", false);
+    lengthField = requireNonNullElse(entry.text("max_tokens_field"), "max_tokens");
+    authority = entry.path("ca_file");
+    timeoutS = entry.number("timeout", 300, 0.001, 86_400);
+    headers = entry.pairs("header");
+    secrets.addAll(headers.values());
+    readKey(entry.text("api_key_env"));
+    headers.forEach(
+        (name, value) -> {
+          if (!name.matches("[\\w-]+") || !value.matches("[ -~]*")) {
+            throw new BadInputException(
+                "the header " + Words.quote(name) + " has a character that HTTP does not allow");
+          }
+        });
+    if (streaming) {
+      extraBody.put("stream_options", "{\"include_usage\":true}");
+    }
+    entry.mapping("body").forEach((name, text) -> extraBody.put(name, value(text).toString()));
+    if (!Collections.disjoint(extraBody.keySet(), OWN_FIELDS)
+        || extraBody.containsKey(lengthField)) {
+      throw new BadInputException(
+          "body cannot set model, messages, prompt, stream, n or "
+              + lengthField
+              + "; bench has options for what it allows");
+    }
+    // Null takes a field away, for a server that refuses stream_options.
+    extraBody.values().removeIf("null"::equals);
+  }
+
+  URI uri() {
+    return uri;
+  }
+
+  Map<String, String> headers() {
+    return headers;
+  }
+
+  @Nullable Path authority() {
+    return authority;
+  }
+
+  /** The address without its query, which may hold a secret. */
+  public String label() {
+    return uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath();
+  }
+
+  public String model() {
+    return model;
+  }
+
+  public boolean isStreaming() {
+    return streaming;
+  }
+
+  public double timeoutS() {
+    return timeoutS;
+  }
+
+  /** Servers quote a wrong key back. */
+  public String withoutSecrets(String message) {
+    return secrets.stream()
+        .filter(secret -> secret.length() > 5)
+        .reduce(message, (text, secret) -> text.replace(secret, "***"));
+  }
+
+  void writeBody(Transport.Call call, OutputStream out) throws IOException {
+    try (JsonGenerator json = Json.FACTORY.createGenerator(out)) {
+      json.writeStartObject();
+      json.writeStringField("model", model);
+      if (chat) {
+        json.writeArrayFieldStart("messages");
+        for (Message message : call.messages()) {
+          json.writeStartObject();
+          json.writeStringField("role", message.role());
+          json.writeStringField("content", message.content());
+          json.writeEndObject();
+        }
+        json.writeEndArray();
+      } else {
+        json.writeStringField(
+            "prompt", call.messages().stream().map(Message::content).collect(joining("\n")));
+      }
+      json.writeNumberField(lengthField, call.outputTokens());
+      json.writeBooleanField("stream", streaming);
+      for (Map.Entry<String, String> field : extraBody.entrySet()) {
+        json.writeFieldName(field.getKey());
+        json.writeRawValue(field.getValue());
+      }
+      json.writeEndObject();
+    }
+  }
+
+  private void readKey(@Nullable String variable) {
+    String key = System.getenv(requireNonNullElse(variable, "OPENAI_API_KEY"));
+    if (key == null && variable != null) {
+      throw new BadInputException("the variable that api_key_env names is not set; set it");
+    }
+    if (key != null
+        && !key.isBlank()
+        && headers.keySet().stream().noneMatch("Authorization"::equalsIgnoreCase)) {
+      secrets.add(key.strip());
+      headers.put("Authorization", "Bearer " + key.strip());
+    }
+  }
+
+  /** Text that is valid JSON is taken as JSON, so that 0.7 and true are not sent as strings. */
+  private static JsonNode value(@Nullable Object node) {
+    if (node instanceof Map<?, ?> map) {
+      ObjectNode object = JSON.createObjectNode();
+      map.forEach((name, each) -> object.set(String.valueOf(name), value(each)));
+      return object;
+    }
+    if (node instanceof List<?> list) {
+      return JSON.createArrayNode().addAll(list.stream().map(Target::value).toList());
+    }
+    try {
+      JsonNode parsed = JSON.readTree(String.valueOf(node));
+      return parsed.isMissingNode() ? JSON.valueToTree(node) : parsed;
+    } catch (JsonProcessingException plainText) {
+      return JSON.valueToTree(node);
+    }
+  }
+
+  private static URI route(String url, boolean chat) {
+    URI given = WebAddress.parse(url, "api_key_env");
+    String path = given.getRawPath();
+    if (!path.endsWith("/completions")) {
+      path +=
+          (path.matches(".*/v\\d\\w*(/openai)?") ? "" : "/v1")
+              + (chat ? "/chat/completions" : "/completions");
+    }
+    return URI.create(
+        given.getScheme()
+            + "://"
+            + given.getRawAuthority()
+            + path
+            + (given.getRawQuery() == null ? "" : "?" + given.getRawQuery()));
+  }
+}
