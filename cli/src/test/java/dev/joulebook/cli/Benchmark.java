@@ -156,19 +156,18 @@ final class Benchmark {
 
   private static void reportUse(String what, Process process, Duration cpuBefore)
       throws IOException {
-    String peak =
-        Files.readString(Path.of("/proc", Long.toString(process.pid()), "status"))
-            .replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1");
+
     double share = cpu(process).minus(cpuBefore).toMillis() / (AGENT_SECONDS * 10.0);
     System.out.printf(
-        Locale.ROOT,
-        "%s: %.1f%% of a core, %.0f MB at most%n",
-        what,
-        share,
-        Long.parseLong(peak) * 1024 / 1e6);
+        Locale.ROOT, "%s: %.1f%% of a core, %.0f MB at most%n", what, share, peakMb(process));
   }
 
-  private static Duration cpu(Process process) {
+  static double peakMb(Process process) throws IOException {
+    String status = Files.readString(Path.of("/proc", Long.toString(process.pid()), "status"));
+    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1")) * 1024 / 1e6;
+  }
+
+  static Duration cpu(Process process) {
     return process.info().totalCpuDuration().orElseThrow();
   }
 }

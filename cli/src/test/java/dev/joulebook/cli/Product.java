@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.cli.pipeline.ServeFolder;
 import dev.joulebook.ingest.kafka.KafkaAccess;
+import dev.joulebook.warehouse.Disk;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -70,6 +71,18 @@ final class Product {
 
   KafkaAccess served() throws IOException {
     return new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access();
+  }
+
+  void awaitJournalled(int requests) throws Exception {
+    Await.until(
+        () ->
+            assertThat(Disk.list(warehouse.resolve(".journal")))
+                .anySatisfy(
+                    file -> {
+                      // Reading the lock file from this process would release its lock.
+                      assertThat(file.toString()).endsWith(".jsonl");
+                      assertThat(Files.readAllLines(file)).hasSizeGreaterThan(requests + 1);
+                    }));
   }
 
   /** The rows as CSV lines, without the header. */

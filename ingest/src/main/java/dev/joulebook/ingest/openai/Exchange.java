@@ -23,6 +23,7 @@ final class Exchange {
   private int httpStatus;
   private long arrivedAt;
   private boolean over;
+  private boolean closing;
 
   Exchange(long sentAt, boolean keepText, Consumer<Reply> done) {
     this.sentAt = sentAt;
@@ -58,6 +59,9 @@ final class Exchange {
   void complete(long at) {
     arrivedAt = at;
     if (whole == null) {
+      // A last event without its blank line counts, but one that was cut off is no error of the
+      // server's.
+      closing = true;
       stream.finish();
       broken(Status.TRUNCATED, "the stream ended with no finish reason", at);
       return;
@@ -101,6 +105,9 @@ final class Exchange {
     }
     if (length >= DONE.length && Arrays.equals(data, 0, DONE.length, DONE, 0, DONE.length)) {
       conclude(arrivedAt);
+      return;
+    }
+    if (closing && data[length - 1] != '}') {
       return;
     }
     if (markedError) {

@@ -62,6 +62,18 @@ public final class HttpTransport implements Transport {
    */
   private static final long LONGEST_IDLE = Times.SECOND;
 
+  /**
+   * Some servers, llama.cpp among them, promise to keep a connection and then close it. Until this
+   * one has shown otherwise, a connection rests this long, so that such a close arrives first.
+   */
+  private static final long REST = 100 * Times.MILLISECOND;
+
+  /**
+   * How long after its last event a response may take to end, and so free its connection for the
+   * next request.
+   */
+  private static final long TAIL = 5 * Times.MILLISECOND;
+
   private static final int CONNECT_TIMEOUT_MS = 10_000;
 
   private final NettyLoop loop;
@@ -72,6 +84,8 @@ public final class HttpTransport implements Transport {
   private final Deque<Link> idle = new ArrayDeque<>();
   private final byte[] scratch = new byte[16 << 10];
   private long sent;
+  private boolean seenKept;
+  private boolean seenDropped;
   private volatile boolean simulated;
 
   public HttpTransport(NettyLoop loop, Target target) {
@@ -111,11 +125,19 @@ public final class HttpTransport implements Transport {
 
   @Override
   public Runnable send(Call call, Consumer<Reply> done) {
-    Link link = idle.pollLast();
-    while (link != null && !link.channel().isActive()) {
-      link = idle.pollLast();
+    return freeLink().send(call, done);
+  }
+
+  private Link freeLink() {
+    while (!idle.isEmpty() && !idle.getFirst().channel().isActive()) {
+      idle.removeFirst();
     }
-    return (link == null ? new Link() : link).send(call, done);
+    boolean rested = !idle.isEmpty() && loop.now() - idle.getFirst().idleSince >= REST;
+    seenKept |= rested;
+    if (seenKept && !seenDropped && !idle.isEmpty()) {
+      return idle.removeLast();
+    }
+    return rested ? idle.removeFirst() : new Link();
   }
 
   private FullHttpRequest request(Call call, Channel channel) {
@@ -146,6 +168,9 @@ public final class HttpTransport implements Transport {
     private @Nullable ChannelFuture connected;
     private @Nullable Exchange exchange;
     private Runnable callOffTimer = () -> {};
+    private Runnable callOffTail = () -> {};
+    private @Nullable Runnable untold;
+    private long idleSince;
     private boolean reusable;
     private boolean interim;
 
@@ -162,7 +187,9 @@ public final class HttpTransport implements Transport {
               reply -> {
                 // The rest of the response frees the connection, unless the server keeps it open.
                 closeAt(reply.status() == Status.OK ? loop.now() + LONGEST_IDLE : 0);
-                loop.at(0, () -> done.accept(reply));
+                untold = () -> done.accept(reply);
+                callOffTail =
+                    loop.at(reply.status() == Status.OK ? loop.now() + TAIL : 0, this::tell);
               });
       exchange = current;
       callOffTimer.run();
@@ -222,14 +249,16 @@ public final class HttpTransport implements Transport {
         exchange = null;
         closeAt(reusable ? at + LONGEST_IDLE : 0);
         if (reusable) {
+          idleSince = at;
           idle.addLast(this);
         }
+        tell();
       }
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-      idle.remove(this);
+      seenDropped |= idle.remove(this) && loop.now() - idleSince < REST;
       exceptionCaught(context, new IOException("closed by the server"));
     }
 
@@ -243,7 +272,22 @@ public final class HttpTransport implements Transport {
 
     private void closeAt(long instant) {
       callOffTimer.run();
-      callOffTimer = loop.at(instant, () -> channel().close());
+      callOffTimer =
+          loop.at(
+              instant,
+              () -> {
+                seenKept |= idle.remove(this) && channel().isActive();
+                channel().close();
+              });
+    }
+
+    private void tell() {
+      Runnable news = untold;
+      untold = null;
+      callOffTail.run();
+      if (news != null) {
+        loop.at(0, news);
+      }
     }
 
     private ChannelFuture connect() {

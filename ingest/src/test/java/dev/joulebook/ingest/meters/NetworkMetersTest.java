@@ -9,13 +9,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.joulebook.ingest.Fixtures;
 import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -25,10 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,11 +61,7 @@ class NetworkMetersTest {
   }
 
   private static String real(String path) throws IOException {
-    Path data = Path.of(System.getProperty("joulebook.root"), "../shared/data/power").normalize();
-    String absent = "the real files are not at " + data;
-    assertThat(Files.isDirectory(data) || !"true".equals(System.getenv("CI"))).as(absent).isTrue();
-    Assumptions.assumeTrue(Files.isDirectory(data), absent);
-    return Files.readString(data.resolve(path));
+    return Files.readString(Fixtures.real("power/" + path));
   }
 
   @Test
@@ -264,40 +257,8 @@ class NetworkMetersTest {
   }
 
   private void serveTls() throws Exception {
-    Path file = folder.resolve("bmc.p12");
-    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-    assertThat(
-            new ProcessBuilder(
-                    keytool,
-                    "-genkeypair",
-                    "-keyalg",
-                    "EC",
-                    "-alias",
-                    "bmc",
-                    "-dname",
-                    "CN=bmc",
-                    "-ext",
-                    "san=ip:127.0.0.1",
-                    "-keystore",
-                    file.toString(),
-                    "-storepass",
-                    "testing")
-                .start()
-                .waitFor())
-        .isZero();
-    KeyStore keys = KeyStore.getInstance(file.toFile(), "testing".toCharArray());
-    Files.writeString(
-        folder.resolve("ca.pem"),
-        "-----BEGIN CERTIFICATE-----\n"
-            + Base64.getMimeEncoder().encodeToString(keys.getCertificate("bmc").getEncoded())
-            + "\n-----END CERTIFICATE-----\n");
-    KeyManagerFactory managers =
-        KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    managers.init(keys, "testing".toCharArray());
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(managers.getKeyManagers(), null, null);
     HttpsServer server = HttpsServer.create();
-    server.setHttpsConfigurator(new HttpsConfigurator(context));
+    server.setHttpsConfigurator(new HttpsConfigurator(Fixtures.loopbackTls(folder)));
     device.close();
     device = new Devices(server);
   }

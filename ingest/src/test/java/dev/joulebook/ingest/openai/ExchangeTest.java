@@ -1,0 +1,193 @@
+package dev.joulebook.ingest.openai;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joulebook.ingest.Fixtures;
+import dev.joulebook.ingest.load.Reply;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Status;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Each test is a way in which load generators have misread a stream. A part arrives each
+ * millisecond.
+ */
+class ExchangeTest {
+  private static final String STOP = "data: {'choices':[{'delta':{},'finish_reason':'stop'}]}\n\n";
+  private static final String DONE = "data: [DONE]\n\n";
+
+  private static String delta(String fields) {
+    return "data: {'choices':[{'delta':{" + fields + "},'finish_reason':null}]}\n\n";
+  }
+
+  private static Reply receive(int status, boolean streamed, List<byte[]> parts) {
+    List<Reply> replies = new ArrayList<>();
+    Exchange exchange = new Exchange(0, true, replies::add);
+    exchange.head(status, streamed);
+    for (int i = 0; i < parts.size(); i++) {
+      exchange.body(parts.get(i), parts.get(i).length, (i + 1) * Times.MILLISECOND);
+    }
+    exchange.complete(99 * Times.MILLISECOND);
+    assertThat(replies).hasSize(1);
+    return replies.get(0);
+  }
+
+  private static List<byte[]> bytes(String... parts) {
+    return Arrays.stream(parts).map(part -> part.replace('\'', '"').getBytes(UTF_8)).toList();
+  }
+
+  private static Reply stream(String... parts) {
+    return receive(200, true, bytes(parts));
+  }
+
+  @Test
+  void roleFinishAndUsageChunksAreNotTokens() {
+    Reply reply =
+        stream(
+            delta("'role':'assistant','content':''"),
+            ": keep-alive\n\n",
+            delta("'content':'a'"),
+            delta("'content':'b'"),
+            STOP,
+            "data: {'choices':[],'usage':{'prompt_tokens':7,'completion_tokens':2,'prompt_tokens_details':{'cached_tokens':3}}}\n\n",
+            DONE);
+    assertThat(List.of(reply.status(), reply.firstTokenAt(), reply.endedAt()))
+        .containsExactly(Status.OK, 3_000_000L, 4_000_000L);
+    assertThat(reply.output().gapsUs()).containsExactly(1000);
+    assertThat(reply.usage()).isEqualTo(new Reply.Usage(7, 2, 3, null, null));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'reasoning':'hm'",
+        "'reasoning_content':'hm'",
+        "'reasoning':'hm','reasoning_content':'hm'",
+        "'tool_calls':[{'id':'1','function':{'arguments':'hm'}}]"
+      })
+  void reasoningAndToolCallsAreTokensButNotTheAnswer(String first) {
+    Reply reply = stream(delta(first), delta("'content':'yes'"), DONE);
+    assertThat(reply.firstTokenAt()).isEqualTo(1_000_000);
+    assertThat(List.of(reply.output().answer(), reply.output().generated()))
+        .containsExactly("yes", "hmyes");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "data: {'error':{'message':'engine died'}}",
+        "data: {'object':'error','message':'engine died'}",
+        "event: error\ndata: engine died",
+        "error: {'message':'engine died'}"
+      })
+  void anErrorInsideAStreamIsAFailureThatKeepsItsTimesAndTokens(String event) {
+    Reply reply = stream(delta("'content':'a'"), event + "\n\n", DONE);
+    assertThat(
+            List.of(
+                reply.status(),
+                reply.error(),
+                reply.firstTokenAt(),
+                reply.endedAt(),
+                reply.output().chunks()))
+        .containsExactly(Status.ERROR, "engine died", 1_000_000L, 2_000_000L, 1);
+  }
+
+  @Test
+  void aStreamCutShortAndAnEmptyAnswerAreFailures() {
+    assertThat(stream(delta("'content':'a'")).status()).isEqualTo(Status.TRUNCATED);
+    assertThat(stream(delta("'content':'a'"), "data: {'choices':[{'del").status())
+        .isEqualTo(Status.TRUNCATED);
+    assertThat(stream(delta("'role':'assistant'"), STOP, DONE))
+        .extracting(Reply::status, Reply::firstTokenAt)
+        .containsExactly(Status.EMPTY, null);
+    assertThat(stream(delta("'content':'a'"), STOP).status()).isEqualTo(Status.OK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n", "\r"})
+  void noSplitOfTheBytesChangesWhatIsRead(String lineEnd) {
+    String text =
+        delta("'content':' é\u2028😀 '")
+            + "data:{'choices':[{'text':'x'}],\ndata: 'usage':{'completion_tokens':5}}\n\n"
+            + DONE
+            + delta("'content':'after'");
+    byte[] all = bytes(text.replace("\n", lineEnd)).get(0);
+    for (int cut = 0; cut <= all.length; cut++) {
+      Reply reply =
+          receive(
+              200,
+              true,
+              List.of(Arrays.copyOf(all, cut), Arrays.copyOfRange(all, cut, all.length)));
+      assertThat(List.of(reply.status(), reply.output().answer(), reply.usage().output()))
+          .containsExactly(Status.OK, " é\u2028😀 x", 5);
+    }
+  }
+
+  @Test
+  void aWholeReplyHasNoFirstToken() {
+    Reply reply =
+        receive(
+            200,
+            false,
+            bytes(
+                "{'choices':[{'message':{'content':'hi'},'finish_reason':'stop'}],",
+                "'usage':{'completion_tokens':1}}"));
+    assertThat(
+            Arrays.asList(
+                reply.status(), reply.firstTokenAt(), reply.endedAt(), reply.usage().output()))
+        .containsExactly(Status.OK, null, 99_000_000L, 1);
+    assertThat(receive(200, false, bytes("<html>Welcome</html>")).status()).isEqualTo(Status.ERROR);
+    assertThat(receive(404, true, bytes("{'detail':'Not Found'}")).error())
+        .isEqualTo("HTTP 404: Not Found");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "chat-stream, true",
+    "completions-stream, true",
+    "completions-context-full-midstream, true",
+    "chat-stream-no-usage, false"
+  })
+  void realStreamsGiveAChunkPerCountedToken(String name, boolean counted) throws IOException {
+    Reply reply =
+        receive(
+            200,
+            true,
+            List.of(Files.readAllBytes(Fixtures.real("llm-server/sse/" + name + ".body.txt"))));
+    assertThat(reply.status()).isEqualTo(Status.OK);
+    assertThat(reply.usage().output()).isEqualTo(counted ? reply.output().chunks() : null);
+  }
+
+  @Property(seed = "6", tries = 500)
+  void noDamageEndsInAnythingButOneReply(@ForAll long seed) {
+    Random random = new Random(seed);
+    byte[] all =
+        bytes(
+                delta("'content':'a','tool_calls':[{}]")
+                    + "data: {'choices':[],'usage':{'completion_tokens':1234567890}}\n\n"
+                    + DONE)
+            .get(0);
+    IntStream.range(0, 3)
+        .forEach(
+            i ->
+                all[random.nextInt(all.length)] =
+                    (byte)
+                        (random.nextBoolean()
+                            ? random.nextInt(256)
+                            : "{}[]\"\n9".charAt(random.nextInt(7))));
+    assertThat(receive(200, true, List.of(all)).endedAt()).isPositive();
+  }
+}
