@@ -21,6 +21,7 @@
         <include>README.md</include>
         <include>docs/**</include>
         <include>deploy/**</include>
+        <include>examples/**</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -20,6 +20,8 @@ public final class Driver {
   /** A closed loop would otherwise spin against a server that refuses at once. */
   private static final long LEAST_TIME_PER_FAILURE = 10 * Times.MILLISECOND;
 
+  private static final int USERS_AT_ONCE = 16;
+
   private final Loop loop;
   private final Transport transport;
   private final Stage stage;
@@ -54,10 +56,20 @@ public final class Driver {
       }
     }
     start = loop.now();
-    for (int user = 0; user < stage.users(); user++) {
+    admit(stage.users());
+  }
+
+  /**
+   * A few at a time: while the loop opens thousands of connections, it cannot time the first
+   * answers.
+   */
+  private void admit(int users) {
+    for (int user = 0; user < Math.min(users, USERS_AT_ONCE) && !stopped; user++) {
       startNext(start);
     }
-    if (flows.isEmpty()) {
+    if (users > USERS_AT_ONCE && !stopped) {
+      callOffTimer = loop.at(loop.now() + Times.MILLISECOND, () -> admit(users - USERS_AT_ONCE));
+    } else if (flows.isEmpty()) {
       stop();
     }
   }

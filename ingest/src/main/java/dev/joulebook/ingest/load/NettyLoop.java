@@ -1,10 +1,18 @@
 package dev.joulebook.ingest.load;
 
 import dev.joulebook.model.Times;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,9 +26,14 @@ import java.util.concurrent.TimeoutException;
  * A real thread for timers and sockets. Its clock is monotonic, anchored once to the wall clock.
  */
 public final class NettyLoop implements Loop, AutoCloseable {
+  /** Its timers are exact, where the portable selector rounds each up to a millisecond. */
+  private static final boolean EPOLL = Epoll.isAvailable();
+
   private final EventLoopGroup group =
       new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("load", true), NioIoHandler.newFactory());
+          1,
+          new DefaultThreadFactory("load", true),
+          EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
   private final EventLoop thread = group.next();
   private final long anchor = Times.nanos(Instant.now()) - System.nanoTime();
   private final CompletableFuture<Throwable> fault = new CompletableFuture<>();
@@ -38,7 +51,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
   }
 
   /** Netty only logs what a task throws, which would leave whoever waits for it hanging. */
-  public void guarded(Runnable work) {
+  private void guarded(Runnable work) {
     try {
       work.run();
     } catch (RuntimeException | OutOfMemoryError failure) {
@@ -59,8 +72,16 @@ public final class NettyLoop implements Loop, AutoCloseable {
     return work.isDone();
   }
 
-  public EventLoopGroup group() {
-    return group;
+  public Bootstrap client() {
+    return new Bootstrap()
+        .group(group)
+        .channel(EPOLL ? EpollSocketChannel.class : NioSocketChannel.class);
+  }
+
+  public ServerBootstrap server() {
+    return new ServerBootstrap()
+        .group(group)
+        .channel(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class);
   }
 
   @Override

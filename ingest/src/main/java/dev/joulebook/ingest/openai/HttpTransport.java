@@ -11,7 +11,6 @@ import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Status;
-import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufOutputStream;
 import io.netty.channel.Channel;
@@ -21,7 +20,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpClientCodec;
@@ -235,7 +233,7 @@ public final class HttpTransport implements Transport {
         current.head(
             head.status().code(),
             type.contains("event-stream")
-                || (target.isStreaming() && !type.matches(".*(/json|html).*")));
+                || (target.isStreaming() && !type.contains("/json") && !type.contains("html")));
       }
       if (part instanceof HttpContent content) {
         for (ByteBuf bytes = content.content(); bytes.isReadable() && !current.isOver(); ) {
@@ -292,9 +290,7 @@ public final class HttpTransport implements Transport {
 
     private ChannelFuture connect() {
       Link link = this;
-      return new Bootstrap()
-          .group(loop.group())
-          .channel(NioSocketChannel.class)
+      return loop.client()
           .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
           .handler(
               new ChannelInitializer<Channel>() {

@@ -13,14 +13,12 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -61,9 +59,7 @@ public final class SimulatedServer implements AutoCloseable {
     this.engine = engine.apply(loop);
     this.faults = faults;
     ChannelFuture bound =
-        new ServerBootstrap()
-            .group(loop.group())
-            .channel(NioServerSocketChannel.class)
+        loop.server()
             .childHandler(
                 new ChannelInitializer<Channel>() {
                   @Override
