@@ -42,11 +42,21 @@ final class LoadBenchmark {
     Measured chunks =
         benchmark.measure(
             loop -> new Metronome(loop, 10),
-            30,
+            50,
             "--concurrency 500 --output-tokens 500 --warmup 0");
     report(
         "bench, 500 streams of a chunk every 10 ms: %,.0f chunks per second of CPU",
         chunks.chunks() / chunks.cpuS());
+    for (int perSecond : List.of(100, 50)) {
+      Measured closed =
+          benchmark.measure(
+              loop -> new ExponentialServer(loop, perSecond),
+              30,
+              "--concurrency 4 --output-tokens 1 --warmup 0");
+      report(
+          "closed loop of 4 on a server of %d/s: %.1f arrivals/s",
+          perSecond, closed.point().number("output_tokens_per_s"));
+    }
     Measured streams =
         benchmark.measure(
             loop -> new Metronome(loop, 200),
@@ -64,16 +74,6 @@ final class LoadBenchmark {
     report(
         "open loop at 80/s on an exponential server of 100/s: mean response %.1f ms (theory: 50)",
         open.point().number("e2e_mean_ms"));
-    for (int perSecond : List.of(100, 50)) {
-      Measured closed =
-          benchmark.measure(
-              loop -> new ExponentialServer(loop, perSecond),
-              30,
-              "--concurrency 4 --output-tokens 1");
-      report(
-          "closed loop of 4 on a server of %d/s: %.1f arrivals/s",
-          perSecond, closed.point().number("output_tokens_per_s"));
-    }
   }
 
   private static void report(String format, Object... values) {
@@ -101,7 +101,8 @@ final class LoadBenchmark {
               .redirectErrorStream(true)
               .redirectOutput(ProcessBuilder.Redirect.DISCARD)
               .start();
-      Thread.sleep(15_000);
+      // The last stretch of the run, when the compiler has done its work.
+      Thread.sleep((seconds - 15) * 1000L);
       Duration cpu = Benchmark.cpu(bench);
       long tokens = engine.get().tokens.get();
       Thread.sleep(14_000);
@@ -179,7 +180,13 @@ final class LoadBenchmark {
     @Override
     public void submit(int inputTokens, Engine.Listener listener) {
       free = Math.max(free, loop.now()) + Math.round(random.nextExponential() / perSecond * 1e9);
-      loop.at(free, listener::token);
+      loop.at(
+          free,
+          () -> {
+            while (listener.token()) {
+              // The whole answer comes at once.
+            }
+          });
     }
   }
 }

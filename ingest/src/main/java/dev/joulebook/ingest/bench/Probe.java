@@ -6,6 +6,7 @@ import dev.joulebook.ingest.load.NettyLoop;
 import dev.joulebook.ingest.load.Reply;
 import dev.joulebook.ingest.load.Transport;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Status;
 import java.time.Duration;
@@ -27,13 +28,20 @@ final class Probe {
     Transport.Call call =
         new Transport.Call(
             "probe", List.of(experiment.mix.probe(~experiment.seed)), OUTPUT_TOKENS, false);
-    loop.at(0, () -> transport.send(call, answered::complete));
-    // The transport's own timeout ends it.
+    double patienceS = experiment.target.probeTimeoutS();
+    loop.at(
+        0,
+        () ->
+            loop.at(
+                loop.now() + Math.round(patienceS * 1e9),
+                transport.send(call, answered::complete)));
     loop.await(answered, Duration.ofDays(2));
     Reply reply = answered.join();
     String outcome =
         experiment.target.withoutSecrets(
             Words.shorten(requireNonNullElse(reply.error(), Words.label(reply.status())), 300));
+    boolean late = reply.status() == Status.TIMEOUT || reply.status() == Status.CANCELLED;
+    outcome = late ? "no whole answer within " + Numbers.rounded(patienceS) + " s" : outcome;
     int http = reply.httpStatus();
     if (reply.status() == Status.OK) {
       Reply.Usage usage = reply.usage();
@@ -47,8 +55,9 @@ final class Probe {
       return "the probe reached the model, but failed: " + outcome;
     }
     String failure = experiment.target.label() + " failed the probe: " + outcome;
-    if (http >= 500 || http == 429 || reply.status() == Status.TIMEOUT) {
-      throw new IllegalStateException(failure + "; check that the server is ready");
+    if (http >= 500 || http == 429 || late) {
+      throw new IllegalStateException(
+          failure + "; check that the server is ready" + (late ? ", or raise --timeout" : ""));
     }
     throw new BadInputException(
         failure

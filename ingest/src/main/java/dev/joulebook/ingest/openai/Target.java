@@ -46,6 +46,7 @@ public final class Target {
   private final List<String> secrets = new ArrayList<>();
   private final @Nullable Path authority;
   private final double timeoutS;
+  private final double probeTimeoutS;
 
   public Target(Entry entry) {
     String url = entry.required("url").replaceFirst("/+$", "");
@@ -63,6 +64,7 @@ public final class Target {
     lengthField = requireNonNullElse(entry.text("max_tokens_field"), "max_tokens");
     authority = entry.path("ca_file");
     timeoutS = entry.number("timeout", 300, 0.001, 86_400);
+    probeTimeoutS = entry.has("timeout") ? timeoutS : 30;
     headers = entry.pairs("header");
     secrets.addAll(headers.values());
     readKey(entry.text("api_key_env"));
@@ -115,6 +117,11 @@ public final class Target {
 
   public double timeoutS() {
     return timeoutS;
+  }
+
+  /** A few tokens need less time than a real request may, unless the user says otherwise. */
+  public double probeTimeoutS() {
+    return probeTimeoutS;
   }
 
   /** Servers quote a wrong key back. */
