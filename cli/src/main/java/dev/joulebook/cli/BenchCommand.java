@@ -118,7 +118,8 @@ final class BenchCommand implements Callable<Integer> {
       }
       boolean relayed =
           relay != null && relay.hasSentAll() && new ServeFolder(warehouse).running().isPresent();
-      writing.apply(
+      // With serve running, the results may all be there already.
+      writing.report(
           status,
           pipeline -> {
             try (StagedImport staged =

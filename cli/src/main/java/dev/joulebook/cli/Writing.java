@@ -28,8 +28,18 @@ final class Writing {
 
   @Mixin ClusterOptions clusters;
 
-  /** Applies the change, then prints the headline of each run that it named or altered. */
+  /** Like {@link #report}, and says so if no result changed. */
   void apply(StatusLine status, Change change) throws IOException, InterruptedException {
+    if (!report(status, change)) {
+      status.note("no result changed");
+    }
+  }
+
+  /**
+   * Applies the change, prints the headline of each run that it named or altered, and returns
+   * whether it altered any.
+   */
+  boolean report(StatusLine status, Change change) throws IOException, InterruptedException {
 
     try (Pipeline pipeline = Pipeline.open(common.warehouse(), clusters.clusters(), status)) {
       StoredRuns stored = new StoredRuns(pipeline.database());
@@ -42,9 +52,7 @@ final class Writing {
       status.close();
       new Headlines(pipeline.database(), common.out()).print(List.copyOf(runs), output.format);
       common.out().flush();
-      if (changed.isEmpty()) {
-        status.note("no result changed");
-      }
+      return !changed.isEmpty();
     }
   }
 

@@ -10,6 +10,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Fingerprint;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -28,15 +29,20 @@ record Trace(String name, List<Arrival> arrivals) {
   static Trace read(InputFile file) {
     List<Arrival> arrivals = new ArrayList<>();
     List<String> header = new ArrayList<>();
+    String top = file.head().isEmpty() ? "" : file.head().get(0).text();
+    Delimiter delimiter =
+        Collections.max(
+            List.of(Delimiter.values()),
+            Comparator.comparingInt(each -> each.splitLeniently(top).size()));
     file.eachLine(
         line -> {
           try {
             if (line.text().stripLeading().startsWith("{")) {
               arrivals.add(mooncake(Tree.parse(line.requireWhole()).fields()));
             } else if (header.isEmpty()) {
-              header.addAll(Delimiter.COMMA.split(line.text().toLowerCase(Locale.ROOT)));
-            } else {
-              arrivals.add(azure(header, Delimiter.COMMA.split(line.text())));
+              header.addAll(delimiter.split(line.text().toLowerCase(Locale.ROOT)));
+            } else if (!delimiter.split(line.text()).stream().allMatch(String::isEmpty)) {
+              arrivals.add(azure(header, delimiter.split(line.text())));
             }
           } catch (BadInputException bad) {
             throw bad.at(file + ":" + line.number());

@@ -1,10 +1,12 @@
 package dev.joulebook.ingest.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.joulebook.ingest.Fixtures;
+import dev.joulebook.model.Times;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,6 +102,16 @@ class TaskMixTest {
     assertThat(tasks("prompts: s.json, turns: 2, warm_cache: true", 1, 1).get(0).steps())
         .extracting(step -> step.messages().get(0).content())
         .containsExactly("a", "b");
+  }
+
+  @Test
+  void aTraceThatASpreadsheetSavedIsTheSameTrace() throws IOException {
+    Files.writeString(
+        folder.resolve("t.csv"),
+        "TIMESTAMP;ContextTokens;GeneratedTokens\r\n2023-11-16 18:17:03;4;10\r\n;;\r\n2023-11-16 18:17:05;3;8\r\n");
+    assertThat(tasks("trace: t.csv", 1, 9))
+        .extracting(Task::dueNanos, task -> words(task).size())
+        .containsExactly(tuple(0L, 4), tuple(Times.SECOND, 3));
   }
 
   @Test
