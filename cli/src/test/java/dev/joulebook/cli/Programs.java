@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.joulebook.cli.pipeline.TestBroker;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,6 +56,25 @@ final class Programs implements AutoCloseable {
 
   String log(String name) throws IOException {
     return Files.readString(folder.resolve(name + ".log"));
+  }
+
+  /** The end of every log, for the message of a failure. */
+  String logTails() {
+    try (Stream<Path> files = Files.list(folder)) {
+      StringBuilder tails = new StringBuilder();
+      for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
+        List<String> lines =
+            Files.readAllLines(log).stream().filter(line -> !line.startsWith("\t")).toList();
+        tails
+            .append(log.getFileName())
+            .append(":\n")
+            .append(String.join("\n", lines.subList(Math.max(0, lines.size() - 40), lines.size())))
+            .append('\n');
+      }
+      return tails.toString();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   Process joulebook(Product product, Object... words) throws IOException {

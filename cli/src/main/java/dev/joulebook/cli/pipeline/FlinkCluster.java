@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.program.ClusterClient;
 import org.apache.flink.client.program.MiniClusterClient;
 import org.apache.flink.client.program.rest.RestClusterClient;
@@ -65,6 +66,8 @@ final class FlinkCluster implements Closeable {
                 rest.getHost(),
                 "rest.port",
                 Integer.toString(rest.getPort()),
+                "rest.idleness-timeout",
+                "45 s",
                 "rest.retry.max-attempts",
                 "3",
                 "rest.retry.delay",
@@ -164,12 +167,21 @@ final class FlinkCluster implements Closeable {
     return Optional.of(cause == null ? "it was stopped" : Faults.describe(cause));
   }
 
-  /** Returns once no job of that name is running. */
+  /**
+   * Stops every job of that name. One that is slow to let go is not waited out: once it is
+   * cancelling it takes no more checkpoints, which is all that its successor needs.
+   */
   void cancelNamed(String name) throws InterruptedException {
     for (JobStatusMessage job : jobs()) {
       if (job.getJobName().equals(name) && !job.getJobState().isGloballyTerminalState()) {
-        await(client.cancel(job.getJobId()));
-        await(client.requestJobResult(job.getJobId()));
+        if (job.getJobState() != JobStatus.CANCELLING) {
+          await(client.cancel(job.getJobId()));
+        }
+        await(
+            client
+                .requestJobResult(job.getJobId())
+                .orTimeout(CANCEL_PATIENCE_S, TimeUnit.SECONDS)
+                .handle((result, failure) -> true));
       }
     }
   }

@@ -83,7 +83,7 @@ public final class Server {
       Supervisor jobs =
           resources.add(
               new Supervisor(starting.get(), admin, kafka, serve, settings, runs::underWay, notes));
-      jobs.keepJobs();
+
       LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
       watch(jobs, feed, clusters.kafka() == null ? admin : null);
       Files.deleteIfExists(serve.trouble());

@@ -41,7 +41,8 @@ final class Supervisor implements Closeable {
   private @Nullable JobID live;
   private @Nullable Path lastCheckpoint;
   private volatile @Nullable Long checkpointSeenAt;
-  private volatile Flow flow = new Flow("starting", null, null);
+  private final long startedAt = System.nanoTime();
+  private volatile Flow flow = new Flow(null, null, null);
 
   Supervisor(
       FlinkCluster flink,
@@ -51,7 +52,7 @@ final class Supervisor implements Closeable {
       ServeSettings settings,
       Supplier<List<Signal.Hardware>> underWay,
       Consumer<String> notes)
-      throws IOException {
+      throws IOException, InterruptedException {
     this.flink = flink;
     this.admin = admin;
     this.underWay = underWay;
@@ -61,7 +62,8 @@ final class Supervisor implements Closeable {
     tables = serve.warehouse().tables();
     parallelism = settings.clusters().parallelism();
     savepoint = settings.savepoint();
-    lastCheckpoint = checkpoints.newest().orElse(null);
+    // Fails at once for a cluster that is not there; later trouble is reported and retried.
+    int unused = flink.fit(1);
   }
 
   /** The consumer group under which the archive job publishes its offsets. */
@@ -77,7 +79,7 @@ final class Supervisor implements Closeable {
       return new Flow(last.problem(), last.lagMessages(), age);
     }
     String problem =
-        age == null
+        age == null && System.nanoTime() - startedAt < 2 * STALE_CHECKPOINT.toNanos()
             ? "starting"
             : "the archive job takes no checkpoints; look at Flink's slots and logs, and at the disk";
     return new Flow(problem, last.lagMessages(), age);
@@ -101,18 +103,23 @@ final class Supervisor implements Closeable {
   }
 
   /** Also what makes an upgrade: jobs of an earlier serve give way to this release's. */
-  void keepJobs() throws IOException, InterruptedException {
+  private void keepJobs() throws IOException, InterruptedException {
+    String name = "joulebook-live-" + checkpoints.identity();
     if (hasEnded(archive, "archive")) {
+      if (live == null) {
+        flink.cancelNamed(name);
+      }
       // Only after the old job has stopped is its last checkpoint known.
       flink.cancelNamed(group());
-      Path resume = savepoint != null ? savepoint : checkpoints.newest().orElse(null);
+      lastCheckpoint = checkpoints.newest().orElse(null);
+      Path resume = savepoint != null ? savepoint : lastCheckpoint;
       archive =
           flink.submit(
               ArchiveJob.continuous(
                   topic, group(), tables, checkpoints.next(), resume, parallelism));
     }
-    if (hasEnded(live, "live")) {
-      String name = "joulebook-live-" + checkpoints.identity();
+    // Where slots are short, the archive job must get them first.
+    if (checkpointSeenAt != null && hasEnded(live, "live")) {
       flink.cancelNamed(name);
       live = flink.submit(LiveJob.of(topic, underWay.get(), name));
     }
