@@ -12,7 +12,9 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,20 +28,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     sortOptions = false,
     usageHelpWidth = 100,
-    synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      DemoCommand.class,
-      ImportCommand.class,
-      BenchCommand.class,
-      RunsCommand.class,
-      ShowCommand.class,
-      SqlCommand.class,
-      AmendCommand.class,
-      RecomputeCommand.class,
-      ServeCommand.class,
-      CollectCommand.class,
-      SimulateCommand.class
-    })
+    synopsisSubcommandLabel = "COMMAND")
 public final class Main {
   private static final int FAULT = 1;
   private static final int BAD_INPUT = 2;
@@ -78,7 +67,20 @@ public final class Main {
 
   /** Runs one command, and returns its exit status. */
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    CommandLine line = new CommandLine(new Main()).setOut(out).setErr(err);
+    CommandLine line = new CommandLine(new Main());
+    Stream.<List<Class<?>>>of(
+            List.of(DemoCommand.class, BenchCommand.class),
+            ImportingCommands.ALL,
+            ViewingCommands.ALL,
+            DecidingCommands.ALL,
+            List.of(
+                ServeCommand.class,
+                CollectCommand.class,
+                SimulateCommand.class,
+                RecomputeCommand.class))
+        .flatMap(List::stream)
+        .forEach(line::addSubcommand);
+    line.setOut(out).setErr(err);
     line.getCommandSpec()
         .version("joulebook " + Main.class.getPackage().getImplementationVersion());
     line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);

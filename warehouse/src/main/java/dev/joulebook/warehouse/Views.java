@@ -33,7 +33,12 @@ import java.util.regex.Pattern;
 final class Views {
   static final String FILE = "views.sql";
 
-  private static final Pattern NAME = Pattern.compile("CREATE OR REPLACE TEMP VIEW (\\w+)");
+  /** Each may use what those before it define. A blank line ends a statement. */
+  private static final List<String> SOURCES =
+      List.of(FILE, "published.sql", "fleet.sql", "decisions.sql", "dashboards.sql");
+
+  private static final Pattern NAME =
+      Pattern.compile("CREATE OR REPLACE TEMP (?:VIEW|MACRO) (\\w+)");
   private static final Pattern CATALOG_WORDS =
       Pattern.compile(
           "(?i)\\b(show|pragma|information_schema|duckdb_\\w+|pg_\\w+|sqlite_\\w+|query\\w*)\\b");
@@ -84,12 +89,11 @@ final class Views {
   }
 
   private static Map<String, String> define() {
-    String text;
-    try (InputStream resource = requireNonNull(Views.class.getResourceAsStream(FILE))) {
-      text = new String(resource.readAllBytes(), UTF_8);
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+    String text =
+        SOURCES.stream()
+            .map(Views::resource)
+            .filter(source -> !source.isBlank())
+            .collect(joining("\n"));
     text =
         text.replace("${contract_types}", Sql.literal(contractTypes()))
             .replace("${contract_columns}", contractColumns())
@@ -104,6 +108,14 @@ final class Views {
       views.put(name.group(1), statement);
     }
     return views;
+  }
+
+  private static String resource(String name) {
+    try (InputStream resource = requireNonNull(Views.class.getResourceAsStream(name))) {
+      return new String(resource.readAllBytes(), UTF_8);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   private static String contractTypes() {

@@ -18,8 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class EventsImporter implements Importer {
   private static final Pattern EVENT =
       Pattern.compile(
-          "\"type\"\\s*:\\s*\"(run|request|verdict|run_end|power|totals|reported_figure|flag|reject)\"",
+          "\"type\"\\s*:\\s*\"(run|request|verdict|run_end|power|totals|reported_figure|flag|reject|assignment|usage|published_result)\"",
           Pattern.CASE_INSENSITIVE);
+
+  private static final Set<String> OF_NO_RUN =
+      Set.of("reject", "assignment", "usage", "published_result");
 
   @Override
   public String name() {
@@ -54,7 +57,7 @@ final class EventsImporter implements Importer {
             collectUnknown(values, EventReader.REQUEST_FIELDS, ignored);
           }
           String run = fields.name("run");
-          if (run != null || !type.equals("reject")) {
+          if (run != null || !OF_NO_RUN.contains(type)) {
             values.put("run", intake.runName(run == null ? "run-" + file.digest() : run));
           }
           Event event = EventReader.read(fields);

@@ -9,7 +9,9 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
@@ -17,6 +19,7 @@ import dev.joulebook.model.event.RunDeclaration;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.event.Totals;
+import dev.joulebook.model.event.Usage;
 import dev.joulebook.model.result.FlagCode;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -110,6 +113,8 @@ final class Intake {
     } else {
       if (event instanceof RunFact fact) {
         draft(fact.run());
+      } else if (event instanceof Assignment || event instanceof Usage) {
+        staging.fleetEvents().add((FlatEvent) event);
       }
       staging.context().add(event);
     }

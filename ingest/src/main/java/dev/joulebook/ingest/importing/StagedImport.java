@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunFact;
@@ -90,6 +91,11 @@ public final class StagedImport implements Closeable {
   /** The runs that the events name, in the order read. */
   public List<String> runs() {
     return List.copyOf(staging.drafts().keySet());
+  }
+
+  /** The assignments and usage among the events, which must not overlap stored ones. */
+  public List<FlatEvent> fleetEvents() {
+    return List.copyOf(staging.fleetEvents());
   }
 
   /** What the user should know: rejected lines, skipped files, ignored columns. */

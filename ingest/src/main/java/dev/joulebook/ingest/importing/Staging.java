@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.model.event.FlatEvent;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ final class Staging implements Closeable {
   private final Spool load = new Spool();
   private final Map<String, RunDraft> drafts = new LinkedHashMap<>();
   private final List<PowerLog> unnamedMeters = new ArrayList<>();
+  private final List<FlatEvent> fleetEvents = new ArrayList<>();
   private final Set<String> mustExist = new TreeSet<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
@@ -49,6 +51,10 @@ final class Staging implements Closeable {
   /** Readings that wait for a meter name, which depends on what the archive holds. */
   List<PowerLog> unnamedMeters() {
     return unnamedMeters;
+  }
+
+  List<FlatEvent> fleetEvents() {
+    return fleetEvents;
   }
 
   /** Runs that were only named, and so must be in the archive already. */

@@ -34,6 +34,10 @@ public enum ContractKey {
   CURVE(ValueKind.TEXT),
   SCENARIO(ValueKind.TEXT),
   DATASET(ValueKind.TEXT),
+  DATASET_SIZE(ValueKind.COUNT),
+  /** The shape of the requests, such as their token lengths, where the dataset does not fix it. */
+  WORKLOAD(ValueKind.TEXT),
+  MAX_SUPPORTED_CONCURRENCY(ValueKind.COUNT),
   LOAD(List.of("closed", "open", "trace", "offline"), null),
   CONCURRENCY(ValueKind.COUNT),
   RATE_PER_S(ValueKind.POSITIVE),

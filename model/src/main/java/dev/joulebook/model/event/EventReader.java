@@ -109,11 +109,14 @@ public final class EventReader {
               fields.required("code", fields::name),
               fields.required("reason", name -> prose(fields, name)),
               fields.name("run"));
+      case "assignment" -> Assignment.read(fields, version(fields));
+      case "usage" -> Usage.read(fields, version(fields));
+      case "published_result" -> PublishedResult.read(fields, version(fields));
       case "barrier" -> new Barrier(fields.required("token", fields::name));
       default ->
           throw new BadInputException(
               Code.UNKNOWN_TYPE,
-              "unknown type %s; use run, request, verdict, run_end or power"
+              "unknown type %s; use run, request, verdict, run_end, power, assignment or usage"
                   .formatted(Words.quote(type)));
     };
   }

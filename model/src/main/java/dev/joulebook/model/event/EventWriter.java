@@ -2,6 +2,7 @@ package dev.joulebook.model.event;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.joulebook.model.Json;
+import dev.joulebook.model.table.Column;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -71,6 +72,11 @@ public final class EventWriter {
       field("code", reject.code());
       field("reason", reject.reason());
       field("run", reject.run());
+    } else if (event instanceof FlatEvent flat) {
+      field("type", flat.type());
+      for (Column column : Column.of(flat.getClass())) {
+        field(column.name(), column.valueIn(flat));
+      }
     } else if (event instanceof Barrier barrier) {
       field("type", "barrier");
       field("token", barrier.token());

@@ -19,6 +19,14 @@ import org.jspecify.annotations.Nullable;
 public record Column(
     String name, Kind kind, Class<?> javaType, List<Column> children, @Nullable Method accessor) {
 
+  private static final ClassValue<List<Column>> OF_RECORD =
+      new ClassValue<>() {
+        @Override
+        protected List<Column> computeValue(Class<?> record) {
+          return Arrays.stream(record.getRecordComponents()).map(Column::of).toList();
+        }
+      };
+
   /** The stored types. An enum is stored as its lower-case name. */
   public enum Kind {
     TEXT,
@@ -33,7 +41,7 @@ public record Column(
 
   /** The record's components as columns, named in snake case. */
   public static List<Column> of(Class<?> record) {
-    return Arrays.stream(record.getRecordComponents()).map(Column::of).toList();
+    return OF_RECORD.get(record);
   }
 
   public @Nullable Object valueIn(Object record) {

@@ -1,10 +1,14 @@
 package dev.joulebook.model.table;
 
 import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.PublishedResult;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.Usage;
 import dev.joulebook.model.result.RunResult;
+import java.util.Arrays;
 import java.util.List;
 
 /** The tables of a warehouse. A schema may only gain columns, since old files stay as they are. */
@@ -13,7 +17,10 @@ public enum Table {
   POWER(PowerSample.class),
   RUN_EVENTS(RunEventRow.class),
   REJECTS(Reject.class),
-  RESULTS(RunResult.class);
+  RESULTS(RunResult.class),
+  PUBLISHED(PublishedResult.class),
+  ASSIGNMENTS(Assignment.class),
+  USAGE(Usage.class);
 
   /** The folder, inside a warehouse, that holds a folder per table. */
   public static final String ROOT = "tables";
@@ -25,6 +32,10 @@ public enum Table {
 
   Table(Class<? extends Record> row) {
     this.row = row;
+  }
+
+  public static Table of(Class<?> row) {
+    return Arrays.stream(values()).filter(table -> table.row == row).findFirst().orElseThrow();
   }
 
   public Class<? extends Record> row() {

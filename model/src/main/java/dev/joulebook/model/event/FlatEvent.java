@@ -1,0 +1,7 @@
+package dev.joulebook.model.event;
+
+/** An event of no run whose wire fields are its stored columns, in a table of its own. */
+public sealed interface FlatEvent extends Event permits Assignment, Usage, PublishedResult {
+  /** The value of its {@code type} field. */
+  String type();
+}

@@ -1,0 +1,55 @@
+package dev.joulebook.model.event;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.table.UnixNanos;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Production traffic over a span, as counts.
+ *
+ * @param source the server that counted it, where several serve one team's model
+ */
+public record Usage(
+    String team,
+    String model,
+    @UnixNanos long startedAt,
+    @UnixNanos long endedAt,
+    @Nullable Long requests,
+    @Nullable Long successfulTasks,
+    @Nullable Long outputTokens,
+    @Nullable Long usefulTokens,
+    @Nullable String source,
+    int version)
+    implements FlatEvent {
+  private static final long LONGEST_NANOS = 366 * 86_400 * Times.SECOND;
+
+  public Usage {
+    if (endedAt <= startedAt || endedAt - startedAt > LONGEST_NANOS) {
+      throw new BadInputException("ended_at must be after started_at, by at most a year");
+    }
+    if (usefulTokens != null && outputTokens != null && usefulTokens > outputTokens) {
+      throw new BadInputException("useful_tokens is above output_tokens, of which it is a part");
+    }
+  }
+
+  static Usage read(Fields fields, int version) {
+    return new Usage(
+        fields.required("team", fields::name),
+        fields.required("model", fields::name),
+        fields.required("started_at", fields::time),
+        fields.required("ended_at", fields::time),
+        fields.total("requests"),
+        fields.total("successful_tasks"),
+        fields.total("output_tokens"),
+        fields.total("useful_tokens"),
+        fields.name("source"),
+        version);
+  }
+
+  @Override
+  public String type() {
+    return "usage";
+  }
+}
