@@ -28,7 +28,8 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     sortOptions = false,
     usageHelpWidth = 100,
-    synopsisSubcommandLabel = "COMMAND")
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {DemoCommand.class, BenchCommand.class})
 public final class Main {
   private static final int FAULT = 1;
   private static final int BAD_INPUT = 2;
@@ -69,7 +70,6 @@ public final class Main {
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine line = new CommandLine(new Main());
     Stream.<List<Class<?>>>of(
-            List.of(DemoCommand.class, BenchCommand.class),
             ImportingCommands.ALL,
             ViewingCommands.ALL,
             DecidingCommands.ALL,
