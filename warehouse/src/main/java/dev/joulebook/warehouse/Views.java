@@ -35,10 +35,11 @@ final class Views {
 
   /** Each may use what those before it define. A blank line ends a statement. */
   private static final List<String> SOURCES =
-      List.of(FILE, "published.sql", "fleet.sql", "decisions.sql", "dashboards.sql");
+      List.of(FILE, "published.sql", "fleet.sql", "curves.sql", "dashboards.sql");
 
   private static final Pattern NAME =
       Pattern.compile("CREATE OR REPLACE TEMP (?:VIEW|MACRO) (\\w+)");
+  private static final Pattern SPREADS = Pattern.compile("\\$\\{spreads ([^}]+)}");
   private static final Pattern CATALOG_WORDS =
       Pattern.compile(
           "(?i)\\b(show|pragma|information_schema|duckdb_\\w+|pg_\\w+|sqlite_\\w+|query\\w*)\\b");
@@ -70,7 +71,11 @@ final class Views {
   }
 
   static List<String> publicNames() {
-    return DEFINED.keySet().stream().filter(name -> !name.startsWith("_")).toList();
+    return DEFINED.entrySet().stream()
+        .filter(each -> each.getValue().contains("TEMP VIEW " + each.getKey()))
+        .map(Map.Entry::getKey)
+        .filter(name -> !name.startsWith("_"))
+        .toList();
   }
 
   private static Set<String> words(String sql) {
@@ -99,6 +104,7 @@ final class Views {
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replaceAll("\\$\\{instant (\\S+)}", "make_timestamptz(epoch_ns($1) // 1000)");
+    text = SPREADS.matcher(text).replaceAll(names -> spreads(names.group(1)));
     Map<String, String> views = new LinkedHashMap<>();
     for (String statement : text.split("(?<=;\n)\n")) {
       Matcher name = NAME.matcher(statement);
@@ -139,7 +145,9 @@ final class Views {
     StringJoiner columns = new StringJoiner(",\n  ");
     for (ContractKey key : ContractKey.values()) {
       String value = "terms.\"" + key.label() + "\"";
-      if (key.kind() == ValueKind.TIME) {
+      if (key == ContractKey.CURVE) {
+        value = "curve";
+      } else if (key.kind() == ValueKind.TIME) {
         value = "make_timestamptz(" + value + " // 1000)";
       } else if (key.fallback() != null) {
         value = "coalesce(" + value + ", " + Sql.literal(key.fallback().toString()) + ")";
@@ -158,5 +166,24 @@ final class Views {
                         each ->
                             "point.%1$s.%2$s AS %1$s_%2$s".formatted(latency.name(), each.name())))
         .collect(joining(",\n  "));
+  }
+
+  /** Each figure's mean and spread over repetitions. That of {@code name=a/b} divides the sums. */
+  private static String spreads(String figures) {
+    StringJoiner columns = new StringJoiner(",\n    ");
+    for (String figure : figures.strip().split("\\s+", -1)) {
+      String[] parts = figure.split("[=/]", -1);
+      boolean ratio = parts.length > 1;
+      String value = ratio ? "%s / nullif(%s, 0)".formatted(parts[1], parts[2]) : figure;
+      String mean =
+          ratio
+              ? "sum(%1$s + 0 * %2$s) / nullif(sum(%2$s + 0 * %1$s), 0)"
+                  .formatted(parts[1], parts[2])
+              : "avg(" + figure + ")";
+      columns.add(
+          "%3$s AS %1$s_mean, min(%2$s) AS %1$s_min, max(%2$s) AS %1$s_max, _ci95(%2$s) AS %1$s_ci95"
+              .formatted(parts[0], value, mean));
+    }
+    return columns.toString();
   }
 }

@@ -3,18 +3,37 @@
 CREATE OR REPLACE TEMP VIEW _newest AS
 FROM _results QUALIFY row_number() OVER (PARTITION BY run ORDER BY revision DESC, sequence DESC) = 1;
 
+-- The folder that holds a run's siblings. Some tools give each run a folder of its own, with fixed names inside.
+CREATE OR REPLACE TEMP MACRO _sweep_folder(path) AS regexp_replace(path,
+  '(/[^/]+(/performance)?/(profile_export[^/]*|events\.jsonl[^/]*|results?_summary\.json|run_metadata\.json|point\.yaml)|/[^/]*)$', '');
+
+-- Without system, model and engine, only the folder or endpoint says that two runs measured one thing;
+-- and a run that says nothing of its load or setting cannot be placed among others.
+CREATE OR REPLACE TEMP MACRO _curve(run, terms) AS coalesce(terms.curve, concat_ws(' / ',
+  CASE
+    WHEN terms.system || terms.model || terms.engine IS NOT NULL THEN NULL
+    WHEN concat(terms.load, terms.concurrency, terms.rate_per_s, terms.config, terms.power_cap_watts, terms.repetition) = '' THEN run
+    WHEN terms.imported_from IS NOT NULL THEN
+      parse_filename(_sweep_folder(terms.imported_from)) || '-' || md5(_sweep_folder(terms.imported_from))[:6]
+    ELSE coalesce(terms.endpoint, run)
+  END,
+  terms.system, terms.model, terms.precision, terms.engine, terms.dataset, terms.workload, terms.load));
+
+CREATE OR REPLACE TEMP VIEW _described AS
+FROM (SELECT *, json_transform(contract, ${contract_types}) AS terms FROM _newest)
+SELECT *, _curve(run, terms) AS curve;
+
 CREATE OR REPLACE TEMP VIEW runs AS
 SELECT run, nullif(revision, 0) AS revision, state,
   ${contract_columns}
-FROM (SELECT run, revision, state, json_transform(contract, ${contract_types}) AS terms FROM _newest);
+FROM _described;
 
 CREATE OR REPLACE TEMP VIEW operating_points AS
-SELECT run, contract ->> 'curve' AS curve, contract ->> 'load' AS "load",
-  (contract ->> 'concurrency')::INTEGER AS concurrency, (contract ->> 'rate_per_s')::DOUBLE AS rate_per_s,
+SELECT run, curve, terms.load, terms.concurrency, terms.rate_per_s,
   point.* EXCLUDE (ttft, tpot, itl, e2e, queue, task)
     REPLACE (${instant point.window_start} AS window_start, ${instant point.window_end} AS window_end),
   ${latency_columns}
-FROM _newest WHERE point IS NOT NULL;
+FROM _described WHERE point IS NOT NULL;
 
 CREATE OR REPLACE TEMP VIEW class_points AS
 SELECT run, class, point.* EXCLUDE (window_start, window_end, ttft, tpot, itl, e2e, queue, task),
