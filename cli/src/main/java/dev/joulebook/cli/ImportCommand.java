@@ -6,7 +6,9 @@ import dev.joulebook.ingest.importing.Manifest;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.text.DecimalMark;
+import dev.joulebook.ingest.workload.Tokenizer;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.DateOrder;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Boundary;
@@ -89,6 +91,18 @@ final class ImportCommand implements Callable<Integer> {
       description = "point or comma, for a table whose 1,234 could be either.")
   @Nullable DecimalMark decimal;
 
+  @Option(
+      names = "--dates",
+      paramLabel = "ORDER",
+      description = "dmy, mdy, ymd or excel, for a table whose 03/04/26 could be several days.")
+  @Nullable DateOrder dates;
+
+  @Option(
+      names = "--tokenizer",
+      paramLabel = "FILE",
+      description = "The model's tokenizer.json, for logs that hold text and no token counts.")
+  @Nullable Path tokenizer;
+
   @Option(names = "--strict", description = "Store nothing if any line cannot be read.")
   boolean strict;
 
@@ -99,7 +113,15 @@ final class ImportCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     ImportOptions options =
         new ImportOptions(
-            format, stripped(columns), stripped(powerColumns), contract.zone(), decimal, strict);
+            format,
+            stripped(columns),
+            stripped(powerColumns),
+            contract.zone(),
+            decimal,
+            dates,
+            tokenizer == null ? null : new Tokenizer(tokenizer),
+            null,
+            strict);
     List<ImportGroup> groups = groups(options);
     try (StatusLine status = writing.common.status();
         StagedImport staged = StagedImport.read(groups, options, status)) {

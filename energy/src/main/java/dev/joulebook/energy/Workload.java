@@ -8,6 +8,7 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Phase;
+import dev.joulebook.model.event.ReportedFigure;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.result.FlagCode;
@@ -105,6 +106,15 @@ record Workload(
     }
     Long useful = judged ? totals.outputTokens() : null;
     Double rate = Ratios.per(totals.outputTokens(), placement.seconds());
+    if (rate == null && placement.seconds() == null) {
+      // Some summaries give a rate, but not the time that it was measured over.
+      rate =
+          declared.reported().stream()
+              .filter(figure -> figure.name().equals("output_tokens_per_s"))
+              .map(ReportedFigure::reported)
+              .findAny()
+              .orElse(null);
+    }
     Double perUser = perUser(rate, null, declared.contract(), flags);
     Window wall = placement.onWallClock();
     OperatingPoint point =
@@ -122,7 +132,7 @@ record Workload(
             totals.outputTokens(),
             useful,
             rate,
-            Ratios.per(useful, placement.seconds()),
+            judged ? rate : null,
             perUser,
             null,
             Latencies.reported(totals, "ttft"),

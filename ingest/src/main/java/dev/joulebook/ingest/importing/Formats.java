@@ -2,6 +2,9 @@ package dev.joulebook.ingest.importing;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.importing.endpoints.EndpointsImporter;
+import dev.joulebook.ingest.importing.mlperf.PublishedImporter;
+import dev.joulebook.ingest.importing.tables.PointTableImporter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
@@ -17,9 +20,12 @@ final class Formats {
           new AiperfImporter(),
           new AiperfTelemetryImporter(),
           new MlperfPowerImporter(),
+          new EndpointsImporter(),
           new RequestTableImporter(),
           new PowerTableImporter(),
-          new VerdictTableImporter());
+          new VerdictTableImporter(),
+          new PublishedImporter(),
+          new PointTableImporter());
 
   private static final Set<String> OF_POWER = Set.of("events", "aiperf-telemetry", "power-csv");
 
@@ -47,7 +53,7 @@ final class Formats {
             .filter(importer -> !power || OF_POWER.contains(importer.name()))
             .filter(importer -> importer.recognises(file, options))
             .toList();
-    if (claims.size() > 1) {
+    if (claims.size() > 1 && claims.get(1).name().equals("power-csv")) {
       throw new BadInputException(
           BadInputException.Code.AMBIGUOUS,
           "%s: could be %s; choose one with --from"

@@ -1,6 +1,8 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.text.DecimalMark;
+import dev.joulebook.ingest.workload.Tokenizer;
+import dev.joulebook.model.DateOrder;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format the importer to use, where it should not be detected
  * @param columns the columns of request tables without a header; empty to go by the header
+ * @param tokenizer for logs that hold text and no token counts
+ * @param unit of Prometheus series whose name does not give it
  * @param strict refuse a file for one bad line
  */
 public record ImportOptions(
@@ -18,7 +22,20 @@ public record ImportOptions(
     List<String> powerColumns,
     @Nullable ZoneId zone,
     @Nullable DecimalMark decimal,
+    @Nullable DateOrder dates,
+    @Nullable Tokenizer tokenizer,
+    @Nullable String unit,
     boolean strict) {
   public static final ImportOptions DEFAULT =
       new ImportOptions(null, List.of(), List.of(), null, null, false);
+
+  public ImportOptions(
+      @Nullable String format,
+      List<String> columns,
+      List<String> powerColumns,
+      @Nullable ZoneId zone,
+      @Nullable DecimalMark decimal,
+      boolean strict) {
+    this(format, columns, powerColumns, zone, decimal, null, null, null, strict);
+  }
 }

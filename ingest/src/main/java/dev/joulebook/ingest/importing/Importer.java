@@ -4,7 +4,7 @@ import dev.joulebook.ingest.text.InputFile;
 import java.util.List;
 
 /** Reads one format. To add a format, implement this and list it in {@link Formats}. */
-interface Importer {
+public interface Importer {
   /** Its name for {@code --from}, and the default {@code source} of its runs. */
   String name();
 

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.JsonFile;
 import dev.joulebook.ingest.text.Line;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
@@ -30,15 +31,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Takes what an importer reads from one input, and keeps its bad lines. */
-final class Intake {
+public final class Intake {
   /** Stands for a host or a meter that the file does not name. */
-  static final String UNNAMED = "(unnamed)";
+  public static final String UNNAMED = "(unnamed)";
 
   private static final Pattern RUN = Pattern.compile("\"run\"\\s*:\\s*\"([^\"\\\\]{1,512})\"");
 
@@ -63,24 +65,24 @@ final class Intake {
     this.forcedNames = forcedNames;
   }
 
-  ImportOptions options() {
+  public ImportOptions options() {
     return staging.options();
   }
 
-  ImportGroup group() {
+  public ImportGroup group() {
     return group;
   }
 
-  Fields fields(Map<String, @Nullable Object> values) {
+  public Fields fields(Map<String, @Nullable Object> values) {
     return new Fields(values, options().zone());
   }
 
-  @Nullable String givenName() {
+  public @Nullable String givenName() {
     return settings.run();
   }
 
   /** The name to store for a run that the file, or its content, calls {@code own}. */
-  String runName(String own) {
+  public String runName(String own) {
     String given = settings.run();
     if (given == null) {
       return own;
@@ -96,11 +98,11 @@ final class Intake {
   }
 
   /** Says that the file is all of that run. */
-  void claimWhole(String run, InputFile file) {
+  public void claimWhole(String run, InputFile file) {
     draft(run).claimWhole(file);
   }
 
-  void accept(Event event) {
+  public void accept(Event event) {
     accepted++;
     if (event instanceof Request request) {
       draft(request.run()).add(request);
@@ -121,14 +123,14 @@ final class Intake {
   }
 
   /** Takes a reading whose host may yet depend on the runs that it comes with. */
-  void acceptForRuns(InputFile file, PowerSample sample) {
+  public void acceptForRuns(InputFile file, PowerSample sample) {
     accepted++;
     logFile = file;
     log.add(sample);
   }
 
   /** Visits each line; one that the visitor finds bad is rejected. */
-  void eachLine(InputFile file, Consumer<Line> visitor) {
+  public void eachLine(InputFile file, Consumer<Line> visitor) {
     file.eachLine(
         line -> {
           try {
@@ -140,16 +142,60 @@ final class Intake {
         });
   }
 
-  void eachRow(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
+  /** Visits each object of a JSON list; one that the visitor finds bad is rejected. */
+  public void eachObject(InputFile file, Sheet.RowVisitor visitor) {
+    JsonFile json = new JsonFile(file);
+    long[] count = {0};
+    json.eachObject(
+        object -> {
+          Line line = new Line(json.line(), "", true, true);
+          count[0]++;
+          try {
+            visitor.visit(line, object.values());
+          } catch (BadInputException fault) {
+            // A whole list may stand on one line, so the line alone does not find the object.
+            reject(file, line, count[0], fault.at("object " + count[0]));
+          }
+        });
+  }
+
+  /** Visits each row, and says which columns were not used; a bad row is rejected. */
+  public void eachRow(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
     noteIgnored(file, "column", sheet.unusedColumns());
+    eachRowOfSome(file, sheet, visitor);
+  }
+
+  /** Like {@link #eachRow}, for a format that always has columns which we do not use. */
+  public void eachRowOfSome(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
     sheet.eachRow(options().decimal(), visitor, (line, fault) -> reject(file, line, fault));
   }
 
-  void note(String text) {
+  /** Like {@link #eachRow}, for a table that would mislead without one of its rows. */
+  public void eachRowOrRefuse(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
+    noteIgnored(file, "column", sheet.unusedColumns());
+    sheet.eachRow(
+        options().decimal(),
+        visitor,
+        (line, fault) -> {
+          throw new BadInputException(Code.BAD_CONTRACT, fault.reason())
+              .at(file + ":" + line.number());
+        });
+  }
+
+  /** Does work whose faults do not name their place. */
+  public <T> T within(InputFile file, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (BadInputException bad) {
+      throw bad.reason().startsWith(file.toString()) ? bad : bad.at(file);
+    }
+  }
+
+  public void note(String text) {
     staging.note(text);
   }
 
-  void noteIgnored(InputFile file, String kind, Collection<String> names) {
+  public void noteIgnored(InputFile file, String kind, Collection<String> names) {
     if (!names.isEmpty()) {
       List<String> quoted = names.stream().map(Words::quote).toList();
       note(
@@ -228,11 +274,15 @@ final class Intake {
   }
 
   private void reject(InputFile file, Line line, BadInputException fault) {
+    reject(file, line, line.number(), fault);
+  }
+
+  private void reject(InputFile file, Line line, long position, BadInputException fault) {
     if (options().strict() || fault.code() == Code.AMBIGUOUS || fault.code() == Code.BAD_CONTRACT) {
       throw fault.at(file + ":" + line.number());
     }
     Matcher run = RUN.matcher(line.text());
-    String id = new Fingerprint().add(file.digest()).add(line.number()).hex();
+    String id = new Fingerprint().add(file.digest()).add(position).hex();
     badLines.add(
         new BadLine(
             file,

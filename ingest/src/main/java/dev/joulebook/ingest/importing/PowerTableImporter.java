@@ -3,6 +3,7 @@ package dev.joulebook.ingest.importing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.table.Layout;
+import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
@@ -12,11 +13,32 @@ import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.PowerSample;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A table with a row per meter reading. */
 final class PowerTableImporter implements Importer {
+  private static final Layout LAYOUT =
+      new Layout("--power-columns")
+          .field("host", Quantity.TEXT, "hostname host_name")
+          .field(
+              "meter",
+              Quantity.TEXT,
+              "uuid gpu_uuid gpu_index index gpu gpu_id pci.bus_id device sensor outlet channel pdu")
+          .field("boundary", Quantity.TEXT, "")
+          .field(
+              "sampled_at", Quantity.TIME, "timestamp datetime date_time time ts unix_time epoch")
+          .field(Layout.DATE, Quantity.TIME, "")
+          .field(
+              "watts",
+              Quantity.POWER,
+              "power power.draw power.draw.instant power.draw.average active_power power_usage watt")
+          .field("joules_total", Quantity.ENERGY, "energy_total total_energy energy")
+          .field("source", Quantity.TEXT, "")
+          .field("version", Quantity.COUNT, "")
+          .require("sampled_at", Layout.DATE)
+          .require("watts", "joules_total")
+          .loggedBy("host", "meter");
+
   @Override
   public String name() {
     return "power-csv";
@@ -24,12 +46,12 @@ final class PowerTableImporter implements Importer {
 
   @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return sheet(file, options).isPresent();
+    return Sheet.find(file, LAYOUT, options.powerColumns()).isPresent();
   }
 
   @Override
   public void read(InputFile file, Intake intake) {
-    Sheet sheet = sheet(file, intake.options()).orElseThrow();
+    Sheet sheet = Sheet.find(file, LAYOUT, intake.options().powerColumns()).orElseThrow();
     boolean nvidiaSmi =
         sheet.headerOf("watts").filter(header -> header.startsWith("power.draw")).isPresent();
     intake.eachRow(
@@ -73,14 +95,5 @@ final class PowerTableImporter implements Importer {
       values.put("meter", requireNonNullElse(intake.group().meter(), Intake.UNNAMED));
     }
     return EventReader.power(fields);
-  }
-
-  private static Optional<Sheet> sheet(InputFile file, ImportOptions options) {
-    if (file.head().get(0).text().startsWith("{")) {
-      return Optional.empty();
-    }
-    return options.powerColumns().isEmpty()
-        ? Sheet.byHeader(file, Layout.POWER)
-        : Sheet.byPosition(file, Layout.POWER, options.powerColumns());
   }
 }

@@ -1,17 +1,46 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.table.Layout;
+import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.Request;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** A table with a row per request. */
 final class RequestTableImporter implements Importer {
+  private static final Layout LAYOUT =
+      new Layout("--columns")
+          .field("run", Quantity.TEXT, "")
+          .field("id", Quantity.TEXT, "request_id")
+          .field("task", Quantity.TEXT, "task_id")
+          .field("step", Quantity.COUNT, "")
+          .field("steps", Quantity.COUNT, "")
+          .field("attempt", Quantity.COUNT, "")
+          .field("class", Quantity.TEXT, "")
+          .field("phase", Quantity.TEXT, "")
+          .field("scheduled_at", Quantity.TIME, "")
+          .field(
+              "sent_at", Quantity.TIME, "started_at start_time start sent send_time request_start")
+          .field("first_token_at", Quantity.TIME, "first_token_time")
+          .field(
+              "ended_at", Quantity.TIME, "finished_at completed_at end_time end ended request_end")
+          .field("input_tokens", Quantity.COUNT, "prompt_tokens")
+          .field("output_tokens", Quantity.COUNT, "completion_tokens generated_tokens")
+          .field("first_chunk_tokens", Quantity.COUNT, "")
+          .field("cached_tokens", Quantity.COUNT, "")
+          .field("reasoning_tokens", Quantity.COUNT, "")
+          .field("status", Quantity.STATUS, "success ok status_code http_status")
+          .field("error", Quantity.TEXT, "error_message")
+          .field("passed", Quantity.TRUTH, "")
+          .field("chunk_gaps_us", Quantity.TEXT, "")
+          .field("version", Quantity.COUNT, "")
+          .require("sent_at")
+          .require("ended_at");
+
   @Override
   public String name() {
     return "csv";
@@ -19,12 +48,12 @@ final class RequestTableImporter implements Importer {
 
   @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return sheet(file, options).isPresent();
+    return Sheet.find(file, LAYOUT, options.columns()).isPresent();
   }
 
   @Override
   public void read(InputFile file, Intake intake) {
-    Sheet sheet = sheet(file, intake.options()).orElseThrow();
+    Sheet sheet = Sheet.find(file, LAYOUT, intake.options().columns()).orElseThrow();
     Set<String> runs = new TreeSet<>();
     intake.eachRow(
         file,
@@ -44,14 +73,5 @@ final class RequestTableImporter implements Importer {
     if (!sheet.has("id")) {
       runs.forEach(run -> intake.claimWhole(run, file));
     }
-  }
-
-  private static Optional<Sheet> sheet(InputFile file, ImportOptions options) {
-    if (file.head().get(0).text().startsWith("{")) {
-      return Optional.empty();
-    }
-    return options.columns().isEmpty()
-        ? Sheet.byHeader(file, Layout.REQUESTS)
-        : Sheet.byPosition(file, Layout.REQUESTS, options.columns());
   }
 }

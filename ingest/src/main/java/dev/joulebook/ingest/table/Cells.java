@@ -41,7 +41,8 @@ final class Cells {
     String word = cell.toLowerCase(Locale.ROOT);
     return switch (quantity) {
       case COUNT -> numerals.plain(cell, source.index(), true);
-      case TIME ->
+      case NUMBER, MONEY -> numerals.plain(cell, source.index(), false);
+      case TIME, DAY ->
           cell.indexOf(':') < 0 ? numerals.plain(cell, source.index(), true) : zoned(cell, unit);
       case STATUS -> status(word);
       case TRUTH -> truth(word);

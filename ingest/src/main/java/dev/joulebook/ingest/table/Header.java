@@ -3,12 +3,14 @@ package dev.joulebook.ingest.table;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Words;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -32,11 +34,9 @@ record Header(List<String> cells, Map<String, Source> sources) {
   static Header read(List<String> cells, Layout layout) {
     Map<String, Source> sources = new LinkedHashMap<>();
     for (int i = 0; i < cells.size(); i++) {
-      for (Layout.Field field : layout.fields()) {
-        Source source = cells.get(i).length() > 200 ? null : match(cells.get(i), i, field);
-        if (source != null) {
-          sources.merge(field.name(), source, Header::better);
-        }
+      for (Source source :
+          cells.get(i).length() > 200 ? List.<Source>of() : match(cells.get(i), i, layout)) {
+        sources.merge(source.field().name(), source, Header::better);
       }
     }
     return new Header(cells, sources);
@@ -74,8 +74,10 @@ record Header(List<String> cells, Map<String, Source> sources) {
       if (source.twin()) {
         throw new BadInputException(
             Code.AMBIGUOUS,
-            "several columns could be %s; rename the others, or choose one with %s"
-                .formatted(source.field().name(), layout.flag()));
+            "several columns could be %s; rename the others%s"
+                .formatted(
+                    source.field().name(),
+                    layout.flag() == null ? "" : ", or choose one with " + layout.flag()));
       }
     }
   }
@@ -101,24 +103,43 @@ record Header(List<String> cells, Map<String, Source> sources) {
     return other.rank() < held.rank() ? other : held;
   }
 
-  private static @Nullable Source match(String cell, int index, Layout.Field field) {
-    String name = cell;
-    String unit = null;
+  private static Collection<Source> match(String cell, int index, Layout layout) {
+    Map<Layout.Field, Source> found = new LinkedHashMap<>();
+    Lookup lookup =
+        (name, unit, fits) -> {
+          for (Layout.Meaning meaning : layout.meanings(name)) {
+            if (fits.test(meaning.field().quantity())) {
+              found.putIfAbsent(
+                  meaning.field(), new Source(meaning.field(), index, unit, meaning.rank(), false));
+            }
+          }
+        };
     Matcher bracketed = BRACKETED.matcher(cell);
     Matcher suffixed = SUFFIXED.matcher(cell);
-    if (bracketed.matches()) {
-      name = bracketed.group(1);
-      unit = bracketed.group(2).strip();
-    } else if (suffixed.matches()
-        && field.quantity().hasUnit(suffixed.group(2).toLowerCase(Locale.ROOT))) {
-      name = suffixed.group(1);
-      unit = suffixed.group(2);
-    } else if (field.quantity() != Quantity.TIME
-        && field.quantity().hasUnit(cell.toLowerCase(Locale.ROOT))) {
-      name = field.headers().get(0);
-      unit = cell;
+    Matcher parts = bracketed.matches() ? bracketed : suffixed.matches() ? suffixed : null;
+    if (parts != null) {
+      String unit = parts.group(2).strip();
+      Predicate<Quantity> fits =
+          quantity -> bracketed.matches() || quantity.hasUnit(unit.toLowerCase(Locale.ROOT));
+      lookup.find(parts.group(1), unit, fits);
+      for (Quantity length : List.of(Quantity.MILLIS, Quantity.SECONDS)) {
+        lookup.find(parts.group(1) + length.suffix(), unit, fits.and(length::equals));
+      }
     }
-    int rank = field.headers().indexOf(Layout.squeeze(name));
-    return rank < 0 ? null : new Source(field, index, unit, rank, false);
+    // A unit alone, such as kW, heads its quantity.
+    for (Layout.Field field : layout.fields()) {
+      Quantity quantity = field.quantity();
+      if ((quantity == Quantity.POWER || quantity == Quantity.ENERGY)
+          && quantity.hasUnit(cell.toLowerCase(Locale.ROOT))) {
+        found.putIfAbsent(field, new Source(field, index, cell, 0, false));
+      }
+    }
+    lookup.find(cell, null, quantity -> true);
+    return found.values();
+  }
+
+  @FunctionalInterface
+  private interface Lookup {
+    void find(String name, @Nullable String unit, Predicate<Quantity> fits);
   }
 }

@@ -12,11 +12,18 @@ import java.util.Set;
 public enum Quantity {
   TEXT,
   COUNT,
+  NUMBER,
+  /** An amount that may carry its currency. */
+  MONEY,
   TIME,
+  /** A time for which a date alone will do. */
+  DAY,
   TRUTH,
   STATUS,
   POWER,
-  ENERGY;
+  ENERGY,
+  MILLIS,
+  SECONDS;
 
   private static final Map<String, String> WATTS =
       Map.of("w", "1", "watt", "1", "watts", "1", "kw", "1e3", "mw", "1e-3", "uw", "1e-6");
@@ -24,31 +31,48 @@ public enum Quantity {
       Map.of(
           "j", "1", "joules", "1", "kj", "1e3", "mj", "1e-3", "uj", "1e-6", "wh", "3600", "kwh",
           "3.6e6", "mwh", "3.6");
+  private static final Map<String, String> IN_SECONDS =
+      Map.of(
+          "ns", "1e-9", "us", "1e-6", "ms", "1e-3", "s", "1", "sec", "1", "seconds", "1", "min",
+          "60", "h", "3600");
   private static final Set<String> TIME_UNITS =
       Set.of("s", "sec", "ms", "us", "ns", "utc", "unix", "epoch");
 
   /** Whether the last word of a header such as {@code power_kw} is a unit of this quantity. */
   public boolean hasUnit(String word) {
-    return switch (this) {
-      case POWER -> WATTS.containsKey(word);
-      case ENERGY -> JOULES.containsKey(word);
-      case TIME -> TIME_UNITS.contains(word);
-      default -> false;
-    };
+    return isTime() ? TIME_UNITS.contains(word) : units().containsKey(word);
   }
 
-  /** Watts or joules per unit. */
+  /** Watts, joules, milliseconds or seconds per unit. */
   public BigDecimal factor(String unit) {
     String key = unit.replace('\u00B5', 'u').replace('\u03BC', 'u').toLowerCase(Locale.ROOT);
-    String factor = (this == POWER ? WATTS : JOULES).get(key);
+    String factor = units().get(key);
     // A capital M is mega, or milli in a header that shouts.
-    if (factor == null || unit.startsWith("M")) {
+    if (factor == null || (unit.startsWith("M") && (this == POWER || this == ENERGY))) {
+      String clear =
+          this == POWER ? "W, kW or mW" : this == ENERGY ? "J, kJ, mJ, Wh or kWh" : "s or ms";
       throw new BadInputException(
           Code.AMBIGUOUS,
-          "the unit %s is not a clear one; use %s"
-              .formatted(
-                  Words.quote(unit), this == POWER ? "W, kW or mW" : "J, kJ, mJ, Wh or kWh"));
+          "the unit %s is not a clear one; use %s".formatted(Words.quote(unit), clear));
     }
-    return new BigDecimal(factor);
+    return new BigDecimal(factor).scaleByPowerOfTen(this == MILLIS ? 3 : 0);
+  }
+
+  boolean isTime() {
+    return this == TIME || this == DAY;
+  }
+
+  /** How the names of fields of this quantity end. */
+  String suffix() {
+    return this == MILLIS ? "ms" : this == SECONDS ? "s" : "";
+  }
+
+  private Map<String, String> units() {
+    return switch (this) {
+      case POWER -> WATTS;
+      case ENERGY -> JOULES;
+      case MILLIS, SECONDS -> IN_SECONDS;
+      default -> Map.of();
+    };
   }
 }

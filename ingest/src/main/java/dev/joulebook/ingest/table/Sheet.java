@@ -54,7 +54,7 @@ public final class Sheet {
 
   /** The file as a table of this layout, if one of its first lines is a header for it. */
   public static Optional<Sheet> byHeader(InputFile file, Layout layout) {
-    for (Line line : file.head()) {
+    for (Line line : file.isJson() ? List.<Line>of() : file.head()) {
       for (Delimiter delimiter : Delimiter.values()) {
         List<String> cells =
             line.text().length() > 1 << 16 ? List.of() : delimiter.splitLeniently(line.text());
@@ -69,9 +69,17 @@ public final class Sheet {
     return Optional.empty();
   }
 
+  /** The file as a table with these columns or, where none are given, with those of its header. */
+  public static Optional<Sheet> find(InputFile file, Layout layout, List<String> names) {
+    return names.isEmpty() ? byHeader(file, layout) : byPosition(file, layout, names);
+  }
+
   /** The file as a table with these columns, if rows near its top fit them. */
-  public static Optional<Sheet> byPosition(InputFile file, Layout layout, List<String> names) {
+  private static Optional<Sheet> byPosition(InputFile file, Layout layout, List<String> names) {
     Header header = Header.given(names, layout);
+    if (file.isJson()) {
+      return Optional.empty();
+    }
     for (Delimiter delimiter : Delimiter.values()) {
       List<Line> data =
           file.head().stream()

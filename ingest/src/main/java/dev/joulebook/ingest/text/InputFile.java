@@ -1,8 +1,12 @@
 package dev.joulebook.ingest.text;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.Words;
 import java.io.EOFException;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -14,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -31,6 +36,7 @@ public final class InputFile {
   private final LongConsumer progress;
   private @Nullable List<Line> head;
   private @Nullable String digest;
+  private @Nullable Set<String> firstKeys;
 
   public InputFile(Path path) {
     this(path, bytes -> {});
@@ -60,11 +66,27 @@ public final class InputFile {
 
   /** The file of that name in the same folder, gzipped or not. */
   public Optional<InputFile> sibling(String name) {
-    return Stream.of(name, name + ".gz")
-        .map(path::resolveSibling)
+    return at(path.resolveSibling(name));
+  }
+
+  /** The file at that path, gzipped or not. */
+  public static Optional<InputFile> at(Path path) {
+    return Stream.of(path, Path.of(path + ".gz"))
         .filter(Files::isRegularFile)
         .findFirst()
         .map(InputFile::new);
+  }
+
+  /** Reads only as far as the first line that matches. */
+  public boolean anyLine(Predicate<String> wanted) {
+    boolean[] found = {false};
+    read(
+        false,
+        line -> {
+          found[0] = wanted.test(line.text());
+          return !found[0];
+        });
+    return found[0];
   }
 
   /** The first lines that are not blank, for telling formats apart. */
@@ -100,6 +122,63 @@ public final class InputFile {
 
   public Reader reader() throws IOException {
     return LineReader.whole(Files.newInputStream(path));
+  }
+
+  /** The text, which ends early once about {@code mostChars} were read. */
+  Reader reader(long mostChars) throws IOException {
+    FileChannel channel = FileChannel.open(path);
+    try {
+      return new FilterReader(LineReader.lenient(Channels.newInputStream(channel))) {
+        private long chars;
+
+        @Override
+        public int read(char[] into, int offset, int length) throws IOException {
+          int count = chars >= mostChars ? -1 : in.read(into, offset, length);
+          if (mostChars == Long.MAX_VALUE && (chars + count) >> 20 > chars >> 20) {
+            progress.accept(channel.position());
+          }
+          chars += Math.max(0, count);
+          return count;
+        }
+      };
+    } catch (IOException failure) {
+      channel.close();
+      throw failure;
+    }
+  }
+
+  /** Whether the text begins as a JSON object or a list of them. */
+  public boolean isJson() {
+    String start =
+        head().stream()
+            .limit(2)
+            .map(line -> Words.shorten(line.text().strip(), 100))
+            .collect(joining());
+    return start.matches("(?s)(\\[\\s*)?\\{.*");
+  }
+
+  /** Whether the file is JSON whose first object has all these keys. */
+  public boolean hasKeys(String... keys) {
+    if (firstKeys == null) {
+      firstKeys = isJson() ? JsonFile.firstKeys(this) : Set.of();
+    }
+    return firstKeys.containsAll(List.of(keys));
+  }
+
+  RuntimeException unreadable(IOException failure) {
+    if (failure instanceof EOFException || failure instanceof ZipException) {
+      return new BadInputException(
+          path + ": the gzip data is damaged or cut off; copy the file again");
+    }
+    if (failure instanceof Unpacking.TooLarge) {
+      return new BadInputException(
+          BadInputException.Code.TOO_LARGE,
+          path
+              + ": unpacks to over 500 times its size, which no real log does; if it is one, unpack it first");
+    }
+    return failure instanceof AccessDeniedException
+        ? new BadInputException(path + ": permission denied; make the file readable")
+        : new UncheckedIOException("cannot read " + path, failure);
   }
 
   /** The whole of a small file, with blank lines kept so that line numbers hold. */
@@ -150,13 +229,8 @@ public final class InputFile {
           progress.accept(channel.position());
         }
       }
-    } catch (EOFException | ZipException broken) {
-      throw new BadInputException(
-          path + ": the gzip data is damaged or cut off; copy the file again");
-    } catch (AccessDeniedException denied) {
-      throw new BadInputException(path + ": permission denied; make the file readable");
     } catch (IOException failure) {
-      throw new UncheckedIOException("cannot read " + path, failure);
+      throw unreadable(failure);
     }
   }
 }

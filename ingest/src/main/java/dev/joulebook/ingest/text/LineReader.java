@@ -3,7 +3,6 @@ package dev.joulebook.ingest.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -13,8 +12,8 @@ import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
-import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a stream into lines. UTF-16 is detected; other text is UTF-8, or else Windows-1252. */
@@ -32,7 +31,7 @@ final class LineReader implements Closeable {
   private boolean afterReturn;
 
   LineReader(InputStream raw) throws IOException {
-    InputStream bytes = unpacked(raw);
+    InputStream bytes = Unpacking.open(raw);
     Charset wide = utf16(peek(bytes));
     bytewise = wide == null;
     reader = new InputStreamReader(bytes, requireNonNullElse(wide, StandardCharsets.ISO_8859_1));
@@ -40,24 +39,25 @@ final class LineReader implements Closeable {
 
   /** All the text, in UTF-8 or UTF-16, for a document that may be one very long line. */
   static Reader whole(InputStream raw) throws IOException {
-    InputStream bytes = unpacked(raw);
+    return decoded(raw, CodingErrorAction.REPORT);
+  }
+
+  /** Like {@link #whole}, where a stray byte in a prompt must not cost the figures around it. */
+  static Reader lenient(InputStream raw) throws IOException {
+    return decoded(raw, CodingErrorAction.REPLACE);
+  }
+
+  private static Reader decoded(InputStream raw, CodingErrorAction onStrayByte) throws IOException {
+    InputStream bytes = Unpacking.open(raw);
+    Charset charset = requireNonNullElse(utf16(peek(bytes)), UTF_8);
     Reader text =
         new BufferedReader(
-            new InputStreamReader(
-                bytes, requireNonNullElse(utf16(peek(bytes)), UTF_8).newDecoder()));
+            new InputStreamReader(bytes, charset.newDecoder().onMalformedInput(onStrayByte)));
     text.mark(1);
     if (text.read() != '\uFEFF') {
       text.reset();
     }
     return text;
-  }
-
-  private static InputStream unpacked(InputStream raw) throws IOException {
-    InputStream bytes = new BufferedInputStream(raw, 1 << 16);
-    byte[] start = peek(bytes);
-    return start[0] == 0x1f && start[1] == (byte) 0x8b
-        ? new BufferedInputStream(new GZIPInputStream(bytes, 1 << 16))
-        : bytes;
   }
 
   @Nullable Line next() throws IOException {

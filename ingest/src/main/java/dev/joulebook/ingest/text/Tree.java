@@ -2,38 +2,58 @@ package dev.joulebook.ingest.text;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Lenient reading of another tool's JSON: absent and null are alike. */
 public record Tree(Map<String, @Nullable Object> values) {
+  public static final Tree EMPTY = new Tree(Map.of());
+
   public static Tree parse(String json) {
     return new Tree(Json.readObject(json));
   }
 
   public static Tree read(InputFile file) {
-    String text = file.text();
-    try {
-      return parse(text);
-    } catch (BadInputException broken) {
-      throw new BadInputException(
-          file + ": not one whole JSON object; copy it again, or remove it");
-    }
+    return new JsonFile(file).only();
   }
 
   /** The object at a dotted path, or an empty one. */
   public Tree at(String path) {
     Tree tree = this;
     for (String name : path.split("\\.")) {
-      tree = new Tree(YamlFile.mapping(tree.values.get(name)).orElse(Map.of()));
+      tree = tree.child(name);
     }
     return tree;
+  }
+
+  /** The object under a key, or an empty one. */
+  public Tree child(String name) {
+    return YamlFile.mapping(values.get(name)).map(Tree::new).orElse(EMPTY);
+  }
+
+  /** Text that only adds to what is known, so that anything else is passed over. */
+  public @Nullable String text(String name) {
+    Object value = values.get(name);
+    boolean plain = value instanceof String || value instanceof Number || value instanceof Boolean;
+    String text = plain ? fields().text(name) : null;
+    return text == null ? null : Words.shorten(text, 500);
+  }
+
+  /** The first of these figures that is there. */
+  public @Nullable Double firstFigure(String... names) {
+    return Arrays.stream(names).map(this::figure).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
   /** The objects in a list. */
@@ -62,6 +82,30 @@ public record Tree(Map<String, @Nullable Object> values) {
       return contract.withKnown(key, fields().raw(name));
     } catch (BadInputException unsuitable) {
       return contract;
+    }
+  }
+
+  /**
+   * A short hash of the content, whatever the order of its keys and the spelling of its numbers.
+   */
+  public String digest() {
+    Fingerprint hash = new Fingerprint();
+    hash(values, hash);
+    return hash.hex().substring(0, 10);
+  }
+
+  private static void hash(@Nullable Object value, Fingerprint hash) {
+    Optional<Map<String, @Nullable Object>> object = YamlFile.mapping(value);
+    Optional<List<?>> list = Json.elements(value);
+    if (object.isPresent()) {
+      new TreeMap<>(object.get()).forEach((key, inner) -> hash(inner, hash.add(key)));
+    } else if (list.isPresent()) {
+      list.get().forEach(element -> hash(element, hash));
+    } else if (value instanceof double[] numbers) {
+      Arrays.stream(numbers).forEach(number -> hash.add(Double.doubleToLongBits(number)));
+    } else {
+      Optional<BigDecimal> number = Numbers.decimal(String.valueOf(value));
+      hash.add(number.isPresent() ? number.get().doubleValue() : value);
     }
   }
 }

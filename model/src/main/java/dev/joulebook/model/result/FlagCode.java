@@ -4,6 +4,7 @@ import dev.joulebook.model.event.ProducerFlag;
 
 /** The flags that Joulebook itself raises; other producers may add their own. */
 public enum FlagCode {
+  ASSUMED_SCHEDULE,
   BOUNDARY_INVERTED,
   CLIENT_BOUND,
   CLOCK_SKEW,
@@ -24,6 +25,7 @@ public enum FlagCode {
   NO_REQUEST_TIMES,
   NO_SUCCESSES,
   NO_WALL_CLOCK,
+  NOT_REPRODUCED,
   PARTIAL_ENERGY_COST,
   REJECTED_ROWS,
   SHARED_HOST,

@@ -1,0 +1,179 @@
+package dev.joulebook.ingest.importing.endpoints;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.ingest.importing.audit.ToolFigures;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import java.util.List;
+import java.util.Locale;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The contract that a point's files of settings add up to. */
+final class Description {
+  private static final List<String> PARALLELISM =
+      List.of(
+          "tensor_parallel",
+          "pipeline_parallel",
+          "expert_parallel",
+          "data_parallel",
+          "batch",
+          "disaggregated");
+
+  private Description() {}
+
+  /** What a submission declares outranks what the client was told, and that the folder's name. */
+  static Contract of(RunFolder folder, Tree summary, Tree metadata) {
+    Tree config = folder.config().map(YamlFile::read).map(Tree::new).orElse(Tree.EMPTY);
+    Tree point = folder.point().map(YamlFile::read).map(Tree::new).orElse(Tree.EMPTY);
+    Tree system = folder.system().map(Tree::read).orElse(Tree.EMPTY);
+    Contract contract =
+        client(config)
+            .overlaidBy(load(summary.at("run_config.load_pattern")))
+            .withKnown(ContractKey.MODEL, folder.model())
+            .overlaidBy(system(system));
+    for (Tree source : List.of(system, metadata)) {
+      contract = contract.withKnown(ContractKey.CONFIG, parallelism(source));
+    }
+    contract =
+        metadata
+            .describe(contract, ContractKey.CONCURRENCY, "concurrency")
+            .overlaidBy(point(point));
+    if (!contract.has(ContractKey.LOAD) && contract.has(ContractKey.CONCURRENCY)) {
+      contract = contract.with(ContractKey.LOAD, "closed");
+    }
+    return contract.withKnown(
+        ContractKey.ACCURACY,
+        folder
+            .accuracy()
+            .map(Tree::read)
+            .map(Description::score)
+            .orElseGet(() -> declaredScore(system)));
+  }
+
+  private static Contract client(Tree config) {
+    Contract contract =
+        config
+            .at("model_params")
+            .describe(load(config.at("settings.load_pattern")), ContractKey.MODEL, "name");
+    contract =
+        config.at("settings.runtime").describe(contract, ContractKey.SEED, "scheduler_random_seed");
+    for (Tree dataset : config.each("datasets")) {
+      String path = dataset.text("path");
+      if (!"accuracy".equals(dataset.text("type"))) {
+        return contract.withKnown(
+            ContractKey.DATASET,
+            path == null ? dataset.text("name") : path.replaceFirst(".*/", ""));
+      }
+    }
+    return contract;
+  }
+
+  private static Contract load(Tree pattern) {
+    return switch (String.valueOf(pattern.text("type"))) {
+      case "poisson" ->
+          pattern.describe(
+              Contract.EMPTY.with(ContractKey.LOAD, "open").with(ContractKey.ARRIVALS, "poisson"),
+              ContractKey.RATE_PER_S,
+              "target_qps");
+      case "max_throughput" -> Contract.EMPTY.with(ContractKey.LOAD, "offline");
+      default -> pattern.describe(Contract.EMPTY, ContractKey.CONCURRENCY, "target_concurrency");
+    };
+  }
+
+  private static Contract point(Tree point) {
+    Contract contract = identity(point);
+    contract = point.describe(contract, ContractKey.CONCURRENCY, "concurrency");
+    contract = point.describe(contract, ContractKey.DATASET, "dataset");
+    contract = point.at("warmup").describe(contract, ContractKey.WARMUP_S, "duration_s");
+    List<String> tags =
+        Stream.of("region", "offline", "seed_set", "c_min_override")
+            .filter(key -> point.text(key) != null && !"none".equals(point.text(key)))
+            .map(key -> key + "=" + point.text(key))
+            .toList();
+    contract = contract.withKnown(ContractKey.TAGS, tags.isEmpty() ? null : tags);
+    return "dedicated".equals(point.text("offline"))
+        ? contract.with(ContractKey.LOAD, "offline")
+        : contract;
+  }
+
+  private static Contract identity(Tree source) {
+    Contract contract = source.describe(Contract.EMPTY, ContractKey.MODEL, "model_name");
+    contract = source.describe(contract, ContractKey.PRECISION, "model_precision");
+    contract =
+        source.describe(
+            contract, ContractKey.MAX_SUPPORTED_CONCURRENCY, "max_supported_concurrency");
+    return contract.withKnown(ContractKey.DIVISION, lower(source.text("division")));
+  }
+
+  private static Contract system(Tree system) {
+    Contract contract = system.describe(identity(system), ContractKey.SYSTEM, "system_name");
+    contract = system.describe(contract, ContractKey.ENGINE, "serving_framework");
+    contract = system.describe(contract, ContractKey.DATASET, "dataset_id");
+    contract =
+        contract.withKnown(
+            ContractKey.AVAILABILITY, lower(system.text("system_availability_status")));
+    SortedSet<String> models = new TreeSet<>();
+    double count = 0;
+    for (Tree node :
+        system.each("node_types").isEmpty() ? List.of(system) : system.each("node_types")) {
+      for (Tree accelerator :
+          node.each("accelerator_info").isEmpty() ? List.of(node) : node.each("accelerator_info")) {
+        String model = accelerator.text("accelerator_model_name");
+        if (model != null && !model.equalsIgnoreCase("N/A")) {
+          models.add(model);
+          count +=
+              requireNonNullElse(
+                  ToolFigures.times(
+                      accelerator.figure("accelerators_per_node"), node.figure("number_of_nodes")),
+                  Double.NaN);
+        }
+      }
+    }
+    return contract
+        .withKnown(ContractKey.ACCELERATOR, models.isEmpty() ? null : String.join(" + ", models))
+        .withKnown(
+            ContractKey.ACCELERATORS, count >= 1 && count <= 1e6 ? (Long) Math.round(count) : null);
+  }
+
+  private static @Nullable String parallelism(Tree source) {
+    String settings =
+        PARALLELISM.stream()
+            .filter(key -> !String.valueOf(source.text(key)).matches("(?i)null|n/a"))
+            .map(key -> key + "=" + source.text(key))
+            .collect(joining(" "));
+    return settings.isEmpty() ? null : settings;
+  }
+
+  private static @Nullable Double score(Tree results) {
+    List<Tree> scores = results.each("accuracy_scores");
+    Double average = results.figure("average_accuracy");
+    return average != null || scores.size() != 1 ? average : headline(scores.get(0), "score");
+  }
+
+  private static @Nullable Double declaredScore(Tree system) {
+    Tree datasets = system.at("measured_accuracy_score");
+    return datasets.values().size() == 1
+        ? headline(datasets.child(datasets.values().keySet().iterator().next()), "scores")
+        : system.figure("measured_accuracy_score");
+  }
+
+  /** A summary is scored several ways, of which ROUGE-1 is the first. */
+  private static @Nullable Double headline(Tree owner, String key) {
+    Tree several = owner.child(key);
+    if (several.values().size() == 1) {
+      return several.figure(several.values().keySet().iterator().next());
+    }
+    return several.values().isEmpty() ? owner.figure(key) : several.figure("rouge1");
+  }
+
+  private static @Nullable String lower(@Nullable String text) {
+    return text == null ? null : text.toLowerCase(Locale.ROOT);
+  }
+}

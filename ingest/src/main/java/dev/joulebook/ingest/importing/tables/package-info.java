@@ -1,0 +1,8 @@
+/**
+ * Importers of tables in our own vocabulary: requests, verdicts, operating points, assignments and
+ * usage.
+ */
+@NullMarked
+package dev.joulebook.ingest.importing.tables;
+
+import org.jspecify.annotations.NullMarked;
