@@ -4,14 +4,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.pipeline.ServeSettings;
 import dev.joulebook.cli.pipeline.Server;
+import dev.joulebook.dashboards.postgres.SqlEndpoint;
+import dev.joulebook.dashboards.prometheus.MetricsServer;
+import dev.joulebook.dashboards.prometheus.PipelineStatus;
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Catalog;
+import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "serve",
     description =
-        "Run the pipeline until stopped: archive what is published, and settle runs as they end.")
+        "Run the pipeline until stopped: archive what is published, settle runs as they end, and answer SQL.")
 final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--listen",
@@ -49,10 +54,10 @@ final class ServeCommand implements Callable<Integer> {
   int metricsPort = 9464;
 
   @Option(
-      names = "--sql-port",
-      paramLabel = "PORT",
-      description = "Reserved: there is no SQL endpoint yet, and nothing listens there.")
-  @Nullable Integer sqlPort;
+      names = "--read-only",
+      description =
+          "Only answer SQL, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
+  boolean readOnly;
 
   @Option(
       names = "--silence",
@@ -68,15 +73,20 @@ final class ServeCommand implements Callable<Integer> {
           "Resume the archive job from this Flink savepoint, instead of its newest checkpoint.")
   @Nullable Path savepoint;
 
+  @Mixin SqlEndpointOptions sql;
   @Mixin ClusterOptions clusters;
   @Mixin Common common;
 
   @Override
   public Integer call() throws IOException {
     ServeSettings settings = settings();
-    try (StatusLine status = common.status()) {
-      if (sqlPort != null) {
-        status.note("there is no SQL endpoint yet, so --sql-port has no effect; use joulebook sql");
+    Warehouse warehouse = common.warehouse();
+    // SQL first, so that it listens by the time that /health says ready.
+    try (StatusLine status = common.status();
+        SqlEndpoint unused = sql.start(warehouse, status::note)) {
+      if (readOnly) {
+        UntilStopped.run(() -> watch(warehouse, settings, status));
+        return 0;
       }
       if (!settings.listen().isLoopbackAddress() && settings.clusters().kafka() == null) {
         status.note(
@@ -84,20 +94,50 @@ final class ServeCommand implements Callable<Integer> {
                 + listen
                 + " can publish; see --kafka");
       }
-      UntilStopped.run(new Server(common.warehouse(), settings, status::note)::run);
+      UntilStopped.run(new Server(warehouse, settings, status::note)::run);
     }
     return 0;
   }
 
-  private ServeSettings settings() {
-    InetAddress address;
-    try {
-      address = InetAddress.getByName(listen);
-    } catch (UnknownHostException unknown) {
-      throw new BadInputException(
-          "--listen " + Words.quote(listen) + " is not an address of this machine");
+  private static void watch(Warehouse warehouse, ServeSettings settings, StatusLine status)
+      throws IOException, InterruptedException {
+    Catalog unused = warehouse.catalog(); // Refuses a newer format now, rather than at each query.
+    if (!warehouse.exists()) {
+      status.note(
+          warehouse.folder() + " holds no warehouse yet; the views are empty until it does");
     }
-    if (address.isAnyLocalAddress() && advertise == null && clusters.kafka.servers == null) {
+    try (MetricsServer metrics =
+        new MetricsServer(
+            settings.listen(),
+            settings.metricsPort(),
+            () -> PipelineStatus.ofReader(warehouse),
+            Optional::empty)) {
+      status.note(
+          "ready: read-only; metrics at http://%s:%d/metrics"
+              .formatted(settings.listen().getHostAddress(), metrics.port()));
+      Thread.sleep(Long.MAX_VALUE);
+    }
+  }
+
+  private ServeSettings settings() {
+    for (String option :
+        List.of(
+            "--advertise",
+            "--kafka-port",
+            "--kafka",
+            "--flink",
+            "--parallelism",
+            "--silence",
+            "--savepoint")) {
+      if (readOnly && common.spec.commandLine().getParseResult().hasMatchedOption(option)) {
+        throw new BadInputException("--read-only runs no pipeline, so it takes no " + option);
+      }
+    }
+    InetAddress address = SqlEndpointOptions.address("--listen", listen);
+    if (!readOnly
+        && address.isAnyLocalAddress()
+        && advertise == null
+        && clusters.kafka.servers == null) {
       throw new BadInputException(
           "with --listen "
               + listen

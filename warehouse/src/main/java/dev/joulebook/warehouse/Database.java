@@ -21,6 +21,8 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBDriver;
+import org.duckdb.DuckDBResultSetMetaData;
+import org.duckdb.StatementReturnType;
 import org.jspecify.annotations.Nullable;
 
 /** An in-memory DuckDB over one warehouse, for one thread. */
@@ -36,18 +38,8 @@ public final class Database implements AutoCloseable {
     this.warehouse = warehouse;
     catalog = warehouse.catalog();
     Properties settings = new Properties();
-    settings.put("autoinstall_known_extensions", "false");
-    settings.put("autoload_known_extensions", "false");
     settings.put("jdbc_stream_results", "true");
-    // The default is a folder in the working directory.
-    settings.put(
-        "temp_directory",
-        Path.of(System.getProperty("java.io.tmpdir"), "joulebook-" + UUID.randomUUID()).toString());
-    try {
-      connection = requireNonNull(new DuckDBDriver().connect("jdbc:duckdb:", settings));
-    } catch (SQLException failure) {
-      throw fault(failure);
-    }
+    connection = connect(settings);
     // A cache of files would only grow in a process that sees new ones every second.
     execute("SET TimeZone = 'UTC'; SET enable_external_file_cache = false");
   }
@@ -74,17 +66,7 @@ public final class Database implements AutoCloseable {
     try {
       run(query, List.of(), sink);
     } catch (SQLException failure) {
-      String message = message(failure);
-      Matcher table = NO_TABLE.matcher(message);
-      if (table.find()) {
-        message =
-            "there is no view %s; did you mean %s? The views are %s"
-                .formatted(
-                    table.group(1),
-                    Words.nearest(table.group(1), Views.publicNames()),
-                    String.join(", ", Views.publicNames()));
-      }
-      throw new BadInputException(message);
+      throw new BadInputException(advice(failure));
     }
   }
 
@@ -169,22 +151,90 @@ public final class Database implements AutoCloseable {
       for (int i = 0; i < parameters.size(); i++) {
         statement.setObject(i + 1, parameters.get(i));
       }
-      if (statement.execute()) {
-        try (ResultSet results = statement.getResultSet()) {
-          SqlValues.copy(results, sink);
-        }
+      if (statement.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()
+          == StatementReturnType.QUERY_RESULT) {
+        stream(statement, query, parameters, sink);
       } else {
+        statement.execute();
         sink.start(List.of());
-        sink.end();
+      }
+      sink.end();
+    }
+  }
+
+  /**
+   * The driver takes an error after the first rows for their end, and a part would pass for the
+   * whole. Only the transaction, which the error spoils, still tells of it.
+   */
+  private void stream(
+      PreparedStatement statement, String query, List<Object> parameters, RowSink sink)
+      throws SQLException {
+    boolean own = succeeds("BEGIN");
+    try {
+      try (ResultSet results = statement.executeQuery()) {
+        SqlValues.copy(results, sink);
+      }
+      if (!succeeds("SELECT 1")) {
+        own = !succeeds("ROLLBACK");
+        // Runs it again without streaming, for the message. A script would repeat its other
+        // statements.
+        if (parameters.isEmpty() && !query.matches("(?s).*;\\s*\\S.*")) {
+          try (Statement again = connection.createStatement()) {
+            again.execute("EXPLAIN ANALYZE " + query);
+          }
+        }
+        throw new SQLException("the query failed part-way, so its rows are incomplete");
+      }
+    } finally {
+      if (own) {
+        // It rolls back what is spoilt.
+        execute("COMMIT");
       }
     }
   }
 
-  private static IllegalStateException fault(SQLException failure) {
+  private boolean succeeds(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+      return true;
+    } catch (SQLException refused) {
+      return false;
+    }
+  }
+
+  /** A new in-memory DuckDB, which fetches no extension. */
+  static Connection connect(Properties settings) {
+    settings.put("autoinstall_known_extensions", "false");
+    settings.put("autoload_known_extensions", "false");
+    // The default is a folder in the working directory.
+    settings.put(
+        "temp_directory",
+        Path.of(System.getProperty("java.io.tmpdir"), "joulebook-" + UUID.randomUUID()).toString());
+    try {
+      return requireNonNull(new DuckDBDriver().connect("jdbc:duckdb:", settings));
+    } catch (SQLException failure) {
+      throw fault(failure);
+    }
+  }
+
+  /** What to tell the user whose query failed. */
+  static String advice(SQLException failure) {
+    String message = message(failure);
+    Matcher table = NO_TABLE.matcher(message);
+    return !table.find()
+        ? message
+        : "there is no view %s; did you mean %s? The views are %s"
+            .formatted(
+                table.group(1),
+                Words.nearest(table.group(1), Views.publicNames()),
+                String.join(", ", Views.publicNames()));
+  }
+
+  static IllegalStateException fault(SQLException failure) {
     return new IllegalStateException("cannot read the warehouse: " + message(failure));
   }
 
-  private static String message(SQLException failure) {
+  static String message(SQLException failure) {
     return String.valueOf(failure.getMessage())
         .replaceFirst("(?s)^.*closed pending query result\\s*(Error: )?", "")
         .replaceFirst("(?s)\\s*LINE \\d+:.*", "")

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlValues {
   private SqlValues() {}
 
+  /** Leaves the sink for the caller to end. */
   static void copy(ResultSet results, RowSink sink) throws SQLException {
     ResultSetMetaData meta = results.getMetaData();
     List<String> columns = new ArrayList<>();
@@ -42,7 +43,6 @@ final class SqlValues {
       }
       sink.row(row);
     }
-    sink.end();
   }
 
   private static @Nullable Object plain(@Nullable Object value) throws SQLException {

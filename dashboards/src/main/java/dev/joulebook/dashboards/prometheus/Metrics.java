@@ -49,7 +49,7 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
         all,
         "rejects",
         "Lines that could not be read, in the whole warehouse.",
-        Map.of(Labels.EMPTY, status.rejects()));
+        status.rejects() == null ? Map.of() : Map.of(Labels.EMPTY, status.rejects()));
     live.get().ifPresent(snapshot -> power(all, snapshot));
     live.get().ifPresent(snapshot -> load(all, snapshot.runs()));
     return all.build();
@@ -154,7 +154,7 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
   }
 
   private static void counters(
-      MetricSnapshots.Builder all, String name, String help, Map<Labels, Long> series) {
+      MetricSnapshots.Builder all, String name, String help, Map<Labels, ? extends Number> series) {
     CounterSnapshot.Builder counter = CounterSnapshot.builder().name(PREFIX + name).help(help);
     series.forEach(
         (labels, value) ->

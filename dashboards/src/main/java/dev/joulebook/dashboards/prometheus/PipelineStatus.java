@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.prometheus;
 
+import dev.joulebook.warehouse.Catalog;
+import dev.joulebook.warehouse.Warehouse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,19 @@ public record PipelineStatus(
     @Nullable String problem,
     @Nullable Long lagMessages,
     @Nullable Double checkpointAgeS,
-    long rejects,
-    int files,
-    int unsettledFiles,
-    int unfinishedRuns) {}
+    @Nullable Number rejects,
+    @Nullable Number files,
+    @Nullable Number unsettledFiles,
+    @Nullable Number unfinishedRuns) {
+  /** What a process knows that only reads the warehouse. */
+  public static PipelineStatus ofReader(Warehouse warehouse) {
+    try {
+      Catalog catalog = warehouse.catalog();
+      return new PipelineStatus(
+          null, null, null, null, catalog.files().size(), catalog.unsettled().size(), null);
+    } catch (RuntimeException unreadable) {
+      return new PipelineStatus(
+          String.valueOf(unreadable.getMessage()), null, null, null, null, null, null);
+    }
+  }
+}

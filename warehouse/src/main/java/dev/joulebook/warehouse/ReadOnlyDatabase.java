@@ -1,0 +1,87 @@
+package dev.joulebook.warehouse;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.locks.ReentrantLock;
+import org.duckdb.DuckDBConnection;
+
+/**
+ * One DuckDB for many clients, who can neither change anything nor read outside the warehouse's
+ * tables. Each query sees the results of the moment at which it starts.
+ */
+public final class ReadOnlyDatabase implements AutoCloseable {
+  private static final String SEARCH_PATH = "SET search_path = 'joulebook.public,joulebook.main'";
+
+  final QueryLimits limits;
+  final SharedViews views;
+
+  /** Held to refresh the views. Fair, so that a dashboard's panels are answered in order. */
+  final ReentrantLock refreshing = new ReentrantLock(true);
+
+  final ScheduledExecutorService watchdog =
+      Executors.newSingleThreadScheduledExecutor(
+          work -> {
+            Thread thread = new Thread(work, "sql watchdog");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final DuckDBConnection root;
+
+  public ReadOnlyDatabase(Warehouse warehouse, QueryLimits limits) {
+    this.limits = limits;
+    Properties settings = new Properties();
+    // Otherwise one query that meets a bug in DuckDB would end them all, until serve restarts.
+    settings.put("disable_database_invalidation", "true");
+    root = (DuckDBConnection) Database.connect(settings);
+    String tables = warehouse.tables() + "/";
+    try (Statement statement = root.createStatement()) {
+      statement.execute(
+          """
+          ATTACH ':memory:' AS joulebook; USE joulebook; DETACH memory; CREATE SCHEMA public; %s;
+          CREATE TABLE main._snapshot (unused BOOLEAN);
+          SET GLOBAL TimeZone = 'UTC'; SET enable_external_file_cache = false;
+          SET memory_limit = '%dMB'; SET max_temp_directory_size = '%dMB';
+          SET allowed_directories = %s; SET enable_external_access = false;
+          """
+              .formatted(
+                  SEARCH_PATH,
+                  limits.memoryMb(),
+                  4L * limits.memoryMb(),
+                  Sql.list(List.of(tables, tables.replaceAll("[*?\\[]", "[$0]")))));
+      views = new SharedViews(warehouse, statement::execute);
+      statement.execute("SET lock_configuration = true");
+    } catch (SQLException failure) {
+      close();
+      throw Database.fault(failure);
+    }
+  }
+
+  /** A client's own connection. */
+  public QuerySession session() {
+    try {
+      Connection connection = root.duplicate();
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(SEARCH_PATH);
+      }
+      return new QuerySession(this, connection);
+    } catch (SQLException failure) {
+      throw Database.fault(failure);
+    }
+  }
+
+  @Override
+  public void close() {
+    watchdog.shutdownNow();
+    try {
+      root.close();
+    } catch (SQLException failure) {
+      throw Database.fault(failure);
+    }
+  }
+}
