@@ -8,6 +8,7 @@ import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.model.result.OperatingPoint;
+import dev.joulebook.model.rules.ShippedRules;
 import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.Table;
 import java.io.IOException;
@@ -35,7 +36,18 @@ final class Views {
 
   /** Each may use what those before it define. A blank line ends a statement. */
   private static final List<String> SOURCES =
-      List.of(FILE, "published.sql", "fleet.sql", "curves.sql", "dashboards.sql");
+      List.of(
+          FILE,
+          "published.sql",
+          "fleet.sql",
+          "curves.sql",
+          "judging.sql",
+          "winners.sql",
+          "rules.sql",
+          "comparing.sql",
+          "scorecard.sql",
+          "planning.sql",
+          "dashboards.sql");
 
   private static final Pattern NAME =
       Pattern.compile("CREATE OR REPLACE TEMP (?:VIEW|MACRO) (\\w+)");
@@ -103,6 +115,7 @@ final class Views {
         text.replace("${contract_types}", Sql.literal(contractTypes()))
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
+            .replace("${rule_sets}", ruleSets())
             .replaceAll("\\$\\{instant (\\S+)}", "make_timestamptz(epoch_ns($1) // 1000)");
     text = SPREADS.matcher(text).replaceAll(names -> spreads(names.group(1)));
     Map<String, String> views = new LinkedHashMap<>();
@@ -185,5 +198,15 @@ final class Views {
               .formatted(parts[0], value, mean));
     }
     return columns.toString();
+  }
+
+  private static String ruleSets() {
+    return ShippedRules.NAMES.stream()
+        .map(
+            name ->
+                "("
+                    + Sql.literal(ShippedRules.json(name).replaceAll("\\s*\n\\s*", " ").strip())
+                    + ")")
+        .collect(joining(",\n  "));
   }
 }

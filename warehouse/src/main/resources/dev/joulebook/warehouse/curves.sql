@@ -13,11 +13,14 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
     'dataset_size', terms.dataset_size, 'workload', terms.workload, 'load', terms.load, 'concurrency', terms.concurrency,
     'rate_per_s', terms.rate_per_s, 'arrivals', terms.arrivals, 'endpoint', terms.endpoint, 'streaming', terms.streaming,
     'retries', terms.retries, 'timeout_s', terms.timeout_s, 'warmup_s', terms.warmup_s, 'cache_state', terms.cache_state,
-    'hosts', list_sort(terms.hosts), 'gpus', list_sort(terms.gpus), 'meters', list_sort(terms.meters), 'tags', list_sort(terms.tags),
+    -- A run's private host is only where its power log is filed.
+    'hosts', nullif(list_sort([host FOR host IN terms.hosts IF host NOT LIKE 'run:%']), []),
+    'gpus', list_sort(terms.gpus), 'meters', list_sort(terms.meters), 'tags', list_sort(terms.tags),
     'min_coverage', nullif(terms.min_coverage, 0.95), 'simulated', nullif(terms.simulated, false))) AS setup,
   concat_ws(', ', 'ttft_ms=' || terms.slo_ttft_ms, 'tpot_ms=' || terms.slo_tpot_ms, 'e2e_ms=' || terms.slo_e2e_ms,
     'task_ms=' || terms.slo_task_ms, 'tokens_per_s_per_user=' || terms.slo_tokens_per_s_per_user,
-    'attainment=' || nullif(terms.slo_attainment, 0.99), if(terms.require_verdict, 'require_verdict', NULL)) AS limits,
+    'attainment=' || nullif(terms.slo_attainment, 0.99), if(terms.require_verdict, 'require_verdict', NULL))
+    .regexp_replace('\.0\b', '', 'g') AS limits,
   list_contains([flag.code FOR flag IN flags], 'TOTALS_ONLY') AS totals_only,
   if(totals_only, 'totals', 'requests') AS judged_on,
   point.* EXCLUDE (window_start, window_end, ttft, tpot, itl, e2e, queue, task),
@@ -29,6 +32,15 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
   if(cost.energy_cost IS NULL, NULL, cost.energy_boundary) AS priced_boundary,
   cost.energy_cost = cost.total_cost AS electricity_only
 FROM _described WHERE point IS NOT NULL;
+
+-- Some keys of a setup in words, load first.
+CREATE OR REPLACE TEMP MACRO _label(setup, names) AS nullif(array_to_string([
+  CASE name WHEN 'concurrency' THEN 'concurrency ' || json_extract_string(setup, name)
+    WHEN 'rate_per_s' THEN format('{:g}/s', json_extract(setup, name)::DOUBLE)
+    WHEN 'power_cap_watts' THEN format('{:g} W', json_extract(setup, name)::DOUBLE)
+    WHEN 'cache_state' THEN json_extract_string(setup, name) || ' cache'
+    ELSE name || ' ' || json_extract_string(setup, name) END
+  FOR name IN names IF name <> ''], ', '), '');
 
 -- Repetitions as points. `source` names a relation like _run_figures with a `pool` column: a pool's energy is at one
 -- boundary, the one that most of its runs have, and of those the widest that a meter stands behind.
@@ -92,8 +104,7 @@ grouped AS (
   FROM figures GROUP BY pool, curve, setup, complete
 )
 SELECT curve,
-  coalesce(nullif(concat_ws(', ', 'concurrency ' || shown.concurrency, format('{:g}/s', shown.rate_per_s), shown.config,
-    format('{:g} W', shown.power_cap_watts), nullif(shown.cache_state, 'cold')), ''), runs[1]) AS point,
+  coalesce(_label(setup, ['concurrency', 'rate_per_s', 'config', 'power_cap_watts', if(shown.cache_state = 'cold', '', 'cache_state')]), runs[1]) AS point,
   shown.* REPLACE (coalesce(shown.simulated, false) AS simulated),
   * EXCLUDE (curve, shown) REPLACE (coalesce(verification, 'unverified') AS verification),
   wh_per_successful_task_mean * energy_low_factor AS wh_per_successful_task_low,

@@ -7,14 +7,17 @@ FROM _results QUALIFY row_number() OVER (PARTITION BY run ORDER BY revision DESC
 CREATE OR REPLACE TEMP MACRO _sweep_folder(path) AS regexp_replace(path,
   '(/[^/]+(/performance)?/(profile_export[^/]*|events\.jsonl[^/]*|results?_summary\.json|run_metadata\.json|point\.yaml)|/[^/]*)$', '');
 
+CREATE OR REPLACE TEMP MACRO _place_name(path) AS parse_filename(path) || '-' || md5(path)[:6];
+
 -- Without system, model and engine, only the folder or endpoint says that two runs measured one thing;
 -- and a run that says nothing of its load or setting cannot be placed among others.
 CREATE OR REPLACE TEMP MACRO _curve(run, terms) AS coalesce(terms.curve, concat_ws(' / ',
   CASE
     WHEN terms.system || terms.model || terms.engine IS NOT NULL THEN NULL
     WHEN concat(terms.load, terms.concurrency, terms.rate_per_s, terms.config, terms.power_cap_watts, terms.repetition) = '' THEN run
-    WHEN terms.imported_from IS NOT NULL THEN
-      parse_filename(_sweep_folder(terms.imported_from)) || '-' || md5(_sweep_folder(terms.imported_from))[:6]
+    -- A table of points is a sweep by itself.
+    WHEN terms.imported_from IS NOT NULL AND terms.source = 'points-csv' THEN _place_name(terms.imported_from)
+    WHEN terms.imported_from IS NOT NULL THEN _place_name(_sweep_folder(terms.imported_from))
     ELSE coalesce(terms.endpoint, run)
   END,
   terms.system, terms.model, terms.precision, terms.engine, terms.dataset, terms.workload, terms.load));

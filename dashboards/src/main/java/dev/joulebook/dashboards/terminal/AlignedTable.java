@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class AlignedTable implements RowSink {
   private static final int MEASURED_ROWS = 1000;
   private static final int WIDEST_ROW = 200;
-  private static final Pattern NUMBER = Pattern.compile("-?[\\d,.]+%?|-|NULL");
+  private static final Pattern NUMBER = Pattern.compile("[-+]?[\\d,.]+%?|-|NULL");
 
   private final PrintWriter out;
   private final boolean markdown;

@@ -1,17 +1,26 @@
 package dev.joulebook.ingest.bench;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.rules.ShippedRules;
 import java.util.List;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The points and durations that MLPerf Endpoints v0.7 asks for: one in each region, seven in all.
+ * Points and durations that satisfy the rule set for MLPerf Endpoints v0.7, with a point in each
+ * region.
  */
 final class EndpointsRules {
   static final String NAME = "endpoints-0.7";
 
-  private static final int LOW_LATENCY_END = 32;
-  private static final int POINTS = 7;
+  private static final Fields SET = fields(Json.readObject(ShippedRules.json(NAME)));
+  private static final double LOW_LATENCY_END = number(fields(SET.raw("regions")), "lowest_end", 0);
 
   private EndpointsRules() {}
 
@@ -27,13 +36,37 @@ final class EndpointsRules {
     return DoubleStream.of(
             1, lowEnd, mediumEnd, most, Math.rint(Math.sqrt(mediumEnd * most)), 16, 4, 8)
         .distinct()
-        .limit(POINTS)
+        .limit(
+            (long)
+                rules("kind", "points")
+                    .mapToDouble(rule -> number(rule, "least", 1))
+                    .max()
+                    .orElseThrow())
         .sorted()
         .boxed()
         .toList();
   }
 
+  /** Long enough for every rule on duration, those that only warn included. */
   static double seconds(double concurrency) {
-    return concurrency <= LOW_LATENCY_END ? 600 : 1200;
+    return rules("key", "duration_s")
+        .filter(rule -> concurrency > number(rule, "above_concurrency", 0))
+        .mapToDouble(rule -> number(rule, "least", 0))
+        .max()
+        .orElseThrow();
+  }
+
+  private static Stream<Fields> rules(String key, String value) {
+    return Json.elements(SET.raw("rules")).orElseThrow().stream()
+        .map(EndpointsRules::fields)
+        .filter(rule -> value.equals(rule.text(key)));
+  }
+
+  private static Fields fields(@Nullable Object mapping) {
+    return new Fields(YamlFile.mapping(mapping).orElseThrow(), null);
+  }
+
+  private static double number(Fields fields, String key, double fallback) {
+    return requireNonNullElse(fields.number(key), fallback);
   }
 }

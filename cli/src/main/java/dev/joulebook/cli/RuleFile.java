@@ -1,0 +1,107 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.result.OperatingPoint;
+import dev.joulebook.model.table.Column;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a rule set. docs/decisions.md lists the kinds of rule, and check_curve applies them. */
+final class RuleFile {
+  private RuleFile() {}
+
+  static Map<String, Object> read(Path file) {
+    return Form.read(
+        file,
+        set -> {
+          set.require("name", "version", "rules")
+              .texts("name", "version", "title")
+              .section(
+                  "regions",
+                  regions ->
+                      regions
+                          .require("lowest_end")
+                          .count("lowest_end", 1)
+                          .truth("ends_at_lowest_point"));
+          set.each(
+              "rules",
+              rule -> {
+                rule(rule);
+                if (!set.has("regions")
+                    && (rule.is("kind", "regions")
+                        || rule.is("kind", "within_maximum")
+                        || rule.is("per", "region"))) {
+                  throw new BadInputException(
+                      "this rule needs the set to have regions, such as `regions: {lowest_end: 32}`");
+                }
+              });
+        });
+  }
+
+  private static void rule(Form rule) {
+    rule.require("rule", "kind")
+        .texts("rule")
+        .choice("severity", "fail", "warn")
+        .choice(
+            "kind",
+            "points",
+            "range",
+            "one_of",
+            "same",
+            "regions",
+            "within_maximum",
+            "dataset_passes",
+            "accuracy",
+            "manual");
+    if (rule.is("kind", "manual")) {
+      rule.texts("why");
+    } else if (!rule.is("kind", "regions")) {
+      rule.count("above_concurrency", 0)
+          .count("up_to_concurrency", 1)
+          .choice("except_load", "closed", "open", "trace", "offline");
+    }
+    if (rule.is("kind", "range") || rule.is("kind", "one_of") || rule.is("kind", "same")) {
+      rule.require("key").read("key", RuleFile::key);
+    }
+    if (rule.is("kind", "points") || rule.is("kind", "range")) {
+      rule.number("least", -1e15, 1e15).number("most", -1e15, 1e15);
+      if ((!rule.has("least") && !rule.has("most"))
+          || rule.valueOf("least") > rule.valueOf("most")) {
+        throw new BadInputException("give least, most or both, with least no higher than most");
+      }
+    } else if (rule.is("kind", "one_of")) {
+      rule.require("values").list("values");
+    } else if (rule.is("kind", "within_maximum")) {
+      rule.require("most").positives("most");
+    } else if (rule.is("kind", "dataset_passes")) {
+      rule.require("least").positives("least").truth("whole");
+    } else if (rule.is("kind", "accuracy")) {
+      rule.choice("per", "config", "region");
+    }
+  }
+
+  /** A contract key, or a column of operating_points. */
+  private static String key(String typed) {
+    List<String> keys =
+        new ArrayList<>(Arrays.stream(ContractKey.values()).map(ContractKey::label).toList());
+    for (Column figure : Column.of(OperatingPoint.class)) {
+      keys.addAll(
+          figure.children().isEmpty()
+              ? List.of(figure.name())
+              : figure.children().stream()
+                  .map(statistic -> figure.name() + "_" + statistic.name())
+                  .toList());
+    }
+    if (!keys.contains(typed)) {
+      throw new BadInputException(
+          "key %s is neither a contract key nor a column of operating_points; did you mean %s?"
+              .formatted(Words.quote(typed), Words.nearest(typed, keys)));
+    }
+    return typed;
+  }
+}

@@ -1,0 +1,160 @@
+package dev.joulebook.dashboards.answers;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.warehouse.Database;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** Which runs, or published rows: those that have, for every key, one of its values. */
+public record Choice(Map<String, List<String>> conditions) {
+  public static final Choice ALL = new Choice(Map.of());
+
+  private static final List<String> PUBLISHED_KEYS =
+      List.of(
+          "round",
+          "submitter",
+          "system",
+          "platform",
+          "model",
+          "scenario",
+          "division",
+          "suite",
+          "availability",
+          "precision",
+          "accelerator",
+          "accelerators",
+          "nodes",
+          "engine",
+          "units",
+          "id");
+
+  public static Choice curve(String name) {
+    return ALL.and("curve", List.of(name));
+  }
+
+  /** The right spelling of a key that runs can be chosen by. */
+  public static String runKey(String typed) {
+    return typed.strip().equalsIgnoreCase("run") ? "run" : ContractKey.named(typed).label();
+  }
+
+  /** The right spelling of a column that published rows can be chosen by. */
+  public static String publishedKey(String typed) {
+    String key = typed.strip().toLowerCase(Locale.ROOT);
+    if (!PUBLISHED_KEYS.contains(key)) {
+      throw new BadInputException(
+          "published results have no column %s to choose by; did you mean %s?"
+              .formatted(Words.quote(typed), Words.nearest(key, PUBLISHED_KEYS)));
+    }
+    return key;
+  }
+
+  /** The curve that has this name, else the only one whose name holds it. */
+  public static String curveNamed(Database database, String typed) {
+    String name = requireNonNullElse(Fields.nameOf("the curve", Words.shorten(typed, 512)), "");
+    List<String> curves =
+        Asked.of(database, "SELECT DISTINCT curve FROM operating_points ORDER BY curve")
+            .distinct("curve");
+    if (curves.contains(typed) || curves.contains(name)) {
+      return curves.contains(typed) ? typed : name;
+    }
+    List<String> holding =
+        curves.stream()
+            .filter(
+                curve ->
+                    !name.isEmpty()
+                        && curve.toLowerCase(Locale.ROOT).contains(name.toLowerCase(Locale.ROOT)))
+            .toList();
+    if (holding.size() == 1) {
+      return holding.get(0);
+    }
+    throw new BadInputException(
+        curves.isEmpty()
+            ? "the warehouse holds no curve yet; try demo, bench or import"
+            : holding.isEmpty()
+                ? "there is no curve %s; did you mean '%s'? `joulebook curve` lists them"
+                    .formatted(Words.quote(typed), Words.nearest(name, curves))
+                : "%s is in the names of several curves (%s); give more of one"
+                    .formatted(Words.quote(typed), Words.some(holding)));
+  }
+
+  /** The curve or else the run of this name, or else the only curve whose name holds it. */
+  public static Choice curveOrRun(Database database, String typed) {
+    boolean run =
+        !database
+            .query("FROM runs WHERE run = $1 AND NOT EXISTS (FROM runs WHERE curve = $1)", typed)
+            .rows()
+            .isEmpty();
+    return run ? ALL.and("run", List.of(typed)) : curve(curveNamed(database, typed));
+  }
+
+  public Choice and(String key, List<String> values) {
+    if (conditions.containsKey(key)) {
+      throw new BadInputException(key + " is chosen in two ways; keep one");
+    }
+    Map<String, List<String>> more = new LinkedHashMap<>(conditions);
+    more.put(key, List.copyOf(values));
+    return new Choice(more);
+  }
+
+  public Choice and(Choice other) {
+    Choice both = this;
+    for (Map.Entry<String, List<String>> condition : other.conditions.entrySet()) {
+      both = both.and(condition.getKey(), condition.getValue());
+    }
+    return both;
+  }
+
+  /** Refuses a choice of no run, with the values that its keys do have. */
+  void requireRuns(Database database) {
+    require(database, "_choosable", "facts", "run with figures");
+  }
+
+  void requirePublished(Database database) {
+    require(database, "published_results AS entry", "to_json(entry)", "published row");
+  }
+
+  private void require(Database database, String relation, String facts, String noun) {
+    String any = "SELECT 1 FROM %s WHERE _fits(%s, ?::JSON) LIMIT 1".formatted(relation, facts);
+    if (!database.query(any, Json.write(conditions)).rows().isEmpty()) {
+      return;
+    }
+    String hint = conditions.isEmpty() ? "import some first" : "loosen the choice";
+    for (Map.Entry<String, List<String>> one : conditions.entrySet()) {
+      if (database.query(any, Json.write(Map.of(one.getKey(), one.getValue()))).rows().isEmpty()) {
+        List<String> held =
+            Asked.of(
+                    database,
+                    "SELECT DISTINCT json_extract_string(%s, '%s') AS held FROM %s ORDER BY held"
+                        .formatted(facts, one.getKey(), relation))
+                .distinct("held");
+        hint =
+            held.isEmpty()
+                ? "none has any " + one.getKey()
+                : "%s is one of: %s".formatted(one.getKey(), Words.some(held));
+      }
+    }
+    throw new BadInputException("no %s fits %s; %s".formatted(noun, this, hint));
+  }
+
+  @Override
+  public String toString() {
+    return conditions.isEmpty()
+        ? "all runs"
+        : conditions.entrySet().stream()
+            .map(
+                each ->
+                    (Set.of("curve", "run").contains(each.getKey()) ? "" : each.getKey() + "=")
+                        + String.join(" or ", each.getValue()))
+            .collect(joining(", "));
+  }
+}

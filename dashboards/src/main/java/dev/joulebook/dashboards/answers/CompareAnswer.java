@@ -1,0 +1,240 @@
+package dev.joulebook.dashboards.answers;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.MacroCall;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** B against A, where A is the baseline. */
+public final class CompareAnswer {
+  /**
+   * How two sides are compared.
+   *
+   * @param longPromptTokens the least prompt whose prefill counts as long; null for the default
+   * @param gatePct the regression beyond which the answer fails; null for no gate
+   */
+  public record Options(
+      Judging judging, @Nullable Integer longPromptTokens, @Nullable Double gatePct) {
+    public static final Options PLAIN = new Options(Judging.AS_DECLARED, null, null);
+  }
+
+  private CompareAnswer() {}
+
+  /** Of our own runs. */
+  public static Answer of(Database database, Choice a, Choice b, Options options) {
+    a.requireRuns(database);
+    b.requireRuns(database);
+    Function<String, MacroCall> call = macro -> MacroCall.of(macro, a.conditions(), b.conditions());
+    Asked points = Asked.of(database, options.judging().applyTo(call.apply("compare_points")));
+    List<String> runs = points.all().stream().flatMap(row -> row.list("runs").stream()).toList();
+    if (Set.copyOf(runs).size() < runs.size()) {
+      throw new BadInputException(
+          "some runs are on both sides (%s, and %s); choose sides that differ".formatted(a, b));
+    }
+    Function<String, Asked> judged =
+        macro ->
+            Asked.of(
+                database,
+                options
+                    .judging()
+                    .applyTo(call.apply(macro))
+                    .with("long_prompt_tokens", options.longPromptTokens()));
+    Asked contracts = Asked.of(database, call.apply("compare_contracts"));
+    Asked scores = judged.apply("compare_scorecard");
+    List<String> verdict = new ArrayList<>(List.of(tally(scores, "dimension")));
+    verdict.addAll(gains(points));
+    List<String> notes = new ArrayList<>(options.judging().notes(points));
+    if (!scores.where(row -> row.is("unrepeated")).isEmpty()) {
+      notes.add(
+          "Unrepeated rows rest on single runs, whose variation is unknown; bench --repeat measures it.");
+    }
+    if (!scores.where(row -> row.number("compared_at") > 1 && row.has("change_pct")).isEmpty()) {
+      notes.add(
+          "Over several loads, A and B are geometric means; compare_loads in SQL has each load.");
+    }
+    Double gate = options.gatePct();
+    boolean failed =
+        gate != null
+            && gate(
+                scores,
+                gate,
+                verdict,
+                row -> row.number("worst_regression_pct"),
+                row ->
+                    "%s by %s%% at %s"
+                        .formatted(
+                            row.text("dimension"),
+                            row.text("worst_regression_pct"),
+                            row.text("worst_point")));
+    return new Answer(
+        title(a, b),
+        List.of(
+            contracts.part(
+                "contracts",
+                "Differences in contract",
+                new Columns()
+                    .same("key")
+                    .add("A", row -> some(row, "a"))
+                    .add("B", row -> some(row, "b"))
+                    .over(contracts.all())),
+            scores.part(
+                "scorecard",
+                "Scorecard",
+                new Columns()
+                    .same("dimension", "unit")
+                    .add("A", "a")
+                    .add("B", "b")
+                    .add("change", row -> row.formatted("%+.1f%%", "change_pct", 1))
+                    .add(
+                        "verdict",
+                        row -> row.text("verdict") + (row.is("unrepeated") ? " (unrepeated)" : ""))
+                    .remark("note", "note")
+                    .over(scores.all())),
+            points.part(
+                "points",
+                "Not compared",
+                new Columns()
+                    .same("side", "curve", "point")
+                    .add("why", "left_out")
+                    .over(points.where(row -> row.has("left_out"))))),
+        "scorecard",
+        String.join("\n", verdict),
+        notes,
+        failed);
+  }
+
+  /** Of published results: each side's best per accelerator, by model and scenario. */
+  public static Answer ofPublished(
+      Database database, Choice a, Choice b, @Nullable Double gatePct) {
+    a.requirePublished(database);
+    b.requirePublished(database);
+    Asked scores =
+        Asked.of(database, MacroCall.of("compare_published", a.conditions(), b.conditions()));
+    List<String> verdict = new ArrayList<>(List.of(tally(scores, "benchmark")));
+    List<Row> compared = scores.where(row -> row.has("ratio"));
+    Function<Row, String> name = row -> row.text("model") + " " + row.text("scenario");
+    compared.stream()
+        .max(Comparator.comparingDouble(row -> row.number("ratio")))
+        .ifPresent(
+            row ->
+                verdict.add(
+                    "Its best ratio is %s, in %s (%s%s)."
+                        .formatted(
+                            row.formatted("%.2fx", "ratio", 1),
+                            name.apply(row),
+                            row.text("gain"),
+                            row.framed("; ", "b_availability", ""))));
+    boolean failed =
+        gatePct != null
+            && gate(scores, gatePct, verdict, row -> 100 * (1 - row.number("ratio")), name);
+    Answer.Part all =
+        scores.part(
+            "scorecard",
+            "Best result per accelerator",
+            new Columns()
+                .same("model", "scenario", "unit")
+                .add("A", "a")
+                .add("B", "b")
+                .add("B/A", row -> row.formatted("%.2fx", "ratio", 1))
+                .same("verdict")
+                .remark("gain", "gain")
+                .over(scores.all()));
+    return new Answer(
+        title(a, b),
+        List.of(
+            all,
+            all.showing(
+                "systems",
+                "The systems behind them",
+                new Columns()
+                    .same("model", "scenario")
+                    .add("A", row -> system(row, "a_"))
+                    .add("B", row -> system(row, "b_"))
+                    .over(compared))),
+        "scorecard",
+        String.join("\n", verdict),
+        List.of(
+            "Each is one unrepeated published result, measured under MLPerf's limits and workload, not yours.",
+            "Rows are of the closed division unless you choose another. Add --where availability=available to leave out previews."),
+        failed);
+  }
+
+  private static String title(Choice a, Choice b) {
+    return "B (%s) against A (%s)".formatted(b, a);
+  }
+
+  private static String some(Row row, String column) {
+    return row.list(column).isEmpty()
+        ? "(not set)"
+        : Words.shorten(Words.some(row.list(column)), 80);
+  }
+
+  private static String system(Row row, String side) {
+    return "%s %s, %s x %s%s"
+        .formatted(
+            row.text(side + "round"),
+            row.text(side + "submitter"),
+            row.text(side + "accelerators"),
+            row.text(side + "accelerator"),
+            row.framed(" (", side + "availability", ")"));
+  }
+
+  private static String tally(Asked scores, String noun) {
+
+    int unclaimed = scores.where("verdict", "no claim").size();
+    if (unclaimed == scores.all().size()) {
+      return "No claim: the two sides have nothing that can be compared.";
+    }
+    return "Of %s, B leads in %d, is at parity in %d and trails in %d; there is no claim in %d."
+        .formatted(
+            Words.count(scores.all().size(), noun),
+            scores.where("verdict", "leads").size(),
+            scores.where("verdict", "parity").size(),
+            scores.where("verdict", "trails").size(),
+            unclaimed);
+  }
+
+  private static List<String> gains(Asked points) {
+    List<String> kinds = points.distinct("gain");
+    return kinds.stream()
+        .map(
+            kind ->
+                (kinds.size() > 1 ? "In some pairs, the" : "The")
+                    + " difference is "
+                    + switch (kind) {
+                      case "software only" -> "software only: the hardware is the same.";
+                      case "unknown" ->
+                          "software or hardware: set accelerator and accelerators on both sides to tell which.";
+                      default -> kind + ".";
+                    })
+        .toList();
+  }
+
+  /** Whether the gate fails, which it also does if nothing could be compared. */
+  private static boolean gate(
+      Asked scores,
+      double pct,
+      List<String> verdict,
+      ToDoubleFunction<Row> regressionPct,
+      Function<Row, String> name) {
+    List<String> beyond =
+        scores.where(row -> regressionPct.applyAsDouble(row) > pct).stream().map(name).toList();
+    boolean empty = scores.all().stream().allMatch(row -> row.is("verdict", "no claim"));
+    String limit = Numbers.rounded(pct) + "%";
+    verdict.add(
+        empty
+            ? "The gate fails, because nothing was compared."
+            : beyond.isEmpty()
+                ? "The gate holds: B trails nowhere by more than " + limit + "."
+                : "The gate of " + limit + " fails: B trails in " + Words.some(beyond) + ".");
+    return empty || !beyond.isEmpty();
+  }
+}

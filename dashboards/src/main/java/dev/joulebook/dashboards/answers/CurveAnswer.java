@@ -1,0 +1,354 @@
+package dev.joulebook.dashboards.answers;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.MacroCall;
+import dev.joulebook.warehouse.Rows;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A curve's points, and the best of them. */
+public final class CurveAnswer {
+  /** The published meanings of per-user speed. */
+  public enum Speed {
+    SYSTEM("", "output tokens/s divided by the users (MLPerf Endpoints v0.7)"),
+    TPOT_P50("_tpot_p50", "1000 / TPOT p50 (what v0.7 submissions store)"),
+    TPOT_P90("_tpot_p90", "1000 / TPOT p90 (MLPerf Endpoints v1.0)");
+
+    private final String figure;
+    private final String meaning;
+
+    Speed(String suffix, String meaning) {
+      figure = "tokens_per_s_per_user" + suffix;
+      this.meaning = meaning;
+    }
+
+    public static Speed named(String name) {
+      return Arrays.stream(values())
+          .filter(speed -> speed.label().equalsIgnoreCase(name.replace('_', '-')))
+          .findAny()
+          .orElseThrow(
+              () ->
+                  new BadInputException(
+                      "the speed "
+                          + Words.quote(name)
+                          + " is unknown; use system, tpot-p50 or tpot-p90"));
+    }
+
+    String label() {
+      return Words.label(this).replace('_', '-');
+    }
+  }
+
+  /**
+   * How a curve is drawn.
+   *
+   * @param axis the contract key to go along; null for load
+   * @param hostWatts power to assume outside the accelerators, as a what-if
+   */
+  public record Options(
+      Judging judging, @Nullable String axis, Speed speed, @Nullable Double hostWatts) {
+    public static final Options PLAIN = new Options(Judging.AS_DECLARED, null, Speed.SYSTEM, null);
+  }
+
+  private final Options options;
+  private final Asked points;
+  private final Asked winners;
+  private final String boundary;
+  private final boolean severalCurves;
+
+  private CurveAnswer(Database database, Choice choice, Options options) {
+    this.options = options;
+    Function<String, Asked> ask =
+        macro ->
+            Asked.of(
+                database,
+                options
+                    .judging()
+                    .applyTo(MacroCall.of(macro, choice.conditions()))
+                    .with("axis", options.axis())
+                    .with("speed", options.speed() == Speed.SYSTEM ? null : options.speed().label())
+                    .with("host_watts", options.hostWatts()));
+    points = ask.apply("curve_points");
+    winners = ask.apply("curve_winners");
+    boundary = String.join("", points.distinct("boundary"));
+    severalCurves = points.distinct("curve").size() > 1;
+  }
+
+  public static Answer of(Database database, Choice choice, Options options) {
+    choice.requireRuns(database);
+    CurveAnswer curve = new CurveAnswer(database, choice, options);
+    curve.requireWhatWasAskedFor();
+    Answer.Part all = curve.points.part("points", "Points", curve.table());
+    return new Answer(
+        "%s, along %s%s"
+            .formatted(choice, requireNonNullElse(options.axis(), "load"), curve.fixedLoad()),
+        List.of(
+            all,
+            all.showing("repetitions", "Repetitions", curve.spreads()),
+            curve.winners.part("winners", "Best measured points", curve.podium())),
+        "points",
+        curve.verdict(),
+        curve.notes(),
+        false);
+  }
+
+  /** Every curve in a line; the only one in full. */
+  public static Answer ofAll(Database database, Options options) {
+    Choice.ALL.requireRuns(database);
+    Asked curves =
+        Asked.of(
+            database,
+            """
+        SELECT curve, count(*) AS points, sum(repetitions)::BIGINT AS runs, max(output_tokens_per_s_mean) AS peak_output_tokens_per_s, \
+        bool_or(simulated) AS simulated FROM curves GROUP BY curve ORDER BY curve""");
+    if (curves.all().size() == 1) {
+      return of(database, Choice.curve(curves.distinct("curve").get(0)), options);
+    }
+    if (!options.equals(Options.PLAIN)) {
+      throw new BadInputException(
+          "there are several curves, so name one: " + Words.some(curves.distinct("curve")));
+    }
+    Rows shown =
+        new Columns()
+            .same("curve", "points", "runs")
+            .add("peak tokens/s", "peak_output_tokens_per_s")
+            .add("note", row -> row.is("simulated") ? "simulated" : "")
+            .over(curves.all());
+    return new Answer(
+        "Curves",
+        List.of(curves.part("curves", "", shown)),
+        "curves",
+        "Name a curve, or any part of its name that no other has, to see its points.",
+        List.of(),
+        false);
+  }
+
+  private void requireWhatWasAskedFor() {
+    String axis = options.axis();
+    if (axis != null
+        && points.distinct("setup").stream()
+            .noneMatch(setup -> Json.readObject(setup).containsKey(axis))) {
+      throw new BadInputException(
+          "none of these runs has %1$s; set it with amend, or go along another key"
+              .formatted(axis));
+    }
+    if (options.judging().boundary() != null && boundary.isEmpty()) {
+      throw new BadInputException(
+          "none of these runs has energy at %s; they have %s"
+              .formatted(
+                  options.judging().boundary(),
+                  points.distinct("boundaries").isEmpty()
+                      ? "none at all"
+                      : Words.some(points.distinct("boundaries"))));
+    }
+    if (options.hostWatts() != null && !isInsideHost()) {
+      throw new BadInputException(
+          "--host-watts adds to energy at gpu or module, and "
+              + (boundary.isEmpty()
+                  ? "these runs have no energy"
+                  : "this is at " + boundary + "; add --boundary gpu"));
+    }
+  }
+
+  /** Labels hold only what differs, so a load that all points share goes in the title. */
+  private String fixedLoad() {
+    Row any = points.all().get(0);
+    return options.axis() == null || points.distinct("load_level").size() != 1
+        ? ""
+        : any.has("rate_per_s")
+            ? any.framed(", at ", "rate_per_s", "/s")
+            : any.framed(", at concurrency ", "concurrency", "");
+  }
+
+  private boolean isInsideHost() {
+    return boundary.equals("gpu") || boundary.equals("module");
+  }
+
+  /** Headings and the stems of their columns. */
+  private Map<String, String> figures() {
+    Map<String, String> figures = new LinkedHashMap<>();
+    figures.put("tokens/s", "output_tokens_per_s");
+    figures.put("useful/s", "useful_tokens_per_s");
+    figures.put("per user", options.speed().figure);
+    figures.put("TTFT p95 ms", "ttft_p95_ms");
+    figures.put("Wh/task (" + boundary + ")", "wh_per_successful_task");
+    figures.put("cost/M useful", "cost_per_million_useful_tokens");
+    return figures;
+  }
+
+  private Columns named(Columns columns) {
+    return columns.add("curve", row -> severalCurves ? row.text("curve") : "").same("point");
+  }
+
+  private Rows table() {
+    Columns columns = named(new Columns()).add("runs", "repetitions");
+    figures()
+        .forEach(
+            (heading, figure) ->
+                columns.add(
+                    heading,
+                    row ->
+                        row.text(figure + "_mean")
+                            + (figure.startsWith("cost") && row.has(figure + "_mean")
+                                ? row.framed(" ", "currency", "")
+                                : "")));
+    return columns
+        .add("what-if Wh/task", "what_if_wh_per_successful_task")
+        .add(
+            "SLO",
+            row ->
+                (row.is("meets_slo") ? "met" : row.isNot("meets_slo") ? "missed" : "undecided")
+                    + (row.is("totals_only") ? row.framed(" (", "judged_on", ")") : ""))
+        .add("marks", CurveAnswer::marks)
+        .over(points.all());
+  }
+
+  private static String marks(Row row) {
+    return Stream.of(
+            row.is("on_frontier") ? "frontier" : "",
+            row.is("knee") ? "knee" : "",
+            row.is("saturated") ? "saturated" : "",
+            row.isNot("steady") ? "not steady" : "",
+            row.framed("p99 climbs (", "tail_climbs", ")"),
+            row.is("complete") ? "" : "incomplete")
+        .filter(mark -> !mark.isEmpty())
+        .collect(joining(", "));
+  }
+
+  private Rows spreads() {
+    List<Row> lines = new ArrayList<>();
+    for (Row row : points.where(point -> point.number("repetitions") > 1)) {
+      figures()
+          .forEach(
+              (heading, figure) -> {
+                if (row.has(figure + "_mean")) {
+                  lines.add(
+                      new Row(
+                          new Fields(
+                              Map.of(
+                                  "curve",
+                                  row.text("curve"),
+                                  "point",
+                                  row.text("point"),
+                                  "figure",
+                                  heading,
+                                  "runs",
+                                  row.text(
+                                      figure.startsWith("wh")
+                                          ? "metered_repetitions"
+                                          : figure.startsWith("cost")
+                                              ? "priced_repetitions"
+                                              : "repetitions"),
+                                  "mean",
+                                  row.text(figure + "_mean"),
+                                  "range",
+                                  row.text(figure + "_min") + " to " + row.text(figure + "_max"),
+                                  "95% interval",
+                                  row.framed(
+                                      row.text(figure + "_mean") + " ± ", figure + "_ci95", "")),
+                              null)));
+                }
+              });
+    }
+    return named(new Columns()).same("figure", "runs", "mean", "range", "95% interval").over(lines);
+  }
+
+  private Rows podium() {
+    return named(
+            new Columns().add("title", row -> row.is("tie") ? "  ties with" : row.text("title")))
+        .same("value", "unit")
+        .remark("at", "boundary")
+        .add("bounds", row -> row.framed("", "low", " to ") + row.framed("", "high", ""))
+        .add("95% interval", row -> row.framed("± ", "ci95", ""))
+        .over(winners.all());
+  }
+
+  private String verdict() {
+    if (winners.all().isEmpty()) {
+      return points.where(row -> row.is("meets_slo") && row.is("complete")).isEmpty()
+          ? "No complete measured point is known to meet the SLO."
+          : "No point can be named best, because these runs declare different limits or lack token counts.";
+    }
+    List<String> sentences = new ArrayList<>();
+    for (String title : winners.distinct("title")) {
+      List<Row> best = winners.where("title", title);
+      Row first = best.get(0);
+      sentences.add(
+          "  %s %s %s%s: %s %s."
+              .formatted(
+                  best.stream()
+                      .map(
+                          row ->
+                              (severalCurves ? row.text("curve") + " at " : "") + row.text("point"))
+                      .collect(joining(" and ")),
+                  best.size() > 1 ? "tie as" : "is",
+                  title,
+                  first.framed(" at ", "boundary", ""),
+                  first.text("value"),
+                  first.text("unit")));
+    }
+    return "Of the measured points that meet the SLO:\n" + String.join("\n", sentences);
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>(options.judging().notes(points));
+    if (!points.distinct(options.speed().figure + "_mean").isEmpty()) {
+      notes.add(
+          "Per-user speed is %s: %s.".formatted(options.speed().label(), options.speed().meaning));
+    }
+    if (isInsideHost()) {
+      notes.add(
+          "Energy at "
+              + boundary
+              + " leaves out the host, whose power favours faster points. "
+              + (options.hostWatts() == null
+                  ? "--host-watts shows that as a what-if."
+                  : "The what-if assumes that power, is no measurement, and changes no cost."));
+    }
+    int unmetered = points.where(row -> !row.has("boundary")).size();
+    if (!boundary.isEmpty() && unmetered > 0) {
+      notes.add(
+          "Without energy at %s, %s could not compete as most frugal."
+              .formatted(boundary, Words.count(unmetered, "point")));
+    }
+    if (winners.where("title", "cheapest").isEmpty()
+        && !points
+            .where(row -> row.is("meets_slo") && row.has("cost_per_million_useful_tokens_mean"))
+            .isEmpty()) {
+      notes.add("No point is named cheapest: the costs differ in currency, or in what they cover.");
+    }
+    List<String> mixed =
+        Stream.of("model", "dataset", "workload", "load")
+            .filter(key -> points.distinct(key).size() > 1)
+            .toList();
+    if (!mixed.isEmpty()) {
+      notes.add(
+          "These points differ in "
+              + String.join(" and ", mixed)
+              + ", so they did different work; narrow them with --where.");
+    }
+    List<String> flags =
+        points.distinct("flags").stream()
+            .filter(flag -> !Set.of("SIMULATED", "TOTALS_ONLY").contains(flag))
+            .toList();
+    if (!flags.isEmpty()) {
+      notes.add(
+          "Some runs are flagged " + String.join(", ", flags) + "; `joulebook show RUN` explains.");
+    }
+    return notes;
+  }
+}

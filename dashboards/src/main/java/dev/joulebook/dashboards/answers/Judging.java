@@ -1,0 +1,108 @@
+package dev.joulebook.dashboards.answers;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.warehouse.MacroCall;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How runs are judged.
+ *
+ * @param slo limits that take the place of the runs' own; null keeps theirs
+ * @param boundary where energy is taken; null for the one that most runs have
+ */
+public record Judging(@Nullable Map<String, Double> slo, @Nullable String boundary) {
+  public static final Judging AS_DECLARED = new Judging(null, null);
+
+  private static final List<String> LIMITS =
+      List.of("ttft_ms", "tpot_ms", "e2e_ms", "task_ms", "tokens_per_s_per_user", "attainment");
+  private static final List<String> BOUNDARIES =
+      List.of(
+          "gpu",
+          "cpu",
+          "module",
+          "node_dc",
+          "wall",
+          "wall_allocated",
+          "facility",
+          "facility_allocated");
+
+  public Judging {
+    if (boundary != null && !BOUNDARIES.contains(boundary)) {
+      throw new BadInputException(
+          "the boundary %s is unknown; use one of %s"
+              .formatted(Words.quote(boundary), String.join(", ", BOUNDARIES)));
+    }
+  }
+
+  /** The name of a limit, which may be typed with the contract's {@code slo_} before it. */
+  public static String limitName(String typed) {
+    String name =
+        typed.strip().toLowerCase(Locale.ROOT).replace('-', '_').replaceFirst("^slo_", "");
+    if (!LIMITS.contains(name)) {
+      throw new BadInputException(
+          "the limit %s is unknown; did you mean %s? The limits are %s"
+              .formatted(
+                  Words.quote(typed), Words.nearest(name, LIMITS), String.join(", ", LIMITS)));
+    }
+    return name;
+  }
+
+  /** Adds a limit, which must be one that the contract would take. */
+  public static void addLimit(Map<String, Double> limits, String typed, Object value) {
+    String name = limitName(typed);
+    ContractKey key = ContractKey.named("slo_" + name);
+    Contract alone = Contract.EMPTY.with(key, value);
+    if (!alone.has(key) || limits.put(name, requireNonNull(alone.number(key))) != null) {
+      throw new BadInputException("give the limit " + name + " once, with a value");
+    }
+  }
+
+  MacroCall applyTo(MacroCall call) {
+    return call.with("slo", slo).with("at_boundary", boundary);
+  }
+
+  /** What anyone should know who reads figures of these points. */
+  List<String> notes(Asked points) {
+    List<String> notes = new ArrayList<>();
+    if (!points.where(row -> row.is("simulated")).isEmpty()) {
+      notes.add("Simulated runs are among these; base no decision on their figures.");
+    }
+    List<String> limits = points.distinct("limits");
+    if (slo != null) {
+      notes.add(
+          "Judged again by "
+              + String.join("; ", limits)
+              + ", in place of the runs' own limits. Nothing stored has changed.");
+    } else if (limits.isEmpty()) {
+      notes.add(
+          "No limits are declared, so the SLO asks only that 99% of requests succeed; give limits with --slo.");
+    } else if (limits.size() == 1
+        && !limits.contains("mixed")
+        && points.all().stream().allMatch(row -> row.has("limits"))) {
+      notes.add("Judged by the runs' own limits: " + limits.get(0) + ".");
+    } else {
+      notes.add(
+          "The runs declare different limits, so their successes are not comparable; judge them alike with --slo.");
+    }
+    if (!points.where(row -> row.is("totals_only")).isEmpty()) {
+      notes.add(
+          slo == null
+              ? "Some runs are known only by totals, so their latencies follow their tool's definitions; --slo judges them on reported percentiles."
+              : "Runs known only by totals are judged on a reported percentile that is at least as strict as the attainment, and are undecided without one. Their useful tokens are the share that it proves.");
+    }
+    if (!points.where("judged_on", "requests that lack a time or count").isEmpty()) {
+      notes.add(
+          "Some requests lack the time or token count that a limit needs, and count as missing it.");
+    }
+    return notes;
+  }
+}

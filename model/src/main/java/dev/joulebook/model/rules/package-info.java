@@ -1,0 +1,5 @@
+/** Rule sets for curves, which are data files. */
+@NullMarked
+package dev.joulebook.model.rules;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,128 @@
+CREATE OR REPLACE TEMP MACRO _differing(one, other) AS
+[name FOR name IN list_distinct(json_keys(one) || json_keys(other))
+  IF json_extract_string(one, name) IS DISTINCT FROM json_extract_string(other, name)];
+
+CREATE OR REPLACE TEMP MACRO _near(one, other, factor) AS coalesce(one <= other * factor AND other <= one * factor, true);
+
+CREATE OR REPLACE TEMP MACRO _sides(a, b) AS TABLE
+SELECT * REPLACE (json_merge_patch(setup, json_object('side', side)) AS setup), '' AS pool
+FROM _choosable, (VALUES ('A'), ('B')) AS sides(side)
+WHERE if(side = 'A', _fits(facts, _choice(a)), _fits(facts, _choice(b)));
+
+-- The contract keys on which the two sides differ.
+CREATE OR REPLACE TEMP MACRO compare_contracts(choice_a, choice_b) AS TABLE
+WITH held AS (
+  SELECT side, name, unnest(_texts(json_extract(facts, name))) AS value
+  FROM (SELECT side, facts, unnest(json_keys(facts)) AS name FROM _sides(choice_a, choice_b))
+  WHERE name NOT IN ('run', 'curve', 'concurrency', 'rate_per_s', 'seed', 'repetition', 'ran_at',
+    'started_at', 'window_start', 'window_end', 'idle_start', 'idle_end', 'imported_from')
+)
+SELECT name AS key, list_sort(list(DISTINCT value) FILTER (side = 'A')) AS a, list_sort(list(DISTINCT value) FILTER (side = 'B')) AS b
+FROM held WHERE value IS NOT NULL AND NOT (name = 'hosts' AND value LIKE 'run:%') GROUP BY name HAVING a IS DISTINCT FROM b ORDER BY name;
+
+-- Every point of both sides. Those of matching workload and load share a `pair`; the rest have `left_out`.
+CREATE OR REPLACE TEMP MACRO compare_points(choice_a, choice_b, slo := NULL, at_boundary := NULL) AS TABLE
+WITH both_sides AS (FROM _sides(choice_a, choice_b)),
+sides_judged AS (FROM _judged('both_sides', slo, 'system')),
+sided AS MATERIALIZED (
+  SELECT setup ->> 'side' AS side, * EXCLUDE (pool), (setup ->> 'side') || runs[1] AS id,
+    count(DISTINCT model) OVER (PARTITION BY setup ->> 'side') AS models
+  FROM _points('sides_judged', at_boundary)
+),
+-- A key that one side leaves unsaid does not part two points, but then their lengths must agree more closely.
+options AS (
+  SELECT a.id AS a_id, b.id AS b_id, _differing(a.setup, b.setup) AS differing,
+    if(a.dataset = b.dataset OR a.workload = b.workload, 2, 1.25) AS slack,
+    CASE WHEN a."load" IS DISTINCT FROM b."load" THEN 1
+      WHEN a.model IS DISTINCT FROM b.model AND greatest(a.models, b.models) > 1 THEN 2
+      WHEN a.dataset <> b.dataset OR a.workload <> b.workload OR a.scenario <> b.scenario OR a.cache_state <> b.cache_state
+        OR (a.setup ->> 'streaming') <> (b.setup ->> 'streaming') THEN 3
+      WHEN a.concurrency IS DISTINCT FROM b.concurrency OR a.rate_per_s IS DISTINCT FROM b.rate_per_s
+        OR (a.setup ->> 'arrivals') <> (b.setup ->> 'arrivals') THEN 4
+      WHEN NOT _near(a.input_tokens_per_request, b.input_tokens_per_request, slack)
+        OR NOT _near(a.output_tokens_per_request, b.output_tokens_per_request, slack) THEN 5
+      ELSE 6 END AS agreement
+  FROM sided AS a, sided AS b WHERE a.side = 'A' AND b.side = 'B' AND a.complete AND b.complete
+),
+-- Of several that match, only two points that are each other's single nearest make a pair.
+nearest AS (
+  FROM options WHERE agreement = 6
+  QUALIFY count(*) OVER (PARTITION BY a_id ORDER BY length(differing)) = 1
+    AND count(*) OVER (PARTITION BY b_id ORDER BY length(differing)) = 1
+),
+pairs AS (
+  SELECT row_number() OVER (ORDER BY a.curve, a.concurrency, a.rate_per_s, a.setup) AS pair, a_id, b_id,
+    CASE WHEN a.accelerator <> b.accelerator OR a.accelerators <> b.accelerators
+        THEN if(list_has_any(differing, ['engine', 'config', 'precision']), 'hardware and software', 'hardware')
+      WHEN coalesce(a.accelerator = b.accelerator AND a.accelerators = b.accelerators, a.system = b.system,
+        (a.setup ->> 'hosts') = (b.setup ->> 'hosts')) IS NOT true THEN 'unknown'
+      WHEN list_contains(differing, 'model') THEN 'another model on the same hardware'
+      WHEN list_contains(differing, 'power_cap_watts') THEN 'another power cap on the same hardware'
+      ELSE 'software only' END AS gain
+  FROM nearest JOIN sided AS a ON a.id = a_id JOIN sided AS b ON b.id = b_id
+),
+closest AS (SELECT id, max(agreement) AS agreement FROM (SELECT unnest([a_id, b_id]) AS id, agreement FROM options) GROUP BY id)
+SELECT side, pair, gain,
+  CASE WHEN NOT complete THEN 'it is incomplete' WHEN pair IS NULL THEN coalesce([
+    'the load models differ', 'the other side lacks this model', 'the other side lacks this workload',
+    'the other side lacks this load', 'the token lengths differ',
+    'another point matches as well or better; narrow the choice'][agreement], 'the other side has no complete point') END AS left_out,
+  sided.* EXCLUDE (side, id, models)
+FROM sided LEFT JOIN closest USING (id)
+LEFT JOIN (SELECT unnest([a_id, b_id]) AS id, pair, gain FROM pairs) USING (id)
+ORDER BY pair, side, curve, concurrency, rate_per_s;
+
+-- Per run: the longest wait for a chunk that others saw during a long prompt's prefill, as the median over such prompts.
+-- Up to 100 prompts, and 4 neighbours of each, keep the cost apart from the run's size.
+CREATE OR REPLACE TEMP MACRO _stalls(source, long_prompt_tokens) AS TABLE
+WITH streamed AS MATERIALIZED (
+  SELECT run, id, fingerprint, input_tokens, epoch_us(sent_at) AS sent, epoch_us(first_token_at) AS first_token, epoch_us(ended_at) AS ended
+  FROM _requests WHERE run IN (SELECT unnest(runs) FROM query_table(source) WHERE itl_p50_ms_mean IS NOT NULL)
+  QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1
+    AND phase = 'measure' AND status = 'ok'
+),
+prefills AS (
+  FROM streamed WHERE input_tokens >= long_prompt_tokens
+    AND run NOT IN (SELECT run FROM runs WHERE request_clock = 'none')
+  QUALIFY row_number() OVER (PARTITION BY run ORDER BY md5(id)) <= 100
+),
+neighbours AS MATERIALIZED (
+  SELECT run, prefill.id AS prompt, prefill.sent AS since, prefill.first_token AS until, other.id, other.fingerprint, other.first_token
+  FROM prefills AS prefill JOIN streamed AS other USING (run)
+  WHERE other.first_token < prefill.first_token AND other.ended >= prefill.first_token
+  QUALIFY row_number() OVER (PARTITION BY run, prefill.id ORDER BY other.first_token, other.id) <= 4
+),
+gaps AS (
+  SELECT *, first_token + sum(gap) OVER (PARTITION BY run, prompt, id ORDER BY turn ROWS UNBOUNDED PRECEDING) AS gap_end
+  FROM (
+    SELECT run, prompt, id, since, until, first_token, unnest(chunk_gaps_us) AS gap, generate_subscripts(chunk_gaps_us, 1) AS turn
+    FROM neighbours JOIN (
+      SELECT run, id, fingerprint, any_value(chunk_gaps_us) AS chunk_gaps_us
+      FROM _requests SEMI JOIN neighbours USING (run, id, fingerprint) GROUP BY ALL) USING (run, id, fingerprint))
+)
+SELECT run, median(longest) / 1000 AS stall_ms
+FROM (SELECT run, max(gap) AS longest FROM gaps WHERE gap_end > since AND gap_end - gap < until GROUP BY run, prompt)
+GROUP BY run HAVING count(*) >= 3;
+
+-- Published rows: each side's best result per accelerator, by model and scenario. The closed division, unless chosen.
+CREATE OR REPLACE TEMP MACRO compare_published(choice_a, choice_b) AS TABLE
+WITH best AS (
+  SELECT side, model, scenario, if(units IN ('Samples/s', 'Queries/s'), 'Queries/s', units) AS unit, entry
+  FROM published_results AS entry, (VALUES ('A', to_json(choice_a)), ('B', to_json(choice_b))) AS sides(side, wanted)
+  WHERE result_per_accelerator > 0 AND _fits(to_json(entry), json_merge_patch('{"division": "closed"}', wanted))
+  QUALIFY row_number() OVER (PARTITION BY side, model, scenario, unit ORDER BY result_per_accelerator DESC, submitter, system, platform) = 1
+),
+paired AS (
+  SELECT model, scenario, unit, any_value(entry) FILTER (side = 'A') AS one, any_value(entry) FILTER (side = 'B') AS other
+  FROM best GROUP BY model, scenario, unit
+)
+SELECT model, scenario, unit || ' per accelerator' AS unit, one.result_per_accelerator AS a, other.result_per_accelerator AS b, b / a AS ratio,
+  CASE WHEN ratio IS NULL THEN 'no claim' WHEN _alike(a, NULL, b, NULL) THEN 'parity' WHEN ratio > 1 THEN 'leads' ELSE 'trails' END AS verdict,
+  CASE WHEN ratio IS NULL THEN NULL WHEN one.accelerator <> other.accelerator THEN 'hardware'
+    WHEN one.accelerators <> other.accelerators THEN 'software and scale'
+    WHEN one.accelerator = other.accelerator THEN 'software only' ELSE 'unknown' END AS gain,
+  one.round AS a_round, one.submitter AS a_submitter, one.accelerator AS a_accelerator, one.accelerators AS a_accelerators,
+  one.availability AS a_availability, one.result AS a_result,
+  other.round AS b_round, other.submitter AS b_submitter, other.accelerator AS b_accelerator, other.accelerators AS b_accelerators,
+  other.availability AS b_availability, other.result AS b_result
+FROM paired ORDER BY model, scenario, unit;

@@ -1,0 +1,99 @@
+CREATE OR REPLACE TEMP MACRO _number(x) AS rtrim(rtrim(format('{:.4f}', x::DOUBLE), '0'), '.');
+
+-- The 95% margin of a difference of two means, from theirs (Banerjee's test, which errs towards a tie).
+CREATE OR REPLACE TEMP MACRO _margin(one, other) AS sqrt(coalesce(one, 0) ** 2 + coalesce(other, 0) ** 2);
+
+-- Single runs have no measured variation, so 1% stands in for it.
+CREATE OR REPLACE TEMP MACRO _alike(a, a_ci95, b, b_ci95) AS
+abs(a - b) <= greatest(_margin(a_ci95, b_ci95), if(a_ci95 + b_ci95 IS NULL, 0.01, 1e-9) * a);
+
+-- Leaving out the ramp and the drain, does the second half of a run look like the first?
+CREATE OR REPLACE TEMP VIEW run_steadiness AS
+WITH halves AS (
+  SELECT run, terms.load = 'closed' AS closed, (item.offset_s + item.bucket_s / 2) / duration_s AS progress, item.*
+  FROM (SELECT run, terms, point.duration_s, unnest(timeline) AS item FROM _described WHERE length(timeline) >= 10)
+  WHERE progress BETWEEN 0.1 AND 0.9
+),
+drifts AS (
+  SELECT run,
+    avg(output_tokens_per_s) FILTER (progress >= 0.5) / nullif(avg(output_tokens_per_s) FILTER (progress < 0.5), 0) - 1 AS throughput_drift,
+    avg(in_flight) FILTER (progress >= 0.5) / nullif(avg(in_flight) FILTER (progress < 0.5), 0) - 1 AS in_flight_drift,
+    -- Random arrivals alone move a half by about this much.
+    if(any_value(closed), 0, 6 / sqrt(sum(ended))) AS chance
+  FROM halves GROUP BY run HAVING sum(ended) >= 20
+)
+SELECT run, throughput_drift, in_flight_drift,
+  abs(throughput_drift) <= 0.1 + chance AND abs(in_flight_drift) <= 0.5 + chance AS steady
+FROM drifts;
+
+-- Like `curves`, for chosen runs: at one boundary, along any contract key, and under other limits.
+CREATE OR REPLACE TEMP MACRO curve_points(choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
+WITH chosen AS (
+  SELECT * REPLACE (if(axis IS NULL, setup,
+    json_merge_patch(setup, json_object(coalesce(axis, ''), json_extract(facts, axis::VARCHAR)))) AS setup), '' AS pool
+  FROM _choosable WHERE _fits(facts, _choice(choice))
+),
+chosen_judged AS (FROM _judged('chosen', slo, speed)),
+chosen_points AS (FROM _points('chosen_judged', at_boundary)),
+-- The keys that tell a curve's points apart.
+telling AS (
+  SELECT curve, list(name ORDER BY name NOT IN ('concurrency', 'rate_per_s'), name) AS names FROM (
+    SELECT curve, name FROM (SELECT DISTINCT curve, unnest(json_keys(setup)) AS name FROM chosen_points) JOIN chosen_points USING (curve)
+    WHERE name <> 'curve'
+    GROUP BY curve, name HAVING name = axis OR count(DISTINCT coalesce(json_extract_string(setup, name), '')) > 1)
+  GROUP BY curve
+),
+doubts AS (
+  SELECT runs[1] AS first_run, bool_and(steady) AS steady, list_sort(list_distinct(list(code))) AS flags
+  FROM (SELECT runs, unnest(runs) AS run FROM chosen_points)
+  LEFT JOIN (FROM run_steadiness WHERE run IN (SELECT run FROM chosen)) USING (run) LEFT JOIN run_flags USING (run)
+  GROUP BY first_run
+)
+SELECT * EXCLUDE (pool, names, first_run) REPLACE (coalesce(_label(setup, names), point) AS point),
+  if(boundary IN ('gpu', 'module'), wh_per_successful_task_mean * (1 + host_watts / watts_mean), NULL) AS what_if_wh_per_successful_task
+FROM _marked('chosen_points', axis, speed) LEFT JOIN telling USING (curve) JOIN doubts ON first_run = runs[1]
+ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR, curve, "load", load_level, power_cap_watts, point, complete DESC;
+
+-- The best measured points that meet the SLO, and those that tie with them.
+CREATE OR REPLACE TEMP MACRO curve_winners(choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
+WITH eligible AS (
+  FROM curve_points(choice, slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts)
+  WHERE complete AND coalesce(meets_slo, limits = '')
+),
+priced AS (
+  SELECT count(DISTINCT coalesce(currency, '')) = 1 AND count(DISTINCT priced_boundary) <= 1
+      AND count(DISTINCT coalesce(electricity_only, false)) = 1 AS one_basis
+  FROM eligible WHERE cost_per_million_useful_tokens_mean IS NOT NULL
+),
+entries AS (
+  SELECT curve, point, runs, repetitions, judged_on, meter_tolerance, energy_low_factor, energy_high_factor,
+    json_object('curve', curve, 'hosts', setup -> 'hosts', 'gpus', setup -> 'gpus', 'system', system) AS meter,
+    unnest([
+      {place: 1, title: 'fastest', sign: -1, value: coalesce(useful_tokens_per_s_mean, output_tokens_per_s_mean),
+        ci95: if(useful_tokens_per_s_mean IS NULL, output_tokens_per_s_ci95, useful_tokens_per_s_ci95),
+        unit: if(useful_tokens_per_s_mean IS NULL, 'output', 'useful') || ' tokens/s', boundary: NULL},
+      {place: 2, title: 'cheapest', sign: 1, value: if(one_basis, cost_per_million_useful_tokens_mean, NULL),
+        ci95: cost_per_million_useful_tokens_ci95, unit: concat_ws(' ', currency, 'per million useful tokens'), boundary: NULL},
+      {place: 3, title: 'most frugal', sign: 1, value: wh_per_successful_task_mean, ci95: wh_per_successful_task_ci95,
+        unit: 'Wh per successful task', boundary: boundary},
+      {place: 4, title: 'most frugal (what-if)', sign: 1, value: what_if_wh_per_successful_task,
+        ci95: wh_per_successful_task_ci95 * what_if_wh_per_successful_task / wh_per_successful_task_mean,
+        unit: 'Wh per successful task', boundary: boundary || ' + ' || _number(host_watts) || ' W assumed for the host'}
+    ], recursive := true)
+  FROM eligible, priced
+  -- Successes under different limits cannot be ranked.
+  WHERE (SELECT count(DISTINCT limits) FROM eligible) = 1
+),
+ranked AS (
+  SELECT *, if(place >= 3, value * energy_low_factor, NULL) AS low, if(place >= 3, value * energy_high_factor, NULL) AS high,
+    row_number() OVER race AS rank,
+    first({value: value, ci95: ci95, high: high, meter: meter, tolerance: meter_tolerance}) OVER race AS best
+  FROM entries WHERE value IS NOT NULL
+  WINDOW race AS (PARTITION BY place ORDER BY sign * value, curve, point)
+)
+SELECT title, rank > 1 AS tie, curve, point, value, unit, boundary, low, high, ci95, repetitions, judged_on, runs
+FROM ranked
+-- One sensor errs alike at both points, so its tolerance cannot reorder them; the rest of the bounds can.
+WHERE _alike(best.value, best.ci95, value, ci95)
+  OR if(meter = best.meter, low / (1 - meter_tolerance) <= best.high / (1 + best.tolerance), low <= best.high)
+ORDER BY place, rank;
