@@ -1,6 +1,7 @@
 package dev.joulebook.ingest.openai;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -33,6 +34,13 @@ final class Answer {
   private boolean finished;
   private boolean understood;
   private boolean reasoned;
+  private @Nullable Stencil stencil;
+
+  // The pieces of text in the event being parsed, and where the last one lies.
+  private int texts;
+  private int textStart;
+  private int textEnd;
+  private boolean textVisible;
 
   Answer(boolean keepText) {
     answer = keepText ? new StringBuilder() : null;
@@ -41,6 +49,20 @@ final class Answer {
 
   /** {@code at} is when its bytes arrived, taken before any parsing. */
   void read(byte[] json, int length, long at) {
+    int plain = stencil == null ? 0 : stencil.match(json, length);
+    if (stencil != null && plain > 0) {
+      chars += plain;
+      if (generated != null) {
+        keep(stencil.text(json, plain), stencil.isVisible());
+      }
+      chunk(at);
+    } else {
+      parse(json, length, at);
+    }
+  }
+
+  private void parse(byte[] json, int length, long at) {
+    texts = 0;
     int before = chars;
     Integer countedBefore = output;
     try (JsonParser parser = Json.FACTORY.createParser(json, 0, length)) {
@@ -49,6 +71,11 @@ final class Answer {
     } catch (IOException malformed) {
       fail("the reply is not JSON");
     }
+    // Offsets are in bytes only for UTF-8, which is all that a stream may be.
+    stencil =
+        texts == 1 && textStart > 0 && error == null
+            ? new Stencil(json, length, textStart, textEnd, textVisible)
+            : null;
     // A role, a finish reason or a count alone is no token.
     if (chars > before) {
       chunk(at);
@@ -179,14 +206,22 @@ final class Answer {
   }
 
   private void text(JsonParser parser, boolean visible) throws IOException {
-    if (parser.hasToken(JsonToken.VALUE_STRING)) {
+    if (parser.hasToken(JsonToken.VALUE_STRING) && parser.getTextLength() > 0) {
       chars += parser.getTextLength();
+      texts++;
+      textStart = (int) parser.currentTokenLocation().getByteOffset() + 1;
+      textEnd = (int) parser.currentLocation().getByteOffset() - 1;
+      textVisible = visible;
       if (generated != null) {
-        generated.append(parser.getText());
+        keep(parser.getText(), visible);
       }
-      if (answer != null && visible) {
-        answer.append(parser.getText());
-      }
+    }
+  }
+
+  private void keep(String text, boolean visible) {
+    requireNonNull(generated).append(text);
+    if (visible) {
+      requireNonNull(answer).append(text);
     }
   }
 

@@ -43,7 +43,7 @@ final class EventStream {
       }
       afterReturn = false;
       int start = at;
-      while (at < length && bytes[at] != '\n' && bytes[at] != '\r') {
+      while (at < length && (bytes[at] > '\r' || (bytes[at] != '\n' && bytes[at] != '\r'))) {
         at++;
       }
       append(bytes, start, at - start);

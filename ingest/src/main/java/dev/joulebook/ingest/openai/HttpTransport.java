@@ -17,10 +17,11 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
+import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpClientCodec;
 import io.netty.handler.codec.http.HttpContent;
@@ -32,6 +33,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -162,7 +164,7 @@ public final class HttpTransport implements Transport {
   }
 
   /** One connection, and the exchange on it. */
-  private final class Link extends SimpleChannelInboundHandler<HttpObject> {
+  private final class Link extends ChannelInboundHandlerAdapter {
     private @Nullable ChannelFuture connected;
     private @Nullable Exchange exchange;
     private Runnable callOffTimer = () -> {};
@@ -218,8 +220,40 @@ public final class HttpTransport implements Transport {
     }
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
+    public void channelRead(ChannelHandlerContext context, Object message) {
       long at = loop.now();
+      // Nearly every message is a plain chunk, and a test for a class is far cheaper than one for
+      // an interface.
+      if (exchange != null && message.getClass() == DefaultHttpContent.class) {
+        DefaultHttpContent chunk = (DefaultHttpContent) message;
+        try {
+          body(exchange, chunk.content(), at);
+        } finally {
+          chunk.release();
+        }
+        return;
+      }
+      try {
+        read(context, (HttpObject) message, at);
+      } finally {
+        ReferenceCountUtil.release(message);
+      }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+      // No handler comes after this one.
+    }
+
+    private void body(Exchange current, ByteBuf bytes, long at) {
+      while (bytes.isReadable() && !current.isOver()) {
+        int length = Math.min(scratch.length, bytes.readableBytes());
+        bytes.readBytes(scratch, 0, length);
+        current.body(scratch, length, at);
+      }
+    }
+
+    private void read(ChannelHandlerContext context, HttpObject part, long at) {
       Exchange current = exchange;
       if (current == null || part.decoderResult().isFailure()) {
         exceptionCaught(context, new IOException("the reply is not HTTP, or is cut off"));
@@ -236,11 +270,7 @@ public final class HttpTransport implements Transport {
                 || (target.isStreaming() && !type.contains("/json") && !type.contains("html")));
       }
       if (part instanceof HttpContent content) {
-        for (ByteBuf bytes = content.content(); bytes.isReadable() && !current.isOver(); ) {
-          int length = Math.min(scratch.length, bytes.readableBytes());
-          bytes.readBytes(scratch, 0, length);
-          current.body(scratch, length, at);
-        }
+        body(current, content.content(), at);
       }
       if (part instanceof LastHttpContent && !interim) {
         current.complete(at);

@@ -190,4 +190,37 @@ class ExchangeTest {
                             : "{}[]\"\n9".charAt(random.nextInt(7))));
     assertThat(receive(200, true, List.of(all)).endedAt()).isPositive();
   }
+
+  @Property(seed = "7", tries = 300)
+  void eventsThatRepeatTheirFrameReadAsIfEachWereParsed(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<String> texts =
+        List.of(
+            "a",
+            "two words",
+            "",
+            "\u00e9",
+            "x\\ny",
+            "q\\\"",
+            "a','reasoning':'b",
+            "a'},'finish_reason':'abort','x':{'y':'");
+    List<String> frames =
+        List.of(
+            "'content':'%s'",
+            "'reasoning':'%s'",
+            "'reasoning':'%1$s','reasoning_content':'%1$s'",
+            "'content':'c','reasoning':'%s'");
+    List<String> alike = new ArrayList<>();
+    List<String> unlike = new ArrayList<>();
+    String frame = frames.get(0);
+    for (int i = 0; i < 12; i++) {
+      frame = random.nextInt(4) == 0 ? frames.get(random.nextInt(frames.size())) : frame;
+      String fields = frame.formatted(texts.get(random.nextInt(i == 11 ? 8 : 7)));
+      alike.add(delta(fields));
+      unlike.add(delta("'n':" + i + "," + fields));
+    }
+    assertThat(stream(alike.toArray(String[]::new)))
+        .usingRecursiveComparison()
+        .isEqualTo(stream(unlike.toArray(String[]::new)));
+  }
 }
