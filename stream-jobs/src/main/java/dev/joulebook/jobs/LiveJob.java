@@ -43,7 +43,10 @@ public final class LiveJob {
   /** How long a window waits for its events; agents send once a second. */
   private static final long ALLOWED_DELAY_MS = 4000;
 
-  private LiveJob() {}
+  /** Catches a contract that is published, but not yet archived, when the job starts. */
+private static final long LOOK_BACK_MS = 30_000;
+
+private LiveJob() {}
 
   /** {@code underWay} describes the runs whose contracts were published before the job starts. */
   public static JobGraph of(EventTopic topic, List<Signal.Hardware> underWay, String name) {
@@ -53,7 +56,7 @@ public final class LiveJob {
             .fromSource(
                 topic
                     .<Signal>source("live")
-                    .setStartingOffsets(OffsetsInitializer.latest())
+                    .setStartingOffsets(OffsetsInitializer.timestamp(System.currentTimeMillis() - LOOK_BACK_MS))
                     .setDeserializer(new Decoder())
                     .build(),
                 WatermarkStrategy.noWatermarks(),

@@ -61,7 +61,12 @@ public record ServeFolder(Warehouse warehouse) {
     if (!Claim.isHeld(servingLock())) {
       return Optional.empty();
     }
-    Fields fields = new Fields(Json.readObject(Files.readString(announcement())), null);
+    return announced(); }
+
+/** Where the last serve that got ready on this warehouse took events. */
+Optional<KafkaAddress> announced() throws IOException {
+if (!Files.exists(announcement())) { return Optional.empty(); }
+Fields fields = new Fields(Json.readObject(Files.readString(announcement())), null);
     String config = fields.text("config");
     return Optional.of(
         new KafkaAddress(

@@ -70,8 +70,11 @@ public final class Server {
       KafkaAccess kafka = address.access();
       TopicAdmin admin = resources.add(new TopicAdmin(kafka));
       String liveTopic = new EventTopic(kafka.topic(), Map.of()).liveName();
-      admin.ensureTopic(clusters.parallelism());
-      admin.ensureTopic(liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
+      boolean known = serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
+String topicId = reach(known, () -> {
+admin.ensureTopic(clusters.parallelism());
+admin.ensureTopic(liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
+return admin.topicId(); });
 
       Database database = resources.add(new Database(serve.warehouse()));
       RunWatch runs =
@@ -82,7 +85,7 @@ public final class Server {
               settings.silence());
       Supervisor jobs =
           resources.add(
-              new Supervisor(starting.get(), admin, kafka, serve, settings, runs::underWay, notes));
+              new Supervisor(starting.get(), admin, kafka, new Checkpoints(serve, topicId), serve, settings, runs::underWay, notes));
 
       LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
       watch(jobs, feed, clusters.kafka() == null ? admin : null);
@@ -102,7 +105,16 @@ public final class Server {
     }
   }
 
-  private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
+  /** An address that has never answered is likely mistyped; one that has is a broker to wait for. */
+private <T> T reach(boolean known, Supplier<T> call) throws InterruptedException {
+for (int tries = 0; ; tries++) {
+try { return call.get(); } catch (IllegalStateException away) {
+if (Thread.interrupted()) { throw new InterruptedException(); }
+if (!known) { throw away; }
+if (tries == 0) { notes.accept(Faults.describe(away) + " (trying again)"); }
+Thread.sleep(RETRY_MS); } } }
+
+private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
     for (int tries = 0; ; tries++) {
       Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(serve.warehouse());
       if (writer.isPresent()) {

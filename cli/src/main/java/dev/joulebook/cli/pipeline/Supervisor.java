@@ -47,18 +47,15 @@ final class Supervisor implements Closeable {
   Supervisor(
       FlinkCluster flink,
       TopicAdmin admin,
-      KafkaAccess kafka,
-      ServeFolder serve,
+      KafkaAccess kafka, Checkpoints checkpoints, ServeFolder serve,
       ServeSettings settings,
       Supplier<List<Signal.Hardware>> underWay,
-      Consumer<String> notes)
-      throws IOException, InterruptedException {
-    this.flink = flink;
+      Consumer<String> notes) throws InterruptedException { this.flink = flink;
     this.admin = admin;
     this.underWay = underWay;
     this.notes = notes;
     topic = new EventTopic(kafka.topic(), kafka.clientSettings());
-    checkpoints = new Checkpoints(serve, admin.topicId());
+    this.checkpoints = checkpoints;
     tables = serve.warehouse().tables();
     parallelism = settings.clusters().parallelism();
     savepoint = settings.savepoint();
