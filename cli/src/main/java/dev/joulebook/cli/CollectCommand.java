@@ -8,26 +8,32 @@ import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterCheck;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.Reading;
+import dev.joulebook.ingest.meters.UsageCounters;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Rows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "collect", description = "Publish this host's power meters until stopped.")
+@Command(
+    name = "collect",
+    description = "Publish this host's power meters, and its servers' usage, until stopped.")
 final class CollectCommand implements Callable<Integer> {
   @Option(
       names = "--check",
@@ -63,25 +69,29 @@ final class CollectCommand implements Callable<Integer> {
     }
     try (StatusLine status = common.status()) {
       KafkaAddress named = kafka.address();
-      List<MeterSource> sources = meters.sources(status::note);
+      List<UsageCounters> servers = new ArrayList<>();
+      List<MeterSource> sources = meters.sources(status::note, servers::add);
       if (check) {
-        return check(sources, status);
+        return Math.max(check(sources, status), checkUsage(servers, status));
       }
       ServeFolder serve = new ServeFolder(common.warehouse());
       Path folder = spool != null ? spool : defaultSpool(named, serve);
       Supplier<KafkaAccess> destination = () -> (named != null ? named : find(serve)).access();
       status.note(
-          "reading %s for host %s"
-              .formatted(
-                  Words.some(sources.stream().map(MeterSource::label).toList()),
-                  sources.get(0).host()));
+          "reading "
+              + Words.some(
+                  Stream.concat(
+                          sources.stream().map(MeterSource::label),
+                          servers.stream().map(UsageCounters::label))
+                      .toList())
+              + (sources.isEmpty() ? "" : " for host " + sources.get(0).host()));
       UntilStopped.run(
           () -> {
             Relay relay =
                 new Relay(
                     destination, folder, (long) spoolMb << 20, Clock.systemUTC(), status::note);
             try (Collector unused =
-                new Collector(sources, relay, Clock.systemUTC(), status::note)) {
+                new Collector(sources, servers, relay, Clock.systemUTC(), status::note)) {
               Thread.sleep(Math.round(durationS * 1e3));
             }
           });
@@ -113,6 +123,16 @@ final class CollectCommand implements Callable<Integer> {
         checks.stream().map(MeterCheck::problem).filter(Objects::nonNull).toList();
     problems.forEach(status::note);
     return problems.isEmpty() ? 0 : 1;
+  }
+
+  private static int checkUsage(List<UsageCounters> servers, StatusLine status) {
+    int exit = 0;
+    for (UsageCounters server : servers) {
+      String problem = server.read(Times.nanos(Instant.now())).problem();
+      status.note(problem == null ? server.label() + " gives its usage counters" : problem);
+      exit = problem == null ? exit : 1;
+    }
+    return exit;
   }
 
   /** One for each destination, so that samples which waited never reach another warehouse. */

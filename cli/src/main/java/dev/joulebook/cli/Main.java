@@ -74,6 +74,7 @@ public final class Main {
             ViewingCommands.ALL,
             DecidingCommands.ALL,
             List.of(
+                FleetCommand.class,
                 ServeCommand.class,
                 CollectCommand.class,
                 SimulateCommand.class,

@@ -2,6 +2,7 @@ package dev.joulebook.cli;
 
 import dev.joulebook.ingest.meters.MeterList;
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.UsageCounters;
 import dev.joulebook.model.Fields;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,13 +36,19 @@ final class MeterOptions {
   }
 
   List<MeterSource> sources(Consumer<String> notes) throws InterruptedException {
+    return sources(notes, server -> {});
+  }
+
+  /** Also gives {@code servers} those whose usage the file asks for. */
+  List<MeterSource> sources(Consumer<String> notes, Consumer<UsageCounters> servers)
+      throws InterruptedException {
     String name = Fields.nameOf("--host", host);
     List<MeterSource> sources =
-        new ArrayList<>(file == null ? List.of() : MeterList.read(file, name));
+        new ArrayList<>(file == null ? List.of() : MeterList.read(file, name, servers));
     // Short cuts are on the same host as the file's meters.
     String same = name == null && !sources.isEmpty() ? sources.get(0).host() : name;
     dcgm.forEach(url -> sources.add(MeterList.shortCut("dcgm", url, same)));
     amd.forEach(url -> sources.add(MeterList.shortCut("amd", url, same)));
-    return sources.isEmpty() ? MeterList.detect(name, notes) : sources;
+    return !areNamed() ? MeterList.detect(name, notes) : sources;
   }
 }

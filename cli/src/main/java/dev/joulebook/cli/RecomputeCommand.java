@@ -1,11 +1,8 @@
 package dev.joulebook.cli;
 
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.StoredRuns;
-import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -19,12 +16,7 @@ final class RecomputeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Warehouse warehouse = writing.common.warehouse();
-    if (!warehouse.exists()
-        && !Files.exists(warehouse.tables())
-        && !Files.exists(Writing.journals(warehouse))) {
-      throw new BadInputException(warehouse.folder() + " holds no warehouse; check --warehouse");
-    }
+    Writing.requireWarehouse(writing.common.warehouse());
     try (StatusLine status = writing.common.status()) {
       writing.apply(
           status,

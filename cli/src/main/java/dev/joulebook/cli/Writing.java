@@ -1,12 +1,18 @@
 package dev.joulebook.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.joulebook.cli.pipeline.Pipeline;
 import dev.joulebook.dashboards.terminal.Headlines;
 import dev.joulebook.ingest.bench.Journal;
 import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.StoredRuns;
 import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.fleet.Overlaps;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -74,16 +80,40 @@ final class Writing {
 
   /** Checks staged events against the archive, and delivers them. */
   void deliver(StatusLine status, StagedImport staged) throws IOException, InterruptedException {
-    apply(
-        status,
-        pipeline -> {
-          staged.reconcile(new StoredRuns(pipeline.database()));
-          staged.notes().forEach(status::note);
-          pipeline.deliver(staged);
-          if (staged.runs().isEmpty()) {
-            status.note("the readings are stored, and count for any run of their host and time");
-          }
-          return staged.runs();
-        });
+    boolean changed =
+        report(
+            status,
+            pipeline -> {
+              staged.reconcile(new StoredRuns(pipeline.database()));
+              List<String> endings = Overlaps.check(staged.fleetEvents(), pipeline.database());
+              staged.notes().forEach(status::note);
+              endings.forEach(status::note);
+              pipeline.deliver(staged);
+              return staged.runs();
+            });
+    if (staged.runs().isEmpty()) {
+      status.note(stored(staged));
+    } else if (!changed) {
+      status.note("no result changed");
+    }
+  }
+
+  private static String stored(StagedImport staged) {
+    Map<String, Long> counts = staged.context().counts();
+    return "stored "
+        + counts.entrySet().stream()
+            .map(kind -> Words.count(kind.getValue(), kind.getKey()))
+            .collect(joining(", "))
+        + (counts.containsKey("reading")
+            ? "; readings count for the fleet, and for any run of their host and time"
+            : "");
+  }
+
+  static void requireWarehouse(Warehouse warehouse) {
+    if (!warehouse.exists()
+        && !Files.exists(warehouse.tables())
+        && !Files.exists(journals(warehouse))) {
+      throw new BadInputException(warehouse.folder() + " holds no warehouse; check --warehouse");
+    }
   }
 }

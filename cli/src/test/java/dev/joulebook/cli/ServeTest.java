@@ -195,6 +195,7 @@ class ServeTest {
         try (Collector unused =
             new Collector(
                 MeterList.read(meters, null),
+                List.of(),
                 new Relay(() -> kafka, spool, 1 << 20, fast, notes::add),
                 fast,
                 notes::add)) {

@@ -223,6 +223,10 @@ final class Boundaries {
         WALL_ALLOCATED,
         EnergyMethod.DERIVED,
         Stream.concat(wall.meters().stream(), allGpus.stream()).toList(),
+        Stream.concat(
+                wall.meters().stream().map(meter -> share),
+                allGpus.stream().map(gpu -> ownGpus.contains(gpu) ? 1 - share : -share))
+            .toList(),
         Math.min(wall.coverage(), all.coverage()),
         own.plus(wallJoules.minus(allJoules).times(share)),
         true);

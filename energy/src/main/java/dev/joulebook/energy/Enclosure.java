@@ -4,6 +4,7 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.result.BoundaryEnergy;
 import dev.joulebook.model.result.EnergyMethod;
 import dev.joulebook.model.result.OperatingPoint;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The energy inside one boundary, measured or derived.
  *
+ * @param weights how much of each meter is in it
  * @param joules null where the boundary was not wholly measured
  * @param ownsAll false where it also holds GPUs that are not the run's
  */
@@ -19,6 +21,7 @@ record Enclosure(
     String name,
     EnergyMethod method,
     List<Meter> meters,
+    List<Double> weights,
     double coverage,
     @Nullable Joules joules,
     boolean ownsAll) {
@@ -31,18 +34,35 @@ record Enclosure(
         boundary.label(),
         methods.size() == 1 ? methods.iterator().next() : EnergyMethod.MIXED,
         meters,
+        Collections.nCopies(meters.size(), 1.0),
         whole ? meters.stream().mapToDouble(m -> m.figure().coverage()).min().orElse(0) : 0,
         measured ? meters.stream().map(Meter::joules).reduce(Joules.ZERO, Joules::plus) : null,
         ownsAll);
   }
 
   Enclosure withheld() {
-    return new Enclosure(name, method, meters, coverage, null, ownsAll);
+    return new Enclosure(name, method, meters, weights, coverage, null, ownsAll);
   }
 
   Enclosure scaled(String derivedName, double factor) {
     Joules scaled = joules == null ? null : joules.times(factor);
-    return new Enclosure(derivedName, EnergyMethod.DERIVED, meters, coverage, scaled, ownsAll);
+    return new Enclosure(
+        derivedName,
+        EnergyMethod.DERIVED,
+        meters,
+        weights.stream().map(weight -> weight * factor).toList(),
+        coverage,
+        scaled,
+        ownsAll);
+  }
+
+  /** A part of the window's energy; the parts add up to the figure. */
+  double joulesBetween(long from, long to) {
+    double sum = 0;
+    for (int i = 0; i < meters.size(); i++) {
+      sum += weights.get(i) * meters.get(i).figure().joulesBetween(from, to);
+    }
+    return sum;
   }
 
   BoundaryEnergy result(OperatingPoint point, @Nullable Double idleWatts) {

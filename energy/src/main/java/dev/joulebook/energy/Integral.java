@@ -66,6 +66,12 @@ final class Integral {
     return whole.joules() / coverage();
   }
 
+  /** Uncovered time is at the mean power, as it is in {@link #joules}. */
+  double joulesBetween(long from, long to) {
+    Covered part = between(from, to);
+    return part.joules() + whole.joules() * ((to - from - part.nanos()) / (double) whole.nanos());
+  }
+
   double lowJoules() {
     return Math.max(0, whole.joules() + uncoveredSeconds() * lowestWatts - edgeSteps());
   }

@@ -37,7 +37,7 @@ record Metering(List<Meter> meters, List<Meter.Id> nearby, PowerReach reach) {
 
   /** Adds to {@code digest} only the readings that matter, so others make no new revision. */
   static Metering read(
-      RunArchive archive,
+      PowerArchive archive,
       Set<String> hosts,
       Window window,
       Contract contract,

@@ -1,19 +1,14 @@
 package dev.joulebook.energy;
 
-import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunFact;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** A run's archived events, in any order and with any duplicates. */
-public interface RunArchive {
+public interface RunArchive extends PowerArchive {
   List<RunFact> facts();
 
   /** Chunk gaps outweigh all else, so they are streamed in a pass of their own and never held. */
   void requests(boolean withGaps, Consumer<Request> visitor);
-
-  /** The readings of these hosts in this span, edges included. */
-  void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor);
 }

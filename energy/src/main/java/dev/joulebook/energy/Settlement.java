@@ -14,6 +14,7 @@ import dev.joulebook.model.result.ClassPoint;
 import dev.joulebook.model.result.Cost;
 import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.OperatingPoint;
+import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
 import dev.joulebook.model.result.RunState;
 import dev.joulebook.model.table.SettleOrder;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Computes one revision of a run from its archived events, and from nothing else. */
@@ -41,6 +43,7 @@ public final class Settlement {
   private final Fingerprint digest = new Fingerprint().add(RunResult.ALGORITHM);
   private final Declarations declared;
   private final Map<String, Request> requestsById;
+  private Optional<Allocation> allocation = Optional.empty();
 
   private Settlement(SettleOrder order, RunArchive archive) {
     this.order = order;
@@ -56,13 +59,20 @@ public final class Settlement {
     requestsById = distinct.winners();
   }
 
-  /** The run's next revision, or nothing where the last one still stands. */
-  public static Optional<RunResult> settle(SettleOrder order, RunArchive archive) {
-    RunResult result = new Settlement(order, archive).result();
+  /**
+   * The run's next revision and its requests' shares of energy, or nothing where the last one still
+   * stands.
+   */
+  public static Optional<RunResult> settle(
+      SettleOrder order, RunArchive archive, Consumer<RequestShare> shares) {
+    Settlement settlement = new Settlement(order, archive);
+    RunResult result = settlement.result();
     boolean stillGoing = result.state() == RunState.RUNNING && order.lastRevision() > 0;
-    return stillGoing || result.inputDigest().equals(order.lastDigest())
-        ? Optional.empty()
-        : Optional.of(result);
+    if (stillGoing || result.inputDigest().equals(order.lastDigest())) {
+      return Optional.empty();
+    }
+    settlement.allocation.ifPresent(allocated -> allocated.eachShare(result, shares));
+    return Optional.of(result);
   }
 
   /** What a run would settle to if these events were all of it. */
@@ -128,7 +138,10 @@ public final class Settlement {
         List.of(),
         List.of(),
         null,
-        List.of());
+        List.of(),
+        List.of(),
+        null,
+        null);
   }
 
   private RunResult withFigures(RunState state) {
@@ -168,6 +181,7 @@ public final class Settlement {
     List<BoundaryEnergy> energy =
         enclosures.stream().map(each -> each.result(point, idle.watts().get(each.name()))).toList();
     Cost cost = Pricing.cost(workload, enclosures, contract, flags);
+    allocation = Allocation.of(requests, declared, placement, enclosures);
     return new RunResult(
         order.run(),
         order.lastRevision() + 1,
@@ -188,7 +202,10 @@ public final class Settlement {
             point.outputTokens() != null,
             boundaries == null ? Map.of() : boundaries.measured()),
         idle.reach(),
-        classes);
+        classes,
+        allocation.map(Allocation::uses).orElse(List.of()),
+        workload.billedInputTokens(),
+        workload.billedOutputTokens());
   }
 
   private static SortedMap<String, GapHistogram> classesOf(List<Request> requests) {

@@ -11,6 +11,7 @@ import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.result.BoundaryEnergy;
 import dev.joulebook.model.result.Flag;
 import dev.joulebook.model.result.OperatingPoint;
+import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
 import dev.joulebook.model.table.SettleOrder;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ final class Scene implements RunArchive {
   static final long START = 1_772_445_600L * Times.SECOND;
 
   final List<Event> events = new ArrayList<>();
+  final List<RequestShare> shares = new ArrayList<>();
   private boolean ended = true;
 
   Scene(String contract) {
@@ -92,7 +94,9 @@ final class Scene implements RunArchive {
 
   Optional<RunResult> settle(int revision, String digest, boolean silent) {
     return Settlement.settle(
-        new SettleOrder("r", revision, digest, 1, silent, List.of(), List.of(), List.of()), this);
+        new SettleOrder("r", revision, digest, 1, silent, List.of(), List.of(), List.of()),
+        this,
+        shares::add);
   }
 
   OperatingPoint point() {

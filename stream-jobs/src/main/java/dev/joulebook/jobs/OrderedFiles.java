@@ -11,10 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
-import org.apache.parquet.filter2.predicate.Operators;
 import org.apache.parquet.io.api.Binary;
 
 /** A run's events, read from the Parquet files that its order names. */
@@ -49,23 +47,7 @@ record OrderedFiles(SettleOrder order) implements RunArchive {
 
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
-    Operators.LongColumn time = FilterApi.longColumn("sampled_at");
-    FilterPredicate wanted =
-        FilterApi.and(
-            FilterApi.in(
-                FilterApi.binaryColumn("host"),
-                hosts.stream().map(Binary::fromString).collect(Collectors.toSet())),
-            FilterApi.and(FilterApi.gtEq(time, since), FilterApi.ltEq(time, until)));
-    new RecordFileReader<>(PowerSample.class, Set.of())
-        .read(
-            order.powerFiles(),
-            wanted,
-            sample -> {
-              long at = sample.sampledAt();
-              if (at >= since && at <= until && hosts.contains(sample.host())) {
-                visitor.accept(sample);
-              }
-            });
+    new PowerFiles(order.powerFiles()).power(hosts, since, until, visitor);
   }
 
   private FilterPredicate thisRun() {

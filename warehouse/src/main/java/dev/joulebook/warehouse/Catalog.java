@@ -1,24 +1,17 @@
 package dev.joulebook.warehouse;
 
-import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.Json;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.table.Table;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * The list of a warehouse's files, kept in {@code warehouse.json} and replaced atomically.
@@ -27,72 +20,35 @@ import java.util.stream.Collectors;
  * @param unsettled the files whose effect on results may not have been computed yet
  * @param superseded files that a merged one has replaced, by Unix second; readers may still have
  *     them open
+ * @param staleHours the hours, in Unix nanoseconds, in which some host's result may be out of date,
+ *     each with the sequence since which it has been
+ * @param prunedBefore raw events from before this instant may have been deleted; 0 if none were
  */
 public record Catalog(
     long sequence,
     SortedSet<TableFile> files,
     SortedSet<TableFile> unsettled,
-    SortedMap<TableFile, Long> superseded) {
-  static final String FILE = "warehouse.json";
-  static final int FORMAT = 1;
-  static final Catalog EMPTY = new Catalog(0, new TreeSet<>(), new TreeSet<>(), new TreeMap<>());
-
-  static Catalog read(Path folder) {
-    Path file = folder.resolve(FILE);
-    if (!Files.exists(file)) {
-      return EMPTY;
-    }
-    long format;
-    try {
-      Fields fields = new Fields(Json.readObject(Files.readString(file)), null);
-      format = fields.required("format", fields::total);
-      if (format <= FORMAT) {
-        return new Catalog(
-            fields.required("sequence", fields::total),
-            files(fields, "files"),
-            files(fields, "unsettled"),
-            superseded(fields));
-      }
-    } catch (BadInputException | CharacterCodingException damaged) {
-      throw new IllegalStateException(
-          file + " is damaged; delete it and run recompute, which lists the files again");
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
-    throw new BadInputException(
-        "%s has format %d, and this release reads up to %d; upgrade Joulebook"
-            .formatted(folder, format, FORMAT));
-  }
+    SortedMap<TableFile, Long> superseded,
+    SortedMap<Long, Long> staleHours,
+    long prunedBefore) {
+  static final Catalog EMPTY =
+      new Catalog(0, new TreeSet<>(), new TreeSet<>(), new TreeMap<>(), new TreeMap<>(), 0);
+  static final int FORMAT = 2;
 
   public List<TableFile> files(Table table) {
     return in(table, files);
   }
 
+  /** The files in a table's dated folders, both days included. */
+  List<TableFile> files(Table table, LocalDate first, LocalDate last) {
+    return List.copyOf(
+        files.subSet(
+            new TableFile(Table.ROOT + "/" + table.folder(first) + "/"),
+            new TableFile(Table.ROOT + "/" + table.folder(last) + "0")));
+  }
+
   static List<TableFile> in(Table table, Collection<TableFile> files) {
     return files.stream().filter(file -> file.isIn(table)).toList();
-  }
-
-  Catalog adopting(Collection<TableFile> found) {
-    List<TableFile> events =
-        found.stream()
-            .filter(file -> !file.isIn(Table.RESULTS) && !file.isIn(Table.REJECTS))
-            .toList();
-    return new Catalog(sequence + 1, union(files, found), union(unsettled, events), superseded);
-  }
-
-  /**
-   * Results can be computed again, so deleted ones are forgotten; a lost event file stays an error.
-   */
-  Catalog withoutLostResults(Set<TableFile> onDisk) {
-    SortedSet<TableFile> kept = new TreeSet<>(files);
-    kept.removeIf(file -> file.isIn(Table.RESULTS) && !onDisk.contains(file));
-    return new Catalog(sequence, kept, unsettled, superseded);
-  }
-
-  Catalog settling(Collection<TableFile> settled) {
-    SortedSet<TableFile> rest = new TreeSet<>(unsettled);
-    settled.forEach(rest::remove);
-    return new Catalog(sequence, files, rest, superseded);
   }
 
   /** Whether results reflect this file. */
@@ -100,54 +56,101 @@ public record Catalog(
     return superseded.containsKey(file) || (files.contains(file) && !unsettled.contains(file));
   }
 
+  /**
+   * A window that begins before this instant may have lost readings to pruning, so its result is
+   * never computed again.
+   */
+  public long frozenBefore() {
+    return prunedBefore == 0 ? 0 : prunedBefore + PowerSample.REACH_NANOS;
+  }
+
+  Catalog adopting(Collection<TableFile> found) {
+    List<TableFile> events =
+        found.stream().filter(file -> Table.SETTLED_FROM.stream().anyMatch(file::isIn)).toList();
+    return new Catalog(
+        sequence + 1,
+        union(files, found),
+        union(unsettled, events),
+        superseded,
+        staleHours,
+        prunedBefore);
+  }
+
+  /**
+   * Results can be computed again, so deleted ones are forgotten; a lost event file stays an error.
+   */
+  Catalog withoutLostResults(Set<TableFile> onDisk) {
+    return without(
+        files.stream()
+            .filter(file -> Table.COMPUTED.stream().anyMatch(file::isIn) && !onDisk.contains(file))
+            .toList());
+  }
+
+  Catalog without(Collection<TableFile> gone) {
+    return new Catalog(
+        sequence, minus(files, gone), minus(unsettled, gone), superseded, staleHours, prunedBefore);
+  }
+
+  /** The runs that these files touch are settled, and the hours that they touch are still to be. */
+  Catalog settling(Collection<TableFile> settled, Collection<Long> hours) {
+    SortedMap<Long, Long> stale = new TreeMap<>(staleHours);
+    hours.forEach(hour -> stale.putIfAbsent(hour, sequence));
+    return new Catalog(sequence, files, minus(unsettled, settled), superseded, stale, prunedBefore);
+  }
+
+  /**
+   * These hours were settled as of sequence {@code asOf}, but those in {@code again} have been
+   * touched since.
+   */
+  Catalog settlingHours(Collection<Long> hours, long asOf, Set<Long> again) {
+    SortedMap<Long, Long> stale = new TreeMap<>(staleHours);
+    hours.forEach(
+        hour -> stale.compute(hour, (same, since) -> again.contains(hour) ? asOf + 1 : null));
+    return new Catalog(sequence, files, unsettled, superseded, stale, prunedBefore);
+  }
+
+  /** What replaces an unsettled file is unsettled too. */
   Catalog superseding(Collection<TableFile> old, Collection<TableFile> merged, long second) {
-    SortedSet<TableFile> kept = union(files, merged);
     SortedMap<TableFile, Long> gone = new TreeMap<>(superseded);
-    for (TableFile file : old) {
-      kept.remove(file);
-      gone.put(file, second);
-    }
-    return new Catalog(sequence, kept, unsettled, gone);
+    old.forEach(file -> gone.put(file, second));
+    Catalog next =
+        (old.stream().anyMatch(unsettled::contains) ? adopting(merged) : this).without(old);
+    return new Catalog(
+        next.sequence, union(next.files, merged), next.unsettled, gone, staleHours, prunedBefore);
   }
 
   Catalog forgetting(Collection<TableFile> deleted) {
     SortedMap<TableFile, Long> rest = new TreeMap<>(superseded);
     deleted.forEach(rest::remove);
-    return new Catalog(sequence, files, unsettled, rest);
+    return new Catalog(sequence, files, unsettled, rest, staleHours, prunedBefore);
   }
 
-  String json() {
-    Map<String, Object> fields = new LinkedHashMap<>();
-    fields.put("format", FORMAT);
-    fields.put("sequence", sequence);
-    fields.put("files", files.stream().map(TableFile::path).toList());
-    fields.put("unsettled", unsettled.stream().map(TableFile::path).toList());
-    Map<String, Long> gone = new TreeMap<>();
-    superseded.forEach((file, second) -> gone.put(file.path(), second));
-    fields.put("superseded", gone);
-    return Json.write(fields) + "\n";
+  Catalog pruningBefore(long instant) {
+    return new Catalog(
+        sequence, files, unsettled, superseded, staleHours, Math.max(prunedBefore, instant));
   }
 
-  private static SortedSet<TableFile> files(Fields fields, String name) {
-    return fields.required(name, fields::list).stream()
-        .map(path -> TableFile.at(path).orElseThrow(() -> fields.wrong(name, "table files")))
-        .collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  private static SortedMap<TableFile, Long> superseded(Fields fields) {
-    SortedMap<TableFile, Long> gone = new TreeMap<>();
-    if (fields.raw("superseded") instanceof Map<?, ?> seconds) {
-      seconds.forEach(
-          (path, second) ->
-              TableFile.at(String.valueOf(path))
-                  .ifPresent(file -> gone.put(file, second instanceof Long at ? at : 0L)));
-    }
-    return gone;
+  /** Every hour of every day that has readings. */
+  public List<Long> meteredHours() {
+    return files(Table.POWER).stream()
+        .flatMap(file -> file.day().stream())
+        .distinct()
+        .flatMap(
+            day ->
+                LongStream.range(0, 24)
+                    .mapToObj(hour -> (day.toEpochDay() * 24 + hour) * HostHour.NANOS))
+        .toList();
   }
 
   private static SortedSet<TableFile> union(Set<TableFile> held, Collection<TableFile> more) {
     SortedSet<TableFile> all = new TreeSet<>(held);
     all.addAll(more);
     return all;
+  }
+
+  private static SortedSet<TableFile> minus(Set<TableFile> held, Collection<TableFile> gone) {
+    SortedSet<TableFile> rest = new TreeSet<>(held);
+    gone.forEach(rest::remove);
+    return rest;
   }
 }

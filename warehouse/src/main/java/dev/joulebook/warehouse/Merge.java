@@ -68,6 +68,11 @@ public record Merge(Table table, List<TableFile> inputs) {
         switch (table) {
           case POWER -> "host, sampled_at";
           case REQUESTS -> "run, sent_at";
+          case HOST_HOURS -> "boundary, hour, host";
+          case PUBLISHED -> "id";
+          case ASSIGNMENTS -> "host";
+          case USAGE -> "started_at";
+          case STATEMENT_LINES -> "month";
           default -> "run";
         };
     database.execute(

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -136,17 +137,14 @@ public final class OrderBook {
 
   private Map<String, List<Extent>> powerExtents(Collection<PowerReach> reaches) {
     Set<String> hosts = new HashSet<>();
-    Set<String> folders = new HashSet<>();
+    Set<TableFile> files = new TreeSet<>();
     for (PowerReach reach : reaches) {
       hosts.addAll(reach.hosts());
-      Times.utcDay(reach.since())
-          .datesUntil(Times.utcDay(reach.until()).plusDays(1))
-          .forEach(day -> folders.add(Table.ROOT + "/" + Table.POWER.folder() + "/" + day));
+      files.addAll(
+          database
+              .catalog()
+              .files(Table.POWER, Times.utcDay(reach.since()), Times.utcDay(reach.until())));
     }
-    List<TableFile> files =
-        database.catalog().files().stream()
-            .filter(file -> folders.contains(file.folder()))
-            .toList();
     return extents(
         database.scan(Table.POWER, files),
         "host",

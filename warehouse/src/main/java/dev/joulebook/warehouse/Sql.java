@@ -26,6 +26,12 @@ final class Sql {
         : column + values.stream().map(Sql::literal).collect(joining(", ", " IN (", ")"));
   }
 
+  /** Edges included; written so that it prunes row groups. */
+  static String between(String timeColumn, long since, long until) {
+    return "%s BETWEEN make_timestamp_ns(%d) AND make_timestamp_ns(%d)"
+        .formatted(timeColumn, since, until);
+  }
+
   /**
    * Selects a table's rows from these files. A row-less branch gives every column of the current
    * schema, so an empty table answers, and so do files from before a column was added.

@@ -1,6 +1,7 @@
 package dev.joulebook.warehouse;
 
 import dev.joulebook.model.table.Table;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -21,6 +22,12 @@ public record TableFile(String path) implements Comparable<TableFile> {
 
   Table table() {
     return Arrays.stream(Table.values()).filter(this::isIn).findFirst().orElseThrow();
+  }
+
+  /** The date of its folder, where that has one. */
+  Optional<LocalDate> day() {
+    String[] parts = path.split("/", -1);
+    return parts.length == 4 ? Optional.of(LocalDate.parse(parts[2])) : Optional.empty();
   }
 
   String folder() {

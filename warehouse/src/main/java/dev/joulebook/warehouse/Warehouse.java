@@ -27,11 +27,11 @@ public record Warehouse(Path folder) {
   }
 
   public boolean exists() {
-    return Files.exists(folder.resolve(Catalog.FILE));
+    return Files.exists(folder.resolve(CatalogFile.NAME));
   }
 
   public Catalog catalog() {
-    return Catalog.read(folder);
+    return CatalogFile.read(folder);
   }
 
   public Path tables() {

@@ -114,10 +114,21 @@ public final class WarehouseWriter implements Closeable {
     }
   }
 
-  /** Records that results now reflect these files. */
-  public void markSettled(Collection<TableFile> files) throws IOException {
-    if (!files.isEmpty()) {
-      record(catalog.settling(files));
+  /**
+   * Records that runs' results now reflect these files, and that these hours' results do not yet.
+   */
+  public void markSettled(Collection<TableFile> files, Collection<Long> staleHours)
+      throws IOException {
+    if (!files.isEmpty() || !staleHours.isEmpty()) {
+      record(catalog.settling(files, staleHours));
+    }
+  }
+
+  /** The hours were settled as of that sequence; those in {@code again} have been touched since. */
+  public void markHoursSettled(Collection<Long> hours, long asOf, Set<Long> again)
+      throws IOException {
+    if (!hours.isEmpty()) {
+      record(catalog.settlingHours(hours, asOf, again));
     }
   }
 
@@ -166,7 +177,7 @@ public final class WarehouseWriter implements Closeable {
   }
 
   private void record(Catalog next) throws IOException {
-    Disk.replace(warehouse.folder().resolve(Catalog.FILE), next.json());
+    Disk.replace(warehouse.folder().resolve(CatalogFile.NAME), CatalogFile.json(next));
     catalog = next;
   }
 }

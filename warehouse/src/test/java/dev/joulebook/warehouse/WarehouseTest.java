@@ -85,7 +85,8 @@ class WarehouseTest {
   void aNewerFormatIsRefusedUntouched() throws IOException {
     Path catalog =
         Files.writeString(
-            Files.createDirectories(warehouse().folder()).resolve(Catalog.FILE), "{\"format\":99}");
+            Files.createDirectories(warehouse().folder()).resolve(CatalogFile.NAME),
+            "{\"format\":99}");
     assertThatThrownBy(() -> WarehouseWriter.tryOpen(warehouse())).hasMessageContaining("upgrade");
     assertThat(catalog).hasContent("{\"format\":99}");
   }

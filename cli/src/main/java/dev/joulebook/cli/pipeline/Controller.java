@@ -1,18 +1,23 @@
 package dev.joulebook.cli.pipeline;
 
 import dev.joulebook.jobs.SettleJob;
+import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.SettleOrder;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Disk;
+import dev.joulebook.warehouse.HourBook;
 import dev.joulebook.warehouse.OrderBook;
+import dev.joulebook.warehouse.StaleHours;
 import dev.joulebook.warehouse.StoredRuns;
 import dev.joulebook.warehouse.TableFile;
 import dev.joulebook.warehouse.Touched;
 import dev.joulebook.warehouse.WarehouseWriter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -27,6 +32,8 @@ final class Controller {
   /** Orders travel inside the job's graph, which should stay small. */
   private static final int ORDERS_PER_JOB = 500;
 
+  private static final int HOURS_PER_JOB = 100_000;
+
   private final WarehouseWriter writer;
   private final Database database;
   private final Supplier<FlinkCluster> flink;
@@ -40,13 +47,15 @@ final class Controller {
     this.parallelism = parallelism;
   }
 
-  /** Settles the runs that new files touch, taking each as having no more to come. */
+  /** Settles the runs and hours that new files touch, taking each run as having no more to come. */
   void settleStale() throws IOException, InterruptedException {
     database.use(writer.catalog());
     SortedSet<TableFile> files = writer.catalog().unsettled();
     Set<String> runs = Touched.by(files, database).all();
     settle(new OrderBook(runs, database), runs, run -> true);
-    writer.markSettled(files);
+    StaleHours hours = StaleHours.whole(writer.catalog().staleHours().keySet());
+    hours.add(markSettled(files, runs));
+    settleHours(hours);
   }
 
   void settleAll(Predicate<String> silent) throws IOException, InterruptedException {
@@ -54,7 +63,53 @@ final class Controller {
     SortedSet<TableFile> files = writer.catalog().unsettled();
     Set<String> runs = new StoredRuns(database).names();
     settle(new OrderBook(runs, database), runs, silent);
-    writer.markSettled(files);
+    writer.markSettled(files, writer.catalog().meteredHours());
+    settleHours(StaleHours.whole(writer.catalog().staleHours().keySet()));
+  }
+
+  /** Records that the runs of these files are settled, and returns the hours that are now stale. */
+  StaleHours markSettled(Collection<TableFile> files, Collection<String> runs) throws IOException {
+    StaleHours hours = StaleHours.touchedBy(files, runs, database);
+    writer.markSettled(files, hours.hosts().keySet());
+    return hours;
+  }
+
+  void settleHours(StaleHours hours) throws IOException, InterruptedException {
+    if (hours.isEmpty()) {
+      return;
+    }
+    Path files = writer.scratch();
+    try {
+      writeHours(hours, database, files, parallelism);
+      writer.commit(files);
+    } finally {
+      Disk.deleteTree(files);
+    }
+    writer.markHoursSettled(hours.hosts().keySet(), writer.catalog().sequence(), Set.of());
+    database.use(writer.catalog());
+  }
+
+  /**
+   * Only writes into the scratch folder, so with a database of its own it may run on another
+   * thread.
+   */
+  void writeHours(StaleHours hours, Database reader, Path scratch, int slots)
+      throws InterruptedException {
+    List<HoursOrder> batch = new ArrayList<>();
+    for (Iterator<List<HoursOrder>> days = HourBook.days(hours, reader); days.hasNext(); ) {
+      batch.addAll(days.next());
+      long size =
+          batch.stream()
+              .flatMap(order -> order.hosts().stream())
+              .mapToLong(host -> host.hours().size())
+              .sum();
+      if (size >= HOURS_PER_JOB || !days.hasNext()) {
+        flink
+            .get()
+            .run(SettleJob.ofHours(batch, scratch.resolve(Table.ROOT), flink.get().fit(slots)));
+        batch = new ArrayList<>();
+      }
+    }
   }
 
   /** Returns once the new results are in the catalog, and in the database's view of it. */

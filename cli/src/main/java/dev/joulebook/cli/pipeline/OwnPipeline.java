@@ -11,6 +11,7 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.WarehouseWriter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -89,6 +90,11 @@ final class OwnPipeline implements Pipeline {
                 topic, key, from, to, files.resolve(Table.ROOT), flink.get().fit(parallelism)));
     writer.commit(files);
     reporter.step("Settling", 0, 0);
+    controller.settleStale();
+  }
+
+  @Override
+  public void settleHoursBefore(Instant end) throws IOException, InterruptedException {
     controller.settleStale();
   }
 

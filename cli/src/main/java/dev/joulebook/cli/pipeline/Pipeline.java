@@ -9,6 +9,7 @@ import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,9 @@ public interface Pipeline extends Closeable {
   /** Returns once the events are archived and their results can be queried. */
   void deliver(StagedImport staged) throws IOException, InterruptedException;
 
-  /** Settles every run again. */
+  /** Returns once every archived reading from before an instant is in the hosts' hours. */
+  void settleHoursBefore(Instant end) throws IOException, InterruptedException;
+
+  /** Settles every run and hour again. */
   void recompute() throws IOException, InterruptedException;
 }

@@ -28,6 +28,7 @@ final class RunWatch {
   private final WarehouseWriter writer;
   private final Database database;
   private final Controller controller;
+  private final FleetWatch fleet;
   private final long silenceNanos;
 
   /**
@@ -38,7 +39,13 @@ final class RunWatch {
   private final Map<String, Signal.Hardware> hardware = new ConcurrentHashMap<>();
   private volatile long rejects;
 
-  RunWatch(WarehouseWriter writer, Database database, Controller controller, Duration silence) {
+  RunWatch(
+      WarehouseWriter writer,
+      Database database,
+      Controller controller,
+      FleetWatch fleet,
+      Duration silence) {
+    this.fleet = fleet;
     this.writer = writer;
     this.database = database;
     this.controller = controller;
@@ -93,18 +100,17 @@ final class RunWatch {
     silent.removeAll(touched.byRequests());
     Set<String> runs = new TreeSet<>(touched.all());
     runs.addAll(silent);
-    if (!runs.isEmpty()) {
-      settleDue(runs, touched, silent, now);
-    }
-    writer.markSettled(catalog.unsettled());
+    List<String> settled = runs.isEmpty() ? List.of() : settleDue(runs, touched, silent, now);
+    fleet.note(controller.markSettled(catalog.unsettled(), settled));
   }
 
   void recompute() throws IOException, InterruptedException {
     step(true);
+    fleet.finish();
     controller.settleAll(run -> !heardAt.containsKey(run));
   }
 
-  private void settleDue(Set<String> runs, Touched touched, Set<String> silent, long now)
+  private List<String> settleDue(Set<String> runs, Touched touched, Set<String> silent, long now)
       throws IOException, InterruptedException {
     OrderBook book = new OrderBook(runs, database);
     List<String> due = new ArrayList<>();
@@ -139,6 +145,7 @@ final class RunWatch {
           .forEach(heardAt::remove);
     }
     noteHardware(book, runs);
+    return due;
   }
 
   /**

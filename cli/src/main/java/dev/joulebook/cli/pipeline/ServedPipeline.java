@@ -6,6 +6,7 @@ import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.model.Claim;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.warehouse.Catalog;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -80,6 +82,16 @@ final class ServedPipeline implements Pipeline {
           return archived.stream()
               .allMatch(file -> catalog.hasSettled(file) || !Files.exists(warehouse.path(file)));
         });
+    settleHoursBefore(Instant.now().minusNanos(FleetWatch.OPEN_NANOS));
+  }
+
+  @Override
+  public void settleHoursBefore(Instant end) throws IOException, InterruptedException {
+    long sequence = serve.warehouse().catalog().sequence();
+    await(
+        () ->
+            serve.warehouse().catalog().staleHours().headMap(Times.nanos(end)).values().stream()
+                .allMatch(since -> since > sequence));
     database.refresh();
   }
 

@@ -54,10 +54,10 @@ public final class Server {
       Files.createDirectories(serve.root());
       Clusters clusters = settings.clusters();
       Path work = writer.scratch();
-      // Slots for the archive job, the live job and a settle job.
+      // Slots for the archive job, the live job, and the settling of runs and of hours.
       Starting<FlinkCluster> starting =
           new Starting<>(
-              "Flink", () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 1));
+              "Flink", () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 2));
       KafkaAddress address;
       try {
         address =
@@ -70,22 +70,34 @@ public final class Server {
       KafkaAccess kafka = address.access();
       TopicAdmin admin = resources.add(new TopicAdmin(kafka));
       String liveTopic = new EventTopic(kafka.topic(), Map.of()).liveName();
-      boolean known = serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
-String topicId = reach(known, () -> {
-admin.ensureTopic(clusters.parallelism());
-admin.ensureTopic(liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
-return admin.topicId(); });
+      boolean known =
+          serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
+      String topicId =
+          reach(
+              known,
+              () -> {
+                admin.ensureTopic(clusters.parallelism());
+                admin.ensureTopic(
+                    liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
+                return admin.topicId();
+              });
 
       Database database = resources.add(new Database(serve.warehouse()));
-      RunWatch runs =
-          new RunWatch(
-              writer,
-              database,
-              new Controller(writer, database, starting::get, clusters.parallelism()),
-              settings.silence());
+      Controller controller =
+          new Controller(writer, database, starting::get, clusters.parallelism());
+      FleetWatch fleet = resources.add(new FleetWatch(writer, controller));
+      RunWatch runs = new RunWatch(writer, database, controller, fleet, settings.silence());
       Supervisor jobs =
           resources.add(
-              new Supervisor(starting.get(), admin, kafka, new Checkpoints(serve, topicId), serve, settings, runs::underWay, notes));
+              new Supervisor(
+                  starting.get(),
+                  admin,
+                  kafka,
+                  new Checkpoints(serve, topicId),
+                  serve,
+                  settings,
+                  runs::underWay,
+                  notes));
 
       LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
       watch(jobs, feed, clusters.kafka() == null ? admin : null);
@@ -101,20 +113,33 @@ return admin.topicId(); });
                   address.topic(),
                   settings.listen().getHostAddress(),
                   metrics.port());
-      control(runs, jobs, resources.add(new Upkeep(writer, serve)), ready);
+      control(runs, fleet, jobs, resources.add(new Upkeep(writer, serve)), ready);
     }
   }
 
-  /** An address that has never answered is likely mistyped; one that has is a broker to wait for. */
-private <T> T reach(boolean known, Supplier<T> call) throws InterruptedException {
-for (int tries = 0; ; tries++) {
-try { return call.get(); } catch (IllegalStateException away) {
-if (Thread.interrupted()) { throw new InterruptedException(); }
-if (!known) { throw away; }
-if (tries == 0) { notes.accept(Faults.describe(away) + " (trying again)"); }
-Thread.sleep(RETRY_MS); } } }
+  /**
+   * An address that has never answered is likely mistyped; one that has is a broker to wait for.
+   */
+  private <T> T reach(boolean known, Supplier<T> call) throws InterruptedException {
+    for (int tries = 0; ; tries++) {
+      try {
+        return call.get();
+      } catch (IllegalStateException away) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        if (!known) {
+          throw away;
+        }
+        if (tries == 0) {
+          notes.accept(Faults.describe(away) + " (trying again)");
+        }
+        Thread.sleep(RETRY_MS);
+      }
+    }
+  }
 
-private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
+  private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
     for (int tries = 0; ; tries++) {
       Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(serve.warehouse());
       if (writer.isPresent()) {
@@ -172,7 +197,8 @@ private WarehouseWriter takeWarehouse() throws IOException, InterruptedException
         });
   }
 
-  private void control(RunWatch runs, Supervisor jobs, Upkeep upkeep, String ready)
+  private void control(
+      RunWatch runs, FleetWatch fleet, Supervisor jobs, Upkeep upkeep, String ready)
       throws IOException, InterruptedException {
     String reported = "starting";
     while (true) {
@@ -184,6 +210,7 @@ private WarehouseWriter takeWarehouse() throws IOException, InterruptedException
           runs.recompute();
           Files.delete(serve.recomputeRequest());
         }
+        fleet.step();
         upkeep.step(flowing);
         settleProblem = null;
       } catch (IOException | RuntimeException failure) {

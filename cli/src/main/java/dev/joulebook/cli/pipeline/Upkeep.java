@@ -1,7 +1,6 @@
 package dev.joulebook.cli.pipeline;
 
 import dev.joulebook.model.Times;
-import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Disk;
 import dev.joulebook.warehouse.Merge;
 import dev.joulebook.warehouse.WarehouseWriter;
@@ -16,12 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +32,7 @@ final class Upkeep implements Closeable {
 
   private final WarehouseWriter writer;
   private final ServeFolder serve;
-  // Merging runs beside the controller, so that a large merge never delays a result.
-  private final ExecutorService merger = Executors.newSingleThreadExecutor();
+  private final Background merger = new Background();
   private @Nullable Running running;
   private long nextPlan = System.nanoTime();
   private long nextSweep = System.nanoTime();
@@ -75,32 +68,19 @@ final class Upkeep implements Closeable {
 
   @Override
   public void close() {
-    merger.shutdownNow();
-    try {
-      boolean unused = merger.awaitTermination(10, TimeUnit.SECONDS);
-    } catch (InterruptedException again) {
-      Thread.currentThread().interrupt();
-    }
+    merger.close();
   }
 
   private Running start(Merge merge) throws IOException {
     Path scratch = writer.scratch();
-    Callable<Path> write =
-        () -> {
-          try (Database own = new Database(writer.warehouse())) {
-            merge.write(own, scratch);
-          }
-          return scratch;
-        };
-    return new Running(merge, scratch, merger.submit(write));
+    return new Running(
+        merge, scratch, merger.start(writer.warehouse(), own -> merge.write(own, scratch)));
   }
 
   private void finish(Running merge) throws IOException, InterruptedException {
     try {
-      merge.done().get();
+      Background.await(merge.done(), "cannot merge small files");
       writer.supersede(merge.merge().inputs(), merge.scratch(), Instant.now());
-    } catch (ExecutionException failure) {
-      throw new IllegalStateException("cannot merge small files", failure);
     } finally {
       Disk.deleteTree(merge.scratch());
     }

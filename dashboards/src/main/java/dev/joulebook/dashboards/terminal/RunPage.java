@@ -8,9 +8,12 @@ import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -24,6 +27,7 @@ public final class RunPage {
           "operating_points",
           "class_points",
           "run_energy",
+          "run_energy_uses",
           "run_meters",
           "run_costs",
           "reported_figures",
@@ -91,6 +95,7 @@ public final class RunPage {
         "idle_watts",
         "wh_per_successful_task",
         "joules_per_useful_token");
+    uses();
     table(
         "Meters",
         rows("run_meters"),
@@ -122,7 +127,7 @@ public final class RunPage {
     for (String view : Stream.concat(Stream.of("runs"), VIEWS.stream()).toList()) {
       for (Fields row : rows(view)) {
         String item =
-            Stream.of("class", "boundary", "host", "meter", "name", "code")
+            Stream.of("class", "boundary", "outcome", "host", "meter", "name", "code")
                 .map(row::text)
                 .filter(Objects::nonNull)
                 .collect(joining("/"));
@@ -162,6 +167,28 @@ public final class RunPage {
             .filter(row -> row.stream().skip(1).anyMatch(cell -> !cell.equals(Text.UNKNOWN)))
             .toList();
     grid("Latency (ms)", Stream.concat(Stream.of(""), STATISTICS.stream()).toList(), rows);
+  }
+
+  private void uses() {
+    List<Fields> uses = rows("run_energy_uses");
+    List<String> boundaries =
+        uses.stream().map(use -> Text.figure(use, "boundary")).distinct().toList();
+    Map<String, List<String>> lines = new LinkedHashMap<>();
+    for (Fields use : uses) {
+      String outcome = Text.figure(use, "outcome");
+      if (!outcome.equals("uncounted") || use.required("requests", use::total) > 0) {
+        lines
+            .computeIfAbsent(
+                outcome, name -> new ArrayList<>(List.of(name, Text.figure(use, "requests"))))
+            .add(Text.figure(use, "energy_wh"));
+      }
+    }
+    grid(
+        "Where the energy went (an allocation: each instant is shared among the requests in flight)",
+        Stream.concat(
+                Stream.of("work", "requests"), boundaries.stream().map(name -> "Wh at " + name))
+            .toList(),
+        List.copyOf(lines.values()));
   }
 
   private void reported(List<Fields> figures) {

@@ -2,6 +2,8 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventWriter;
+import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.PowerSample;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,7 +14,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +27,25 @@ public final class Spool implements Closeable {
 
   private final ByteArrayOutputStream message = new ByteArrayOutputStream();
   private final List<Integer> lengths = new ArrayList<>();
+  private final Map<String, Long> counts = new TreeMap<>();
   private @Nullable FileChannel file;
 
   Spool() {}
 
+  /**
+   * How many readings, and events of each type that belongs to no run, it holds; by their name for
+   * people.
+   */
+  public Map<String, Long> counts() {
+    return Collections.unmodifiableMap(counts);
+  }
+
   void add(Event event) {
+    if (event instanceof PowerSample) {
+      counts.merge("reading", 1L, Long::sum);
+    } else if (event instanceof FlatEvent flat) {
+      counts.merge(flat.type().replace('_', ' ').replace("usage", "usage interval"), 1L, Long::sum);
+    }
     EventWriter.append(event, message);
     if (message.size() >= MESSAGE_BYTES) {
       try {

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.meters;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.InputFile;
@@ -34,6 +35,12 @@ public final class MeterList {
 
   /** {@code host} outranks the file's own; an entry's outranks both. */
   public static List<MeterSource> read(Path file, @Nullable String host) {
+    return read(file, host, server -> {});
+  }
+
+  /** Also gives {@code servers} the servers whose usage the file asks for. */
+  public static List<MeterSource> read(
+      Path file, @Nullable String host, Consumer<UsageCounters> servers) {
     Entry document =
         new Entry(
             YamlFile.read(new InputFile(file)), requireNonNull(file.toAbsolutePath().getParent()));
@@ -52,8 +59,21 @@ public final class MeterList {
             }
             sources.add(source);
           });
+      Set<String> counted = new HashSet<>();
+      document.eachEntry(
+          "usage",
+          entry -> {
+            UsageCounters server =
+                new UsageCounters(
+                    entry, host != null ? host : requireNonNullElseGet(own, MeterList::hostName));
+            if (!counted.add(server.label())) {
+              throw new BadInputException(
+                  "an earlier entry counts the same server; list it once, or tell them apart with labels");
+            }
+            servers.accept(server);
+          });
       document.requireNoOtherKeys();
-      if (sources.isEmpty()) {
+      if (sources.isEmpty() && counted.isEmpty()) {
         throw new BadInputException(
             "lists no meters; add `meters:` with entries such as `- type: nvml`");
       }

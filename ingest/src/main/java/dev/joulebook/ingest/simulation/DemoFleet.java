@@ -11,7 +11,8 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /**
- * Two serving stacks on like hosts, each swept over seven concurrencies. Always the same events.
+ * Two serving stacks on like hosts, each swept over seven concurrencies, and a month of production.
+ * Always the same events.
  */
 public final class DemoFleet {
   private static final long SEED = 1;
@@ -37,6 +38,7 @@ public final class DemoFleet {
       }
       meters.step(now, now, 0);
     }
+    new DemoMonth(random, events).play();
   }
 
   private static Contract contract(ServingStack stack, String host, int users) {

@@ -43,6 +43,10 @@ final class HostMeters implements BatchingServer.Load {
     return IDLE_WATTS + (PEAK_WATTS - IDLE_WATTS) * share;
   }
 
+  static double wallWatts(double allGpusWatts) {
+    return (allGpusWatts + REST_OF_HOST_WATTS) / SUPPLY_EFFICIENCY;
+  }
+
   private void drawUntil(long end, double watts) {
     while (now < end) {
       long until = Math.min(end, nextReading);
@@ -69,9 +73,10 @@ final class HostMeters implements BatchingServer.Load {
               null,
               0));
     }
-    double wallWatts = (GPUS * gpuWatts + REST_OF_HOST_WATTS) / SUPPLY_EFFICIENCY;
+
     events.accept(
-        new PowerSample(host, "pdu", Boundary.WALL, now, noisy(wallWatts), null, null, 0));
+        new PowerSample(
+            host, "pdu", Boundary.WALL, now, noisy(wallWatts(GPUS * gpuWatts)), null, null, 0));
   }
 
   private double noisy(double watts) {

@@ -74,11 +74,19 @@ public record Assignment(
     if (to != null && to < from) {
       throw new BadInputException("valid_to is before valid_from; correct one of them");
     }
-    List<String> gpus = terms.list(ContractKey.GPUS).stream().sorted().toList();
+    List<String> gpus =
+        terms.list(ContractKey.GPUS).stream()
+            .filter(gpu -> !gpu.equalsIgnoreCase("all"))
+            .sorted()
+            .toList();
     Long accelerators = terms.integer(ContractKey.ACCELERATORS);
+    if (terms.has(ContractKey.ACCELERATOR_HOUR_PRICE) && accelerators == null && gpus.isEmpty()) {
+      throw new BadInputException(
+          "accelerator_hour_price needs a count; give accelerators, or list the gpus");
+    }
     return new Assignment(
         fields.required("host", fields::name),
-        gpus.equals(List.of("all")) ? List.of() : gpus,
+        gpus,
         from,
         to,
         fields.name("team"),

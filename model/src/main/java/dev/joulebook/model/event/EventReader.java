@@ -112,6 +112,7 @@ public final class EventReader {
       case "assignment" -> Assignment.read(fields, version(fields));
       case "usage" -> Usage.read(fields, version(fields));
       case "published_result" -> PublishedResult.read(fields, version(fields));
+      case "statement_line" -> StatementLine.read(fields);
       case "barrier" -> new Barrier(fields.required("token", fields::name));
       default ->
           throw new BadInputException(

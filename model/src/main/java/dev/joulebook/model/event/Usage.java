@@ -29,23 +29,29 @@ public record Usage(
     if (endedAt <= startedAt || endedAt - startedAt > LONGEST_NANOS) {
       throw new BadInputException("ended_at must be after started_at, by at most a year");
     }
-    if (usefulTokens != null && outputTokens != null && usefulTokens > outputTokens) {
-      throw new BadInputException("useful_tokens is above output_tokens, of which it is a part");
-    }
   }
 
   static Usage read(Fields fields, int version) {
-    return new Usage(
-        fields.required("team", fields::name),
-        fields.required("model", fields::name),
-        fields.required("started_at", fields::time),
-        fields.required("ended_at", fields::time),
-        fields.total("requests"),
-        fields.total("successful_tasks"),
-        fields.total("output_tokens"),
-        fields.total("useful_tokens"),
-        fields.name("source"),
-        version);
+    Usage usage =
+        new Usage(
+            fields.required("team", fields::name),
+            fields.required("model", fields::name),
+            fields.required("started_at", fields::time),
+            fields.required("ended_at", fields::time),
+            fields.total("requests"),
+            fields.total("successful_tasks"),
+            fields.total("output_tokens"),
+            fields.total("useful_tokens"),
+            fields.name("source"),
+            version);
+    // A scraped interval is exempt: an answer is judged after its tokens were counted.
+    if (usage.source == null
+        && usage.usefulTokens != null
+        && usage.outputTokens != null
+        && usage.usefulTokens > usage.outputTokens) {
+      throw new BadInputException("useful_tokens is above output_tokens, of which it is a part");
+    }
+    return usage;
   }
 
   @Override

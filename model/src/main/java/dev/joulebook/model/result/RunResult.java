@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param contract the effective contract, as JSON
  * @param point null where figures are withheld
  * @param powerReach the readings that could change this result; null if none could
+ * @param billedInputTokens with the next, the tokens of every attempt, which repricing needs once
+ *     requests are pruned
  */
 public record RunResult(
     String run,
@@ -27,7 +29,10 @@ public record RunResult(
     List<FigureCheck> reported,
     List<TimelineBucket> timeline,
     @Nullable PowerReach powerReach,
-    List<ClassPoint> classes) {
+    List<ClassPoint> classes,
+    List<EnergyUse> energyUses,
+    @Nullable Long billedInputTokens,
+    @Nullable Long billedOutputTokens) {
   /** Goes up whenever the same inputs would give another result. */
-  public static final int ALGORITHM = 1;
+  public static final int ALGORITHM = 2;
 }

@@ -6,10 +6,15 @@ import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.PublishedResult;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.model.event.Usage;
+import dev.joulebook.model.result.HostHour;
+import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 /** The tables of a warehouse. A schema may only gain columns, since old files stay as they are. */
 public enum Table {
@@ -20,7 +25,16 @@ public enum Table {
   RESULTS(RunResult.class),
   PUBLISHED(PublishedResult.class),
   ASSIGNMENTS(Assignment.class),
-  USAGE(Usage.class);
+  USAGE(Usage.class),
+  STATEMENT_LINES(StatementLine.class),
+  HOST_HOURS(HostHour.class),
+  REQUEST_SHARES(RequestShare.class);
+
+  /** The events that results are computed from. */
+  public static final Set<Table> SETTLED_FROM = Set.of(REQUESTS, POWER, RUN_EVENTS);
+
+  /** The settle job's output. */
+  public static final Set<Table> COMPUTED = Set.of(RESULTS, HOST_HOURS, REQUEST_SHARES);
 
   /** The folder, inside a warehouse, that holds a folder per table. */
   public static final String ROOT = "tables";
@@ -44,6 +58,11 @@ public enum Table {
 
   public String folder() {
     return Words.label(this);
+  }
+
+  /** For a table that has a folder for each day or month. */
+  public String folder(LocalDate first) {
+    return folder() + "/" + first;
   }
 
   public List<Column> columns() {

@@ -1,0 +1,326 @@
+package dev.joulebook.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
+
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.Fields;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Three days around Europe's change to summer time, with figures that can be worked out on paper.
+ */
+@TestInstance(PER_CLASS)
+class FleetTest {
+  private static final Instant START = Instant.parse("2026-03-28T00:00:00Z");
+  private static final String PRICES =
+      "'currency':'USD','kwh_price':0.1,'pue':1.5,'grid_g_co2e_per_kwh':400";
+
+  private Product product;
+
+  private static String at(double hours) {
+    return START.plusMillis(Math.round(hours * 3.6e6)).toString();
+  }
+
+  private static List<String> watts(
+      String host,
+      String meter,
+      String boundary,
+      int fromHour,
+      int toHour,
+      IntToDoubleFunction watts) {
+    return IntStream.rangeClosed(fromHour * 12, toHour * 12)
+        .mapToObj(
+            i ->
+                Events.json(
+                    "'type':'power','host':'%s','meter':'%s','boundary':'%s','sampled_at':'%s','watts':%s"
+                        .formatted(host, meter, boundary, at(i / 12.0), watts.applyAsDouble(i))))
+        .toList();
+  }
+
+  private static String assign(String host, String team, double from, Double to, String more) {
+    return Events.json(
+        "'type':'assignment','host':'%s','team':'%s','valid_from':'%s',%s%s"
+            .formatted(
+                host, team, at(from), to == null ? "" : "'valid_to':'" + at(to) + "',", more));
+  }
+
+  private static String use(String team, String model, double from, double to, String counts) {
+    return Events.json(
+        "'type':'usage','team':'%s','model':'%s','started_at':'%s','ended_at':'%s',%s"
+            .formatted(team, model, at(from), at(to), counts));
+  }
+
+  private static List<String> fleet() {
+    Random random = new Random(5);
+    return Stream.of(
+            watts("whole", "pdu", "wall", 0, 72, i -> 1000),
+            watts("shared", "pdu", "wall", 0, 72, i -> 1000),
+            watts("shared", "g0", "gpu", 0, 72, i -> 500),
+            watts("shared", "g1", "gpu", 0, 72, i -> 100),
+            watts("restless", "pdu", "wall", 1, 30, i -> 300 + random.nextInt(999)),
+            watts("restless", "pdu", "wall", 33, 70, i -> 300 + random.nextInt(999)),
+            watts("bare", "g0", "gpu", 0, 72, i -> 250),
+            List.of(
+                assign(
+                    "whole",
+                    "search",
+                    0,
+                    null,
+                    "'model':'m','accelerators':8,'accelerator_hour_price':2," + PRICES),
+                assign(
+                    "whole",
+                    "search",
+                    30.5,
+                    72.0,
+                    "'model':'m','accelerators':8,'accelerator_hour_price':3," + PRICES),
+                assign(
+                    "shared",
+                    "chat",
+                    0,
+                    72.0,
+                    "'gpus':['g0'],'accelerator_hour_price':1,'currency':'EUR'"),
+                assign(
+                    "shared",
+                    "lab",
+                    0,
+                    10.25,
+                    "'gpus':['g1'],'accelerator_hour_price':1,'currency':'EUR'"),
+                assign(
+                    "restless",
+                    "odd",
+                    7.123,
+                    55.987,
+                    "'accelerators':1,'accelerator_hour_price':1," + PRICES),
+                assign(
+                    "bare",
+                    "blind",
+                    0,
+                    72.0,
+                    "'accelerators':2,'accelerator_hour_price':1,'currency':'USD'"),
+                use("search", "m", 0, 72, "'output_tokens':7200001,'useful_tokens':3600000"),
+                use("chat", "c", 0, 24, "'output_tokens':1000000"),
+                use("chat", "c", 24, 25, "'output_tokens':5")))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  @BeforeAll
+  void importFleet(@TempDir Path folder) throws IOException {
+    product = new Product(folder);
+    assertThat(product.run("import", product.write("fleet.jsonl", fleet())).err())
+        .contains("has no valid_to, so it ends where");
+  }
+
+  private static Map<String, Fields> statement(Product product, Object... options) {
+    String json =
+        product
+            .run(
+                Stream.concat(Stream.of("fleet", "--format", "json"), Arrays.stream(options))
+                    .toArray())
+            .out();
+    return Tree.parse("{\"rows\":" + json + "}").each("rows").stream()
+        .map(Tree::fields)
+        .collect(
+            Collectors.toMap(
+                row ->
+                    row.text(row.names().iterator().next())
+                        + Objects.toString(row.text("for_month"), ""),
+                row -> row,
+                (a, b) -> a));
+  }
+
+  private static void expect(Fields row, String column, double value) {
+    assertThat(row.number(column)).as(column).isCloseTo(value, within(1e-6));
+  }
+
+  @Test
+  void eachHourIsBilledAtItsOwnRateWithTheFacilitysOverhead() {
+    Fields search = statement(product, "--month", "2026-03").get("search");
+    double cost = 8 * (30.5 * 2 + 41.5 * 3) + 72 * 1.5 * 0.1;
+    expect(search, "accelerator_hours", 8 * 72);
+    expect(search, "energy_kwh", 72);
+    expect(search, "total_cost", cost);
+    expect(search, "co2e_kg", 72 * 1.5 * 0.4);
+    expect(search, "coverage", 1);
+    expect(search, "wh_per_million_useful_tokens", 72_000 / 3.6);
+    expect(search, "cost_per_million_useful_tokens", cost / 3.6);
+    assertThat(search.total("output_tokens")).isEqualTo(7_200_001);
+  }
+
+  @Test
+  void aSharedHostIsSplitAsWallAllocatedIs() {
+    assertThat(
+            product.sql(
+                "SELECT team, round(sum(energy_wh), 6) FROM fleet_lines('2026-03-01', '2026-04-01') WHERE host = 'shared' GROUP BY 1 ORDER BY 1"))
+        .containsExactly("chat," + 700.0 * 72, "lab," + 300 * 10.25, "unassigned," + 300 * 61.75);
+  }
+
+  @Test
+  void ratiosLeaveOutDaysThatUsageCoversOnlyInPart() {
+    Fields chat = statement(product).get("chat");
+    expect(chat, "wh_per_million_output_tokens", 700 * 24);
+    expect(chat, "cost_per_million_output_tokens", 24);
+    assertThat(chat.raw("useful_tokens")).isNull();
+    assertThat(chat.raw("cost_per_million_useful_tokens")).isNull();
+    assertThat(product.run("fleet").out().replaceAll("\\s+", " "))
+        .contains(
+            "Only output tokens are known for chat",
+            "per million tokens for chat leave out",
+            "under 95% of the time of restless");
+  }
+
+  @Test
+  void hostsWithoutTheBoundaryAreListedAndNeverMixedIn() {
+    Fields blind = statement(product).get("blind");
+    assertThat(blind.raw("energy_kwh")).isNull();
+    expect(blind, "coverage", 0);
+    expect(blind, "total_cost", 144);
+    assertThat(product.run("fleet").out()).contains("There is no wall reading of bare");
+    // One meter for two GPUs covers half.
+    Fields atGpu = statement(product, "--boundary", "gpu").get("blind");
+    expect(atGpu, "energy_kwh", 18);
+    expect(atGpu, "coverage", 0.5);
+  }
+
+  @Test
+  void theDayOfTheClockChangeHasTwentyThreeHours() {
+    assertThat(
+            product.sql(
+                "SELECT day, accelerator_hours / 8 FROM fleet_lines('2026-03-01', '2026-04-01', in_zone := 'Europe/Berlin') WHERE host = 'whole' ORDER BY 1"))
+        .containsExactly("2026-03-28,23.0", "2026-03-29,23.0", "2026-03-30,24.0", "2026-03-31,2.0");
+  }
+
+  /**
+   * For seeded periods: every grouping in every zone has the totals of the minutes themselves, and
+   * each team the same.
+   */
+  @Test
+  void totalsAgreeAcrossGroupingsAndZones() {
+    Random random = new Random(6);
+    List<String> zones =
+        List.of(
+            "UTC",
+            "Europe/Berlin",
+            "Asia/Kathmandu",
+            "America/St_Johns",
+            "Pacific/Chatham",
+            "Etc/GMT+11");
+    try (Database database = new Database(new Warehouse(product.warehouse))) {
+      for (int trial = 0; trial < 3; trial++) {
+        Instant from = START.plusSeconds(60L * random.nextInt(1500));
+        Instant to = from.plusSeconds(60L * (1500 + random.nextInt(1500)));
+        double kwh =
+            database
+                .query(
+                    "SELECT sum(energy_wh) / 1000 AS kwh FROM fleet_minutes WHERE boundary = 'wall' AND minute >= '%s' AND minute < '%s'"
+                        .formatted(from, to))
+                .named()
+                .get(0)
+                .number("kwh");
+        Set<List<String>> totals = new HashSet<>();
+        Set<List<String>> teams = new HashSet<>();
+        for (String zone : zones) {
+          database.query(
+              "CREATE OR REPLACE TEMP TABLE lines AS FROM fleet_lines('%s', '%s', in_zone := '%s')"
+                  .formatted(from, to, zone));
+          for (String by : List.of("team", "model", "host", "day", "total")) {
+            String summary = " FROM _fleet_summary('lines', '" + by + "')";
+            expect(
+                database.query("SELECT sum(energy_kwh) AS kwh" + summary).named().get(0),
+                "kwh",
+                kwh);
+            totals.add(
+                text(
+                    database.query(
+                        "SELECT currency, round(sum(COLUMNS('^(accelerator_hours|total_cost|co2e_kg)$')), 5)"
+                            + summary
+                            + " GROUP BY 1 ORDER BY 1")));
+          }
+          teams.add(
+              text(
+                  database.query(
+                      "SELECT team, round(sum(energy_wh), 4), sum(output_tokens), sum(useful_tokens) FROM lines GROUP BY 1 ORDER BY 1")));
+        }
+        assertThat(totals).hasSize(1);
+        assertThat(teams).hasSize(1);
+      }
+    }
+  }
+
+  private static List<String> text(Rows rows) {
+    return rows.rows().stream().map(String::valueOf).toList();
+  }
+
+  @Test
+  void overlapsAreRefusedNamingBoth() throws IOException {
+    Map<String, String> refusals =
+        Map.of(
+            assign("shared", "other", 5, 6.0, "'accelerators':2"),
+                "stored assignment of shared (g0) to chat from 2026-03-28T00:00:00Z to 2026-03-31T00:00:00Z overlaps the assignment of shared to other",
+            assign("bare", "other", 0, 72.0, "'accelerators':2"), "give the other version 1",
+            use("chat", "c", 12, 13, "'output_tokens':5"), "overlaps the usage of c by chat");
+    for (Map.Entry<String, String> refusal : refusals.entrySet()) {
+      Product.Outcome outcome =
+          product.attempt("import", product.write("more.jsonl", List.of(refusal.getKey())));
+      assertThat(outcome.status()).isEqualTo(2);
+      assertThat(outcome.err()).contains(refusal.getValue());
+    }
+  }
+
+  @Test
+  void aClosedMonthStaysAndWhatComesLaterAdjustsTheNext() throws IOException {
+    Product late = new Product(product.folder.resolve("late"));
+    List<String> events = new ArrayList<>(fleet());
+    Collections.shuffle(events, new Random(7));
+    late.run("import", late.write("first.jsonl", events.subList(0, events.size() / 2)));
+    String closed = late.run("fleet", "--close", "2026-03", "--tz", "Europe/Berlin").out();
+    assertThat(closed).contains("2026-03 (Europe/Berlin), closed on");
+    late.run(
+        "import", late.write("second.jsonl", events.subList(events.size() / 3, events.size())));
+
+    String bill =
+        "SELECT day, team, model, currency, round(COLUMNS('_wh$|_cost$|_hours$|_tokens$'), 6) FROM fleet_bill ORDER BY ALL";
+    assertThat(late.sql(bill))
+        .as("the order of arrival changes nothing")
+        .isEqualTo(product.sql(bill));
+    assertThat(late.run("fleet", "--month", "2026-03").out()).isEqualTo(closed);
+    assertThat(late.run("fleet", "--month", "2026-04").out())
+        .contains("Adjustments to closed months");
+    assertThat(late.attempt("fleet", "--close", "2026-03").err()).contains("was closed at");
+    assertThat(late.attempt("fleet", "--close", "2026-05").err()).contains("close 2026-04 first");
+    assertThat(late.attempt("fleet", "--close", "2026-04", "--tz", "UTC").err())
+        .contains("closed in the zone Europe/Berlin");
+
+    late.run("fleet", "--close", "2026-04");
+    String totals =
+        "SELECT team, round(sum(energy_wh), 4), round(sum(total_cost), 6), sum(output_tokens) FROM %s GROUP BY 1 HAVING sum(energy_wh) > 1e-6 OR sum(total_cost) > 1e-6 ORDER BY 1";
+    assertThat(late.sql(totals.formatted("closed_lines")))
+        .as("closed statements add up to the truth")
+        .isEqualTo(product.sql(totals.formatted("fleet_bill")));
+    assertThat(late.run("fleet", "--month", "2026-05").out()).doesNotContain("Adjustments");
+  }
+}

@@ -1,0 +1,220 @@
+package dev.joulebook.warehouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.result.HostHour;
+import dev.joulebook.model.table.HoursOrder;
+import dev.joulebook.model.table.Table;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Writes the settle orders of one UTC day's stale host-hours. */
+public final class HourBook {
+  /** A log that was imported with its runs has a copy for each, under a host that is no machine. */
+  static final String OF_FLEET =
+      "NOT starts_with(host, " + Sql.literal(Contract.privateHost("")) + ")";
+
+  /** An order's readings are held in memory together. */
+  private static final long MOST_READINGS = 400_000;
+
+  private record Extent(
+      String file, String firstHost, String lastHost, long earliest, long latest) {}
+
+  private final Database database;
+  private final StaleHours stale;
+  private final long since;
+  private final long until;
+  private final List<Extent> extents = new ArrayList<>();
+
+  /** How many readings each host has in each hour. */
+  private final SortedMap<String, SortedMap<Long, Long>> readings = new TreeMap<>();
+
+  private final Map<String, HoursOrder.Hour> settled = new HashMap<>();
+  private final Map<String, List<HoursOrder.Span>> runs = new HashMap<>();
+
+  private HourBook(StaleHours stale, Database database) {
+    this.database = database;
+    this.stale = stale;
+    since = stale.hosts().firstKey();
+    until = stale.hosts().lastKey() + HostHour.NANOS;
+  }
+
+  /**
+   * The orders, a list for each day that has any. Hours whose readings were pruned keep their
+   * results.
+   */
+  public static Iterator<List<HoursOrder>> days(StaleHours stale, Database database) {
+    Map<LocalDate, StaleHours> days = new TreeMap<>();
+    stale
+        .hosts()
+        .tailMap(database.catalog().frozenBefore())
+        .forEach(
+            (hour, hosts) ->
+                days.computeIfAbsent(Times.utcDay(hour), day -> StaleHours.none())
+                    .hosts()
+                    .put(hour, hosts));
+    return days.values().stream()
+        .map(day -> new HourBook(day, database).orders())
+        .filter(orders -> !orders.isEmpty())
+        .iterator();
+  }
+
+  private List<HoursOrder> orders() {
+    survey();
+    if (readings.isEmpty()) {
+      return List.of();
+    }
+    readResults();
+    long busiest =
+        readings.values().stream().mapToLong(hours -> count(hours, since, until)).max().orElse(0);
+    long block = busiest <= MOST_READINGS ? until - since : HostHour.NANOS;
+    List<HoursOrder> orders = new ArrayList<>();
+    for (long from = since; from < until; from += block) {
+      List<HoursOrder.Host> hosts = new ArrayList<>();
+      long held = 0;
+      for (Map.Entry<String, SortedMap<Long, Long>> host : readings.entrySet()) {
+        List<HoursOrder.Hour> hours = hours(host.getKey(), host.getValue(), from, from + block);
+        if (!hours.isEmpty()) {
+          long more = count(host.getValue(), from, from + block);
+          if (held + more > MOST_READINGS && !hosts.isEmpty()) {
+            orders.add(order(hosts, from, from + block));
+            hosts = new ArrayList<>();
+            held = 0;
+          }
+          hosts.add(
+              new HoursOrder.Host(
+                  host.getKey(), hours, runs.getOrDefault(host.getKey(), List.of())));
+          held += more;
+        }
+      }
+      if (!hosts.isEmpty()) {
+        orders.add(order(hosts, from, from + block));
+      }
+    }
+    return orders;
+  }
+
+  /**
+   * No stretch is bridged for over 15 minutes, so an hour without a reading of its own has no
+   * energy.
+   */
+  private List<HoursOrder.Hour> hours(
+      String host, SortedMap<Long, Long> counts, long from, long to) {
+    return counts.subMap(from, to).keySet().stream()
+        .filter(hour -> stale.has(host, hour))
+        .map(hour -> settled.getOrDefault(hour + host, new HoursOrder.Hour(hour, 0, 0)))
+        .toList();
+  }
+
+  private static long count(SortedMap<Long, Long> hours, long from, long to) {
+    return hours.subMap(from, to).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private HoursOrder order(List<HoursOrder.Host> hosts, long from, long to) {
+    byte[] first =
+        hosts.stream().map(host -> utf8(host.name())).min(Arrays::compareUnsigned).orElseThrow();
+    byte[] last =
+        hosts.stream().map(host -> utf8(host.name())).max(Arrays::compareUnsigned).orElseThrow();
+    return new HoursOrder(
+        database.catalog().sequence(),
+        hosts,
+        extents.stream()
+            .filter(
+                file ->
+                    file.earliest() <= to + PowerSample.REACH_NANOS
+                        && file.latest() >= from - PowerSample.REACH_NANOS)
+            .filter(
+                file ->
+                    Arrays.compareUnsigned(utf8(file.firstHost()), last) <= 0
+                        && Arrays.compareUnsigned(utf8(file.lastHost()), first) >= 0)
+            .map(Extent::file)
+            .sorted()
+            .toList());
+  }
+
+  /** DuckDB orders text by its bytes, and Java does not. */
+  private static byte[] utf8(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  private void survey() {
+    long from = since - PowerSample.REACH_NANOS;
+    long to = until + PowerSample.REACH_NANOS;
+    List<TableFile> files =
+        database.catalog().files(Table.POWER, Times.utcDay(from), Times.utcDay(to));
+    if (files.isEmpty()) {
+      return;
+    }
+    String query =
+        """
+        SELECT filename, host, epoch_ns(sampled_at) // %1$d * %1$d AS hour, count(*) AS readings, min(host) AS first_host, max(host) AS last_host,
+          epoch_ns(min(sampled_at)) AS earliest, epoch_ns(max(sampled_at)) AS latest
+        FROM %2$s WHERE %3$s AND %4$s GROUP BY GROUPING SETS ((filename), (host, hour))
+        """
+            .formatted(
+                HostHour.NANOS,
+                database.scan(Table.POWER, files),
+                OF_FLEET,
+                Sql.between("sampled_at", from, to));
+    for (Fields row : database.rows(query, List.of()).named()) {
+      if (row.raw("filename") == null) {
+        readings
+            .computeIfAbsent(row.required("host", row::text), host -> new TreeMap<>())
+            .put(row.required("hour", row::total), row.required("readings", row::total));
+      } else {
+        extents.add(
+            new Extent(
+                row.required("filename", row::text),
+                row.required("first_host", row::text),
+                row.required("last_host", row::text),
+                row.required("earliest", row::total),
+                row.required("latest", row::total)));
+      }
+    }
+  }
+
+  private void readResults() {
+    LocalDate month = Times.utcDay(since).withDayOfMonth(1);
+    String hours =
+        """
+        SELECT host, epoch_ns(hour) AS start, max(revision) AS revision, arg_max(input_digest, (revision, sequence)) AS digest
+        FROM %s WHERE %s GROUP BY 1, 2
+        """
+            .formatted(
+                database.scan(
+                    Table.HOST_HOURS, database.catalog().files(Table.HOST_HOURS, month, month)),
+                Sql.between("hour", since, until - 1));
+    for (Fields row : database.rows(hours, List.of()).named()) {
+      long start = row.required("start", row::total);
+      settled.put(
+          start + row.required("host", row::text),
+          new HoursOrder.Hour(
+              start,
+              row.required("revision", name -> row.count(name, 1)),
+              (Long) requireNonNull(row.raw("digest"))));
+    }
+    String windows =
+        """
+        SELECT DISTINCT unnest(power_reach.hosts) AS host, epoch_ns(point.window_start) AS since, epoch_ns(point.window_end) AS until
+        FROM _newest WHERE epoch_ns(point.window_start) < ? AND epoch_ns(point.window_end) > ?
+        """;
+    for (Fields row : database.query(windows, until, since).named()) {
+      runs.computeIfAbsent(row.required("host", row::text), host -> new ArrayList<>())
+          .add(
+              new HoursOrder.Span(
+                  row.required("since", row::total), row.required("until", row::total)));
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.joulebook.warehouse.fleet;
+
+import dev.joulebook.model.Times;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.result.HostHour;
+import dev.joulebook.warehouse.Database;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** What a statement's reader must know, found from its own lines in the table {@code _own}. */
+final class Caveats {
+  private final Database database;
+  private final Period period;
+  private final Ledger ledger;
+  private final List<String> notes = new ArrayList<>();
+
+  Caveats(Database database, Period period, Ledger ledger) {
+    this.database = database;
+    this.period = period;
+    this.ledger = ledger;
+  }
+
+  List<String> list() {
+    names(
+        "SELECT coalesce(host, team) FROM _own WHERE simulated",
+        "Simulated data is in these figures (%s); base no decision on it.");
+    if (ledger.closedAt() == null) {
+      ofPresentData();
+    }
+    String boundary = ledger.boundary();
+    names(
+        "SELECT host FROM _own GROUP BY host HAVING sum(metered_hours) < 0.95 * sum(host_hours) AND count(energy_wh) > 0",
+        "Meters cover under 95%% of the time of %s. Unmetered time is never filled in, so energy, its cost and CO2e are too low.");
+    if (!boundary.equals("wall")) {
+      notes.add(
+          "Energy is at the "
+              + boundary
+              + " boundary, which leaves out the rest of each host and the PUE; so do its cost and CO2e.");
+    }
+    names(
+        "SELECT team FROM _own WHERE host IS NOT NULL AND total_cost IS NULL AND team <> 'unassigned'",
+        "Some hardware of %s has no price, and adds nothing to the cost; give its assignment one.");
+    names(
+        "SELECT team FROM _own WHERE energy_wh > 0 AND co2e_kg IS NULL AND (SELECT count(co2e_kg) FROM _own) > 0",
+        "CO2e leaves out energy of %s, which has no grid intensity.");
+    names(
+        "SELECT team FROM _own WHERE output_tokens IS NOT NULL AND useful_tokens IS NULL",
+        "Only output tokens are known for %s. They include failed and late answers, so they are not useful tokens.");
+    names(
+        """
+        SELECT team FROM _own GROUP BY team
+        HAVING bool_or(host IS NULL) AND bool_or(matched_by IS NULL OR NOT metered)
+        """,
+        "Figures per million tokens for %s leave out the days on which usage, assignments and meters do not cover the same time and model.");
+    return notes;
+  }
+
+  /** Overlaps that came through Kafka, where nothing could refuse them. */
+  static List<String> conflicts(Database database, Period period) {
+    return database
+        .query(
+            "FROM assignment_conflicts WHERE valid_from < ?::TIMESTAMPTZ AND coalesce(valid_to, 'infinity') > ?::TIMESTAMPTZ ORDER BY ALL LIMIT 8",
+            period.to().toString(),
+            period.from().toString())
+        .named()
+        .stream()
+        .map(
+            row ->
+                "The assignment of %s to %s from %s overlaps that to %s from %s, and is left out; correct one of them with a higher version."
+                    .formatted(
+                        row.text("host"),
+                        row.text("team"),
+                        row.text("valid_from"),
+                        row.text("other_team"),
+                        row.text("other_valid_from")))
+        .toList();
+  }
+
+  /** These depend on more than the lines, so a closed month cannot have them. */
+  private void ofPresentData() {
+    String hours =
+        "FROM _host_hours WHERE energy_wh IS NOT NULL AND epoch_ns(hour) > %d AND epoch_ns(hour) < %d"
+            .formatted(Times.nanos(period.from()) - HostHour.NANOS, Times.nanos(period.to()));
+    names(
+        "(SELECT host %s UNION SELECT host FROM _own) EXCEPT SELECT host FROM _own WHERE energy_wh IS NOT NULL EXCEPT SELECT host %1$s AND boundary = '%s'"
+            .formatted(hours, ledger.boundary()),
+        "There is no "
+            + ledger.boundary()
+            + " reading of %s, whose energy is left out; add a meter, or choose another --boundary.");
+    names(
+        """
+        SELECT host || '/' || gpu FROM (
+          SELECT host, unnest(gpus) AS gpu FROM assignments WHERE valid_from < '%s' AND coalesce(valid_to, 'infinity') > '%s')
+        JOIN (SELECT host, list_distinct(flatten(list(DISTINCT gpus))) AS metered %s AND gpu_meters > 0 GROUP BY host) USING (host)
+        WHERE NOT list_contains(metered, gpu)
+        """
+            .formatted(period.to(), period.from(), hours),
+        "Assignments name GPUs that no meter has (%s), so they get no energy; use the meters' names from power_samples.");
+    notes.addAll(conflicts(database, period));
+    int waiting =
+        database
+            .catalog()
+            .staleHours()
+            .subMap(Times.nanos(period.from()), Times.nanos(period.to()))
+            .size();
+    if (waiting > 0) {
+      notes.add(
+          "The latest readings of %s are not in these figures yet; serve adds them within minutes, or run recompute."
+              .formatted(Words.count(waiting, "hour")));
+    }
+  }
+
+  private void names(String query, String message) {
+    List<String> names =
+        database.query("SELECT DISTINCT * FROM (" + query + ") ORDER BY 1").rows().stream()
+            .map(row -> row.get(0))
+            .filter(Objects::nonNull)
+            .map(String::valueOf)
+            .toList();
+    if (!names.isEmpty()) {
+      notes.add(message.formatted(Words.some(names)));
+    }
+  }
+}
