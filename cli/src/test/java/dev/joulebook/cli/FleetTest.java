@@ -82,7 +82,7 @@ class FleetTest {
             watts("shared", "g0", "gpu", 0, 72, i -> 500),
             watts("shared", "g1", "gpu", 0, 72, i -> 100),
             watts("restless", "pdu", "wall", 1, 30, i -> 300 + random.nextInt(999)),
-            watts("restless", "pdu", "wall", 33, 70, i -> 300 + random.nextInt(999)),
+            watts("restless", "pdu", "wall", 36, 70, i -> 300 + random.nextInt(999)),
             watts("bare", "g0", "gpu", 0, 72, i -> 250),
             List.of(
                 assign(

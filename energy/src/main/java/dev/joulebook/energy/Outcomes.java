@@ -22,7 +22,7 @@ final class Outcomes {
   private final Placement placement;
   private final Criterion criterion;
   private final Map<String, Verdict> verdicts;
-  private final Map<Request, WorkOutcome> outcomes = new IdentityHashMap<>();
+  private final IdentityHashMap<Request, WorkOutcome> outcomes = new IdentityHashMap<>();
 
   Outcomes(List<Request> requests, Declarations declared, Placement placement) {
     this.placement = placement;
