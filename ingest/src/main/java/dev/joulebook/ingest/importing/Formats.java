@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.importing.endpoints.EndpointsImporter;
 import dev.joulebook.ingest.importing.mlperf.PublishedImporter;
+import dev.joulebook.ingest.importing.tables.AssignmentImporter;
 import dev.joulebook.ingest.importing.tables.PointTableImporter;
+import dev.joulebook.ingest.importing.tables.UsageImporter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
@@ -21,6 +23,8 @@ final class Formats {
           new AiperfTelemetryImporter(),
           new MlperfPowerImporter(),
           new EndpointsImporter(),
+          new AssignmentImporter(),
+          new UsageImporter(),
           new RequestTableImporter(),
           new PowerTableImporter(),
           new VerdictTableImporter(),

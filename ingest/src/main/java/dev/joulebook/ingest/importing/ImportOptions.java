@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.text.Conventions;
 import dev.joulebook.ingest.text.DecimalMark;
 import dev.joulebook.ingest.workload.Tokenizer;
 import dev.joulebook.model.DateOrder;
@@ -37,5 +38,9 @@ public record ImportOptions(
       @Nullable DecimalMark decimal,
       boolean strict) {
     this(format, columns, powerColumns, zone, decimal, null, null, null, strict);
+  }
+
+  public Conventions conventions() {
+    return new Conventions(zone, decimal, dates);
   }
 }

@@ -167,14 +167,14 @@ public final class Intake {
 
   /** Like {@link #eachRow}, for a format that always has columns which we do not use. */
   public void eachRowOfSome(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
-    sheet.eachRow(options().decimal(), visitor, (line, fault) -> reject(file, line, fault));
+    sheet.eachRow(options().conventions(), visitor, (line, fault) -> reject(file, line, fault));
   }
 
   /** Like {@link #eachRow}, for a table that would mislead without one of its rows. */
   public void eachRowOrRefuse(InputFile file, Sheet sheet, Sheet.RowVisitor visitor) {
     noteIgnored(file, "column", sheet.unusedColumns());
     sheet.eachRow(
-        options().decimal(),
+        options().conventions(),
         visitor,
         (line, fault) -> {
           throw new BadInputException(Code.BAD_CONTRACT, fault.reason())

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.table.Quantities;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
@@ -28,7 +29,7 @@ public record Settings(@Nullable String run, Contract contract) {
 
   /** Reads contract keys, and {@code run}. */
   public static Settings read(Map<String, @Nullable Object> values, @Nullable ZoneId zone) {
-    Fields fields = new Fields(values, zone);
+    Fields fields = new Fields(Quantities.plain(values), zone);
     Contract contract = Contract.read(fields, Set.of("run"));
     contract.requireConsistent();
     return new Settings(fields.name("run"), contract);

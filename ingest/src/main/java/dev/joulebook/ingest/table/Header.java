@@ -23,6 +23,10 @@ record Header(List<String> cells, Map<String, Source> sources) {
       Pattern.compile("(.*?)\\s*[(\\[]([^()\\[\\]]*)[)\\]]\\s*");
   private static final Pattern SUFFIXED = Pattern.compile("(.*)[_ /.-](\\p{L}+)");
 
+  private static final Pattern SCALE =
+      Pattern.compile(
+          "(?i)\\b(k|m|mn|bn|kg\\w*|lbs?|kw|min|thousands?|millions?|billions?|1?,?000s?)\\b");
+
   /**
    * A field's column.
    *
@@ -45,7 +49,7 @@ record Header(List<String> cells, Map<String, Source> sources) {
   /** Reads the names given for a file without a header; {@code _} skips a column. */
   static Header given(List<String> names, Layout layout) {
     Header header = read(names, layout);
-    List<String> known = layout.fields().stream().map(Layout.Field::name).toList();
+    List<String> known = layout.names();
     for (String name : names) {
       if (!name.equals("_") && read(List.of(name), layout).sources().isEmpty()) {
         throw new BadInputException(
@@ -71,6 +75,15 @@ record Header(List<String> cells, Map<String, Source> sources) {
 
   void requireUnambiguous(Layout layout) {
     for (Source source : sources.values()) {
+      Quantity quantity = source.field().quantity();
+      if ((quantity == Quantity.COUNT || quantity == Quantity.NUMBER)
+          && source.unit() != null
+          && SCALE.matcher(source.unit()).find()) {
+        throw new BadInputException(
+            Code.AMBIGUOUS,
+            "the column %s is scaled; convert it to plain %s"
+                .formatted(Words.quote(cells.get(source.index())), source.field().name()));
+      }
       if (source.twin()) {
         throw new BadInputException(
             Code.AMBIGUOUS,

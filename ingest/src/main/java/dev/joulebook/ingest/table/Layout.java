@@ -55,6 +55,10 @@ public final class Layout {
     return this;
   }
 
+  public List<String> names() {
+    return fields.stream().map(Field::name).toList();
+  }
+
   @Nullable String flag() {
     return flag;
   }

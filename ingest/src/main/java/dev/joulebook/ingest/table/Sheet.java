@@ -1,16 +1,16 @@
 package dev.joulebook.ingest.table;
 
-import dev.joulebook.ingest.text.DecimalMark;
+import dev.joulebook.ingest.text.Conventions;
+import dev.joulebook.ingest.text.Dates;
 import dev.joulebook.ingest.text.Delimiter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
 import dev.joulebook.ingest.text.Numerals;
+import dev.joulebook.ingest.text.Stamps;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -60,7 +60,7 @@ public final class Sheet {
             line.text().length() > 1 << 16 ? List.of() : delimiter.splitLeniently(line.text());
         Header header = Header.read(cells, layout);
         // Some logs label every value, as in Time,10:00:00,Watts,300: such a line is no header.
-        if (header.lacking(layout).isEmpty() && cells.stream().noneMatch(Sheet::looksLikeTime)) {
+        if (header.lacking(layout).isEmpty() && cells.stream().noneMatch(Dates::looksLikeTime)) {
           return Optional.of(
               new Sheet(file, layout, delimiter, header, line.number() + 1, cells.size()));
         }
@@ -116,17 +116,38 @@ public final class Sheet {
 
   /** Blank rows and repeats of the header are passed over; a faulty row goes to {@code faults}. */
   public void eachRow(
-      @Nullable DecimalMark mark, RowVisitor visitor, BiConsumer<Line, BadInputException> faults) {
+      Conventions given, RowVisitor visitor, BiConsumer<Line, BadInputException> faults) {
     try {
       header.requireUnambiguous(layout);
     } catch (BadInputException ambiguous) {
       throw ambiguous.at(file);
     }
-    Cells reader = new Cells(new Numerals(file, delimiter, mark));
-    Map<String, String> units = new HashMap<>();
-    header
-        .sources()
-        .forEach((name, source) -> unitOf(source).ifPresent(unit -> units.put(name, unit)));
+    Cells cells = new Cells(header, layout, new Numerals(file, delimiter, given.decimal()));
+    Stamps stamps =
+        each ->
+            eachDataRow(
+                cells,
+                (line, row) -> cells.eachStamp(row, line.number(), each),
+                (line, fault) -> {});
+    Dates dates = new Dates(stamps, given, !layout.series().isEmpty());
+    eachDataRow(
+        cells, (line, row) -> visitor.visit(line, cells.values(row, line.number(), dates)), faults);
+  }
+
+  /** One column's cells in the rows at the top of the file. */
+  public List<String> firstCells(String field) {
+    return file.head().stream()
+        .filter(line -> line.number() >= firstDataLine)
+        .map(line -> delimiter.splitLeniently(line.text()))
+        .filter(row -> !row.equals(header.cells()))
+        .map(row -> Cells.cell(row, header.sources().get(field)))
+        .toList();
+  }
+
+  private void eachDataRow(
+      Cells cells,
+      BiConsumer<Line, List<String>> visitor,
+      BiConsumer<Line, BadInputException> faults) {
     Set<String> furniture =
         file.head().stream()
             .filter(line -> line.number() < firstDataLine)
@@ -137,38 +158,16 @@ public final class Sheet {
         line -> {
           try {
             if (!furniture.contains(line.text()) && !line.text().startsWith("# ")) {
-              List<String> cells = delimiter.split(line.requireWhole());
-              if (!cells.stream().allMatch(String::isEmpty) && !takeUnits(cells, units)) {
-                requireWidth(cells, line);
-                visitor.visit(line, values(cells, reader, units));
+              List<String> row = delimiter.split(line.requireWhole());
+              if (!row.stream().allMatch(String::isEmpty) && !cells.takeUnits(row)) {
+                requireWidth(row, line);
+                visitor.accept(line, row);
               }
             }
           } catch (BadInputException fault) {
             faults.accept(line, fault);
           }
         });
-  }
-
-  private static Optional<String> unitOf(Header.Source source) {
-    boolean inJoules = source.field().quantity() == Quantity.ENERGY && source.rank() == 0;
-    return Optional.ofNullable(source.unit() == null && inJoules ? "J" : source.unit());
-  }
-
-  /** Loggers often put a row of units under the header. */
-  private boolean takeUnits(List<String> cells, Map<String, String> units) {
-    boolean any = false;
-    for (Header.Source source : header.sources().values()) {
-      Quantity quantity = source.field().quantity();
-      if ((quantity == Quantity.POWER || quantity == Quantity.ENERGY)
-          && source.index() < cells.size()) {
-        String unit = cells.get(source.index()).replaceAll("[()\\[\\]]", "");
-        if (quantity.hasUnit(unit.toLowerCase(Locale.ROOT))) {
-          units.put(source.field().name(), unit);
-          any = true;
-        }
-      }
-    }
-    return any;
   }
 
   private void requireWidth(List<String> cells, Line line) {
@@ -187,42 +186,14 @@ public final class Sheet {
     }
   }
 
-  private Map<String, @Nullable Object> values(
-      List<String> cells, Cells reader, Map<String, String> units) {
-    Map<String, @Nullable Object> values = new HashMap<>();
-    Header.Source date = header.sources().get(Layout.DATE);
-    header
-        .sources()
-        .forEach(
-            (name, source) -> {
-              String cell = cell(cells, source);
-              if (date != null && name.equals("sampled_at") && cell.matches("\\d\\d?:.*")) {
-                cell = cell(cells, date) + " " + cell;
-              }
-              values.put(name, reader.read(cell, source, units.get(name)));
-            });
-    if (date != null && !has("sampled_at")) {
-      values.put("sampled_at", values.get(Layout.DATE));
-    }
-    return values;
-  }
-
-  private static String cell(List<String> cells, Header.Source source) {
-    return source.index() < cells.size() ? cells.get(source.index()) : "";
-  }
-
   private static boolean fits(List<String> cells, Header header) {
-    return cells.size() >= header.width() && times(cells, header).anyMatch(Sheet::looksLikeTime);
+    return cells.size() >= header.width() && times(cells, header).anyMatch(Dates::looksLikeTime);
   }
 
   private static Stream<String> times(List<String> cells, Header header) {
     return header.sources().values().stream()
         .filter(source -> source.field().quantity() == Quantity.TIME)
-        .map(source -> cell(cells, source));
-  }
-
-  private static boolean looksLikeTime(String cell) {
-    return cell.matches("(?i)\\d[-+\\d.,:/ TZE]{6,40}(AM|PM|UTC|GMT)?");
+        .map(source -> Cells.cell(cells, source));
   }
 
   private static boolean isTitle(Line line, Delimiter delimiter, Header header) {

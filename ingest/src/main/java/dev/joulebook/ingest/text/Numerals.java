@@ -40,6 +40,25 @@ public final class Numerals {
       return text;
     }
     DecimalMark mark = EITHER.matcher(text).matches() ? decide(text, column, whole) : markOf(text);
+    return respelt(text, mark);
+  }
+
+  /** A number that was typed by itself, where a point is a decimal point. */
+  public static String alone(String typed, boolean whole) {
+    String text = typed.replace('\u2212', '-');
+    if (!EITHER.matcher(text).matches()) {
+      return respelt(text, text.length() > 64 ? null : markOf(text));
+    }
+    if (text.contains(",") && !whole) {
+      throw new BadInputException(
+          Code.AMBIGUOUS,
+          Words.quote(text)
+              + " may be a fraction or thousands; write it with a decimal point and no grouping");
+    }
+    return respelt(text, DecimalMark.POINT);
+  }
+
+  private static String respelt(String text, @Nullable DecimalMark mark) {
     if (mark == null) {
       return text;
     }
@@ -113,7 +132,9 @@ public final class Numerals {
           for (int i = 0; i < cells.size(); i++) {
             Evidence column = seen.computeIfAbsent(i, unused -> new Evidence());
             String number =
-                cells.get(i).length() > 64 ? "" : cells.get(i).replaceFirst(" ?[A-Za-z%]+$", "");
+                cells.get(i).length() > 64
+                    ? ""
+                    : cells.get(i).replaceAll("^([A-Z]{3} |\\p{Sc} ?)| ?[A-Za-z%/\\p{Sc}]+$", "");
             DecimalMark mark = markOf(number);
             if (EITHER.matcher(number).matches()) {
               column.bareCounts |= !number.endsWith("000");

@@ -20,15 +20,20 @@ public final class YamlFile {
   private YamlFile() {}
 
   public static Map<String, @Nullable Object> read(InputFile file) {
+    return mapping(document(file))
+        .orElseThrow(() -> new BadInputException(file + ": has no keys; write `key: value` lines"));
+  }
+
+  /** A mapping, a list, a text or nothing. */
+  public static @Nullable Object document(InputFile file) {
     LoaderOptions options = new LoaderOptions();
     options.setAllowDuplicateKeys(false);
     DumperOptions unused = new DumperOptions();
     Yaml yaml =
         new Yaml(
             new SafeConstructor(options), new Representer(unused), unused, options, new AsText());
-    Object document;
     try {
-      document = yaml.load(file.text());
+      return yaml.load(file.text());
     } catch (MarkedYAMLException broken) {
       // Its own message quotes the line, which may hold a secret.
       throw new BadInputException(
@@ -37,8 +42,6 @@ public final class YamlFile {
     } catch (YAMLException broken) {
       throw new BadInputException(file + ": not valid YAML; write `key: value` lines");
     }
-    return mapping(document)
-        .orElseThrow(() -> new BadInputException(file + ": has no keys; write `key: value` lines"));
   }
 
   public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {

@@ -6,6 +6,7 @@ import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.importing.audit.Statistic;
 import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.table.Layout;
+import dev.joulebook.ingest.table.Quantities;
 import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
@@ -99,19 +100,9 @@ public final class PointTableImporter implements Importer {
       }
     }
     for (ContractKey key : ContractKey.values()) {
-      layout.field(key.label(), quantity(key), aliases.getOrDefault(key.label(), ""));
+      layout.field(key.label(), Quantities.of(key), aliases.getOrDefault(key.label(), ""));
     }
     return layout.require(RATE, "duration_s").require(statistics.toArray(String[]::new));
-  }
-
-  private static Quantity quantity(ContractKey key) {
-    return switch (key.kind()) {
-      case TEXT, LIST, CURRENCY -> Quantity.TEXT;
-      case COUNT, INTEGER -> Quantity.COUNT;
-      case TRUTH -> Quantity.TRUTH;
-      case TIME -> key == ContractKey.RAN_AT ? Quantity.DAY : Quantity.TIME;
-      default -> key.label().matches(".*(price|cost).*") ? Quantity.MONEY : Quantity.NUMBER;
-    };
   }
 
   @Override

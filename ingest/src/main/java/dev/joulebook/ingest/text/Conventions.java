@@ -1,0 +1,9 @@
+package dev.joulebook.ingest.text;
+
+import dev.joulebook.model.DateOrder;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/** What the user says of how a file writes times and numbers; null where the file must tell. */
+public record Conventions(
+    @Nullable ZoneId zone, @Nullable DecimalMark decimal, @Nullable DateOrder dates) {}
