@@ -1,5 +1,6 @@
 package dev.joulebook.cli;
 
+import dev.joulebook.dashboards.report.Overview;
 import dev.joulebook.dashboards.terminal.Format;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.simulation.DemoFleet;
@@ -8,13 +9,14 @@ import dev.joulebook.model.Numbers;
 import dev.joulebook.warehouse.Database;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
     name = "demo",
-    description = "Send two simulated serving stacks through the real pipeline.")
+    description = "Send a simulated fleet through the real pipeline, and write a report of it.")
 final class DemoCommand implements Callable<Integer> {
   @Mixin Writing writing;
 
@@ -26,13 +28,17 @@ final class DemoCommand implements Callable<Integer> {
         writing.deliver(status, staged);
       }
     }
+    Path report = writing.common.warehouse().folder().resolve("report.html");
+    try (Database database = writing.common.database()) {
+      ReportCommand.write(Overview.of(database), report);
+    }
     if (writing.output.format == Format.TABLE) {
-      printMoral();
+      printMoral(report);
     }
     return 0;
   }
 
-  private void printMoral() {
+  private void printMoral(Path report) {
     PrintWriter out = writing.common.out();
     String cheapest =
         """
@@ -60,7 +66,14 @@ final class DemoCommand implements Callable<Integer> {
         The warehouse is %s. Next, try:
           ./joulebook show simulated-birch-c064
           ./joulebook sql "SELECT run, boundary, wh_per_successful_task FROM run_energy ORDER BY ALL"
+          ./joulebook curve birch
+          ./joulebook compare alder birch
+          ./joulebook plan examples/plan.yaml
+          ./joulebook fleet --by team
+          ./joulebook serve --read-only    # for Grafana and psql
+
+        Open the report in a browser: %s
         """,
-        writing.common.warehouse().folder());
+        writing.common.warehouse().folder(), report);
   }
 }

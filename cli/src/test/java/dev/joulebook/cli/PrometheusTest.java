@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.cli.pipeline.TestBroker;
+import dev.joulebook.model.Json;
 import java.io.OutputStream;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -41,6 +44,20 @@ class PrometheusTest {
   }
 
   @Test
+  void theDashboardsExpressionsAreValid(@TempDir Path folder) throws Exception {
+    List<Map<String, String>> rules =
+        DashboardQueries.promQl().stream()
+            .map(text -> Map.of("record", "panel", "expr", text))
+            .toList();
+    assertThat(rules).hasSizeGreaterThan(20);
+    Path file =
+        Files.writeString(
+            folder.resolve("rules.yml"),
+            Json.write(Map.of("groups", List.of(Map.of("name", "live", "rules", rules)))));
+    promtool("", "check", "rules", "--lint=none", file.toString());
+  }
+
+  @Test
   void prometheusScrapesALiveRunAndASilentMeter(@TempDir Path folder) throws Exception {
     Product product = new Product(folder);
     int port = TestBroker.freePort();
@@ -67,6 +84,14 @@ class PrometheusTest {
                 .contains("\"boundary\":\"wall\"", "\"500\"");
             assertThat(Await.get(port, "/api/v1/query?query=joulebook_meter_silent_seconds"))
                 .contains("\"host\":\"lonely\"");
+            // So each names only metrics and labels that serve exports.
+            for (String expression : DashboardQueries.promQl()) {
+              assertThat(
+                      Await.get(
+                          port, "/api/v1/query?query=" + URLEncoder.encode(expression, UTF_8)))
+                  .as(expression)
+                  .contains("\"value\"");
+            }
           });
       String metrics = serve.metrics();
       promtool(metrics, "check", "metrics");

@@ -23,6 +23,8 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -285,5 +287,24 @@ class SqlEndpointTest {
             .redirectErrorStream(true)
             .start();
     return new String(psql.getInputStream().readAllBytes(), UTF_8);
+  }
+
+  @Test
+  @Tag("system")
+  void serveTakesAFreePortWhereItsOwnIsTakenAndShowsRunsAsTheySettle(@TempDir Path folder)
+      throws Exception {
+    try (Serving first = new Serving(new Product(folder.resolve("first")));
+        Serving second = new Serving(new Product(folder.resolve("second")))) {
+      assertThat(second.log.toString()).contains("5464 is taken");
+      Matcher port = Pattern.compile("psql .* -p (\\d+)").matcher(first.log.toString());
+      assertThat(port.find()).isTrue();
+      try (Connection connection = Reading.connect(Integer.parseInt(port.group(1)), "")) {
+        String query = "SELECT successful_tasks FROM operating_points";
+        assertThat(ask(connection, query)).isEmpty();
+        first.publish(Events.steady("r", 0, ""));
+        first.publish(List.of(Events.end("r", 10)));
+        Await.until(() -> assertThat(ask(connection, query)).containsExactly("10"));
+      }
+    }
   }
 }

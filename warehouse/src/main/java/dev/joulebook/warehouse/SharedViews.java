@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,7 +30,14 @@ final class SharedViews {
           "run_flags",
           "_headlines",
           "curves",
-          "fleet_bill");
+          "fleet_bill",
+          "_run_spans",
+          "_curve_points",
+          "_history",
+          "_fleet_days");
+
+  /** Hardware that is held goes on costing while no file changes. */
+  private static final Duration CLOCK_STEP = Duration.ofMinutes(1);
 
   private static final Pattern HEAD = Pattern.compile("CREATE OR REPLACE TEMP (VIEW|MACRO) (\\w+)");
 
@@ -42,7 +50,11 @@ final class SharedViews {
   private final Warehouse warehouse;
   private final Map<String, String> definitions = new LinkedHashMap<>();
   private final Map<String, Set<String>> inputsOfKept = new HashMap<>();
-  private final Set<String> current = new HashSet<>();
+  private final Set<String> readingTheClock = new HashSet<>();
+
+  /** When each was computed, for those whose files have not changed since. */
+  private final Map<String, Long> current = new HashMap<>();
+
   private final Set<String> names;
 
   /** Creates every view, over no files, so that tools can list them all. */
@@ -53,7 +65,11 @@ final class SharedViews {
     for (Map.Entry<String, String> view : definitions.entrySet()) {
       database.execute(shared(view.getValue()));
       if (KEPT.contains(view.getKey())) {
-        inputsOfKept.put(view.getKey(), reachedBy(view.getKey(), Catalog.EMPTY).keySet());
+        Map<String, String> inputs = reachedBy(view.getKey(), Catalog.EMPTY);
+        inputsOfKept.put(view.getKey(), inputs.keySet());
+        if (inputs.values().stream().anyMatch(sql -> sql.contains("now()"))) {
+          readingTheClock.add(view.getKey());
+        }
       }
     }
   }
@@ -64,6 +80,12 @@ final class SharedViews {
   }
 
   void refresh(String query, Executor database) throws SQLException {
+    current
+        .entrySet()
+        .removeIf(
+            kept ->
+                readingTheClock.contains(kept.getKey())
+                    && System.nanoTime() - kept.getValue() > CLOCK_STEP.toNanos());
     String named =
         Arrays.stream(query.toLowerCase(Locale.ROOT).split("\\W+"))
             .filter(names::contains)
@@ -72,15 +94,15 @@ final class SharedViews {
     for (Map.Entry<String, String> view : reachedBy(named, warehouse.catalog()).entrySet()) {
       String name = view.getKey();
       if (!view.getValue().equals(definitions.get(name))) {
-        current.removeIf(kept -> requireNonNull(inputsOfKept.get(kept)).contains(name));
+        current.keySet().removeIf(kept -> requireNonNull(inputsOfKept.get(kept)).contains(name));
         database.execute(shared(view.getValue()));
         definitions.put(name, view.getValue());
-      } else if (KEPT.contains(name) && !current.contains(name)) {
+      } else if (KEPT.contains(name) && !current.containsKey(name)) {
         String table = "main._kept_" + name;
         database.execute(
             HEAD.matcher(view.getValue()).replaceFirst("CREATE OR REPLACE TABLE " + table));
         database.execute("CREATE OR REPLACE VIEW %s AS FROM %s".formatted(qualified(name), table));
-        current.add(name);
+        current.put(name, System.nanoTime());
       }
     }
   }

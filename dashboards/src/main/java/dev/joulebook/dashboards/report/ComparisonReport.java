@@ -1,0 +1,201 @@
+package dev.joulebook.dashboards.report;
+
+import static dev.joulebook.dashboards.report.Amounts.boundary;
+import static dev.joulebook.dashboards.report.Amounts.exact;
+import static dev.joulebook.dashboards.report.Amounts.plain;
+import static dev.joulebook.dashboards.report.Amounts.sentence;
+import static dev.joulebook.dashboards.report.Amounts.whole;
+
+import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.Choice;
+import dev.joulebook.dashboards.answers.CompareAnswer;
+import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.report.Chart.Kind;
+import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import dev.joulebook.warehouse.Database;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** B against the baseline A. */
+public final class ComparisonReport {
+  /** A dimension of the scorecard that the answer speaks of. */
+  private record Headline(String dimension, String label, String noun) {}
+
+  private static final List<Headline> HEADLINES =
+      List.of(
+          new Headline("least cost", "Cost per million useful tokens", "cost"),
+          new Headline("least energy", "Energy per successful task", "energy per success"),
+          new Headline("peak throughput", "Peak throughput", "peak throughput"),
+          new Headline("TTFT p95", "Time to first token, p95", ""));
+  private static final List<String> VERDICTS = List.of("leads", "trails", "parity");
+
+  private ComparisonReport() {}
+
+  public static Page of(Database database, Choice a, Choice b, Judging judging) {
+    Answer answer =
+        CompareAnswer.of(database, a, b, new CompareAnswer.Options(judging, null, null));
+    List<Fields> scores = answer.part("scorecard").rows().named();
+    List<Fields> points = answer.part("points").rows().named();
+    Evidence evidence = Evidence.ofPoints(database, points);
+    Page page = new Page("Comparison", "%s (B) against %s (A)".formatted(b, a));
+
+    List<String> findings = new ArrayList<>();
+    for (Headline headline : HEADLINES) {
+      scores.stream()
+          .filter(
+              row ->
+                  headline.dimension().equals(row.text("dimension"))
+                      && row.raw("change_pct") != null)
+          .forEach(
+              row -> {
+                page.figure(
+                    headline.label(),
+                    change(row),
+                    "%s: %s against %s %s"
+                        .formatted(
+                            row.text("verdict"),
+                            plain(row.number("b")),
+                            plain(row.number("a")),
+                            row.text("unit")));
+                if (!headline.noun().isEmpty()) {
+                  findings.add(finding(row, headline.noun()));
+                }
+              });
+    }
+    if (!findings.isEmpty()) {
+      page.say("Against %s, %s has %s.".formatted(a, b, listed(findings)));
+    }
+    page.say(answer.verdict());
+    evidence.warn(page);
+    if (scores.stream().anyMatch(row -> Objects.equals(row.truth("unrepeated"), true))) {
+      page.warn(
+          "Not repeated.", "Some differences rest on single runs, whose variation is unknown.");
+    }
+
+    page.section("What differs between the two").table(Grid.of(answer.part("contracts").shown()));
+    // The other percentiles are in the table.
+    List<Fields> drawn =
+        scores.stream()
+            .filter(row -> !row.required("dimension", row::text).matches(".* p(50|99|99\\.9)"))
+            .toList();
+    page.section("B against A")
+        .charts(
+            changes(
+                drawn,
+                row -> sentence(row.required("dimension", row::text)),
+                row -> row.number("change_pct")));
+    new CurveCharts(points, point -> "A".equals(point.text("side")) ? "A: " + a : "B: " + b)
+        .addTo(page);
+    Section scorecard = page.section("Scorecard").table(Grid.of(answer.part("scorecard").shown()));
+    answer.notes().forEach(scorecard::note);
+    page.section("Points that were not compared").table(Grid.of(answer.part("points").shown()));
+    evidence.addTo(page);
+    Map<String, String> method = CurvesReport.method();
+    method.put(
+        "Verdicts",
+        "Only points of matching workload and load are compared. A difference within run-to-run variation, or within the energy bounds, is parity. Where data is missing there is no claim.");
+    page.section("Method").terms(method);
+    return page;
+  }
+
+  /** Of rows in public tables, which have no runs behind them here. */
+  public static Page ofPublished(Database database, Choice a, Choice b) {
+    Answer answer = CompareAnswer.ofPublished(database, a, b, null);
+    Page page =
+        new Page("Comparison of published results", "%s (B) against %s (A)".formatted(b, a));
+    answer.verdict().lines().forEach(page::say);
+    answer.notes().stream().findFirst().ifPresent(note -> page.warn("Not your workload.", note));
+    page.section("B against A, per accelerator")
+        .charts(
+            changes(
+                answer.part("scorecard").rows().named(),
+                row -> row.text("model") + " " + row.text("scenario"),
+                row ->
+                    row.raw("ratio") == null
+                        ? null
+                        : 100 * (row.required("ratio", row::number) - 1)));
+    answer.parts().forEach(part -> page.section(part.heading()).table(Grid.of(part.shown())));
+    answer.notes().stream().skip(1).forEach(page.section("Method")::say);
+    return page;
+  }
+
+  private static Chart changes(
+      List<Fields> scores,
+      Function<Fields, String> name,
+      Function<Fields, @Nullable Double> percent) {
+    List<Fields> rows =
+        scores.stream()
+            .filter(
+                row ->
+                    percent.apply(row) != null
+                        && VERDICTS.contains(row.required("verdict", row::text)))
+            .toList();
+    Chart chart =
+        new Chart(
+                Kind.BARS,
+                "Change from A to B, in percent",
+                "For latency, energy and cost, a fall is a lead.")
+            .axis("y", "")
+            .categories(rows.stream().map(name).toList());
+    for (String verdict : VERDICTS) {
+      List<Mark> marks = new ArrayList<>();
+      for (int i = 0; i < rows.size(); i++) {
+        Fields row = rows.get(i);
+        if (verdict.equals(row.text("verdict"))) {
+          String tip =
+              "%s\nA: %s\nB: %s\n%s"
+                  .formatted(
+                      name.apply(row),
+                      plain(row.number("a")),
+                      plain(row.number("b")),
+                      row.text("unit"));
+          marks.add(new Mark(i, percent.apply(row), tip).labelled(signed(percent.apply(row))));
+        }
+      }
+      chart.series(
+          verdict.equals("parity") ? "Parity" : "B " + verdict,
+          verdict.equals("parity") ? 7 : VERDICTS.indexOf(verdict),
+          marks);
+    }
+    return chart;
+  }
+
+  private static String finding(Fields row, String noun) {
+    double change = row.required("change_pct", row::number);
+    String unit = row.required("unit", row::text);
+    String what =
+        noun + (unit.contains(" at ") ? " " + boundary(unit.replaceFirst(".* at ", "")) : "");
+    return "parity".equals(row.text("verdict"))
+        ? "the same " + what
+        : "%s%% %s %s"
+            .formatted(
+                Math.abs(change) < 10
+                    ? exact(Math.round(Math.abs(change) * 10) / 10.0)
+                    : whole(Math.abs(change)),
+                change > 0 ? "higher" : "lower",
+                what);
+  }
+
+  private static String change(Fields row) {
+    return signed(row.number("change_pct"));
+  }
+
+  private static String signed(@Nullable Double percent) {
+    return percent == null
+        ? Amounts.UNKNOWN
+        : String.format(Locale.ROOT, "%+,.1f%%", percent).replace('-', '−');
+  }
+
+  private static String listed(List<String> phrases) {
+    int last = phrases.size() - 1;
+    return last == 0
+        ? phrases.get(0)
+        : String.join(", ", phrases.subList(0, last)) + " and " + phrases.get(last);
+  }
+}

@@ -1,0 +1,245 @@
+package dev.joulebook.dashboards.report;
+
+import static dev.joulebook.dashboards.report.Amounts.boundary;
+import static dev.joulebook.dashboards.report.Amounts.energy;
+import static dev.joulebook.dashboards.report.Amounts.exact;
+import static dev.joulebook.dashboards.report.Amounts.millis;
+import static dev.joulebook.dashboards.report.Amounts.money;
+import static dev.joulebook.dashboards.report.Amounts.plain;
+import static dev.joulebook.dashboards.report.Amounts.with;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.dashboards.report.Chart.Kind;
+import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Operating points, as the {@code curves} view has them, drawn as one line for each name. */
+final class CurveCharts {
+  private static final String THROUGHPUT = "output_tokens_per_s";
+  private static final String PER_USER = "tokens_per_s_per_user";
+  private static final String ENERGY = "wh_per_successful_task";
+  private static final String COST = "cost_per_million_useful_tokens";
+  private static final String TOKENS = "output tokens a second";
+
+  private final List<Fields> points;
+  private final Map<String, List<Fields>> lines;
+
+  CurveCharts(List<Fields> all, Function<Fields, String> name) {
+    points =
+        all.stream()
+            .filter(point -> !Objects.equals(point.truth("complete"), false))
+            .sorted(Comparator.comparingDouble(CurveCharts::place))
+            .toList();
+    lines = points.stream().collect(Collectors.groupingBy(name, TreeMap::new, Collectors.toList()));
+  }
+
+  void addTo(Page page) {
+    Chart tradeOff =
+        chart(
+                "Throughput against speed for each user",
+                "Up and to the right is better.",
+                PER_USER,
+                THROUGHPUT,
+                point -> true)
+            .axis("x", "tokens a second for each user")
+            .axis("y", TOKENS);
+    limit(PER_USER)
+        .ifPresent(floor -> tradeOff.floor("x", floor, "SLO: " + exact(floor) + " tokens/s"));
+    // Points that did different work do not compete.
+    boolean alike =
+        Stream.of("model", "dataset", "workload", "load").allMatch(key -> values(key).size() <= 1);
+    (alike ? List.of(points) : lines.values())
+        .forEach(rivals -> tradeOff.frontier(frontier(rivals)));
+
+    List<Chart> speeds = new ArrayList<>(List.of(tradeOff, latency("Time to first token", "ttft")));
+    // Each limit of the SLO gets a chart, so that the reader sees which one a point missed.
+    limit("tpot_ms")
+        .ifPresent(unused -> speeds.add(latency("Time for each further token", "tpot")));
+    limit("e2e_ms").ifPresent(unused -> speeds.add(latency("Time for a whole answer", "e2e")));
+    page.section("Speed as load rises")
+        .charts(speeds.toArray(Chart[]::new))
+        .note(
+            "Labels give the load. No measured point beats the Pareto frontier in both throughput and speed. A point inside the shaded limits can still miss the SLO, through errors or its slowest answers."
+                + (points.stream()
+                        .anyMatch(point -> requireNonNullElse(point.total("repetitions"), 1L) > 1)
+                    ? " Error bars span the repetitions."
+                    : ""));
+
+    // Different boundaries or currencies never share an axis.
+    List<Chart> spending = new ArrayList<>();
+    for (String currency : values("currency", COST)) {
+      spending.add(
+          chart(
+                  "Cost per million useful tokens",
+                  "Lower is better.",
+                  THROUGHPUT,
+                  COST,
+                  point -> currency.equals(value(point, "currency")))
+              .axis("x", TOKENS)
+              .axisFor("y", currency.isEmpty() ? "no currency set" : currency, means(COST)));
+    }
+    for (String name : values("boundary", ENERGY)) {
+      spending.add(
+          chart(
+                  "Energy per successful task " + boundary(name),
+                  "Lower is better. Error bars are the meters' bounds.",
+                  THROUGHPUT,
+                  ENERGY,
+                  point -> name.equals(point.text("boundary")))
+              .axis("x", TOKENS)
+              .axisFor("y", "watt-hours", means(ENERGY)));
+    }
+    page.section("Cost and energy as load rises").charts(spending.toArray(Chart[]::new));
+  }
+
+  private Chart latency(String title, String name) {
+    String figure = name + "_p95_ms";
+    Chart chart =
+        chart(title, "Down and to the right is better.", THROUGHPUT, figure, point -> true)
+            .axis("x", TOKENS)
+            .axisFor("y", "p95, in ms", means(figure));
+    limit(name + "_ms")
+        .ifPresent(ceiling -> chart.ceiling("y", ceiling, "SLO: " + exact(ceiling) + " ms"));
+    return chart;
+  }
+
+  private Chart chart(String title, String caption, String x, String y, Predicate<Fields> shown) {
+    Chart chart = new Chart(Kind.CURVES, title, caption).hollowMeans("Misses the SLO");
+    int slot = 0;
+    for (Map.Entry<String, List<Fields>> line : lines.entrySet()) {
+      List<Fields> own = line.getValue();
+      // A line through points that share a load would suggest an order that they do not have.
+      boolean ordered = own.stream().map(CurveCharts::place).distinct().count() == own.size();
+      chart.series(
+          line.getKey(),
+          slot++,
+          own.stream().filter(shown).map(point -> mark(line.getKey(), point, x, y)).toList(),
+          ordered);
+    }
+    return chart;
+  }
+
+  private static Mark mark(String name, Fields point, String x, String y) {
+    String tip =
+        String.join(
+            "\n",
+            name + ", " + point.text("point"),
+            with(point.number(THROUGHPUT + "_mean"), "tokens/s")
+                + ", "
+                + plain(point.number(PER_USER + "_mean"))
+                + " for each user",
+            "TTFT p95 " + millis(point.number("ttft_p95_ms_mean")),
+            energy(point.number(ENERGY + "_mean"))
+                + " per success "
+                + boundary(point.text("boundary")),
+            money(point.number(COST + "_mean"), point.text("currency"))
+                + " per million useful tokens",
+            "SLO "
+                + slo(point)
+                + "; "
+                + Words.count(requireNonNullElse(point.total("repetitions"), 1L), "run"));
+    Mark mark =
+        new Mark(point.number(x + "_mean"), point.number(y + "_mean"), tip)
+            .between("x", point.number(x + "_min"), point.number(x + "_max"))
+            .between("y", point.number(y + "_min"), point.number(y + "_max"))
+            .hollow(Objects.equals(point.truth("meets_slo"), false))
+            .labelled(Words.shorten(value(point, "point").replace("concurrency ", ""), 16));
+    return y.equals(ENERGY)
+        ? mark.between("y", point.number(y + "_low"), point.number(y + "_high"))
+        : mark;
+  }
+
+  static String slo(Fields point) {
+    return point.raw("meets_slo") == null
+        ? "undecided"
+        : Objects.equals(point.truth("meets_slo"), true) ? "met" : "missed";
+  }
+
+  private static List<List<Double>> frontier(List<Fields> rivals) {
+    List<List<Double>> places =
+        rivals.stream()
+            .filter(
+                point ->
+                    point.raw(PER_USER + "_mean") != null
+                        && point.raw(THROUGHPUT + "_mean") != null)
+            .map(
+                point ->
+                    List.of(
+                        point.required(PER_USER + "_mean", point::number),
+                        point.required(THROUGHPUT + "_mean", point::number)))
+            .toList();
+    return places.stream()
+        .filter(
+            one ->
+                places.stream()
+                    .noneMatch(
+                        other ->
+                            !other.equals(one)
+                                && other.get(0) >= one.get(0)
+                                && other.get(1) >= one.get(1)))
+        .sorted(Comparator.comparing(place -> place.get(0)))
+        .toList();
+  }
+
+  /** A limit is drawn only if every point was judged by it. */
+  private Optional<Double> limit(String name) {
+    Pattern term = Pattern.compile("(?:^|, )" + name + "=([\\d.e+-]+)");
+    List<Optional<Double>> limits =
+        values("limits").stream()
+            .map(
+                text ->
+                    term.matcher(text)
+                        .results()
+                        .findFirst()
+                        .map(found -> Double.valueOf(found.group(1))))
+            .distinct()
+            .toList();
+    return limits.size() == 1 ? limits.get(0) : Optional.empty();
+  }
+
+  private List<Double> means(String figure) {
+    return points.stream()
+        .map(point -> point.number(figure + "_mean"))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private List<String> values(String column) {
+    return points.stream().map(point -> value(point, column)).distinct().toList();
+  }
+
+  /** Among the points that have the figure. */
+  private List<String> values(String column, String figure) {
+    return points.stream()
+        .filter(point -> point.raw(figure + "_mean") != null)
+        .map(point -> value(point, column))
+        .distinct()
+        .toList();
+  }
+
+  private static String value(Fields point, String column) {
+    return requireNonNullElse(point.text(column), "");
+  }
+
+  /** The load. */
+  private static double place(Fields point) {
+    Double load =
+        "closed".equals(point.text("load")) || point.raw("rate_per_s") == null
+            ? point.number("concurrency")
+            : point.number("rate_per_s");
+    return requireNonNullElse(load, 0.0);
+  }
+}

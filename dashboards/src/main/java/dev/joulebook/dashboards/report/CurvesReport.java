@@ -1,0 +1,370 @@
+package dev.joulebook.dashboards.report;
+
+import static dev.joulebook.dashboards.report.Amounts.boundary;
+import static dev.joulebook.dashboards.report.Amounts.energy;
+import static dev.joulebook.dashboards.report.Amounts.exact;
+import static dev.joulebook.dashboards.report.Amounts.millis;
+import static dev.joulebook.dashboards.report.Amounts.money;
+import static dev.joulebook.dashboards.report.Amounts.percent;
+import static dev.joulebook.dashboards.report.Amounts.plain;
+import static dev.joulebook.dashboards.report.Amounts.whole;
+import static dev.joulebook.dashboards.report.Amounts.with;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.Choice;
+import dev.joulebook.dashboards.answers.CurveAnswer;
+import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.report.Chart.Kind;
+import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Curves: which measured point serves best within the SLO. */
+public final class CurvesReport {
+  private static final String COST = "cost_per_million_useful_tokens";
+  private static final String ENERGY = "wh_per_successful_task";
+
+  private final Answer answer;
+  private final List<Fields> points;
+  private final List<Fields> winners;
+  private final Map<String, String> names = new TreeMap<>();
+  final Evidence evidence;
+
+  CurvesReport(Database database, Choice choice, Judging judging) {
+    answer =
+        CurveAnswer.of(
+            database,
+            choice,
+            new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, null));
+    points = answer.part("points").rows().named();
+    winners = answer.part("winners").rows().named();
+    evidence = Evidence.ofPoints(database, points);
+    points.forEach(
+        point ->
+            names.put(
+                point.required("curve", point::text),
+                requireNonNullElse(point.text("engine"), "")));
+    // A stack's name reads better than a curve's, where it is enough to tell them apart.
+    long stacks = points.stream().map(point -> point.text("engine")).distinct().count();
+    if (names.containsValue("")
+        || Set.copyOf(names.values()).size() < names.size()
+        || stacks > names.size()) {
+      names.replaceAll((curve, engine) -> curve);
+    }
+  }
+
+  public static Page of(Database database, Choice choice, Judging judging) {
+    CurvesReport report = new CurvesReport(database, choice, judging);
+    Page page = new Page("Curve report", report.subject());
+    report.fill(page);
+    report.evidence.addTo(page);
+    page.section("Method").terms(method());
+    return page;
+  }
+
+  static Map<String, String> method() {
+    Map<String, String> terms = Evidence.method();
+    terms.put(
+        "Points",
+        "Each is the mean of its repetitions, and meets the SLO only if all of them do. Only measured points are named best: nothing is interpolated. A benchmark keeps its accelerators busy, so idle capacity in production costs more.");
+    return terms;
+  }
+
+  String subject() {
+    List<String> models =
+        points.stream()
+            .map(point -> point.text("model"))
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList();
+    String stacks =
+        names.size() == 2 ? String.join(" and ", names.values()) : Words.some(names.values());
+    return models.size() == 1 && !stacks.contains(models.get(0))
+        ? models.get(0) + " on " + stacks
+        : stacks;
+  }
+
+  void fill(Page page) {
+    List<Fields> cheapest = titled("cheapest");
+    List<Fields> frugal = titled("most frugal");
+    List<Fields> fastest = titled("fastest");
+    page.say(sentence(cheapest, frugal, fastest));
+    page.say(margin(cheapest) + context());
+    evidence.warn(page);
+    cheapest.stream()
+        .findFirst()
+        .ifPresent(
+            best ->
+                page.figure(
+                    "Cost per million useful tokens",
+                    money(best.number("value"), pointOf(best).text("currency")),
+                    where(cheapest)));
+    frugal.stream()
+        .findFirst()
+        .ifPresent(
+            best ->
+                page.figure(
+                    "Energy per success " + boundary(best.text("boundary")),
+                    energy(best.number("value")),
+                    where(frugal)));
+    fastest.stream()
+        .findFirst()
+        .ifPresent(
+            best ->
+                page.figure(
+                    "Peak, in " + best.required("unit", best::text).replace("/s", " a second"),
+                    plain(best.number("value")),
+                    where(fastest)));
+    page.figure(
+        "Points that meet the SLO",
+        "%d of %d"
+            .formatted(points.stream().filter(CurvesReport::isEligible).count(), points.size()),
+        "from " + Words.count(evidence.runs(), "run"));
+    if (names.size() > 1) {
+      page.section("The best of each, within the SLO")
+          .charts(
+              best(
+                  "Cost per million useful tokens",
+                  COST,
+                  cheapest,
+                  point -> money(point.number(COST + "_mean"), point.text("currency"))),
+              best(
+                  "Energy per successful task "
+                      + boundary(frugal.isEmpty() ? null : frugal.get(0).text("boundary")),
+                  ENERGY,
+                  frugal,
+                  point -> energy(point.number(ENERGY + "_mean"))));
+    }
+    new CurveCharts(points, this::name).addTo(page);
+    Section table = page.section("Every point").table(table());
+    answer.notes().stream().filter(note -> !note.startsWith("Simulated")).forEach(table::note);
+    page.section("Repetitions").table(Grid.of(answer.part("repetitions").shown()));
+  }
+
+  private String sentence(List<Fields> cheapest, List<Fields> frugal, List<Fields> fastest) {
+    if (winners.isEmpty()) {
+      return answer.verdict();
+    }
+    List<Fields> lead = !cheapest.isEmpty() ? cheapest : !frugal.isEmpty() ? frugal : fastest;
+    Fields best = lead.get(0);
+    Fields point = pointOf(best);
+    String who = "Within the SLO, " + where(lead) + (lead.size() > 1 ? " tie as " : " is ");
+    String energy =
+        "%s per successful task %s"
+            .formatted(energy(point.number(ENERGY + "_mean")), boundary(point.text("boundary")));
+    if (!cheapest.isEmpty()) {
+      return who
+          + "cheapest: %s per million useful tokens%s."
+              .formatted(
+                  money(best.number("value"), point.text("currency")),
+                  lead.size() > 1 || point.raw(ENERGY + "_mean") == null ? "" : ", and " + energy);
+    }
+    return who
+        + (frugal.isEmpty()
+            ? "fastest: " + with(best.number("value"), String.valueOf(best.text("unit")))
+            : "most frugal: " + energy)
+        + ".";
+  }
+
+  /** How far the cheapest lies below the next curve's best. */
+  private String margin(List<Fields> cheapest) {
+    if (cheapest.size() != 1) {
+      return "";
+    }
+    Fields best = cheapest.get(0);
+    return lowest(COST, point -> !name(point).equals(name(best)))
+        .map(
+            next ->
+                "That cost is %s below the best of %s. "
+                    .formatted(
+                        percent(
+                            1
+                                - best.required("value", best::number)
+                                    / next.required(COST + "_mean", next::number)),
+                        name(next)))
+        .orElse("");
+  }
+
+  /** Of the points that meet the SLO. */
+  private Optional<Fields> lowest(String figure, Predicate<Fields> among) {
+    return points.stream()
+        .filter(
+            point -> among.test(point) && isEligible(point) && point.raw(figure + "_mean") != null)
+        .min(Comparator.comparing(point -> point.required(figure + "_mean", point::number)));
+  }
+
+  private String context() {
+    List<String> limits =
+        points.stream()
+            .map(point -> requireNonNullElse(point.text("limits"), ""))
+            .distinct()
+            .toList();
+    if (limits.size() > 1 || limits.contains("mixed")) {
+      return "These runs declare different service-level objectives (SLOs), so their successes are not comparable.";
+    }
+    Map<String, String> terms = new LinkedHashMap<>();
+    Pattern.compile("(\\w+)=([\\d.e+-]+)")
+        .matcher(String.join("", limits))
+        .results()
+        .forEach(term -> terms.put(term.group(1), term.group(2)));
+    String share = exact(100 * Double.parseDouble(terms.getOrDefault("attainment", "0.99"))) + "%";
+    List<String> wants = new ArrayList<>();
+    terms.forEach(
+        (name, value) -> {
+          String amount = exact(Double.valueOf(value));
+          switch (name) {
+            case "ttft_ms" -> wants.add("begin within " + amount + "\u00a0ms");
+            case "tpot_ms" -> wants.add("take at most " + amount + "\u00a0ms a token");
+            case "e2e_ms" -> wants.add("end within " + amount + "\u00a0ms");
+            default -> {}
+          }
+        });
+    return "The service-level objective (SLO) is that %s of answers %s%s%s. Energy and cost include the attempts that failed."
+        .formatted(
+            share,
+            wants.isEmpty() ? "come without error" : String.join(" and ", wants),
+            terms.containsKey("tokens_per_s_per_user")
+                ? ", at "
+                    + exact(Double.valueOf(terms.get("tokens_per_s_per_user")))
+                    + " tokens a second for each user"
+                : "",
+            terms.containsKey("task_ms")
+                ? ", and that a task ends within "
+                    + exact(Double.valueOf(terms.get("task_ms")))
+                    + "\u00a0ms"
+                : "");
+  }
+
+  /**
+   * Each curve's lowest figure. Without an overall winner the figures are not comparable, and it
+   * stays empty.
+   */
+  private Chart best(
+      String title, String figure, List<Fields> overall, Function<Fields, String> label) {
+    Chart chart =
+        new Chart(
+                Kind.BARS,
+                title,
+                "Lower is better."
+                    + (figure.equals(ENERGY) ? " Error bars are the meters' bounds." : ""))
+            .axis("y", "");
+    List<String> categories = new ArrayList<>();
+    int slot = 0;
+    for (String name : new TreeSet<>(overall.isEmpty() ? List.of() : names.values())) {
+      Optional<Fields> best = lowest(figure, point -> name(point).equals(name));
+      if (best.isPresent()) {
+        Fields point = best.get();
+        Mark mark =
+            new Mark(
+                    categories.size(),
+                    point.number(figure + "_mean"),
+                    name + "\n" + point.text("point") + ": " + label.apply(point))
+                .between(
+                    "y",
+                    point.number(figure + (figure.equals(ENERGY) ? "_low" : "_min")),
+                    point.number(figure + (figure.equals(ENERGY) ? "_high" : "_max")))
+                .labelled(label.apply(point));
+        categories.add(name);
+        chart.series(name, slot, List.of(mark));
+      }
+      slot++;
+    }
+    return chart.categories(categories);
+  }
+
+  private Grid<Fields> table() {
+    String boundary =
+        boundary(
+            points.stream()
+                .map(point -> point.text("boundary"))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null));
+    return new Grid<>(points)
+        .text("Curve", point -> names.size() > 1 ? name(point) : "")
+        .text("Point", point -> point.text("point"))
+        .number(
+            "Runs",
+            point -> evidence.runs() > points.size() ? whole(point.number("repetitions")) : "")
+        .number("Tokens a second", point -> plain(point.number("output_tokens_per_s_mean")))
+        .number("For each user", point -> plain(point.number("tokens_per_s_per_user_mean")))
+        .number("TTFT p95", point -> millis(point.number("ttft_p95_ms_mean")))
+        .number("Wh per success " + boundary, point -> plain(point.number(ENERGY + "_mean")))
+        .number(
+            "Cost per million useful tokens",
+            point -> money(point.number(COST + "_mean"), point.text("currency")))
+        .number("Good answers", point -> percent(point.number("attainment_mean")))
+        .text("SLO", CurveCharts::slo)
+        .text("Remarks", this::remarks)
+        .marking(point -> winners.stream().anyMatch(winner -> isSame(winner, point)));
+  }
+
+  private String remarks(Fields point) {
+    List<String> remarks = new ArrayList<>();
+    winners.stream()
+        .filter(winner -> isSame(winner, point))
+        .forEach(winner -> remarks.add(winner.required("title", winner::text)));
+    Stream.of("knee", "saturated")
+        .filter(mark -> Objects.equals(point.truth(mark), true))
+        .forEach(remarks::add);
+    Stream.of("steady", "complete")
+        .filter(mark -> Objects.equals(point.truth(mark), false))
+        .forEach(mark -> remarks.add("not " + mark));
+    return String.join(", ", remarks);
+  }
+
+  private List<Fields> titled(String title) {
+    return winners.stream().filter(winner -> title.equals(winner.text("title"))).toList();
+  }
+
+  private String where(List<Fields> tied) {
+    List<String> places =
+        tied.stream()
+            .map(
+                winner ->
+                    (names.size() > 1 ? name(winner) + " at " : "")
+                        + winner
+                            .required("point", winner::text)
+                            .replaceFirst(
+                                "^concurrency (\\d+)(?<!^concurrency 1)$",
+                                "$1\u00a0concurrent users"))
+            .toList();
+    return places.size() > 3
+        ? places.get(0) + " and " + (places.size() - 1) + " other points"
+        : String.join(" and ", places);
+  }
+
+  private String name(Fields point) {
+    return requireNonNull(names.get(point.text("curve")));
+  }
+
+  private Fields pointOf(Fields winner) {
+    return points.stream().filter(point -> isSame(winner, point)).findFirst().orElseThrow();
+  }
+
+  private static boolean isSame(Fields winner, Fields point) {
+    return Objects.equals(winner.raw("runs"), point.raw("runs"));
+  }
+
+  private static boolean isEligible(Fields point) {
+    return Objects.equals(point.truth("complete"), true)
+        && Objects.equals(point.truth("meets_slo"), true);
+  }
+}

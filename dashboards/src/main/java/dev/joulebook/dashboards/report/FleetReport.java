@@ -1,0 +1,371 @@
+package dev.joulebook.dashboards.report;
+
+import static dev.joulebook.dashboards.report.Amounts.boundary;
+import static dev.joulebook.dashboards.report.Amounts.cents;
+import static dev.joulebook.dashboards.report.Amounts.energy;
+import static dev.joulebook.dashboards.report.Amounts.many;
+import static dev.joulebook.dashboards.report.Amounts.money;
+import static dev.joulebook.dashboards.report.Amounts.percent;
+import static dev.joulebook.dashboards.report.Amounts.plain;
+import static dev.joulebook.dashboards.report.Amounts.ratio;
+import static dev.joulebook.dashboards.report.Amounts.sentence;
+import static dev.joulebook.dashboards.report.Amounts.time;
+import static dev.joulebook.dashboards.report.Amounts.times;
+import static dev.joulebook.dashboards.report.Amounts.whole;
+import static dev.joulebook.dashboards.report.Amounts.with;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.dashboards.report.Chart.Kind;
+import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.fleet.Grouping;
+import dev.joulebook.warehouse.fleet.Period;
+import dev.joulebook.warehouse.fleet.Statement;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The fleet's statement for a period: what it cost, and who held it. */
+public final class FleetReport {
+  private static final double WELL_METERED = 0.95;
+  private static final int MOST_BARS = 15;
+
+  private final Statement byTeam;
+  private final List<Fields> totals;
+  private final String boundary;
+
+  FleetReport(Database database, Period period, @Nullable Boundary at) {
+    byTeam = Statement.of(database, period, Grouping.TEAM, at);
+    totals = byTeam.totals().named();
+    boundary = boundary(byTeam.boundary());
+  }
+
+  public static Page of(Database database, Period period, @Nullable Boundary at) {
+    FleetReport report = new FleetReport(database, period, at);
+    Page page =
+        new Page(
+            "Fleet statement",
+            report.period()
+                + (report.byTeam.closedAt() == null
+                    ? ", still open to revision"
+                    : ", closed on " + time(report.byTeam.closedAt())));
+    page.say(report.answer());
+    if (report.isEmpty()) {
+      return page;
+    }
+    page.say(
+        "A team pays for the accelerator-hours that it holds, busy or idle. Time without a meter reading is left out of the energy, never estimated.");
+    if (report.isSimulated()) {
+      page.warnOfSimulation();
+    }
+    report.figures(page);
+    report
+        .teams(page.section("By team"))
+        .table(report.table("Team", report.byTeam.rows().named(), true));
+    report.days(
+        page.section("By day"), Statement.of(database, period, Grouping.DAY, at).rows().named());
+    page.section("What a token cost in production")
+        .table(report.tokens())
+        .note(
+            "Over the days on which usage, hardware and meters cover the same time. Where only output tokens are counted, they are not called useful.");
+    page.section("By model")
+        .table(
+            report.table(
+                "Model", Statement.of(database, period, Grouping.MODEL, at).rows().named(), false));
+    page.section("Adjustments to closed months")
+        .table(report.table("Team", report.byTeam.adjustments().named(), false))
+        .note(
+            "Data that arrived after those months were closed. These amounts come on top of the figures above.");
+    report.byTeam.notes().forEach(page.section("Notes")::say);
+    Map<String, String> method = new LinkedHashMap<>();
+    method.put(
+        "Accelerators",
+        "Hours held under an assignment, at the price that held at the time. What nobody holds is unassigned.");
+    method.put(
+        "Energy",
+        "Metered "
+            + report.boundary
+            + ". Teams that share a host bear their own GPUs' energy, and split the rest by their number of GPUs.");
+    method.put(
+        "Electricity and CO₂e",
+        "The energy, at each assignment's price and grid intensity. At the wall it is first multiplied by the site's PUE, which stands for cooling and distribution.");
+    method.put(
+        "Time metered",
+        "The share of host-hours with a meter reading. Below 100%, energy, electricity and CO₂e are too low by what was missed.");
+    method.put(
+        "A dash",
+        "Not measured or not priced, which is not the same as zero. Currencies are never added together.");
+    page.section("Method").terms(method);
+    return page;
+  }
+
+  boolean isEmpty() {
+    return totals.isEmpty();
+  }
+
+  boolean isSimulated() {
+    return totals.stream().anyMatch(total -> Objects.equals(total.truth("simulated"), true));
+  }
+
+  String period() {
+    Period period = byTeam.period();
+    return period.month() == null
+        ? period.toString()
+        : period.month().format(DateTimeFormatter.ofPattern("MMMM uuuu", Locale.ENGLISH))
+            + period.toString().replaceFirst("^\\S+", "");
+  }
+
+  String answer() {
+    if (isEmpty()) {
+      return "There is no reading, assignment or usage in this period.";
+    }
+    String used =
+        sum("energy_kwh") == null
+            ? "no energy was metered " + boundary
+            : "used " + energy(times(sum("energy_kwh"), 1000)) + " " + boundary;
+    if (costs().isEmpty()) {
+      return (sum("energy_kwh") == null ? sentence(used) : "The fleet " + used)
+          + ". No price is set, so its cost is unknown.";
+    }
+    String whole =
+        "The fleet cost "
+            + String.join(" plus ", costs())
+            + (sum("energy_kwh") == null ? "; " : " and ")
+            + used
+            + ".";
+    List<Fields> payers =
+        dearestFirst(byTeam.rows().named()).stream()
+            .filter(row -> row.raw("total_cost") != null)
+            .toList();
+    return costs().size() > 1 || payers.size() < 2
+        ? whole
+        : "%s The largest share, %s, falls to %s."
+            .formatted(
+                whole,
+                percent(ratio(payers.get(0).number("total_cost"), sum("total_cost"))),
+                name(payers.get(0)));
+  }
+
+  Section teams(Section section) {
+    List<Chart> charts = new ArrayList<>();
+    List<Fields> rows = dearestFirst(byTeam.rows().named());
+    for (Fields total : totals) {
+      String currency = total.text("currency");
+      List<Fields> priced =
+          rows.stream()
+              .filter(
+                  row ->
+                      row.raw("total_cost") != null
+                          && Objects.equals(row.text("currency"), currency))
+              .toList();
+      Function<Fields, String> label = row -> money(row.number("total_cost"), currency);
+      charts.add(
+          bars("Cost" + (currency == null ? "" : " in " + currency), priced)
+              .series("Accelerators", 0, marks(priced, "accelerator_cost", label))
+              .series("Electricity", 4, marks(priced, "energy_cost", label)));
+    }
+    List<Fields> metered = rows.stream().filter(row -> row.raw("energy_kwh") != null).toList();
+    charts.add(
+        bars("Energy " + boundary + ", in kWh", metered)
+            .series(
+                "Energy",
+                2,
+                marks(metered, "energy_kwh", row -> with(row.number("energy_kwh"), "kWh"))));
+    return section.charts(charts.toArray(Chart[]::new));
+  }
+
+  private void figures(Page page) {
+    for (Fields total : totals.stream().filter(row -> row.raw("total_cost") != null).toList()) {
+      String currency = total.text("currency");
+      page.figure(
+          "Total cost",
+          money(total.number("total_cost"), currency),
+          "accelerators %s, electricity %s"
+              .formatted(
+                  money(total.number("accelerator_cost"), currency),
+                  money(total.number("energy_cost"), currency)));
+    }
+    page.figure("Accelerator-hours", whole(sum("accelerator_hours")), "held by teams");
+    page.figure("Energy " + boundary, energy(times(sum("energy_kwh"), 1000)), "metered time only");
+    page.figure(
+        "Emissions",
+        with(sum("co2e_kg"), "kg"),
+        sum("co2e_kg") == null
+            ? "no grid intensity is set"
+            : "CO₂e, where a grid intensity is set");
+  }
+
+  private Chart bars(String title, List<Fields> rows) {
+    return new Chart(
+            Kind.BARS,
+            title,
+            rows.size() > MOST_BARS
+                ? "The " + MOST_BARS + " that cost most; the table has all."
+                : "")
+        .axis("y", "")
+        .categories(rows.stream().limit(MOST_BARS).map(FleetReport::name).toList());
+  }
+
+  private static List<Mark> marks(
+      List<Fields> rows, String column, Function<Fields, String> label) {
+    return IntStream.range(0, Math.min(MOST_BARS, rows.size()))
+        .mapToObj(
+            i ->
+                new Mark(
+                        i,
+                        rows.get(i).number(column),
+                        name(rows.get(i))
+                            + "\n"
+                            + (column.endsWith("cost")
+                                ? cents(rows.get(i).number(column), rows.get(i).text("currency"))
+                                    + " of "
+                                : "")
+                            + label.apply(rows.get(i)))
+                    .labelled(label.apply(rows.get(i))))
+        .toList();
+  }
+
+  private void days(Section section, List<Fields> rows) {
+    List<String> days = rows.stream().map(FleetReport::name).distinct().toList();
+    List<String> labels =
+        days.stream()
+            .map(
+                day ->
+                    LocalDate.parse(day)
+                        .format(DateTimeFormatter.ofPattern("d MMM", Locale.ENGLISH)))
+            .toList();
+    List<Chart> charts = new ArrayList<>();
+    for (Fields total : totals) {
+      String currency = total.text("currency");
+      charts.add(
+          new Chart(Kind.COLUMNS, "Cost a day", "")
+              .axis("y", requireNonNullElse(currency, "no currency set"))
+              .categories(labels)
+              .series(
+                  "Cost a day",
+                  0,
+                  rows.stream()
+                      .filter(row -> Objects.equals(row.text("currency"), currency))
+                      .map(
+                          row ->
+                              new Mark(
+                                  days.indexOf(name(row)),
+                                  row.number("total_cost"),
+                                  name(row) + "\n" + cents(row.number("total_cost"), currency)))
+                      .toList()));
+    }
+    // A day has a row for each currency, and one for what nobody pays for.
+    List<Mark> energy = new ArrayList<>();
+    for (String day : days) {
+      List<Fields> own = rows.stream().filter(row -> name(row).equals(day)).toList();
+      Double kwh = sum(own, "energy_kwh");
+      energy.add(
+          new Mark(energy.size(), kwh, day + "\n" + with(kwh, "kWh"))
+              .hollow(
+                  own.stream()
+                      .anyMatch(
+                          row ->
+                              row.raw("total_cost") != null
+                                  && requireNonNullElse(row.number("coverage"), 0.0)
+                                      < WELL_METERED)));
+    }
+    String title = "Energy a day " + boundary;
+    charts.add(
+        new Chart(Kind.COLUMNS, title, "")
+            .axis("y", "kWh")
+            .categories(labels)
+            .series(title, 2, energy)
+            .hollowMeans("Priced hardware was metered under 95% of the time"));
+    section.charts(charts.toArray(Chart[]::new));
+  }
+
+  private Grid<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
+    List<Fields> sums = withTotals ? totals : List.of();
+    return new Grid<>(Stream.concat(dearestFirst(rows).stream(), sums.stream()).toList())
+        .text(
+            heading,
+            row ->
+                !sums.contains(row)
+                    ? name(row)
+                    : sums.size() == 1
+                        ? "Total"
+                        : "Total, "
+                            + requireNonNullElse(row.text("currency"), "without a currency"))
+        .text("For the month", row -> row.text("for_month"))
+        .number("Accelerator-hours", row -> whole(row.number("accelerator_hours")))
+        .number("kWh " + boundary, row -> plain(row.number("energy_kwh")))
+        .number("Time metered", row -> percent(row.number("coverage")))
+        .number("kg CO₂e", row -> plain(row.number("co2e_kg")))
+        .number("Accelerators", row -> cents(row.number("accelerator_cost"), row.text("currency")))
+        .number("Electricity", row -> cents(row.number("energy_cost"), row.text("currency")))
+        .number("Total cost", row -> cents(row.number("total_cost"), row.text("currency")))
+        .marking(sums::contains);
+  }
+
+  private Grid<Fields> tokens() {
+    Grid<Fields> grid =
+        new Grid<>(
+                dearestFirst(byTeam.rows().named()).stream()
+                    .filter(
+                        row -> row.raw("output_tokens") != null || row.raw("useful_tokens") != null)
+                    .toList())
+            .text("Team", FleetReport::name);
+    for (String kind : List.of("output", "useful")) {
+      grid.number(sentence(kind) + " tokens", row -> many(row.number(kind + "_tokens")))
+          .number(
+              "Cost per million " + kind,
+              row ->
+                  money(row.number("cost_per_million_" + kind + "_tokens"), row.text("currency")))
+          .number(
+              "Wh per million %s, %s".formatted(kind, boundary),
+              row -> plain(row.number("wh_per_million_" + kind + "_tokens")));
+    }
+    return grid;
+  }
+
+  private List<String> costs() {
+    return totals.stream()
+        .filter(total -> total.raw("total_cost") != null)
+        .map(total -> money(total.number("total_cost"), total.text("currency")))
+        .toList();
+  }
+
+  /** Over the totals of each currency. */
+  private @Nullable Double sum(String column) {
+    return sum(totals, column);
+  }
+
+  private static @Nullable Double sum(List<Fields> rows, String column) {
+    return rows.stream()
+        .map(row -> row.number(column))
+        .filter(Objects::nonNull)
+        .reduce(Double::sum)
+        .orElse(null);
+  }
+
+  private static List<Fields> dearestFirst(List<Fields> rows) {
+    return rows.stream()
+        .sorted(
+            Comparator.<Fields, String>comparing(
+                    row -> requireNonNullElse(row.text("currency"), "~"))
+                .thenComparingDouble(row -> -requireNonNullElse(row.number("total_cost"), 0.0))
+                .thenComparingDouble(row -> -requireNonNullElse(row.number("energy_kwh"), 0.0)))
+        .toList();
+  }
+
+  private static String name(Fields row) {
+    return requireNonNullElse(row.text("name"), "(not named)");
+  }
+}

@@ -1,0 +1,377 @@
+package dev.joulebook.dashboards.report;
+
+import static dev.joulebook.dashboards.report.Amounts.boundary;
+import static dev.joulebook.dashboards.report.Amounts.energy;
+import static dev.joulebook.dashboards.report.Amounts.exact;
+import static dev.joulebook.dashboards.report.Amounts.millis;
+import static dev.joulebook.dashboards.report.Amounts.money;
+import static dev.joulebook.dashboards.report.Amounts.percent;
+import static dev.joulebook.dashboards.report.Amounts.plain;
+import static dev.joulebook.dashboards.report.Amounts.range;
+import static dev.joulebook.dashboards.report.Amounts.ratio;
+import static dev.joulebook.dashboards.report.Amounts.sentence;
+import static dev.joulebook.dashboards.report.Amounts.time;
+import static dev.joulebook.dashboards.report.Amounts.whole;
+import static dev.joulebook.dashboards.report.Amounts.with;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.dashboards.report.Chart.Kind;
+import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.warehouse.Database;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run: what a success cost, and how the run went. */
+public final class RunReport {
+  private static final List<Map.Entry<String, String>> LATENCIES =
+      List.of(
+          Map.entry("ttft", "Time to first token"), Map.entry("tpot", "Time per output token"),
+          Map.entry("itl", "Gap between chunks"), Map.entry("e2e", "Whole request"),
+          Map.entry("queue", "Wait in the client"), Map.entry("task", "Whole task"));
+  private static final List<Map.Entry<String, String>> COST_TERMS =
+      List.of(
+          Map.entry("accelerator_cost", "Accelerators"), Map.entry("energy_cost", "Electricity"),
+          Map.entry("input_token_cost", "Input tokens"),
+              Map.entry("output_token_cost", "Output tokens"),
+          Map.entry("fixed_cost", "Fixed"), Map.entry("outage_cost", "Outage"),
+          Map.entry("failed_tasks_cost", "Failed tasks"), Map.entry("total_cost", "Total"));
+
+  private final Database database;
+  private final String run;
+  private final Fields contract;
+  private final Fields headline;
+  private final Fields point;
+  private final Fields cost;
+  private final @Nullable String currency;
+  final Evidence evidence;
+
+  RunReport(Database database, String run) {
+    this.database = database;
+    this.run = run;
+    contract = row("runs");
+    if (contract.names().isEmpty()) {
+      throw new BadInputException(
+          "run %s has no result yet; wait for serve, or run recompute".formatted(run));
+    }
+    headline = row("_headlines");
+    point = row("operating_points");
+    cost = row("run_costs");
+    currency = cost.text("currency");
+    evidence = new Evidence(database, List.of(run));
+  }
+
+  public static Page of(Database database, String run) {
+    RunReport report = new RunReport(database, run);
+    Page page = new Page("Run report", run);
+    report.fill(page);
+    report.evidence.addTo(page);
+    page.section("Method").terms(Evidence.method());
+    return page;
+  }
+
+  void fill(Page page) {
+    page.say(answer());
+    page.say(context());
+    evidence.warn(page);
+    if (!point.names().isEmpty()) {
+      figures(page);
+      course(page.section("How the run went"));
+      latencies(page.section("Latency"));
+      energyByBoundary(page.section("Energy"));
+      uses(page.section("Where the energy went"));
+      costTerms(page.section("Cost"));
+      classes(page.section("Classes of request"));
+      page.section("The source tool's own figures")
+          .table(
+              new Grid<>(rows("reported_figures", "name"))
+                  .text("Figure", row -> row.text("name"))
+                  .number("Reported", row -> exact(row.number("reported")))
+                  .number("Recomputed", row -> exact(row.number("recomputed")))
+                  .text("Why", row -> row.text("explanation")));
+    }
+  }
+
+  private String answer() {
+    if (point.names().isEmpty()) {
+      return "This run is %s, so it has no figures yet.".formatted(contract.text("state"));
+    }
+    if (Objects.equals(point.total("successful_tasks"), 0L)) {
+      return "No task succeeded, so there is no energy or cost per success.";
+    }
+    List<String> spent = new ArrayList<>();
+    if (headline.raw("boundary") != null) {
+      spent.add(
+          "took %s %s"
+              .formatted(
+                  energy(headline.number("wh_per_successful_task")),
+                  boundary(headline.text("boundary"))));
+    }
+    if (cost.raw("cost_per_successful_task") != null) {
+      spent.add("cost " + money(cost.number("cost_per_successful_task"), currency));
+    }
+    String verdict =
+        point.raw("meets_slo") == null || !hasLimits()
+            ? ""
+            : Objects.equals(point.truth("meets_slo"), true)
+                ? " The run met its SLO."
+                : " The run missed its SLO.";
+    if (!spent.isEmpty()) {
+      return "A successful task " + String.join(" and ", spent) + "." + verdict;
+    }
+    return (point.raw("output_tokens_per_s") == null
+            ? "The run's throughput is unknown"
+            : "The run delivered %s output tokens a second"
+                .formatted(plain(point.number("output_tokens_per_s"))))
+        + "; energy and cost per success are unknown."
+        + verdict;
+  }
+
+  private boolean hasLimits() {
+    return contract.names().stream()
+        .anyMatch(
+            key ->
+                key.startsWith("slo_")
+                    && !key.equals("slo_attainment")
+                    && contract.raw(key) != null);
+  }
+
+  private String context() {
+    List<String> parts = new ArrayList<>();
+    Stream.of("model", "engine", "system")
+        .map(contract::text)
+        .filter(Objects::nonNull)
+        .forEach(parts::add);
+    if (contract.raw("concurrency") != null) {
+      parts.add("concurrency " + whole(contract.number("concurrency")));
+    }
+    if (contract.raw("rate_per_s") != null) {
+      parts.add(exact(contract.number("rate_per_s")) + " arrivals a second");
+    }
+    if (point.raw("duration_s") != null) {
+      parts.add("a window of " + with(point.number("duration_s"), "s"));
+    }
+    if (contract.raw("ran_at") != null) {
+      parts.add(time(contract.text("ran_at")));
+    }
+    parts.add(
+        contract.text("state")
+            + (contract.raw("revision") == null ? "" : ", revision " + contract.text("revision")));
+    return String.join(" · ", parts) + (hasLimits() ? "" : " · no latency limit was set");
+  }
+
+  private void figures(Page page) {
+    page.figure(
+        "Cost per million useful tokens",
+        money(cost.number("cost_per_million_useful_tokens"), currency),
+        cost.raw("total_cost") == null
+            ? "no price was set, or a quantity is unknown"
+            : money(cost.number("total_cost"), currency) + " for the whole run");
+    page.figure(
+        "Energy per successful task",
+        energy(headline.number("wh_per_successful_task")),
+        headline.raw("boundary") == null
+            ? "not measured; see Flags"
+            : "%s; bounds %s"
+                .formatted(
+                    boundary(headline.text("boundary")),
+                    range(
+                        plain(headline.number("wh_per_successful_task_low")),
+                        with(headline.number("wh_per_successful_task_high"), "Wh"))));
+    page.figure(
+        "Successful tasks",
+        percent(ratio(point.number("successful_tasks"), point.number("tasks"))),
+        point.raw("successful_tasks") == null
+            ? "the source does not say"
+            : "%s of %s"
+                .formatted(whole(point.number("successful_tasks")), whole(point.number("tasks"))));
+    page.figure(
+        "Output tokens a second",
+        plain(point.number("output_tokens_per_s")),
+        point.raw("tokens_per_s_per_user") == null
+            ? ""
+            : plain(point.number("tokens_per_s_per_user")) + " for each user");
+    page.figure(
+        "Time to first token, p95",
+        millis(point.number("ttft_p95_ms")),
+        contract.raw("slo_ttft_ms") == null
+            ? ""
+            : "the limit is " + exact(contract.number("slo_ttft_ms")) + " ms");
+  }
+
+  private void course(Section section) {
+    List<Fields> slices = rows("timeline", "offset_s");
+    Chart power = timeline("Power", "Boundaries nest: the outer ones include the inner.", "watts");
+    int slot = 0;
+    for (String name : List.of("wall", "node_dc", "module", "gpu", "cpu")) {
+      if (slices.stream().anyMatch(slice -> slice.raw(name + "_watts") != null)) {
+        add(power, slices, name + "_watts", sentence(boundary(name)), "W", slot++);
+      }
+    }
+    Chart throughput =
+        timeline("Throughput", "Output tokens of answered requests.", "tokens a second");
+    add(throughput, slices, "output_tokens_per_s", "Throughput", "tokens/s", 0);
+    Chart load =
+        timeline(
+            "Load and failures",
+            "Requests in flight, and those that failed in each slice.",
+            "requests");
+    add(load, slices, "in_flight", "In flight", "requests", 0);
+    add(load, slices, "failures", "Failed", "requests", 1);
+    Chart waiting =
+        timeline("Time to first token", "Of the requests that ended in each slice.", "ms");
+    add(waiting, slices, "ttft_p50_ms", "Median", "ms", 0);
+    add(waiting, slices, "ttft_p95_ms", "p95", "ms", 1);
+    Double limit = contract.number("slo_ttft_ms");
+    if (limit != null) {
+      waiting.ceiling("y", limit, "SLO: " + exact(limit) + " ms");
+    }
+    section.charts(throughput, power, load, waiting);
+  }
+
+  private Chart timeline(String title, String caption, String unit) {
+    double seconds = requireNonNullElse(point.number("duration_s"), 1.0);
+    return new Chart(Kind.TIMELINE, title, caption)
+        .axisUpTo("x", "seconds into the measured window", seconds)
+        .axis("y", unit);
+  }
+
+  private static void add(
+      Chart chart, List<Fields> slices, String column, String name, String unit, int slot) {
+    List<Mark> marks = new ArrayList<>();
+    for (Fields slice : slices) {
+      double from = slice.required("offset_s", slice::number);
+      String tip =
+          "%s from %s s: %s %s".formatted(name, exact(from), exact(slice.number(column)), unit);
+      marks.add(new Mark(from, slice.number(column), tip));
+      if (marks.size() == slices.size()) {
+        marks.add(
+            new Mark(from + slice.required("bucket_s", slice::number), slice.number(column), tip));
+      }
+    }
+    chart.series(name, slot, marks);
+  }
+
+  private void latencies(Section section) {
+    Grid<Map.Entry<String, String>> grid =
+        new Grid<>(
+                LATENCIES.stream()
+                    .filter(
+                        kind ->
+                            point.names().stream()
+                                .anyMatch(
+                                    name ->
+                                        name.startsWith(kind.getKey() + "_")
+                                            && point.raw(name) != null))
+                    .toList())
+            .text("", Map.Entry::getValue);
+    for (String statistic : List.of("mean", "p50", "p90", "p95", "p99", "p999")) {
+      grid.number(
+          statistic.replace("p999", "p99.9").replace("mean", "Mean"),
+          kind -> millis(point.number(kind.getKey() + "_" + statistic + "_ms")));
+    }
+    section.table(
+        grid.number(
+            "SLO limit",
+            kind ->
+                contract.raw("slo_" + kind.getKey() + "_ms") == null
+                    ? ""
+                    : millis(contract.number("slo_" + kind.getKey() + "_ms"))));
+  }
+
+  private void energyByBoundary(Section section) {
+    section
+        .table(
+            new Grid<>(rows("run_energy", "energy_wh DESC NULLS LAST, boundary"))
+                .text("Boundary", row -> sentence(boundary(row.text("boundary"))))
+                .number("Energy", row -> energy(row.number("energy_wh")))
+                .number(
+                    "Bounds",
+                    row ->
+                        range(
+                            energy(row.number("energy_wh_low")),
+                            energy(row.number("energy_wh_high"))))
+                .number("Mean power", row -> with(row.number("mean_watts"), "W"))
+                .number("Per successful task", row -> energy(row.number("wh_per_successful_task")))
+                .number("Per useful token", row -> with(row.number("joules_per_useful_token"), "J"))
+                .number("Time metered", row -> percent(row.number("coverage")))
+                .text("Method", row -> row.text("method"))
+                .marking(row -> Objects.equals(row.text("boundary"), headline.text("boundary"))))
+        .note("Each boundary includes those inside it, so the rows must not be added.");
+  }
+
+  private void uses(Section section) {
+    String at = headline.text("boundary");
+    List<Fields> uses =
+        rows("run_energy_uses", "energy_wh DESC").stream()
+            .filter(use -> Objects.equals(use.text("boundary"), at))
+            .toList();
+    double total = uses.stream().mapToDouble(use -> use.required("energy_wh", use::number)).sum();
+    section
+        .table(
+            new Grid<>(uses)
+                .text("Work", use -> sentence(use.required("outcome", use::text).replace('_', ' ')))
+                .number("Requests", use -> whole(use.number("requests")))
+                .number("Energy " + boundary(at), use -> energy(use.number("energy_wh")))
+                .number("Share", use -> percent(ratio(use.number("energy_wh"), total))))
+        .note(
+            "An allocation: each instant's energy is shared equally among the requests in flight.");
+  }
+
+  private void costTerms(Section section) {
+    section.table(
+        new Grid<>(COST_TERMS.stream().filter(term -> cost.raw(term.getKey()) != null).toList())
+            .text("Term", Map.Entry::getValue)
+            .text(
+                "Quantity",
+                term ->
+                    switch (term.getKey()) {
+                      case "accelerator_cost" ->
+                          with(cost.number("accelerator_hours"), "accelerator-hours");
+                      case "energy_cost" ->
+                          with(cost.number("energy_kwh"), "kWh ")
+                              + boundary(cost.text("energy_boundary"));
+                      default -> "";
+                    })
+            .number("Amount", term -> money(cost.number(term.getKey()), currency))
+            .number(
+                "Share",
+                term -> percent(ratio(cost.number(term.getKey()), cost.number("total_cost"))))
+            .marking(term -> term.getKey().equals("total_cost")));
+    section.note(
+        "A term without a price is left out." + (currency == null ? " No currency was set." : ""));
+    if (cost.raw("co2e_kg") != null) {
+      section.say(
+          "Its electricity %s caused %s of CO₂e."
+              .formatted(
+                  boundary(cost.text("energy_boundary")), with(cost.number("co2e_kg"), "kg")));
+    }
+  }
+
+  private void classes(Section section) {
+    section.table(
+        new Grid<>(rows("class_points", "class"))
+            .text("Class", row -> row.text("class"))
+            .number("Tasks", row -> whole(row.number("tasks")))
+            .number(
+                "Successful",
+                row -> percent(ratio(row.number("successful_tasks"), row.number("tasks"))))
+            .number("Tokens/s", row -> plain(row.number("output_tokens_per_s")))
+            .number("TTFT p95", row -> millis(row.number("ttft_p95_ms")))
+            .number("Whole request p95", row -> millis(row.number("e2e_p95_ms"))));
+  }
+
+  private List<Fields> rows(String view, String order) {
+    return database.query("FROM %s WHERE run = ? ORDER BY %s".formatted(view, order), run).named();
+  }
+
+  /** Without a name if the view has no row of this run. */
+  private Fields row(String view) {
+    return rows(view, "run").stream().findFirst().orElse(new Fields(Map.of(), null));
+  }
+}

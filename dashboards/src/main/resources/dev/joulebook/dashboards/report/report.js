@@ -1,0 +1,181 @@
+// Draws each <figure data-chart>. Its JSON is that of Chart.java; every text in it is set as text.
+'use strict';
+
+// Okabe and Ito's colours, which colour-blind readers tell apart. Shapes and patterns repeat the distinction.
+const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#17212b', '#8c8c8c'];
+const SHAPES = [['circle', '●'], ['rect', '■'], ['triangle', '▲'], ['diamond', '◆']];
+const HATCHES = [[null, '■'], [-1, '▨'], [1, '▧'], [0, '▤'], [2, '▥']];
+const [INK, SOFT, RULE, ALLOWED, FRONTIER] = ['#17212b', '#56626f', '#e6eaee', '#009e7314', '#17212b26'];
+const FONT = getComputedStyle(document.body).fontFamily;
+
+const colour = (index) => COLOURS[index % COLOURS.length];
+const shape = (index) => SHAPES[index % SHAPES.length];
+const hatch = (index) => HATCHES[index % HATCHES.length];
+const tick = (value) =>
+  value.toLocaleString('en-US', { maximumSignificantDigits: 4, notation: Math.abs(value) >= 1e5 ? 'compact' : 'standard' });
+
+/** Not where the title or the axis names every series already. */
+const needsLegend = ({ kind, title, series, categories }) =>
+  !series.every(({ name }) => categories.includes(name) || (kind !== 'curves' && series.length === 1 && title.startsWith(name)));
+
+function element(tag, text, properties) {
+  return Object.assign(document.createElement(tag), { textContent: text }, properties);
+}
+
+function axis({ name, log, max }, upright) {
+  return {
+    type: log ? 'log' : 'value', name, max,
+    nameLocation: upright ? 'end' : 'middle', nameGap: upright ? 12 : 26,
+    nameTextStyle: { color: SOFT, align: upright ? 'left' : 'center', padding: upright ? [0, 0, 0, -50] : 0 },
+    axisLine: { show: !upright, lineStyle: { color: SOFT } }, axisTick: { show: false },
+    axisLabel: { color: SOFT, formatter: tick, hideOverlap: true },
+    splitLine: { show: upright, lineStyle: { color: RULE } },
+  };
+}
+
+/** Error bars, from rows of [x1, y1, x2, y2]. They share a series' name, and so hide with it. */
+function whiskers(name, stroke, data) {
+  return {
+    name, data, type: 'custom', silent: true, z: 4, encode: { x: [0, 2], y: [1, 3] },
+    renderItem(_, api) {
+      const [[x1, y1], [x2, y2]] = [0, 2].map((at) => api.coord([api.value(at), api.value(at + 1)]));
+      const [dx, dy] = x1 === x2 ? [4, 0] : [0, 4];
+      const pathData = `M${x1} ${y1}L${x2} ${y2}` + [[x1, y1], [x2, y2]].map(([x, y]) => `M${x - dx} ${y - dy}L${x + dx} ${y + dy}`).join('');
+      return { type: 'path', shape: { pathData }, style: { stroke, fill: 'none', lineWidth: 1.2 } };
+    },
+  };
+}
+
+/** A line at the limit, and a wash over the side that meets it. */
+function limit({ along, value, label, above }) {
+  const edge = { [`${along}Axis`]: value };
+  const place = along === 'x' ? [value, null] : [null, value];
+  return {
+    type: 'line', silent: true, data: [place], showSymbol: false,
+    markLine: {
+      symbol: 'none', data: [edge], precision: 10, lineStyle: { color: '#00785a', type: 'dashed' },
+      label: { formatter: () => label, color: '#00664c', position: along === 'x' ? 'insideEndBottom' : 'insideStartTop' },
+    },
+    markArea: { itemStyle: { color: ALLOWED }, data: [above ? [edge, {}] : [{}, edge]] },
+  };
+}
+
+function lines(chart) {
+  const timeline = chart.kind === 'timeline';
+  const series = chart.series.map(({ name, points, slot, joined }) => ({
+    name, type: 'line', z: 3, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot)[0], symbolSize: 9,
+    itemStyle: { color: colour(slot) }, emphasis: { lineStyle: { width: joined ? 2 : 0 } },
+    lineStyle: { width: joined ? 2 : 0, type: timeline ? ['solid', [6, 3], [2, 3]][slot % 3] : 'solid' },
+    data: points.map(({ x, y, tip, label, hollow }) => ({
+      value: [x, y], tip,
+      itemStyle: hollow ? { color: '#fff', borderColor: colour(slot), borderWidth: 1.5 } : undefined,
+      label: label ? { show: true, formatter: () => label, color: colour(slot), fontSize: 11, distance: 4 } : undefined,
+    })),
+    labelLayout: { hideOverlap: true },
+  }));
+  for (const { name, points, slot } of chart.series) {
+    const spans = points.flatMap(({ x, y, xLow, xHigh, yLow, yHigh }) =>
+      [xLow < xHigh && [xLow, y, xHigh, y], yLow < yHigh && [x, yLow, x, yHigh]].filter(Boolean));
+    if (spans.length > 0) series.push(whiskers(name, colour(slot), spans));
+  }
+  for (const data of chart.frontiers) {
+    series.push({ type: 'line', z: 2, silent: true, showSymbol: false, data, lineStyle: { color: FRONTIER, width: 11, cap: 'round', join: 'round' } });
+  }
+  series.push(...chart.limits.map(limit));
+  const [xAxis, yAxis] = [axis(chart.x, false), axis(chart.y, true)];
+  for (const { along, value } of chart.limits) {
+    // A limit beyond every point must still be seen.
+    const values = [value, ...chart.series.flatMap(({ points }) => points.map((point) => point[along]))];
+    if (value === Math.max(...values) && !chart[along].log) (along === 'x' ? xAxis : yAxis).max = Number((1.2 * value).toPrecision(2));
+  }
+  return { series, xAxis, yAxis, grid: { left: 52, right: 16, top: 34, bottom: 44 } };
+}
+
+function bars(chart, width) {
+  const lying = chart.kind === 'bars';
+  const categories = {
+    type: 'category', data: chart.categories, inverse: lying, axisTick: { show: false }, axisLine: { lineStyle: { color: SOFT } },
+    axisLabel: lying ? { color: INK, width: Math.min(220, width * 0.36), overflow: 'truncate', interval: 0 } : { color: SOFT, hideOverlap: true },
+  };
+  const series = chart.series.map(({ name, points, slot }) => ({
+    name, type: 'bar', stack: 'all', barMaxWidth: lying ? 22 : 40,
+    itemStyle: {
+      color: colour(slot),
+      decal: !needsLegend(chart) || hatch(slot)[0] === null ? undefined
+        : { color: '#ffffff59', dashArrayX: [1, 0], dashArrayY: [2, 5], rotation: hatch(slot)[0] * Math.PI / 4 },
+    },
+    data: points.map(({ x, y, tip, hollow }) => ({ value: lying ? [y, x] : [x, y], tip, itemStyle: hollow ? { opacity: 0.4 } : undefined })),
+  }));
+  if (lying) {
+    // Each row's label stands beyond its whole stack and its error bar.
+    const rows = chart.categories.map((_, row) => chart.series.flatMap(({ points }) => points.filter(({ x }) => x === row)));
+    series.push({
+      type: 'scatter', silent: true, symbolSize: 1, itemStyle: { color: 'transparent', opacity: 1 },
+      data: rows.map((points, row) => ({
+        value: [points.reduce((end, { y, yHigh }) => end + Math.max(0, yHigh ?? y), 0), row],
+        label: { show: true, position: 'right', color: INK, fontWeight: 600, formatter: () => points.find(({ label }) => label)?.label ?? '' },
+      })),
+    });
+  }
+  for (const { name, points } of lying ? chart.series : []) {
+    const spans = points.filter(({ yLow, yHigh }) => yLow < yHigh).map(({ x, yLow, yHigh }) => [yLow, x, yHigh, x]);
+    if (spans.length > 0) series.push(whiskers(name, INK, spans));
+  }
+  const values = { ...axis(chart.y, !lying), splitNumber: width < 420 ? 3 : 5, splitLine: { lineStyle: { color: RULE } } };
+  return lying
+    ? { series, xAxis: values, yAxis: categories, grid: { left: 8, right: 76, top: 8, bottom: 24, containLabel: true } }
+    : { series, xAxis: categories, yAxis: values, grid: { left: 52, right: 16, top: 34, bottom: 28 } };
+}
+
+function legend(chart, plot) {
+  const entry = (tag, mark, markColour, text) => {
+    const swatch = element('span', mark);
+    swatch.style.color = markColour;
+    const item = element(tag, text);
+    item.prepend(swatch);
+    return item;
+  };
+  const mark = (slot) => (chart.kind === 'curves' ? shape(slot)[1] : chart.kind === 'timeline' ? ['━━', '╍╍', '┅┅'][slot % 3] : hatch(slot)[1]);
+  const entries = !needsLegend(chart) ? [] : chart.series.map(({ name, slot }) => {
+    const button = entry('button', mark(slot), colour(slot), name);
+    button.ariaPressed = 'true';
+    button.onclick = () => {
+      button.ariaPressed = String(button.ariaPressed === 'false');
+      plot.dispatchAction({ type: 'legendToggleSelect', name });
+    };
+    return button;
+  });
+  if (chart.frontiers.length > 0) entries.push(entry('span', '▬', '#c3c6c9', 'Pareto frontier'));
+  if (chart.hollow && chart.series.some(({ points }) => points.some(({ hollow }) => hollow))) {
+    entries.push(entry('span', chart.kind === 'curves' ? '○' : '░', SOFT, chart.hollow));
+  }
+  return entries;
+}
+
+function draw(figure) {
+  const chart = { ...JSON.parse(figure.dataset.chart), title: figure.querySelector('h3').textContent };
+  const box = figure.querySelector('.plot');
+  const height = { bars: 56 + 34 * chart.categories.length, timeline: 210 }[chart.kind] ?? 320;
+  box.style.height = `${height}px`;
+  const plot = echarts.init(box, null, { renderer: 'svg' });
+  const layOut = () => {
+    plot.resize();
+    plot.setOption({
+      ...(chart.categories.length > 0 ? bars : lines)(chart, box.clientWidth),
+      animation: false, color: chart.series.map(({ slot }) => colour(slot)), textStyle: { fontFamily: FONT }, legend: { show: false },
+      tooltip: {
+        trigger: chart.kind === 'timeline' ? 'axis' : 'item', confine: true,
+        formatter: (hits) => element('div', [hits].flat().map(({ data }) => data.tip).filter(Boolean).join('\n'), { className: 'tip' }),
+      },
+    });
+    // So that paper can scale it.
+    box.querySelector('svg').setAttribute('viewBox', `0 0 ${box.clientWidth} ${height}`);
+  };
+  layOut();
+  addEventListener('resize', () => matchMedia('print').matches || layOut());
+  figure.querySelector('.legend').append(...legend(chart, plot));
+  if (chart.kind === 'timeline') plot.group = 'timeline';
+}
+
+document.querySelectorAll('[data-chart]').forEach(draw);
+echarts.connect('timeline');
