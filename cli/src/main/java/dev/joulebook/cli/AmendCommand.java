@@ -6,27 +6,46 @@ import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
+import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.event.RunFact;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.RunChoice;
 import dev.joulebook.warehouse.StoredRuns;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "amend", description = "Change a run's contract; its results get a new revision.")
+@Command(
+    name = "amend",
+    description = "Change the contract of a run, or of many; their results get a new revision.")
 final class AmendCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "RUN")
-  String run = "";
+  @Parameters(paramLabel = "RUN", arity = "0..1")
+  @Nullable String run;
+
+  @Option(
+      names = "--where",
+      paramLabel = "CONDITION",
+      description =
+          "Every run that meets this SQL condition on the runs view, or KEY=VALUE; several must all hold.")
+  List<String> conditions = new ArrayList<>();
 
   @Mixin ContractOptions contract;
   @Mixin Writing writing;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if ((run == null) == conditions.isEmpty()) {
+      throw new BadInputException("name one run, or choose runs with --where, but not both");
+    }
     Settings settings = contract.settings();
     if (settings.run() != null && !settings.run().equals(run)) {
       throw new BadInputException("a run cannot be renamed; import it again with --run NAME");
@@ -34,32 +53,42 @@ final class AmendCommand implements Callable<Integer> {
     if (settings.contract().keys().isEmpty()) {
       throw new BadInputException("nothing to amend; give --set key=value or --contract FILE");
     }
+    List<String> runs;
     try (Database database = new Database(writing.common.warehouse())) {
-      new StoredRuns(database).require(run);
+      runs =
+          run == null
+              ? RunChoice.where(database, conditions)
+              : List.of(new StoredRuns(database).require(run));
+    }
+    if (runs.size() > 1 && settings.contract().has(ContractKey.STARTED_AT)) {
+      throw new BadInputException(
+          "--where chooses %d runs, and each has a start of its own; amend them one by one"
+              .formatted(runs.size()));
     }
     try (StatusLine status = writing.common.status()) {
-      writing.apply(status, pipeline -> amend(settings.contract(), pipeline));
+      writing.apply(status, pipeline -> amend(runs, settings.contract(), pipeline));
     }
     return 0;
   }
 
-  private List<String> amend(Contract changes, Pipeline pipeline)
+  private static List<String> amend(List<String> runs, Contract changes, Pipeline pipeline)
       throws IOException, InterruptedException {
     StoredRuns stored = new StoredRuns(pipeline.database());
-    ContractHistory history =
-        ContractHistory.among(stored.facts(List.of(run)).getOrDefault(run, List.of()));
-    history.current().overlaidBy(changes).requireConsistent();
-    RunDeclaration amendment =
-        new RunDeclaration(run, changes, history.highestVersion() + 1, false);
-    // A run that never had a contract gets an empty first one, so that this counts as a change.
-    List<Event> events =
-        history.isEmpty()
-            ? List.of(new RunDeclaration(run, Contract.EMPTY, 0, false), amendment)
-            : List.of(amendment);
+    Map<String, List<RunFact>> facts = stored.facts(runs);
+    List<Event> events = new ArrayList<>();
+    for (String run : runs) {
+      ContractHistory history = ContractHistory.among(facts.getOrDefault(run, List.of()));
+      history.current().overlaidBy(changes).requireConsistent();
+      // A run that never had a contract gets an empty first one, so that this counts as a change.
+      if (history.isEmpty()) {
+        events.add(new RunDeclaration(run, Contract.EMPTY, 0, false));
+      }
+      events.add(new RunDeclaration(run, changes, history.highestVersion() + 1, false));
+    }
     try (StagedImport staged = StagedImport.of(events::forEach)) {
       staged.reconcile(stored);
       pipeline.deliver(staged);
     }
-    return List.of(run);
+    return runs;
   }
 }

@@ -1,5 +1,6 @@
 package dev.joulebook.cli;
 
+import dev.joulebook.ingest.importing.Formats;
 import dev.joulebook.ingest.importing.ImportGroup;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Manifest;
@@ -13,8 +14,10 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -67,8 +70,8 @@ final class ImportCommand implements Callable<Integer> {
   @Option(
       names = "--from",
       paramLabel = "FORMAT",
-      description =
-          "events, csv, power-csv, verdict-csv, aiperf, aiperf-telemetry or mlperf (default: detected).")
+      completionCandidates = FormatNames.class,
+      description = "One of ${COMPLETION-CANDIDATES} (default: detected).")
   @Nullable String format;
 
   @Option(
@@ -106,6 +109,7 @@ final class ImportCommand implements Callable<Integer> {
   @Option(names = "--strict", description = "Store nothing if any line cannot be read.")
   boolean strict;
 
+  @Mixin PrometheusOptions prometheus;
   @Mixin ContractOptions contract;
   @Mixin Writing writing;
 
@@ -120,14 +124,28 @@ final class ImportCommand implements Callable<Integer> {
             decimal,
             dates,
             tokenizer == null ? null : new Tokenizer(tokenizer),
-            null,
+            prometheus.unit,
             strict);
-    List<ImportGroup> groups = groups(options);
     try (StatusLine status = writing.common.status();
-        StagedImport staged = StagedImport.read(groups, options, status)) {
+        StagedImport staged = read(options, status)) {
       writing.deliver(status, staged);
     }
     return 0;
+  }
+
+  private StagedImport read(ImportOptions options, StatusLine status) throws IOException {
+    if (!prometheus.isAsked()) {
+      return StagedImport.read(groups(options), options, status);
+    }
+    Path history = Files.createTempFile("prometheus-", ".json");
+    try {
+      power.add(history);
+      List<ImportGroup> groups = groups(options);
+      prometheus.fetch(history, options.zone(), status);
+      return StagedImport.read(groups, options, status);
+    } finally {
+      Files.delete(history);
+    }
   }
 
   private List<ImportGroup> groups(ImportOptions options) {
@@ -157,5 +175,12 @@ final class ImportCommand implements Callable<Integer> {
 
   private static List<String> stripped(List<String> names) {
     return names.stream().map(String::strip).toList();
+  }
+
+  static final class FormatNames implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Formats.names().iterator();
+    }
   }
 }

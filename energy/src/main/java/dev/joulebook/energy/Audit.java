@@ -22,6 +22,7 @@ final class Audit {
     Map<String, Double> ours = new HashMap<>();
     if (!reported.isEmpty()) {
       collect("", point, ours);
+      derive(point, ours);
       energy.forEach(boundary -> collect(boundary.boundary() + ".", boundary, ours));
     }
     return reported.stream()
@@ -29,18 +30,44 @@ final class Audit {
             figure -> {
               Double recomputed = ours.get(figure.name());
               return new FigureCheck(
-                  figure.name(), figure.reported(), recomputed, explain(figure, recomputed));
+                  figure.name(),
+                  figure.reported(),
+                  recomputed,
+                  explain(figure, recomputed, isCopied(figure, point)));
             })
         .toList();
   }
 
-  private static String explain(ReportedFigure figure, @Nullable Double ours) {
+  /** Figures that tools give, and that follow from ours. */
+  private static void derive(OperatingPoint point, Map<String, Double> ours) {
+    Long attempts = point.attempts();
+    Long ok = point.okRequests();
+    Double rate = Ratios.per(ok, point.durationS());
+    if (rate != null) {
+      ours.put("requests_per_s", rate);
+    }
+    if (attempts != null && ok != null) {
+      ours.put("failed_requests", (double) (attempts - ok));
+    }
+  }
+
+  /** Without requests there is nothing to check a tool by, so agreement would prove nothing. */
+  private static boolean isCopied(ReportedFigure figure, OperatingPoint point) {
+    return point.meanConcurrency() == null && !figure.name().contains(".");
+  }
+
+  private static String explain(ReportedFigure figure, @Nullable Double ours, boolean copied) {
     String reason = figure.explanation() == null ? "" : " " + figure.explanation();
     if (ours == null) {
       return "We have no such figure for this run." + reason;
     }
     double difference = ours - figure.reported();
     if (Math.abs(difference) <= SAME * Math.abs(figure.reported())) {
+      if (copied) {
+        return reason.isEmpty()
+            ? "Agrees, as ours is taken from the tool's totals."
+            : "Ours is taken from the tool's totals." + reason;
+      }
       return "Agrees to 0.05%.";
     }
     String size =

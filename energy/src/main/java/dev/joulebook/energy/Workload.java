@@ -16,6 +16,7 @@ import dev.joulebook.model.result.Latency;
 import dev.joulebook.model.result.OperatingPoint;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 record Workload(
     OperatingPoint point, @Nullable Long billedInputTokens, @Nullable Long billedOutputTokens) {
   private static final int MEDIANS_IN_A_WINDOW = 20;
+
+  /** The sources whose files hold the answers, so that their tokens can still be counted. */
+  private static final Set<String> LOGS_TEXT = Set.of("endpoints", "vllm", "inferencex", "sglang");
 
   /**
    * Of the whole run where {@code workloadClass} is null, else of that class's part in the same
@@ -81,7 +85,7 @@ record Workload(
             Latencies.tpot(ok),
             itl,
             Latencies.e2e(ok),
-            Latencies.queue(ok),
+            hasAssumedSchedule(attempts, contract) ? Latency.UNKNOWN : Latencies.queue(ok),
             tasks.latency());
     criterion.flagUnmeasurable(flags);
     flagRequests(ok, point, placement, contract, flags);
@@ -148,6 +152,14 @@ record Workload(
         point, allOk ? totals.inputTokens() : null, allOk ? totals.outputTokens() : null);
   }
 
+  /**
+   * Where a tool saves no planned times, its importer puts the send in their place: no measurement.
+   */
+  private static boolean hasAssumedSchedule(List<Request> attempts, Contract contract) {
+    return !"wall".equals(contract.text(ContractKey.REQUEST_CLOCK))
+        && attempts.stream().allMatch(each -> Objects.equals(each.scheduledAt(), each.sentAt()));
+  }
+
   /** A request that failed before its first token produced none, whether or not it says so. */
   private static @Nullable Integer billedOutput(Request request) {
     boolean nothing = !request.isOk() && request.firstTokenAt() == null;
@@ -180,10 +192,13 @@ record Workload(
     if (point.outputTokens() == null) {
       flags.raise(
           FlagCode.MISSING_TOKEN_COUNTS,
-          "output_tokens is missing from %s, so token figures are NULL; record it for every request."
+          "output_tokens is missing from %s, so token figures are NULL; %s."
               .formatted(
                   Words.count(
-                      ok.stream().filter(r -> r.outputTokens() == null).count(), "ok request")));
+                      ok.stream().filter(r -> r.outputTokens() == null).count(), "ok request"),
+                  LOGS_TEXT.contains(String.valueOf(contract.text(ContractKey.SOURCE)))
+                      ? "import the run again with --tokenizer"
+                      : "record it for every request"));
     }
     long empty = ok.stream().filter(request -> Objects.equals(request.outputTokens(), 0)).count();
     if (empty > 0) {

@@ -70,6 +70,16 @@ public final class Times {
     return instants.get(0);
   }
 
+  /**
+   * Like {@link #parse}, and reads a date alone as the start of that day, in the zone or else in
+   * UTC.
+   */
+  public static long parseDayOrTime(String text, @Nullable ZoneId zone) {
+    return isUnix(text) || text.indexOf(':') >= 0
+        ? parse(text, zone)
+        : WrittenTime.read(text, null).instants(zone, text).get(0);
+  }
+
   /** Whether the text is spelt as a number rather than as a date. */
   public static boolean isUnix(String text) {
     return text.indexOf(':') < 0

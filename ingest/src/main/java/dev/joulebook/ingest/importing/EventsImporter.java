@@ -1,8 +1,10 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.importing.power.PowerTableImporter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
+import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
@@ -14,7 +16,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Our own events, as JSON Lines. */
+/** Our own events, as JSON Lines or as one list. */
 final class EventsImporter implements Importer {
   private static final Pattern EVENT =
       Pattern.compile(
@@ -30,8 +32,15 @@ final class EventsImporter implements Importer {
   }
 
   @Override
+  public boolean readsPower() {
+    return true;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
     return name().equals(options.format())
+        || (file.hasKeys("type")
+            && file.head().stream().anyMatch(line -> EVENT.matcher(line.text()).find()))
         || file.head().stream()
             .anyMatch(
                 line ->
@@ -42,35 +51,44 @@ final class EventsImporter implements Importer {
   @Override
   public void read(InputFile file, Intake intake) {
     Set<String> ignored = new TreeSet<>();
-    intake.eachLine(
-        file,
-        line -> {
-          Map<String, @Nullable Object> values = Json.readObject(line.text());
-          Fields fields = intake.fields(values);
-          String type = fields.required("type", fields::name).toLowerCase(Locale.ROOT);
-          if (type.equals("power")) {
-            collectUnknown(values, EventReader.POWER_FIELDS, ignored);
-            readPower(file, values, intake);
-            return;
-          }
-          if (type.equals("request")) {
-            collectUnknown(values, EventReader.REQUEST_FIELDS, ignored);
-          }
-          String run = fields.name("run");
-          if (run != null || !OF_NO_RUN.contains(type)) {
-            values.put("run", intake.runName(run == null ? "run-" + file.digest() : run));
-          }
-          Event event = EventReader.read(fields);
-          if (!(event instanceof Barrier)) {
-            intake.accept(event);
-          }
-        });
+    if (file.isJsonLines() || !file.isJson()) {
+      intake.eachLine(file, line -> read(file, Json.readObject(line.text()), ignored, intake));
+    } else {
+      intake.eachObject(file, (line, values) -> read(file, values, ignored, intake));
+    }
     intake.noteIgnored(file, "field", ignored);
+  }
+
+  private static void read(
+      InputFile file, Map<String, @Nullable Object> values, Set<String> ignored, Intake intake) {
+    Fields fields = intake.fields(values);
+    String type = fields.required("type", fields::name).toLowerCase(Locale.ROOT);
+    if (type.equals("power")) {
+      collectUnknown(values, EventReader.POWER_FIELDS, ignored);
+      readPower(file, values, intake);
+      return;
+    }
+    if (type.equals("request")) {
+      collectUnknown(values, EventReader.REQUEST_FIELDS, ignored);
+    }
+    String run = fields.name("run");
+    if (run != null || !OF_NO_RUN.contains(type)) {
+      values.put("run", intake.runName(run == null ? "run-" + file.digest() : run));
+    }
+    Event event = EventReader.read(fields);
+    if (!(event instanceof Barrier)) {
+      intake.accept(event);
+    }
   }
 
   private static void readPower(
       InputFile file, Map<String, @Nullable Object> values, Intake intake) {
     PowerSample sample = PowerTableImporter.sample(values, intake);
+    String renamed = intake.givenName();
+    // An exported run that is given another name keeps its own readings.
+    if (renamed != null && sample.host().startsWith(Contract.privateHost(""))) {
+      sample = sample.renamed(Contract.privateHost(renamed), sample.meter());
+    }
     // Readings that name their host and meter say nothing of the runs beside them, and can stream.
     boolean free = intake.group().power().isEmpty() && intake.group().host() == null;
     if (free && !sample.host().equals(Intake.UNNAMED) && !sample.meter().equals(Intake.UNNAMED)) {

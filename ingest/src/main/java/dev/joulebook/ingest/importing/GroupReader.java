@@ -1,37 +1,34 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.ingest.text.InputFile;
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Finds the inputs of one {@link ImportGroup}, reads them, and ties power logs to their runs. */
+/** Reads the inputs of one {@link ImportGroup}, and ties power logs to their runs. */
 final class GroupReader {
-  private static final String FOLDER_CONTRACT = "joulebook.yaml";
-
-  /** {@code inFolder} is false for a file that the user named. */
-  private record Input(InputFile file, Importer importer, Settings settings, boolean inFolder) {}
-
   private final ImportGroup group;
   private final Staging staging;
   private final Progress progress;
-  private final Map<Path, Input> inputs = new LinkedHashMap<>();
-  private final Map<Path, String> skipped = new LinkedHashMap<>();
-  private final Set<Path> visited = new HashSet<>();
+  private final Map<Input, Intake> intakes = new LinkedHashMap<>();
+
+  /** The boundaries at which each run has a log of its own, or of its own folder. */
+  private final Map<RunDraft, Set<Boundary>> metered = new HashMap<>();
+
   private long bytesRead;
   private long bytesInAll;
 
@@ -42,164 +39,147 @@ final class GroupReader {
   }
 
   void read() throws IOException {
-    for (Path path : group.power()) {
-      add(path, true, group.settings(), false);
-    }
-    for (Path path : group.paths()) {
-      if (Files.isDirectory(path)) {
-        addFolder(path);
-      } else {
-        add(path, false, group.settings(), false);
-      }
-    }
-    for (Input input : List.copyOf(inputs.values())) {
-      for (InputFile companion : input.importer().companions(input.file())) {
-        inputs.remove(key(companion.path()));
-        skipped.remove(key(companion.path()));
-      }
-    }
-    noteSkipped();
-    Map<Input, Intake> intakes = readInputs();
+    Inputs inputs =
+        new Inputs(
+            group,
+            staging.options(),
+            bytes -> progress.step("Reading", bytesRead + bytes, Math.max(1, bytesInAll)));
+    readAll(inputs);
+    List<Input> strays = new ArrayList<>();
     intakes.forEach(
         (input, intake) -> {
-          Collection<RunDraft> runs = runsOf(input, intakes);
-          intake.log().ifPresent(log -> log.tie(runs, group, staging));
-          intake.storeRejects(runs);
+          Collection<RunDraft> runs = runsNear(input);
+          if (runs.isEmpty()
+              && input.inFolder()
+              && intake.log().isPresent()
+              && group.settings().run() == null) {
+            strays.add(input);
+          } else {
+            tie(intake, runs.isEmpty() && input.importer().concernsRuns() ? allRuns() : runs);
+          }
         });
+    Map<RunDraft, Set<Boundary>> covered = new HashMap<>();
+    metered.forEach((run, boundaries) -> covered.put(run, Set.copyOf(boundaries)));
+    strays.forEach(input -> tieByTime(input, covered, inputs));
+    inputs.requireSomeOfEachPath();
+    inputs.skipNotes().forEach(staging::note);
     if (staging.drafts().isEmpty() && !group.settings().equals(Settings.NONE)) {
       throw new BadInputException(
           "the files hold no run to take these settings; name one with --run, or use amend");
     }
   }
 
-  private Map<Input, Intake> readInputs() throws IOException {
-    for (Path path : inputs.keySet()) {
-      bytesInAll += Files.size(path);
+  private void readAll(Inputs inputs) throws IOException {
+    for (Input input : inputs.all()) {
+      bytesInAll += Files.size(input.file().path());
     }
     Map<String, String> forcedNames = new HashMap<>();
-    Map<Input, Intake> intakes = new LinkedHashMap<>();
-    for (Input input : inputs.values()) {
+    for (Input input : inputs.all()) {
       Intake intake = new Intake(staging, group, input.settings(), forcedNames);
-      input.importer().read(input.file(), intake);
-      intake.finish(input.file(), input.importer());
-      intakes.put(input, intake);
+      try {
+        input.importer().read(input.file(), intake);
+        intake.finish(input.file(), input.importer());
+        intakes.put(input, intake);
+      } catch (BadInputException fault) {
+        // What an option would settle is worth stopping for; a folder's debris is not.
+        if (!input.inFolder() || !intake.isEmpty() || intake.mustStop(fault)) {
+          throw fault;
+        }
+        inputs.skip(input, fault);
+      }
       bytesRead += Files.size(input.file().path());
       progress.step("Reading", bytesRead, bytesInAll);
     }
-    return intakes;
   }
 
-  /** An input's own runs; else those beside it in its folder; else all; else the one named. */
-  private Collection<RunDraft> runsOf(Input input, Map<Input, Intake> intakes) {
-    List<Predicate<Input>> circles =
-        List.of(
-            input::equals,
-            other -> input.inFolder() && Objects.equals(parent(other), parent(input)),
-            other -> true);
-    for (Predicate<Input> circle : circles) {
-      Set<RunDraft> runs = new LinkedHashSet<>();
-      intakes.forEach(
-          (other, intake) -> runs.addAll(circle.test(other) ? intake.runs() : List.of()));
-      if (!runs.isEmpty()) {
-        return runs;
-      }
+  private void tie(Intake intake, Collection<RunDraft> runs) {
+    intake
+        .log()
+        .ifPresent(
+            log -> {
+              log.tie(runs, group, staging);
+              runs.forEach(
+                  run ->
+                      metered
+                          .computeIfAbsent(run, unused -> new HashSet<>())
+                          .addAll(log.samples().boundaries()));
+            });
+    intake.storeRejects(runs);
+  }
+
+  /**
+   * A log in a folder without runs goes with those of its time that have no such log of their own.
+   */
+  private void tieByTime(Input input, Map<RunDraft, Set<Boundary>> covered, Inputs inputs) {
+    Intake intake = requireNonNull(intakes.get(input));
+    PowerLog log = intake.log().orElseThrow();
+    Collection<RunDraft> all = allRuns();
+    List<RunDraft> runs =
+        all.stream()
+            .filter(
+                run ->
+                    Collections.disjoint(
+                        covered.getOrDefault(run, Set.of()), log.samples().boundaries()))
+            .filter(
+                run ->
+                    run.span()
+                        .map(span -> span.overlaps(log.samples().span()))
+                        .orElse(all.size() == 1))
+            .toList();
+    if (runs.isEmpty() && log.needsRuns(group)) {
+      inputs.skip(
+          input,
+          new BadInputException(
+              "%s: its readings (%s) are tied to no host, nor to a run of their time; check --tz, or import it with --host or --run"
+                  .formatted(input.file(), log.samples().span())));
+    } else {
+      tie(intake, runs);
     }
+  }
+
+  /** An input's own runs; else its namesake's; else those beside it in its folder. */
+  private Collection<RunDraft> runsNear(Input input) {
+    Intake intake = requireNonNull(intakes.get(input));
+    if (!intake.runs().isEmpty() || !input.inFolder() || !input.importer().concernsRuns()) {
+      return intake.runs();
+    }
+    Set<RunDraft> beside = runsOf(input::liesBeside);
+    Set<RunDraft> namesakes = runsOf(other -> input.liesBeside(other) && input.isNamesakeOf(other));
+    Optional<Span> logged = intake.log().map(log -> log.samples().span());
+    Optional<Span> own =
+        namesakes.size() == 1 ? namesakes.iterator().next().span() : Optional.empty();
+    if (logged.isEmpty() || own.isEmpty() || !own.get().overlaps(logged.get())) {
+      return beside;
+    }
+    // A log that runs on through other runs is a meter's, as in gpu_1.csv, and not one run's.
+    boolean longer =
+        beside.stream()
+            .flatMap(run -> run.span().stream())
+            .anyMatch(
+                span ->
+                    !span.overlaps(own.get())
+                        && logged.get().contains(span.start() / 2 + span.end() / 2));
+    return longer ? beside : namesakes;
+  }
+
+  /** All the group's runs; else the stored one that the user named. */
+  private Collection<RunDraft> allRuns() {
+    Set<RunDraft> runs = runsOf(any -> true);
     String named = group.settings().run();
-    if (named == null) {
-      return List.of();
+    if (!runs.isEmpty() || named == null) {
+      return runs;
     }
     staging.mustExist().add(named);
     staging.draft(named).override(group.settings().contract());
     return List.of(staging.draft(named));
   }
 
-  private void addFolder(Path folder) throws IOException {
-    int known = inputs.size();
-    int unknown = skipped.size();
-    boolean fresh = !visited.contains(folder.toRealPath());
-    walk(folder, Settings.NONE);
-    if (fresh
-        && inputs.size() == known
-        && inputs.keySet().stream().noneMatch(p -> p.startsWith(key(folder)))) {
-      throw new BadInputException(
-          skipped.values().stream()
-              .skip(unknown)
-              .findFirst()
-              .map(reason -> folder + ": nothing in this folder can be imported; " + reason)
-              .orElse(folder + ": the folder has no files; check the path"));
-    }
-  }
-
-  private void walk(Path folder, Settings inherited) throws IOException {
-    // A warehouse inside the folder is not input, and a link may lead in a circle.
-    if (!visited.add(folder.toRealPath()) || Files.exists(folder.resolve("warehouse.json"))) {
-      return;
-    }
-    Path contract = folder.resolve(FOLDER_CONTRACT);
-    Settings settings =
-        Files.isRegularFile(contract)
-            ? inherited.overlaidBy(Settings.load(contract, staging.options().zone()))
-            : inherited;
-    List<Path> entries;
-    try (Stream<Path> listing = Files.list(folder)) {
-      entries =
-          listing
-              .filter(entry -> !entry.getFileName().toString().startsWith("."))
-              .sorted()
-              .toList();
-    }
-    for (Path entry : entries) {
-      if (MlperfPowerImporter.isRanging(entry)) {
-        skipped.put(key(entry), entry + ": MLPerf's ranging pass only sets the meter's range");
-      } else if (Files.isDirectory(entry)) {
-        walk(entry, settings);
-      } else if (!entry.equals(contract)) {
-        add(entry, false, settings.overlaidBy(group.settings()), true);
-      }
-    }
-  }
-
-  private void add(Path path, boolean power, Settings settings, boolean inFolder) {
-    if (inputs.containsKey(key(path))) {
-      return;
-    }
-    try {
-      InputFile file =
-          new InputFile(path, bytes -> progress.step("Reading", bytesRead + bytes, bytesInAll));
-      inputs.put(
-          key(path),
-          new Input(file, Formats.detect(file, power, staging.options()), settings, inFolder));
-    } catch (BadInputException unknown) {
-      boolean companion =
-          !power && path.toString().matches(".*(_aiperf\\.json|mlperf_log_detail\\.txt)(\\.gz)?");
-      if ((!inFolder && !companion) || unknown.code() == BadInputException.Code.AMBIGUOUS) {
-        throw unknown;
-      }
-      skipped.put(key(path), unknown.reason());
-    }
-  }
-
-  private void noteSkipped() {
-    for (Path named : group.paths()) {
-      String reason = skipped.get(key(named));
-      if (reason != null) {
-        throw new BadInputException(reason);
-      }
-    }
-    if (!skipped.isEmpty()) {
-      List<String> names =
-          skipped.keySet().stream().map(path -> path.getFileName().toString()).distinct().toList();
-      staging.note(
-          "skipped %s (%s); import one alone to see why"
-              .formatted(Words.count(skipped.size(), "file"), Words.some(names)));
-    }
-  }
-
-  private static @Nullable Path parent(Input input) {
-    return key(input.file().path()).getParent();
-  }
-
-  private static Path key(Path path) {
-    return path.toAbsolutePath().normalize();
+  private Set<RunDraft> runsOf(Predicate<Input> wanted) {
+    Set<RunDraft> runs = new LinkedHashSet<>();
+    intakes.forEach(
+        (input, intake) ->
+            runs.addAll(
+                !intake.runs().isEmpty() && wanted.test(input) ? intake.runs() : List.of()));
+    return runs;
   }
 }

@@ -11,6 +11,16 @@ public interface Importer {
   /** Whether the file is of this format. */
   boolean recognises(InputFile file, ImportOptions options);
 
+  /** Whether its files may be given with {@code --power}. */
+  default boolean readsPower() {
+    return false;
+  }
+
+  /** Whether a bad line of its files may be missed by the runs that come with them. */
+  default boolean concernsRuns() {
+    return true;
+  }
+
   /** The files that {@link #read} takes along with this one, which are not read again alone. */
   default List<InputFile> companions(InputFile file) {
     return List.of();

@@ -7,33 +7,26 @@ import dev.joulebook.ingest.text.Line;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
-import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.PowerSample;
-import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunDeclaration;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.event.Usage;
-import dev.joulebook.model.result.FlagCode;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -42,20 +35,15 @@ public final class Intake {
   /** Stands for a host or a meter that the file does not name. */
   public static final String UNNAMED = "(unnamed)";
 
-  private static final Pattern RUN = Pattern.compile("\"run\"\\s*:\\s*\"([^\"\\\\]{1,512})\"");
-
-  private record BadLine(
-      InputFile file, long number, String id, Code code, String reason, @Nullable String run) {}
-
   private final Staging staging;
   private final ImportGroup group;
   private final Settings settings;
   private final Map<String, String> forcedNames;
   private final Map<String, RunDraft> runs = new LinkedHashMap<>();
-  private final List<PowerSample> log = new ArrayList<>();
-  private final List<BadLine> badLines = new ArrayList<>();
+
+  private final BadLines badLines;
   private long accepted;
-  private @Nullable InputFile logFile;
+  private @Nullable PowerLog log;
 
   /** {@code forcedNames} holds, for each name that the user gave, the run that took it. */
   Intake(Staging staging, ImportGroup group, Settings settings, Map<String, String> forcedNames) {
@@ -63,6 +51,7 @@ public final class Intake {
     this.group = group;
     this.settings = settings;
     this.forcedNames = forcedNames;
+    badLines = new BadLines(staging);
   }
 
   public ImportOptions options() {
@@ -125,8 +114,10 @@ public final class Intake {
   /** Takes a reading whose host may yet depend on the runs that it comes with. */
   public void acceptForRuns(InputFile file, PowerSample sample) {
     accepted++;
-    logFile = file;
-    log.add(sample);
+    if (log == null) {
+      log = new PowerLog(file, staging.samples());
+    }
+    log.samples().add(sample);
   }
 
   /** Visits each line; one that the visitor finds bad is rejected. */
@@ -182,6 +173,21 @@ public final class Intake {
         });
   }
 
+  /** Rejects a line that is a whole run, which the file's other runs do not miss. */
+  public void rejectRun(InputFile file, long number, BadInputException fault) {
+    if (mustStop(fault)) {
+      throw fault.at(file + ":" + number);
+    }
+    BadLines apart = new BadLines(staging);
+    apart.add(file, new Line(number, "", true, true), number, fault, accepted);
+    apart.store(Set.of());
+  }
+
+  /** A value for a key of the run, unless a file, the user or the archive gives one. */
+  public void suggest(String run, ContractKey key, Object value) {
+    draft(run).fallBackOn(key, value);
+  }
+
   /** Does work whose faults do not name their place. */
   public <T> T within(InputFile file, Supplier<T> work) {
     try {
@@ -209,68 +215,44 @@ public final class Intake {
   }
 
   Optional<PowerLog> log() {
-    return Optional.ofNullable(logFile).map(file -> new PowerLog(file, log));
+    return Optional.ofNullable(log);
   }
 
   /** Refuses an input that gave nothing, and describes its runs. */
   void finish(InputFile file, Importer importer) {
-    if (accepted == 0 && badLines.isEmpty()) {
-      throw new BadInputException(
-          file + ": has no data rows; check that it was written or copied whole");
-    }
     if (accepted == 0) {
-      BadLine first = badLines.get(0);
-      throw new BadInputException(
-          "%s: no line could be read; line %d: %s"
-              .formatted(first.file(), first.number(), first.reason()));
+      throw badLines
+          .asRefusal()
+          .orElse(
+              new BadInputException(
+                  file + ": has no data rows; check that it was written or copied whole"));
     }
     for (RunDraft run : runs.values()) {
       run.override(settings.contract());
       if (run.hasLoad()) {
         run.fallBackOn(ContractKey.SOURCE, importer.name());
-        run.fallBackOn(ContractKey.IMPORTED_FROM, origin(file));
+        run.fallBackOn(ContractKey.IMPORTED_FROM, Input.key(file.path()).toString());
       }
     }
   }
 
   /** Stores the bad lines, and flags each run in {@code affected} that one may have belonged to. */
   void storeRejects(Collection<RunDraft> affected) {
-    Set<String> names = affected.stream().map(RunDraft::name).collect(Collectors.toSet());
-    Map<InputFile, List<BadLine>> byFile =
-        badLines.stream()
-            .collect(Collectors.groupingBy(BadLine::file, LinkedHashMap::new, Collectors.toList()));
-    byFile.forEach(
-        (file, lines) -> {
-          Set<String> flagged = new TreeSet<>();
-          for (BadLine line : lines) {
-            Set<String> owners =
-                line.run() != null && names.contains(line.run()) ? Set.of(line.run()) : names;
-            flagged.addAll(owners);
-            String run = owners.size() == 1 ? owners.iterator().next() : null;
-            staging
-                .context()
-                .add(
-                    new Reject(
-                        line.id(),
-                        origin(file),
-                        line.number(),
-                        line.code().name(),
-                        line.reason(),
-                        run));
-          }
-          // No file name in it: the same file under another name must change nothing.
-          String message =
-              "%s of its input could not be read, and the figures leave that out; see the rejects view."
-                  .formatted(Words.count(lines.size(), "line"));
-          flagged.forEach(run -> staging.context().add(FlagCode.REJECTED_ROWS.on(run, message)));
-          note(
-              "%s: rejected %s (see the rejects view); line %d: %s"
-                  .formatted(
-                      file,
-                      Words.count(lines.size(), "line"),
-                      lines.get(0).number(),
-                      lines.get(0).reason()));
-        });
+    badLines.store(affected.stream().map(RunDraft::name).collect(Collectors.toSet()));
+  }
+
+  public boolean isEmpty() {
+    return accepted == 0;
+  }
+
+  /**
+   * Whether going on without the line or file at fault would change figures unseen, or was
+   * forbidden.
+   */
+  boolean mustStop(BadInputException fault) {
+    return options().strict()
+        || fault.code() == Code.AMBIGUOUS
+        || fault.code() == Code.BAD_CONTRACT;
   }
 
   private void reject(InputFile file, Line line, BadInputException fault) {
@@ -278,26 +260,13 @@ public final class Intake {
   }
 
   private void reject(InputFile file, Line line, long position, BadInputException fault) {
-    if (options().strict() || fault.code() == Code.AMBIGUOUS || fault.code() == Code.BAD_CONTRACT) {
+    if (mustStop(fault)) {
       throw fault.at(file + ":" + line.number());
     }
-    Matcher run = RUN.matcher(line.text());
-    String id = new Fingerprint().add(file.digest()).add(position).hex();
-    badLines.add(
-        new BadLine(
-            file,
-            line.number(),
-            id,
-            fault.code(),
-            fault.reason(),
-            run.find() ? run.group(1) : null));
+    badLines.add(file, line, position, fault, accepted);
   }
 
   private RunDraft draft(String run) {
     return runs.computeIfAbsent(run, staging::draft);
-  }
-
-  private static String origin(InputFile file) {
-    return file.path().toAbsolutePath().normalize().toString();
   }
 }

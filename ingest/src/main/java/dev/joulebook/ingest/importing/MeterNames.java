@@ -1,14 +1,15 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.table.ArchiveIndex;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * Names the meter of logs that name none. Two such logs of one host and boundary are one meter
@@ -16,63 +17,97 @@ import java.util.stream.Collectors;
  * mixing two meters, or adding one to itself, would each give a wrong figure with no sign.
  */
 final class MeterNames {
+  private static final long READINGS_A_QUERY = 100_000;
+
   private MeterNames() {}
 
   static void stage(Staging staging, ArchiveIndex archive) {
     for (PowerLog log : staging.unnamedMeters()) {
-      String meter = name(log, staging.unnamedMeters(), archive);
+      String meter = name(log, staging, archive);
       log.samples().forEach(sample -> staging.context().add(sample.renamed(sample.host(), meter)));
     }
   }
 
-  private static String name(PowerLog log, List<PowerLog> all, ArchiveIndex archive) {
-    PowerSample first = log.samples().get(0);
+  private static String name(PowerLog log, Staging staging, ArchiveIndex archive) {
+    Samples own = log.samples();
     List<PowerLog> rivals =
-        all.stream()
-            .filter(other -> other.samples().get(0).host().equals(first.host()))
-            .filter(other -> other.samples().get(0).boundary() == first.boundary())
-            .filter(other -> differ(log.samples(), other.samples()))
+        staging.unnamedMeters().stream()
+            .filter(
+                other ->
+                    !other.equals(log)
+                        && other.samples().hosts().equals(own.hosts())
+                        && other.samples().boundaries().equals(own.boundaries()))
+            .filter(other -> differ(own, other.samples()))
             .toList();
     if (rivals.stream().anyMatch(other -> other.file().name().equals(log.file().name()))) {
       throw clash(log, "another file of this import");
     }
-    String name =
-        rivals.isEmpty()
-            ? first.boundary().label()
-            : log.file().name().replaceFirst("(?<=.)\\.\\w+$", "");
-    Span span = Span.of(log.samples());
-    // Wider than the log, so that a slower meter shows on both sides of it.
-    Span around = span.widened(PowerSample.REACH_NANOS);
-    Map<String, List<PowerSample>> stored =
-        archive.readings(first.host(), first.boundary(), around.start(), around.end()).stream()
-            .collect(Collectors.groupingBy(PowerSample::meter, TreeMap::new, Collectors.toList()));
-    for (Map.Entry<String, List<PowerSample>> meter : stored.entrySet()) {
-      if (overlap(log.samples(), meter.getValue()).size() >= 2
-          && !differ(log.samples(), meter.getValue())) {
+    Map<String, Samples> stored = stored(own, staging, archive);
+    for (Map.Entry<String, Samples> meter : stored.entrySet()) {
+      if (overlap(own, meter.getValue()).length >= 2 && !differ(own, meter.getValue())) {
         return meter.getKey();
       }
     }
-    for (Map.Entry<String, List<PowerSample>> meter : stored.entrySet()) {
-      if (differ(log.samples(), meter.getValue())) {
+    for (Map.Entry<String, Samples> meter : stored.entrySet()) {
+      if (differ(own, meter.getValue())) {
         throw clash(log, "the stored meter " + Words.quote(meter.getKey()));
       }
     }
-    return name;
+    return rivals.isEmpty()
+        ? own.boundaries().iterator().next().label()
+        : log.file().name().replaceFirst("(?<=.)\\.\\w+$", "");
+  }
+
+  /** The archive's readings of the log's host and boundary, by meter. */
+  private static Map<String, Samples> stored(Samples own, Staging staging, ArchiveIndex archive) {
+    // Wider than the log, so that a slower meter shows on both sides of it.
+    Span around = own.span().widened(PowerSample.REACH_NANOS);
+    long step = (around.end() - around.start()) / (own.size() / READINGS_A_QUERY + 1) + 1;
+    Map<String, Samples> meters = new TreeMap<>();
+    for (long left = around.end() - around.start(); left >= 0; left -= step) {
+      long since = around.end() - left;
+      archive
+          .readings(
+              own.hosts().first(),
+              own.boundaries().iterator().next(),
+              since,
+              since + Math.min(left, step - 1))
+          .forEach(
+              sample ->
+                  meters.computeIfAbsent(sample.meter(), unused -> staging.samples()).add(sample));
+    }
+    return meters;
   }
 
   /** Whether both have readings over some time, and neither's are among the other's. */
-  private static boolean differ(List<PowerSample> one, List<PowerSample> other) {
-    Set<String> mine = overlap(one, other);
-    Set<String> theirs = overlap(other, one);
-    return !mine.containsAll(theirs) && !theirs.containsAll(mine);
+  private static boolean differ(Samples one, Samples other) {
+    long[] mine = overlap(one, other);
+    long[] theirs = overlap(other, one);
+    return !containsAll(mine, theirs) && !containsAll(theirs, mine);
   }
 
-  private static Set<String> overlap(List<PowerSample> readings, List<PowerSample> other) {
-    Span span = Span.of(other);
-    return readings.stream()
-        .filter(each -> span.contains(each.sampledAt()))
-        .map(each -> each.sampledAt() + " " + each.watts() + " " + each.joulesTotal())
-        .collect(Collectors.toSet());
+  private static boolean containsAll(long[] sorted, long[] wanted) {
+    return Arrays.stream(wanted).allMatch(hash -> Arrays.binarySearch(sorted, hash) >= 0);
+  }
+
+  /** Sorted hashes of the readings within the other's span. */
+  private static long[] overlap(Samples readings, Samples other) {
+    Span span = other.span();
+    LongStream.Builder hashes = LongStream.builder();
+    if (span.widened(1).overlaps(readings.span().widened(1))) {
+      readings.forEach(
+          each -> {
+            if (span.contains(each.sampledAt())) {
+              hashes.add(
+                  new Fingerprint()
+                      .add(each.sampledAt())
+                      .add(each.watts())
+                      .add(each.joulesTotal())
+                      .value());
+            }
+          });
+    }
+    return hashes.build().sorted().toArray();
   }
 
   private static BadInputException clash(PowerLog log, String other) {

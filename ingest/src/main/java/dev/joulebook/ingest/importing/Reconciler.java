@@ -37,7 +37,9 @@ final class Reconciler {
   void stage() {
     stageEnd();
     for (RunFact fact : new LinkedHashSet<>(draft.declared())) {
-      (fact instanceof Totals ? staging.load() : staging.context()).add(fact);
+      // Totals complete a run that has no requests; one that has them needs its duration first.
+      (fact instanceof Totals && draft.requests().size() == 0 ? staging.load() : staging.context())
+          .add(fact);
     }
     stageContract();
   }

@@ -109,7 +109,27 @@ final class RunDraft {
     Contract contract = contract();
     long from = requireNonNullElse(contract.integer(ContractKey.WINDOW_START), start);
     long to = requireNonNullElse(contract.integer(ContractKey.WINDOW_END), end);
-    boolean placed = "wall".equals(contract.text(ContractKey.REQUEST_CLOCK));
-    return placed && from <= to ? Optional.of(new Span(from, to)) : Optional.empty();
+    Long startedAt = contract.integer(ContractKey.STARTED_AT);
+    if (isOnWallClock()) {
+      return from <= to ? Optional.of(new Span(from, to)) : Optional.empty();
+    }
+    Optional<Long> nanos =
+        "relative".equals(contract.text(ContractKey.REQUEST_CLOCK)) && from <= to
+            ? Optional.of(to - from)
+            : Event.only(Totals.class, declared).stream()
+                .map(Totals::durationS)
+                .filter(Objects::nonNull)
+                .findAny()
+                .map(seconds -> Math.round(seconds * 1e9));
+    return startedAt == null
+        ? Optional.empty()
+        : nanos.map(length -> new Span(startedAt, startedAt + length));
+  }
+
+  /** Whether its own times are true ones, so that it needs no start from the user. */
+  boolean isOnWallClock() {
+    Contract contract = contract();
+    return "wall".equals(contract.text(ContractKey.REQUEST_CLOCK))
+        && (requests.size() > 0 || contract.has(ContractKey.WINDOW_START));
   }
 }

@@ -1,17 +1,10 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.Times;
-import dev.joulebook.model.event.PowerSample;
 import java.time.Instant;
-import java.util.List;
 
 /** A stretch of Unix nanoseconds, edges included. */
-record Span(long start, long end) {
-  static Span of(List<PowerSample> samples) {
-    return new Span(
-        samples.stream().mapToLong(PowerSample::sampledAt).min().orElseThrow(),
-        samples.stream().mapToLong(PowerSample::sampledAt).max().orElseThrow());
-  }
+public record Span(long start, long end) {
 
   boolean overlaps(Span other) {
     return start < other.end && other.start < end;

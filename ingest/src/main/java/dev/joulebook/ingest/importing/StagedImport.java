@@ -1,6 +1,8 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Request;
@@ -9,6 +11,7 @@ import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.table.ArchiveIndex;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +25,7 @@ import java.util.function.Consumer;
  */
 public final class StagedImport implements Closeable {
   private final Staging staging;
+  private boolean fromFiles;
 
   private StagedImport(Staging staging) {
     this.staging = staging;
@@ -35,7 +39,10 @@ public final class StagedImport implements Closeable {
       for (ImportGroup group : groups) {
         new GroupReader(group, staging, progress).read();
       }
-      return new StagedImport(staging);
+      Identities.requireOwnStarts(staging.drafts().values());
+      StagedImport staged = new StagedImport(staging);
+      staged.fromFiles = true;
+      return staged;
     } catch (IOException | RuntimeException failure) {
       staging.close();
       throw failure;
@@ -64,6 +71,7 @@ public final class StagedImport implements Closeable {
     Set<String> names = staging.drafts().keySet();
     Map<String, List<RunFact>> facts = archive.facts(names);
     Set<String> withRequests = archive.withRequests(names);
+    List<Contract> contracts = new ArrayList<>();
     for (RunDraft draft : staging.drafts().values()) {
       String run = draft.name();
       List<RunFact> stored = facts.getOrDefault(run, List.of());
@@ -73,11 +81,15 @@ public final class StagedImport implements Closeable {
             "there is no run %s yet; what names it is stored, and counts once the run is imported"
                 .formatted(Words.quote(run)));
       }
+      if (fromFiles && draft.hasLoad()) {
+        contracts.add(draft.contract().overlaidBy(ContractHistory.among(stored).current()));
+      }
       new Reconciler(
               draft, stored, hasRequests ? archive.ledger(run) : new RequestLedger(), staging)
           .stage();
     }
     MeterNames.stage(staging, archive);
+    Identities.missing(contracts).ifPresent(staging::note);
   }
 
   public Spool context() {

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.event.FlatEvent;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,6 +17,7 @@ final class Staging implements Closeable {
   private final ImportOptions options;
   private final Spool context = new Spool();
   private final Spool load = new Spool();
+  private final Shelf shelf = new Shelf();
   private final Map<String, RunDraft> drafts = new LinkedHashMap<>();
   private final List<PowerLog> unnamedMeters = new ArrayList<>();
   private final List<FlatEvent> fleetEvents = new ArrayList<>();
@@ -53,6 +55,17 @@ final class Staging implements Closeable {
     return unnamedMeters;
   }
 
+  /** A place for the readings of one more meter that waits for its name. */
+  Samples unnamedMeter(InputFile file) {
+    Samples samples = samples();
+    unnamedMeters.add(new PowerLog(file, samples));
+    return samples;
+  }
+
+  Samples samples() {
+    return new Samples(shelf);
+  }
+
   List<FlatEvent> fleetEvents() {
     return fleetEvents;
   }
@@ -72,7 +85,8 @@ final class Staging implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (context) {
+    try (context;
+        shelf) {
       load.close();
     }
   }

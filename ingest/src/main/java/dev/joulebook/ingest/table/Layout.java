@@ -2,6 +2,7 @@ package dev.joulebook.ingest.table;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -99,5 +100,10 @@ public final class Layout {
         .forEach(
             (name, source) -> values.put(name, record.get(header.cells().get(source.index()))));
     return values;
+  }
+
+  /** Whether records with these keys have all that the table requires. */
+  public boolean fits(Collection<String> keys) {
+    return Header.read(List.copyOf(keys), this).lacking(this).isEmpty();
   }
 }

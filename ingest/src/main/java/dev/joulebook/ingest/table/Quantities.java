@@ -6,7 +6,6 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.WrittenTime;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import java.math.BigDecimal;
@@ -75,11 +74,8 @@ public final class Quantities {
   private static Object plain(ContractKey key, String typed, List<String> signs) {
     Quantity quantity = of(key);
     String text = typed.replace('\u00A0', ' ').replace('\u202F', ' ').strip();
-    if (quantity == Quantity.DAY
-        && !text.isEmpty()
-        && text.indexOf(':') < 0
-        && !Times.isUnix(text)) {
-      return WrittenTime.read(text, null).instants(null, text).get(0);
+    if (quantity == Quantity.DAY && !text.isEmpty() && text.indexOf(':') < 0) {
+      return Times.parseDayOrTime(text, null);
     }
     if (quantity == Quantity.TEXT || quantity == Quantity.TRUTH || quantity.isTime()) {
       return typed;

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Sheet {
   private static final Pattern WORD = Pattern.compile("\\p{L}{2}");
 
+  private static final int FEWEST_TO_TELL_BY = 8;
+
   private final InputFile file;
   private final Layout layout;
   private final Delimiter delimiter;
@@ -173,7 +175,10 @@ public final class Sheet {
   private void requireWidth(List<String> cells, Line line) {
     // Spreadsheets drop empty cells at the end of a row, but a logger that was killed cuts a
     // number.
-    boolean cutOff = cells.size() < width && !line.ended() && cells.size() <= header.width();
+    boolean cutOff =
+        !line.ended()
+            && cells.size() <= header.width()
+            && (cells.size() < width || endsShort(cells));
     if (cutOff) {
       throw new BadInputException(
           Code.MALFORMED, "the last line is cut off; complete it or delete it");
@@ -184,6 +189,34 @@ public final class Sheet {
           "the row has %d cells, not %d; quote any cell that holds the delimiter"
               .formatted(cells.size(), width));
     }
+  }
+
+  /** Whether the last cell lacks the decimals or the unit that it has in every other row. */
+  private boolean endsShort(List<String> row) {
+    List<String> others =
+        file.head().stream()
+            .filter(line -> line.ended() && line.number() >= firstDataLine)
+            .map(line -> delimiter.splitLeniently(line.text()))
+            .filter(cells -> cells.size() == row.size())
+            .map(cells -> cells.get(row.size() - 1))
+            .toList();
+    String last = row.get(row.size() - 1);
+    if (others.size() < FEWEST_TO_TELL_BY || !last.matches("\\d[\\d.,]*")) {
+      return false;
+    }
+    // Whole numbers have no such mark, unless all are the same.
+    boolean constant =
+        others.stream().allMatch(others.get(0)::equals)
+            && others.get(0).startsWith(last)
+            && !others.get(0).equals(last);
+    Set<String> endings = others.stream().map(Sheet::ending).collect(Collectors.toSet());
+    return constant
+        || (endings.size() == 1 && endings.iterator().next().length() > ending(last).length());
+  }
+
+  /** What follows the whole part of a number, with every digit as 0. */
+  private static String ending(String cell) {
+    return cell.replaceFirst("^\\d+", "").replaceAll("\\d", "0");
   }
 
   private static boolean fits(List<String> cells, Header header) {

@@ -16,6 +16,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -78,12 +79,12 @@ public final class InputFile {
   }
 
   /** Reads only as far as the first line that matches. */
-  public boolean anyLine(Predicate<String> wanted) {
+  public boolean anyLine(Predicate<Line> wanted) {
     boolean[] found = {false};
     read(
         false,
         line -> {
-          found[0] = wanted.test(line.text());
+          found[0] = wanted.test(line);
           return !found[0];
         });
     return found[0];
@@ -147,6 +148,11 @@ public final class InputFile {
     }
   }
 
+  /** Whether any of these texts is in the first lines. */
+  public boolean mentions(String... texts) {
+    return head().stream().anyMatch(line -> Arrays.stream(texts).anyMatch(line.text()::contains));
+  }
+
   /** Whether the text begins as a JSON object or a list of them. */
   public boolean isJson() {
     String start =
@@ -157,12 +163,35 @@ public final class InputFile {
     return start.matches("(?s)(\\[\\s*)?\\{.*");
   }
 
+  /**
+   * Whether the text begins as objects of a line each, rather than as a list or as an indented one.
+   */
+  public boolean isJsonLines() {
+    String first = head().isEmpty() ? "" : head().get(0).text().strip();
+    return first.startsWith("{") && first.length() > 1;
+  }
+
   /** Whether the file is JSON whose first object has all these keys. */
   public boolean hasKeys(String... keys) {
+    return firstKeys().containsAll(List.of(keys));
+  }
+
+  /** Whether one of the first lines is a JSON object with these keys, at any depth. */
+  public boolean hasObjectLineWith(String... keys) {
+    return head().stream()
+        .map(Line::text)
+        .anyMatch(
+            text ->
+                text.stripLeading().startsWith("{")
+                    && Arrays.stream(keys).allMatch(key -> text.contains('"' + key + '"')));
+  }
+
+  /** The keys of the first object; none for a file that is not JSON. */
+  public Set<String> firstKeys() {
     if (firstKeys == null) {
       firstKeys = isJson() ? JsonFile.firstKeys(this) : Set.of();
     }
-    return firstKeys.containsAll(List.of(keys));
+    return firstKeys;
   }
 
   RuntimeException unreadable(IOException failure) {

@@ -29,6 +29,7 @@ final class LineReader implements Closeable {
   private int limit;
   private long number;
   private boolean afterReturn;
+  private boolean skipping;
 
   LineReader(InputStream raw) throws IOException {
     InputStream bytes = Unpacking.open(raw);
@@ -72,11 +73,20 @@ final class LineReader implements Closeable {
       while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
         allBits |= buffer[position++];
       }
-      if (line.length() <= LONGEST_LINE) {
+      if (!skipping) {
         line.append(buffer, start, position - start);
       }
       if (position < limit) {
         afterReturn = buffer[position++] == '\r';
+        if (!skipping) {
+          return finish(allBits, true);
+        }
+        skipping = false;
+        allBits = 0;
+      } else if (line.length() > LONGEST_LINE) {
+        // Its end is looked for only if the caller goes on, so that an endless line is refused at
+        // once.
+        skipping = true;
         return finish(allBits, true);
       }
     }

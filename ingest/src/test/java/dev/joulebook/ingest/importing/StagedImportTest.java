@@ -52,7 +52,7 @@ class StagedImportTest {
     imports.load(imports.folder.resolve("parts"));
     assertThat(imports.events.get(0)).isEqualTo(new RunEnd("r", 10, 0));
     assertThat(imports.notes)
-        .anyMatch(note -> note.contains("skipped 1 file") && note.contains("README"));
+        .anyMatch(note -> note.matches("skipped .*README: not a known format.*"));
   }
 
   @Test

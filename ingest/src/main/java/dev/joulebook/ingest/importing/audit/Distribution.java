@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Values whose statistics are taken by another tool's rule. */
@@ -52,7 +53,11 @@ public final class Distribution {
     sorted = false;
   }
 
-  public @Nullable Double of(Statistic statistic) {
+  /**
+   * {@code reported} settles a percentile that falls exactly between two ranks, as rounding does in
+   * the tool.
+   */
+  @Nullable Double of(Statistic statistic, double reported) {
     if (size == 0) {
       return null;
     }
@@ -67,7 +72,11 @@ public final class Distribution {
       case LINEAR ->
           values[below]
               + (values[Math.min(below + 1, size - 1)] - values[below]) * (position - below);
-      case NEAREST_RANK -> reaching(statistic.fraction());
+      case NEAREST_RANK ->
+          Stream.of(-1e-9, 1e-9)
+              .map(slack -> reaching(statistic.fraction() + slack))
+              .min(Comparator.comparingDouble(value -> Math.abs(value - reported)))
+              .orElseThrow();
     };
   }
 

@@ -69,4 +69,12 @@ public final class Records {
         run,
         "The tool saves no planned send times, so limits count from the actual send and queue delay is NULL; if the client fell behind, users would have waited longer than this shows.");
   }
+
+  /** For an open load whose requests may have waited in the client for a time that is unknown. */
+  public static ProducerFlag unknownSchedule(String run, String cause) {
+    return FlagCode.CLIENT_BOUND.on(
+        run,
+        cause
+            + ", so latencies hide that wait, and TTFT and E2E limits count as missed; to judge them from the send instead, amend with --set load=");
+  }
 }

@@ -80,10 +80,11 @@ public final class ToolFigures {
   public ToolFigures latency(
       String latency, Statistics reported, @Nullable Distribution reproduced, String reason) {
     for (Statistic statistic : Statistic.values()) {
+      Double millis = reported.millis(statistic);
       add(
           statistic.column(latency),
-          reported.millis(statistic),
-          reproduced == null ? null : reproduced.of(statistic),
+          millis,
+          reproduced == null || millis == null ? null : reproduced.of(statistic, millis),
           reason);
     }
     return this;

@@ -80,7 +80,7 @@ final class EventLog {
     // Early clients log no finish reason at all, and then its absence says nothing.
     logsFinishReasons =
         !summary.at("finish_reason_counts").values().isEmpty()
-            || file.anyLine(line -> line.contains("\"finish_reason\""));
+            || file.anyLine(line -> line.text().contains("\"finish_reason\""));
     intake.eachLine(file, line -> take(Tree.parse(line.text())));
     if (view.issued == 0) {
       throw new BadInputException(

@@ -67,6 +67,11 @@ public final class PublishedImporter implements Importer {
   }
 
   @Override
+  public boolean concernsRuns() {
+    return false;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
     return file.hasKeys("Scenario", "Model", "Performance_Result")
         || Sheet.byHeader(file, LAYOUT).isPresent();

@@ -77,6 +77,11 @@ public final class AssignmentImporter implements Importer {
   }
 
   @Override
+  public boolean concernsRuns() {
+    return false;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
     return isYaml(file) || Sheet.byHeader(file, LAYOUT).isPresent();
   }

@@ -45,6 +45,11 @@ public final class UsageImporter implements Importer {
   }
 
   @Override
+  public boolean concernsRuns() {
+    return false;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
     return Sheet.byHeader(file, LAYOUT)
         .filter(sheet -> name().equals(options.format()) || !mayBeRequests(sheet))

@@ -1,7 +1,9 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.aiperf;
 
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.Line;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.Boundary;
@@ -11,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** AIPerf's GPU telemetry: a line per GPU, exporter and scrape. */
-final class AiperfTelemetryImporter implements Importer {
+public final class AiperfTelemetryImporter implements Importer {
   private static final List<String> WATTS =
       List.of("gpu_power_usage", "nvidia_power_usage", "amd_power");
   private static final List<String> MEGAJOULES =
@@ -23,14 +25,13 @@ final class AiperfTelemetryImporter implements Importer {
   }
 
   @Override
+  public boolean readsPower() {
+    return true;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return file.head().stream()
-        .map(Line::text)
-        .anyMatch(
-            text ->
-                text.startsWith("{")
-                    && text.contains("\"telemetry_data\"")
-                    && text.contains("\"timestamp_ns\""));
+    return file.hasObjectLineWith("telemetry_data", "timestamp_ns");
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.mlperf;
 
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Tree;

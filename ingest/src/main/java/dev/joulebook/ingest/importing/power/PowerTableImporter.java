@@ -1,22 +1,28 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.power;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.table.Layout;
 import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.PowerSample;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A table with a row per meter reading. */
-final class PowerTableImporter implements Importer {
+public final class PowerTableImporter implements Importer {
   private static final Layout LAYOUT =
       new Layout("--power-columns")
           .field("host", Quantity.TEXT, "hostname host_name")
@@ -45,22 +51,47 @@ final class PowerTableImporter implements Importer {
   }
 
   @Override
+  public boolean readsPower() {
+    return true;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return Sheet.find(file, LAYOUT, options.powerColumns()).isPresent();
+    return sheet(file, options).isPresent();
   }
 
   @Override
   public void read(InputFile file, Intake intake) {
-    Sheet sheet = Sheet.find(file, LAYOUT, intake.options().powerColumns()).orElseThrow();
+    Sheet sheet = sheet(file, intake.options()).orElseThrow();
     boolean nvidiaSmi =
-        sheet.headerOf("watts").filter(header -> header.startsWith("power.draw")).isPresent();
-    intake.eachRow(
+        sheet
+            .headerOf("watts")
+            .filter(header -> header.toLowerCase(Locale.ROOT).startsWith("power.draw"))
+            .isPresent();
+    if (nvidiaSmi) {
+      NvidiaSmi.refuseSnapshot(file, sheet);
+    }
+    boolean unnamed = !sheet.has("meter") && (nvidiaSmi || NvidiaSmi.isRow(file.head().get(0)));
+    Optional<NvidiaSmi.Polls> polls =
+        unnamed ? intake.within(file, () -> NvidiaSmi.Polls.in(sheet)) : Optional.empty();
+    if (unnamed) {
+      intake.note(
+          "%s: names no GPU, and by the timing of its rows is taken as %s; add index to --query-gpu"
+              .formatted(file, Words.count(polls.map(NvidiaSmi.Polls::gpus).orElse(1), "GPU")));
+    }
+    if (!nvidiaSmi) {
+      intake.noteIgnored(file, "column", sheet.unusedColumns());
+    }
+    intake.eachRowOfSome(
         file,
         sheet,
         (line, values) -> {
           Fields fields = intake.fields(values);
           if (nvidiaSmi && intake.group().boundary() == null) {
             values.putIfAbsent("boundary", Boundary.GPU.label());
+          }
+          if (polls.isPresent()) {
+            values.put("meter", polls.get().meter(fields.required("sampled_at", fields::time)));
           }
           for (String name : List.of("host", "meter")) {
             if (sheet.has(name)) {
@@ -77,7 +108,7 @@ final class PowerTableImporter implements Importer {
   }
 
   /** Reads a sample, filling in what the command line says of it. */
-  static PowerSample sample(Map<String, @Nullable Object> values, Intake intake) {
+  public static PowerSample sample(Map<String, @Nullable Object> values, Intake intake) {
     Fields fields = intake.fields(values);
     if (fields.raw("boundary") == null) {
       Boundary given = intake.group().boundary();
@@ -95,5 +126,21 @@ final class PowerTableImporter implements Importer {
       values.put("meter", requireNonNullElse(intake.group().meter(), Intake.UNNAMED));
     }
     return EventReader.power(fields);
+  }
+
+  private static Optional<Sheet> sheet(InputFile file, ImportOptions options) {
+    // nvidia-smi's own list of fields will do as the names; those that we do not use are skipped.
+    boolean ofNvidiaSmi =
+        options.powerColumns().stream().anyMatch(name -> name.startsWith("power.draw"));
+    List<String> names =
+        options.powerColumns().stream()
+            .map(name -> ofNvidiaSmi && LAYOUT.named(Map.of(name, "")).isEmpty() ? "_" : name)
+            .toList();
+    Optional<Sheet> sheet = Sheet.find(file, LAYOUT, names);
+    if (sheet.isPresent() || !names.isEmpty()) {
+      return sheet;
+    }
+    List<String> inferred = NvidiaSmi.columns(file);
+    return inferred.isEmpty() ? sheet : Sheet.find(file, LAYOUT, inferred);
   }
 }

@@ -1,4 +1,4 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.aiperf;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,8 +1,11 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.aiperf;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
 import dev.joulebook.ingest.text.Tree;
@@ -25,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** AIPerf's per-request export, with the summary and GPU telemetry that lie beside it. */
-final class AiperfImporter implements Importer {
+public final class AiperfImporter implements Importer {
   private static final Pattern LATER_TURN = Pattern.compile("\"turn_index\"\\s*:\\s*[1-9]");
 
   @Override
@@ -35,13 +38,7 @@ final class AiperfImporter implements Importer {
 
   @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return file.head().stream()
-        .map(Line::text)
-        .anyMatch(
-            text ->
-                text.startsWith("{")
-                    && text.contains("\"request_start_ns\"")
-                    && text.contains("\"metrics\""));
+    return file.hasObjectLineWith("request_start_ns", "metrics");
   }
 
   @Override
@@ -56,7 +53,7 @@ final class AiperfImporter implements Importer {
     String run = intake.runName("aiperf-" + file.digest());
     Set<String> conversations = conversations(file);
     intake.eachLine(file, line -> intake.accept(request(run, line, conversations)));
-    if (intake.runs().isEmpty()) {
+    if (intake.isEmpty()) {
       return;
     }
     intake.claimWhole(run, file);

@@ -1,5 +1,8 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.tables;
 
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.table.Layout;
 import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
@@ -11,7 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** A table with a row per request. */
-final class RequestTableImporter implements Importer {
+public final class RequestTableImporter implements Importer {
   private static final Layout LAYOUT =
       new Layout("--columns")
           .field("run", Quantity.TEXT, "")

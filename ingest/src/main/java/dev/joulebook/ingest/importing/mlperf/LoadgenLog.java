@@ -1,5 +1,8 @@
-package dev.joulebook.ingest.importing;
+package dev.joulebook.ingest.importing.mlperf;
 
+import dev.joulebook.ingest.importing.Intake;
+import dev.joulebook.ingest.importing.Span;
+import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
@@ -61,7 +64,7 @@ record LoadgenLog(Tree log) {
       throw new BadInputException(
           "no power_begin and power_end, so the run did not finish or was not a power run");
     }
-    Span window = new Span(MlperfPowerImporter.time(begin), MlperfPowerImporter.time(end));
+    Span window = new Span(SplImporter.time(begin), SplImporter.time(end));
     if (window.end() <= window.start()) {
       throw new BadInputException(
           "power_end is not after power_begin; the clock was changed during the run");
@@ -69,12 +72,17 @@ record LoadgenLog(Tree log) {
     return window;
   }
 
-  Contract contract() {
-    Span window = powerWindow();
-    Contract contract =
-        log.describe(Contract.EMPTY, ContractKey.SCENARIO, "effective_scenario")
-            .with(ContractKey.WINDOW_START, window.start())
-            .with(ContractKey.WINDOW_END, window.end());
+  /** Only a metered run declares its window; any other is merely placed in time. */
+  Contract contract(boolean metered) {
+    Contract contract = log.describe(Contract.EMPTY, ContractKey.SCENARIO, "effective_scenario");
+    if (metered) {
+      contract =
+          contract
+              .with(ContractKey.WINDOW_START, powerWindow().start())
+              .with(ContractKey.WINDOW_END, powerWindow().end());
+    } else if (hasWindow()) {
+      contract = contract.with(ContractKey.STARTED_AT, powerWindow().start());
+    }
     return switch (scenario()) {
       case "Offline" -> contract.with(ContractKey.LOAD, "offline");
       case "Server" ->
@@ -90,8 +98,8 @@ record LoadgenLog(Tree log) {
 
   /** The run's totals, LoadGen's own figures, and its verdict on the run. */
   List<RunFact> results(String run) {
-    Span window = powerWindow();
-    double seconds = Times.seconds(window.end() - window.start());
+    requirePerformance();
+    Double seconds = seconds();
     Optional<String> rateKey =
         TOKEN_RATES.stream().filter(key -> log.figure(key) != null).findFirst();
     Double tokenRate = rateKey.map(log::figure).orElse(null);
@@ -106,7 +114,7 @@ record LoadgenLog(Tree log) {
               run,
               "output_tokens_per_s",
               tokenRate,
-              "Tokens are this rate times the window, rounded.",
+              seconds == null ? null : "Tokens are this rate times the window, rounded.",
               0));
     }
     if (rateKey.filter(key -> key.contains("inferred")).isPresent()) {
@@ -124,8 +132,37 @@ record LoadgenLog(Tree log) {
     return facts;
   }
 
+  private void requirePerformance() {
+    if (String.valueOf(log.text("effective_test_mode")).startsWith("Accuracy")) {
+      throw new BadInputException(
+          "an accuracy run, which is not timed; import the performance folder");
+    }
+    if (log.values().keySet().stream().noneMatch(key -> key.startsWith("result_"))) {
+      throw new BadInputException(
+          "has no results, so the run did not finish or the log is cut off; import a whole one");
+    }
+  }
+
+  /** LoadGen notes when a meter should begin and end, whether or not there is one. */
+  private boolean hasWindow() {
+    return log.text("power_begin") != null && log.text("power_end") != null;
+  }
+
+  /** Null for the summary of a Server or stream run, which gives rates and no count. */
+  private @Nullable Double seconds() {
+    if (hasWindow()) {
+      return Times.seconds(powerWindow().end() - powerWindow().start());
+    }
+    return scenario().equals("Offline")
+        ? ToolFigures.per(log.figure("result_max_latency_ns"), 1e9)
+        : ToolFigures.per(
+            log.figure("result_query_count"),
+            log.firstFigure(
+                "result_completed_samples_per_sec", "result_qps_with_loadgen_overhead"));
+  }
+
   /** Offline sends all its samples as one query, and logs a planned count that is not what ran. */
-  private @Nullable Long tasks(double seconds) {
+  private @Nullable Long tasks(@Nullable Double seconds) {
     if (scenario().equals("Offline")) {
       return overWindow(log.figure("result_samples_per_second"), seconds);
     }
@@ -157,7 +194,9 @@ record LoadgenLog(Tree log) {
     return String.valueOf(log.fields().text("effective_scenario")).replace(" ", "");
   }
 
-  private static @Nullable Long overWindow(@Nullable Double perSecond, double seconds) {
-    return perSecond == null || perSecond < 0 ? null : Math.round(perSecond * seconds);
+  private static @Nullable Long overWindow(@Nullable Double perSecond, @Nullable Double seconds) {
+    return seconds == null || perSecond == null || perSecond < 0
+        ? null
+        : Math.round(perSecond * seconds);
   }
 }

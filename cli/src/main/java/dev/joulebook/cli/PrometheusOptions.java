@@ -1,0 +1,88 @@
+package dev.joulebook.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.ingest.importing.Progress;
+import dev.joulebook.ingest.importing.power.PrometheusHistory;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Times;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options with which {@code import} fetches power history from a Prometheus server. */
+final class PrometheusOptions {
+  @Option(
+      names = "--prometheus",
+      paramLabel = "URL",
+      description = "Fetch raw power samples from this Prometheus server.")
+  @Nullable String url;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "The start of the history to fetch.")
+  @Nullable String since;
+
+  @Option(names = "--until", paramLabel = "TIME", description = "Its end (default: now).")
+  @Nullable String until;
+
+  @Option(
+      names = "--query",
+      paramLabel = "SELECTOR",
+      description =
+          "The series to fetch (default: the power and energy of NVIDIA's and AMD's exporters).")
+  @Nullable String selector;
+
+  @Option(
+      names = "--token-env",
+      paramLabel = "VARIABLE",
+      description = "The variable that holds the server's bearer token.")
+  @Nullable String tokenVariable;
+
+  @Option(
+      names = "--unit",
+      paramLabel = "UNIT",
+      description = "The unit of series whose name gives none, such as W or kWh.")
+  @Nullable String unit;
+
+  boolean isAsked() {
+    if (url == null
+        && Stream.of(since, until, selector, tokenVariable).anyMatch(Objects::nonNull)) {
+      throw new BadInputException(
+          "--since, --until, --query and --token-env go with --prometheus URL");
+    }
+    return url != null;
+  }
+
+  /** Saves the history in a file, as a power log. */
+  void fetch(Path file, @Nullable ZoneId zone, Progress progress) throws IOException {
+    if (since == null) {
+      throw new BadInputException("--prometheus needs --since, such as --since 2026-03-01");
+    }
+    String token = tokenVariable == null ? null : System.getenv(tokenVariable);
+    if (tokenVariable != null && token == null) {
+      throw new BadInputException("the variable that --token-env names is not set; set it");
+    }
+    long now = Times.nanos(Instant.now());
+    new PrometheusHistory(requireNonNull(url), selector, token)
+        .save(
+            time("--since", since, zone),
+            until == null ? now : time("--until", until, zone),
+            file,
+            progress);
+  }
+
+  private static long time(String option, String text, @Nullable ZoneId zone) {
+    try {
+      return Times.parseDayOrTime(text, zone);
+    } catch (BadInputException bad) {
+      throw bad.at(option);
+    }
+  }
+}

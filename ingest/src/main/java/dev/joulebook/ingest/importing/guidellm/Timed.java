@@ -1,0 +1,61 @@
+package dev.joulebook.ingest.importing.guidellm;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.importing.audit.Records;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.model.Fields;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One request of a report, without its prompt and answer. Times are Unix nanoseconds. */
+record Timed(
+    @Nullable String id,
+    @Nullable Long due,
+    @Nullable Long sent,
+    @Nullable Long firstToken,
+    @Nullable Long lastToken,
+    @Nullable Long closed,
+    @Nullable Integer inputTokens,
+    @Nullable Integer outputTokens,
+    @Nullable String error,
+    @Nullable String model) {
+  private static final Pattern MODEL = Pattern.compile("[{,] ?\"model\": ?\"([^\"\\\\]{1,200})\"");
+
+  /** The last name of each list is that of reports from before version 0.4. */
+  static Timed read(@Nullable Object node) {
+    Tree request = YamlFile.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
+    Map<String, @Nullable Object> times = new HashMap<>(request.values());
+    times.putAll(request.at("scheduler_info").values());
+    times.putAll(request.at("info.timings").values());
+    Fields timings = new Fields(times, null);
+    Fields fields = request.fields();
+    Object error = request.at("info").values().getOrDefault("error", fields.raw("error"));
+    Matcher model = MODEL.matcher(String.valueOf(fields.raw("request_args")));
+    return new Timed(
+        fields.name("request_id"),
+        time(timings, "targeted_start", "targeted_start_time"),
+        time(timings, "request_start", "resolve_start", "start_time"),
+        time(timings, "first_token_iteration", "first_iteration", "first_token_time"),
+        time(timings, "last_token_iteration", "last_iteration", "last_token_time"),
+        time(timings, "request_end", "resolve_end", "finalized", "end_time"),
+        fields.count("prompt_tokens", 0),
+        fields.count("output_tokens", 0),
+        error == null ? null : Records.errorKind(error.toString()),
+        model.find() ? model.group(1) : null);
+  }
+
+  /** What never happened is null, or -1 in early reports. */
+  private static @Nullable Long time(Fields timings, String... names) {
+    return Arrays.stream(names)
+        .filter(name -> requireNonNullElse(timings.number(name), 0.0) > 0)
+        .findFirst()
+        .map(timings::time)
+        .orElse(null);
+  }
+}

@@ -1,0 +1,5 @@
+/** The importer of GuideLLM's reports. */
+@NullMarked
+package dev.joulebook.ingest.importing.guidellm;
+
+import org.jspecify.annotations.NullMarked;

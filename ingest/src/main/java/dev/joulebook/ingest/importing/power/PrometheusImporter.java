@@ -1,0 +1,148 @@
+package dev.joulebook.ingest.importing.power;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
+import dev.joulebook.ingest.table.Quantity;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.JsonFile;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Readings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Replies of Prometheus's query API that hold series over time, one or several in a file. */
+public final class PrometheusImporter implements Importer {
+  /** {@code job} tells apart two exporters of one GPU, which must never be interleaved. */
+  private record Meter(String host, String name, Boundary boundary, @Nullable String job) {}
+
+  @Override
+  public String name() {
+    return "prometheus";
+  }
+
+  @Override
+  public boolean readsPower() {
+    return true;
+  }
+
+  @Override
+  public boolean recognises(InputFile file, ImportOptions options) {
+    return file.hasKeys("data") && file.mentions("\"resultType\"");
+  }
+
+  @Override
+  public void read(InputFile file, Intake intake) {
+    new JsonFile(file)
+        .numbers("values")
+        .folding(node -> intake.within(file, () -> Series.read(node)), "result")
+        .eachObject(
+            reply -> {
+              if (!"matrix".equals(reply.at("data").text("resultType"))) {
+                throw new BadInputException(
+                    file
+                        + ": a snapshot, with one value of each series and no time axis; fetch the history with: joulebook import --prometheus URL --since TIME");
+              }
+              List<Series> all =
+                  Json.elements(reply.at("data").values().get("result")).orElse(List.of()).stream()
+                      .map(Series.class::cast)
+                      .toList();
+              intake
+                  .within(file, () -> byMeter(all, intake))
+                  .forEach(
+                      (meter, series) ->
+                          intake
+                              .within(file, () -> samples(meter, series, intake.options().unit()))
+                              .forEach(sample -> intake.acceptForRuns(file, sample)));
+            });
+  }
+
+  private static Map<Meter, List<Series>> byMeter(List<Series> all, Intake intake) {
+    // A reply with an exporter's own metrics may hold its temperatures and limits too.
+    boolean ofGpus = all.stream().anyMatch(series -> series.rank() >= 0);
+    Map<Meter, List<Series>> meters = new LinkedHashMap<>();
+    for (Series series : all) {
+      if (ofGpus && series.rank() < 0) {
+        intake.note(
+            "ignored the metric %s, which came with GPU power; if it is power too, import it alone"
+                .formatted(Words.quote(series.metric())));
+      } else if (!series.isLaterPartition()) {
+        Boundary boundary = series.boundary(intake.group().boundary());
+        String name =
+            series.meter().orElse(requireNonNullElse(intake.group().meter(), boundary.label()));
+        meters
+            .computeIfAbsent(
+                new Meter(series.host(), name, boundary, series.label("job").orElse(null)),
+                unused -> new ArrayList<>())
+            .add(series);
+      }
+    }
+    return meters;
+  }
+
+  /** A meter's watts and counter are series of their own, and one reading here. */
+  private static List<PowerSample> samples(
+      Meter meter, List<Series> all, @Nullable String givenUnit) {
+    Map<Long, Double> watts = new HashMap<>();
+    Map<Long, Double> joules = new HashMap<>();
+    Map<Boolean, String> otherMetrics = new HashMap<>();
+    SortedSet<Long> times = new TreeSet<>();
+    for (Series series :
+        all.stream()
+            .sorted(Comparator.comparingInt(Series::rank).thenComparing(Series::slice))
+            .toList()) {
+      String unit = series.unit(givenUnit);
+      boolean counter = Quantity.ENERGY.hasUnit(unit.toLowerCase(Locale.ROOT));
+      double factor = (counter ? Quantity.ENERGY : Quantity.POWER).factor(unit).doubleValue();
+      String rival = series.rank() >= 0 ? null : otherMetrics.put(counter, series.metric());
+      if (rival != null && !rival.equals(series.metric())) {
+        throw new BadInputException(
+            Code.AMBIGUOUS,
+            "%s and %s could both be the meter %s; query one of them"
+                .formatted(rival, series.metric(), meter.name()));
+      }
+      // AMD's exporter gives zero for a metric that the card lacks.
+      boolean zeroIsNothing = series.rank() >= 0 && !series.metric().contains("DCGM");
+      for (int i = 0; i < series.times().length; i++) {
+        double value = series.values()[i];
+        times.add(series.times()[i]);
+        if (zeroIsNothing
+            ? value > 0
+            : Readings.isValid(series.rank() >= 0 ? value : value * factor)) {
+          (counter ? joules : watts).putIfAbsent(series.times()[i], value * factor);
+        }
+      }
+    }
+    // A meter that says nothing must still be seen, or the others would pass for the whole.
+    return times.stream()
+        .map(
+            time ->
+                new PowerSample(
+                    meter.host(),
+                    meter.name(),
+                    meter.boundary(),
+                    time,
+                    joules.containsKey(time)
+                        ? watts.get(time)
+                        : watts.getOrDefault(time, Double.NaN),
+                    joules.get(time),
+                    meter.job(),
+                    0))
+        .toList();
+  }
+}

@@ -1,0 +1,65 @@
+package dev.joulebook.ingest.importing.tables;
+
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
+import dev.joulebook.ingest.table.Layout;
+import dev.joulebook.ingest.table.Quantity;
+import dev.joulebook.ingest.table.Sheet;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.event.EventReader;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A grader's word on each task, as a table or as JSON objects. */
+public final class VerdictTableImporter implements Importer {
+  private static final Layout LAYOUT =
+      new Layout(null)
+          .field("run", Quantity.TEXT, "")
+          .field("task", Quantity.TEXT, "task_id id request_id")
+          .field("passed", Quantity.TRUTH, "pass correct is_correct verdict")
+          .field("version", Quantity.COUNT, "")
+          .require("task")
+          .require("passed");
+
+  @Override
+  public String name() {
+    return "verdict-csv";
+  }
+
+  @Override
+  public boolean recognises(InputFile file, ImportOptions options) {
+    return LAYOUT.fits(file.firstKeys()) || Sheet.byHeader(file, LAYOUT).isPresent();
+  }
+
+  @Override
+  public void read(InputFile file, Intake intake) {
+    Optional<Sheet> sheet = Sheet.byHeader(file, LAYOUT);
+    boolean named = sheet.map(table -> table.has("run")).orElse(file.hasKeys("run"));
+    String given = intake.givenName();
+    if (!named && given == null) {
+      throw new BadInputException(
+          BadInputException.Code.AMBIGUOUS,
+          file + ": the verdicts name no run; give it with --run, or add a run column");
+    }
+    Consumer<Map<String, @Nullable Object>> accept =
+        values -> {
+          Fields fields = intake.fields(values);
+          values.put("type", "verdict");
+          values.put("run", named ? intake.runName(fields.required("run", fields::name)) : given);
+          intake.accept(EventReader.read(fields));
+        };
+    if (sheet.isPresent()) {
+      intake.eachRow(file, sheet.get(), (line, values) -> accept.accept(values));
+    } else if (file.isJsonLines()) {
+      intake.eachLine(file, line -> accept.accept(LAYOUT.named(Json.readObject(line.text()))));
+    } else {
+      intake.eachObject(file, (line, values) -> accept.accept(LAYOUT.named(values)));
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.joulebook.ingest.importing.vllm;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.importing.ImportOptions;
+import dev.joulebook.ingest.importing.Importer;
+import dev.joulebook.ingest.importing.Intake;
+import dev.joulebook.ingest.importing.audit.Records;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.JsonFile;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.WrittenTime;
+import dev.joulebook.model.contract.ContractKey;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Stream;
+
+/** The results of vLLM's benchmark client or one derived from it: a run per JSON object. */
+public final class VllmImporter implements Importer {
+  private final Client client;
+
+  public VllmImporter(Client client) {
+    this.client = client;
+  }
+
+  @Override
+  public String name() {
+    return Words.label(client);
+  }
+
+  @Override
+  public boolean recognises(InputFile file, ImportOptions options) {
+    boolean result =
+        file.hasKeys("completed", "duration")
+            && Stream.of("backend", "endpoint_type", "model_id", "total_output_tokens")
+                .anyMatch(file::hasKeys);
+    return (result || file.hasKeys("tput_per_gpu", "conc"))
+        && (Client.of(file) == client || name().equals(options.format()));
+  }
+
+  @Override
+  public void read(InputFile file, Intake intake) {
+    JsonFile json = Attempts.reader(file, intake.options().tokenizer());
+    long[] lastRead = {0};
+    try {
+      json.eachObject(
+          result -> {
+            // Named by its own content, so that a file which is appended to can be imported again.
+            String run = intake.runName(name() + "-" + result.digest());
+            boolean published =
+                result.values().containsKey("tput_per_gpu")
+                    && !result.values().containsKey("duration");
+            intake
+                .within(
+                    file,
+                    () ->
+                        published
+                            ? new InferenceXRow(result, run).events()
+                            : new Result(Client.of(file), result, run).events())
+                .forEach(intake::accept);
+            date(run, result, intake);
+            lastRead[0] = json.line();
+          });
+    } catch (BadInputException fault) {
+      // A client that was killed while appending costs its own run only.
+      boolean lastLine =
+          lastRead[0] > 0
+              && json.line() > lastRead[0]
+              && !file.anyLine(line -> line.number() > json.line());
+      if (fault.code() != Code.MALFORMED || !lastLine) {
+        throw fault;
+      }
+      intake.rejectRun(
+          file,
+          json.line(),
+          new BadInputException(Code.MALFORMED, "the last run is cut off; run it again"));
+    }
+  }
+
+  /** The date is local, and stamped some time after the end: good for a history, not for energy. */
+  private static void date(String run, Tree result, Intake intake) {
+    String date = result.text("date");
+    if (date == null
+        || !WrittenTime.isCompact(date)
+        || result.figure("benchmark_start_time_unix") != null) {
+      return;
+    }
+    ZoneId zone = intake.options().zone();
+    if (zone == null) {
+      intake.note("vLLM dates its results in local time; import them with --tz to fill in ran_at");
+      return;
+    }
+    try {
+      long start =
+          Times.parse(date, zone)
+              - Records.nanos(requireNonNullElse(result.figure("duration"), 0.0));
+      intake.suggest(run, ContractKey.RAN_AT, start);
+      if (!intake.group().power().isEmpty()
+          && !intake.group().settings().contract().has(ContractKey.STARTED_AT)) {
+        intake.note(
+            "run %s gets no energy without its true start; by its date that was at most %s, which --start accepts if you have nothing better"
+                .formatted(run, Times.instant(start).truncatedTo(ChronoUnit.SECONDS)));
+      }
+    } catch (BadInputException unclear) {
+      intake.note("run %s has no ran_at: %s".formatted(run, unclear.reason()));
+    }
+  }
+}
