@@ -4,6 +4,9 @@ CREATE OR REPLACE TEMP MACRO _differing(one, other) AS
 
 CREATE OR REPLACE TEMP MACRO _near(one, other, factor) AS coalesce(one <= other * factor AND other <= one * factor, true);
 
+-- Submitters spell one accelerator with and without its trademarks.
+CREATE OR REPLACE TEMP MACRO _hardware(name) AS regexp_replace(lower(name), '\((r|tm)\)|[^a-z0-9]', '', 'g');
+
 CREATE OR REPLACE TEMP MACRO _sides(a, b) AS TABLE
 SELECT * REPLACE (json_merge_patch(setup, json_object('side', side)) AS setup), '' AS pool
 FROM _choosable, (VALUES ('A'), ('B')) AS sides(side)
@@ -52,10 +55,11 @@ nearest AS (
 ),
 pairs AS (
   SELECT row_number() OVER (ORDER BY a.curve, a.concurrency, a.rate_per_s, a.setup) AS pair, a_id, b_id,
-    CASE WHEN a.accelerator <> b.accelerator OR a.accelerators <> b.accelerators
+    CASE WHEN _hardware(a.accelerator) <> _hardware(b.accelerator) OR a.accelerators <> b.accelerators
         THEN if(list_has_any(differing, ['engine', 'config', 'precision']), 'hardware and software', 'hardware')
-      WHEN coalesce(a.accelerator = b.accelerator AND a.accelerators = b.accelerators, a.system = b.system,
+      WHEN coalesce(_hardware(a.accelerator) = _hardware(b.accelerator) AND a.accelerators = b.accelerators, a.system = b.system,
         (a.setup ->> 'hosts') = (b.setup ->> 'hosts')) IS NOT true THEN 'unknown'
+      WHEN a.system <> b.system THEN 'another system with the same accelerators'
       WHEN list_contains(differing, 'model') THEN 'another model on the same hardware'
       WHEN list_contains(differing, 'power_cap_watts') THEN 'another power cap on the same hardware'
       ELSE 'software only' END AS gain
@@ -70,7 +74,7 @@ SELECT side, pair, gain,
   sided.* EXCLUDE (side, id, models)
 FROM sided LEFT JOIN closest USING (id)
 LEFT JOIN (SELECT unnest([a_id, b_id]) AS id, pair, gain FROM pairs) USING (id)
-ORDER BY pair, side, curve, concurrency, rate_per_s;
+ORDER BY pair, side, curve, concurrency, rate_per_s, power_cap_watts, setup;
 
 -- Per run: the longest wait for a chunk that others saw during a long prompt's prefill, as the median over such prompts.
 -- Up to 100 prompts, and 4 neighbours of each, keep the cost apart from the run's size.
@@ -118,9 +122,10 @@ paired AS (
 )
 SELECT model, scenario, unit || ' per accelerator' AS unit, one.result_per_accelerator AS a, other.result_per_accelerator AS b, b / a AS ratio,
   CASE WHEN ratio IS NULL THEN 'no claim' WHEN _alike(a, NULL, b, NULL) THEN 'parity' WHEN ratio > 1 THEN 'leads' ELSE 'trails' END AS verdict,
-  CASE WHEN ratio IS NULL THEN NULL WHEN one.accelerator <> other.accelerator THEN 'hardware'
-    WHEN one.accelerators <> other.accelerators THEN 'software and scale'
-    WHEN one.accelerator = other.accelerator THEN 'software only' ELSE 'unknown' END AS gain,
+  CASE WHEN ratio IS NULL THEN NULL WHEN one.platform = other.platform AND one.accelerators = other.accelerators
+      AND _hardware(one.accelerator) = _hardware(other.accelerator) THEN 'software only'
+    WHEN _hardware(one.accelerator) = _hardware(other.accelerator) THEN 'another system with the same accelerators'
+    WHEN one.accelerator <> other.accelerator THEN 'hardware' ELSE 'unknown' END AS gain,
   one.round AS a_round, one.submitter AS a_submitter, one.accelerator AS a_accelerator, one.accelerators AS a_accelerators,
   one.availability AS a_availability, one.result AS a_result,
   other.round AS b_round, other.submitter AS b_submitter, other.accelerator AS b_accelerator, other.accelerators AS b_accelerators,

@@ -149,7 +149,7 @@ ranked AS (
     ORDER BY in_band DESC, list_position(['low', 'medium', 'high'], risk), is_current DESC, score, number) = 1 AS chosen,
     -- Today's accelerators serve any candidate that runs on their kind.
     if(given.owned IS NULL, 0 * gpus, greatest(0 * gpus, gpus - coalesce(given.owned.accelerators_on_hand,
-      if(accelerator IS NOT DISTINCT FROM today.accelerator, today.on_hand, NULL), 0))) AS to_buy,
+      if(_hardware(accelerator) IS NOT DISTINCT FROM _hardware(today.accelerator), today.on_hand, NULL), 0))) AS to_buy,
     today.cost - monthly_cost AS saving
   FROM weighed
 ),
@@ -166,7 +166,7 @@ largest AS (
 SELECT traffic, given.name AS candidate, is_current AS "current",
   CASE WHEN refused IS NOT NULL THEN 'refused' WHEN chosen THEN 'chosen' WHEN in_band THEN 'tied' ELSE 'dropped' END AS status,
   CASE WHEN NOT chosen THEN NULL WHEN to_buy > 0 THEN 'buy hardware' WHEN is_current THEN 'keep' WHEN source = 'api' THEN 'move to the API'
-    WHEN today.api OR accelerator <> today.accelerator THEN 'buy hardware' ELSE 'upgrade the stack' END AS decision,
+    WHEN today.api OR _hardware(accelerator) <> _hardware(today.accelerator) THEN 'buy hardware' ELSE 'upgrade the stack' END AS decision,
   CASE WHEN refused IS NOT NULL THEN refused
     WHEN over_budget THEN format('it needs {:.1f} kW, and the power budget is {:g} kW', kw, given.owned.power_budget_kw)
     WHEN NOT in_band THEN coalesce(format('it costs {:.0f}% more than ', 100 * (score / nullif(lowest, 0) - 1)), 'it costs more than ') || cheapest
