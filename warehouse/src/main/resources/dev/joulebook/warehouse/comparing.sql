@@ -9,7 +9,7 @@ CREATE OR REPLACE TEMP MACRO _hardware(name) AS regexp_replace(lower(name), '\((
 
 CREATE OR REPLACE TEMP MACRO _sides(a, b) AS TABLE
 SELECT * REPLACE (json_merge_patch(setup, json_object('side', side)) AS setup), '' AS pool
-FROM _choosable, (VALUES ('A'), ('B')) AS sides(side)
+FROM _choosable_late(a), (VALUES ('A'), ('B')) AS sides(side)
 WHERE if(side = 'A', _fits(facts, _choice(a)), _fits(facts, _choice(b)));
 
 -- The contract keys on which the two sides differ.
@@ -29,19 +29,21 @@ WITH both_sides AS (FROM _sides(choice_a, choice_b)),
 sides_judged AS (FROM _judged('both_sides', slo, 'system')),
 sided AS MATERIALIZED (
   SELECT setup ->> 'side' AS side, * EXCLUDE (pool), (setup ->> 'side') || runs[1] AS id,
-    count(DISTINCT model) OVER (PARTITION BY setup ->> 'side') AS models
+    count(DISTINCT model) OVER (PARTITION BY setup ->> 'side') AS models,
+    setup ->> 'streaming' AS streaming, setup ->> 'arrivals' AS arrivals,
+    [hash(name, json_extract_string(setup, name)) FOR name IN json_keys(setup)] AS traits
   FROM _points('sides_judged', at_boundary)
 ),
 -- A key that one side leaves unsaid does not part two points, but then their lengths must agree more closely.
 options AS (
-  SELECT a.id AS a_id, b.id AS b_id, _differing(a.setup, b.setup) AS differing,
+  SELECT a.id AS a_id, b.id AS b_id,
     if(a.dataset = b.dataset OR a.workload = b.workload, 2, 1.25) AS slack,
     CASE WHEN a."load" IS DISTINCT FROM b."load" THEN 1
       WHEN a.model IS DISTINCT FROM b.model AND greatest(a.models, b.models) > 1 THEN 2
       WHEN a.dataset <> b.dataset OR a.workload <> b.workload OR a.scenario <> b.scenario OR a.cache_state <> b.cache_state
-        OR (a.setup ->> 'streaming') <> (b.setup ->> 'streaming') THEN 3
+        OR a.streaming <> b.streaming THEN 3
       WHEN a.concurrency IS DISTINCT FROM b.concurrency OR a.rate_per_s IS DISTINCT FROM b.rate_per_s
-        OR (a.setup ->> 'arrivals') <> (b.setup ->> 'arrivals') THEN 4
+        OR a.arrivals <> b.arrivals THEN 4
       WHEN NOT _near(a.input_tokens_per_request, b.input_tokens_per_request, slack)
         OR NOT _near(a.output_tokens_per_request, b.output_tokens_per_request, slack) THEN 5
       ELSE 6 END AS agreement
@@ -49,12 +51,14 @@ options AS (
 ),
 -- Of several that match, only two points that are each other's single nearest make a pair.
 nearest AS (
-  FROM options WHERE agreement = 6
-  QUALIFY count(*) OVER (PARTITION BY a_id ORDER BY length(differing)) = 1
-    AND count(*) OVER (PARTITION BY b_id ORDER BY length(differing)) = 1
+  FROM (
+    SELECT a_id, b_id, 2 * list_unique(a.traits || b.traits) - length(a.traits) - length(b.traits) AS distance
+    FROM options JOIN sided AS a ON a.id = a_id JOIN sided AS b ON b.id = b_id WHERE agreement = 6)
+  QUALIFY count(*) OVER (PARTITION BY a_id ORDER BY distance) = 1 AND count(*) OVER (PARTITION BY b_id ORDER BY distance) = 1
 ),
 pairs AS (
   SELECT row_number() OVER (ORDER BY a.curve, a.concurrency, a.rate_per_s, a.setup) AS pair, a_id, b_id,
+    _differing(a.setup, b.setup) AS differing,
     CASE WHEN _hardware(a.accelerator) <> _hardware(b.accelerator) OR a.accelerators <> b.accelerators
         THEN if(list_has_any(differing, ['engine', 'config', 'precision']), 'hardware and software', 'hardware')
       WHEN coalesce(_hardware(a.accelerator) = _hardware(b.accelerator) AND a.accelerators = b.accelerators, a.system = b.system,
@@ -71,7 +75,7 @@ SELECT side, pair, gain,
     'the load models differ', 'the other side lacks this model', 'the other side lacks this workload',
     'the other side lacks this load', 'the token lengths differ',
     'another point matches as well or better; narrow the choice'][agreement], 'the other side has no complete point') END AS left_out,
-  sided.* EXCLUDE (side, id, models)
+  sided.* EXCLUDE (side, id, models, traits), list_has_any(runs, (SELECT list(run) FROM _sharing('both_sides'))) IS true AS shared_meter
 FROM sided LEFT JOIN closest USING (id)
 LEFT JOIN (SELECT unnest([a_id, b_id]) AS id, pair, gain FROM pairs) USING (id)
 ORDER BY pair, side, curve, concurrency, rate_per_s, power_cap_watts, setup;
@@ -122,7 +126,7 @@ paired AS (
 )
 SELECT model, scenario, unit || ' per accelerator' AS unit, one.result_per_accelerator AS a, other.result_per_accelerator AS b, b / a AS ratio,
   CASE WHEN ratio IS NULL THEN 'no claim' WHEN _alike(a, NULL, b, NULL) THEN 'parity' WHEN ratio > 1 THEN 'leads' ELSE 'trails' END AS verdict,
-  CASE WHEN ratio IS NULL THEN NULL WHEN one.platform = other.platform AND one.accelerators = other.accelerators
+  CASE WHEN ratio IS NULL THEN NULL WHEN one.submitter = other.submitter AND one.platform = other.platform AND one.accelerators = other.accelerators
       AND _hardware(one.accelerator) = _hardware(other.accelerator) THEN 'software only'
     WHEN _hardware(one.accelerator) = _hardware(other.accelerator) THEN 'another system with the same accelerators'
     WHEN one.accelerator <> other.accelerator THEN 'hardware' ELSE 'unknown' END AS gain,

@@ -21,7 +21,7 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
     'task_ms=' || terms.slo_task_ms, 'tokens_per_s_per_user=' || terms.slo_tokens_per_s_per_user,
     'attainment=' || nullif(terms.slo_attainment, 0.99), if(terms.require_verdict, 'require_verdict', NULL))
     .regexp_replace('\.0\b', '', 'g') AS limits,
-  list_contains([flag.code FOR flag IN flags], 'TOTALS_ONLY') AS totals_only,
+  [flag.code FOR flag IN flags] AS codes, list_contains(codes, 'TOTALS_ONLY') AS totals_only,
   if(totals_only, 'totals', 'requests') AS judged_on,
   point.* EXCLUDE (window_start, window_end, ttft, tpot, itl, e2e, queue, task),
   ${latency_columns},
@@ -81,6 +81,7 @@ grouped AS (
     CASE WHEN NOT bool_and(one_criterion) THEN NULL WHEN NOT bool_and(meets_slo) THEN false
       WHEN count(meets_slo) = count(*) THEN true END AS meets_slo,
     max(judged_on) AS judged_on, bool_or(totals_only) AS totals_only,
+    list_sort(list_distinct(flatten(list(codes)))) AS flags,
     min(meter.boundary) AS boundary, count(energy_wh) AS metered_repetitions,
     list_sort(list_distinct(flatten(list([item.boundary FOR item IN energy])))) AS boundaries,
     min(currency) FILTER (spent IS NOT NULL) AS currency, count(spent) AS priced_repetitions,

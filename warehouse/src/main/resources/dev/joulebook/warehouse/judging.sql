@@ -22,6 +22,18 @@ SELECT *, json_merge_patch('{"simulated": false, "verification": "unverified"}',
   json_object('run', run, 'curve', curve)) AS facts
 FROM _run_figures;
 
+-- DuckDB binds a macro when it is created, up to a table whose name depends on an argument. The largest macros
+-- read the runs through this one, which spares every start of DuckDB a quarter of a second.
+CREATE OR REPLACE TEMP MACRO _choosable_late(argument) AS TABLE
+FROM query_table(if(argument IS NULL, '_choosable', '_choosable'));
+
+-- The runs of `source` whose meters another run used at the same time.
+CREATE OR REPLACE TEMP MACRO _sharing(source) AS TABLE
+SELECT DISTINCT one.run
+FROM (FROM _used_meters WHERE run IN (SELECT run FROM query_table(source))) AS one SEMI JOIN _used_meters AS other
+  ON one.host = other.host AND one.meter = other.meter AND one.boundary = other.boundary
+  AND one.run <> other.run AND one.since < other.until AND other.since < one.until;
+
 -- One row where `slo` is given, else none. A mistyped limit would pass for no limit, so it is an error.
 CREATE OR REPLACE TEMP MACRO _limits(slo) AS TABLE
 SELECT (given ->> 'ttft_ms')::DOUBLE AS most_ttft_ms, (given ->> 'tpot_ms')::DOUBLE AS most_tpot_ms,

@@ -34,11 +34,13 @@ CREATE OR REPLACE TEMP MACRO _distance(one, other) AS abs(ln(nullif(one, 0) / nu
 -- What each of our own curves offers: its best point within the SLO, in the workload nearest to the plan's.
 CREATE OR REPLACE TEMP MACRO _measured_offers(spec) AS TABLE
 WITH offered AS (
-  SELECT _choosable.*, number::VARCHAR AS pool
-  FROM _choosable JOIN _candidates(spec) ON curve = given.curve WHERE _fits(facts, given."where")
+  SELECT own.*, number::VARCHAR AS pool
+  FROM _choosable_late(spec) AS own JOIN _candidates(spec) ON curve = given.curve WHERE _fits(facts, given."where")
 ),
 offers_judged AS (
-  FROM _judged('offered', json_merge_patch(coalesce(json_extract(to_json(spec), '$.workload.slo'), '{}'),
+  FROM _judged('offered', json_merge_patch('{}',
+    json_object('tokens_per_s_per_user', json_extract(to_json(spec), '$.demand.tokens_per_s_per_user')),
+    coalesce(json_extract(to_json(spec), '$.workload.slo'), '{}'),
     json_object('timeout_ms', 1000 * json_extract(to_json(spec), '$.workload.timeout_s')::DOUBLE)), 'system')
 ),
 all_options AS (
@@ -73,7 +75,9 @@ suggested AS (
 SELECT pool::INTEGER AS number, 'curve' AS source, curve || ' at ' || point AS basis, model, coalesce(scenario, "load") AS scenario,
   accelerator, engine, accelerators AS measured_accelerators, rate, useful_tokens_per_s_mean / accelerators AS token_rate,
   watts_mean / accelerators AS measured_watts, boundary, verification, availability, simulated, refusal,
-  [if(judged_on LIKE 'reported%', 'judged on ' || judged_on, NULL),
+  ['its runs are flagged ' || nullif(array_to_string(list_sort(list_intersect(flags,
+      ['CLIENT_BOUND', 'ESTIMATED_TOKENS', 'REJECTED_ROWS', 'SHORT_WINDOW', 'TOOL_INVALID_RUN'])), ', '), ''),
+    if(judged_on LIKE 'reported%', 'judged on ' || judged_on, NULL),
     if(NOT _near(input_tokens_per_request, wanted_input, 1.2) OR NOT _near(output_tokens_per_request, wanted_output, 1.2),
       format('measured on {} tokens in and {} out, where the plan has {:.0f} and {:.0f}', coalesce(round(input_tokens_per_request)::BIGINT::VARCHAR, '?'),
         coalesce(round(output_tokens_per_request)::BIGINT::VARCHAR, '?'), wanted_input, wanted_output) || coalesce(', and ' || suggestion, ''), NULL),

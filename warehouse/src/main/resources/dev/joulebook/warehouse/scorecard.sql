@@ -50,7 +50,7 @@ cached AS (
 ),
 measures AS MATERIALIZED (
   SELECT side, pair, family, curve, point, meets_slo, limits, boundary, boundaries, currency, priced_boundary, electricity_only,
-    energy_low_factor, energy_high_factor, totals_only, unnest([
+    energy_low_factor, energy_high_factor, shared_meter, unnest([
     _measure(1, output_tokens_per_s_mean, output_tokens_per_s_ci95),
     _measure(2, output_tokens_per_s_mean / accelerators, output_tokens_per_s_ci95 / accelerators),
     _measure(3, output_tokens_per_s_mean, output_tokens_per_s_ci95),
@@ -92,6 +92,7 @@ cells AS (
       WHEN place IN (4, 5, 35, 36) AND (x.limits = 'mixed' OR list_sort(split(x.limits, ', ')) <> list_sort(split(y.limits, ', ')))
         THEN 'the limits for success differ; give one SLO'
       WHEN a + b IS NULL THEN x.lack
+      WHEN place IN (34, 35) AND (x.shared_meter OR y.shared_meter) THEN 'another run used the same meter at the same time'
       WHEN place = 36 AND x.currency IS DISTINCT FROM y.currency
         THEN format('the currencies differ ({} against {})', coalesce(x.currency, 'none'), coalesce(y.currency, 'none'))
       WHEN place = 36 AND x.priced_boundary <> y.priced_boundary

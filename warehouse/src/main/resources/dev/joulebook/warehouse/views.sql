@@ -53,13 +53,14 @@ SELECT run, item.* FROM (SELECT run, unnest(meters) AS item FROM _newest);
 CREATE OR REPLACE TEMP VIEW run_costs AS
 SELECT run, cost.* FROM _newest WHERE cost IS NOT NULL;
 
+CREATE OR REPLACE TEMP VIEW _used_meters AS
+SELECT run, since, until, item.host, item.meter, item.boundary
+FROM (SELECT run, point.window_start AS since, point.window_end AS until, unnest(meters) AS item FROM _newest)
+WHERE item.in_run;
+
 -- It depends on other runs, so it is found here and never stored.
 CREATE OR REPLACE TEMP VIEW _shared_meters AS
-WITH used AS (
-  SELECT run, since, until, item.host, item.meter, item.boundary
-  FROM (SELECT run, point.window_start AS since, point.window_end AS until, unnest(meters) AS item FROM _newest)
-  WHERE item.in_run
-)
+WITH used AS (FROM _used_meters)
 SELECT one.run, 'SHARED_METER' AS code,
   'Other runs (' || array_to_string(list(DISTINCT other.run ORDER BY other.run)[:8], ', ')
     || ') used the same meters (' || array_to_string(list(DISTINCT one.meter ORDER BY one.meter)[:8], ', ')

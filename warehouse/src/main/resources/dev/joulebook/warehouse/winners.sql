@@ -8,10 +8,10 @@ CREATE OR REPLACE TEMP MACRO _alike(a, a_ci95, b, b_ci95) AS
 abs(a - b) <= greatest(_margin(a_ci95, b_ci95), if(a_ci95 + b_ci95 IS NULL, 0.01, 1e-9) * a);
 
 -- Leaving out the ramp and the drain, does the second half of a run look like the first?
-CREATE OR REPLACE TEMP VIEW run_steadiness AS
+CREATE OR REPLACE TEMP MACRO _steadiness(source) AS TABLE
 WITH halves AS (
-  SELECT run, terms.load = 'closed' AS closed, (item.offset_s + item.bucket_s / 2) / duration_s AS progress, item.*
-  FROM (SELECT run, terms, point.duration_s, unnest(timeline) AS item FROM _described WHERE length(timeline) >= 10)
+  SELECT run, (contract ->> 'load') = 'closed' AS closed, (item.offset_s + item.bucket_s / 2) / duration_s AS progress, item.*
+  FROM (SELECT run, contract, point.duration_s, unnest(timeline) AS item FROM query_table(source) WHERE length(timeline) >= 10)
   WHERE progress BETWEEN 0.1 AND 0.9
 ),
 drifts AS (
@@ -25,6 +25,8 @@ drifts AS (
 SELECT run, throughput_drift, in_flight_drift,
   abs(throughput_drift) <= 0.1 + chance AND abs(in_flight_drift) <= 0.5 + chance AS steady
 FROM drifts;
+
+CREATE OR REPLACE TEMP VIEW run_steadiness AS FROM _steadiness('_newest');
 
 -- Like `curves`, for chosen runs: at one boundary, along any contract key, and under other limits.
 CREATE OR REPLACE TEMP MACRO curve_points(choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
@@ -43,10 +45,14 @@ telling AS (
     GROUP BY curve, name HAVING name = axis OR count(DISTINCT coalesce(json_extract_string(setup, name), '')) > 1)
   GROUP BY curve
 ),
+-- Narrowed before the newest revision is found, which is dear over every run's timeline.
+chosen_results AS (
+  FROM _results WHERE run IN (SELECT run FROM chosen)
+  QUALIFY row_number() OVER (PARTITION BY run ORDER BY revision DESC, sequence DESC) = 1
+),
 doubts AS (
-  SELECT runs[1] AS first_run, bool_and(steady) AS steady, list_sort(list_distinct(list(code))) AS flags
-  FROM (SELECT runs, unnest(runs) AS run FROM chosen_points)
-  LEFT JOIN (FROM run_steadiness WHERE run IN (SELECT run FROM chosen)) USING (run) LEFT JOIN run_flags USING (run)
+  SELECT runs[1] AS first_run, bool_and(steady) AS steady, bool_or(run IN (FROM _sharing('chosen'))) AS shared_meter
+  FROM (SELECT runs, unnest(runs) AS run FROM chosen_points) LEFT JOIN _steadiness('chosen_results') USING (run)
   GROUP BY first_run
 )
 SELECT * EXCLUDE (pool, names, first_run) REPLACE (coalesce(_label(setup, names), point) AS point),

@@ -73,15 +73,18 @@ public final class CheckAnswer {
                 "What the data cannot decide",
                 new Columns().same("rule").add("why", "evidence").over(undecided))),
         "rules",
-        "%s %s %s: %d passed, %d failed, %s, %d undecided."
+        "%d passed, %d failed, %s, %d undecided.\n%s %s %s%s."
             .formatted(
-                curve,
-                failures.isEmpty() ? "passes what the data can decide of" : "fails",
-                name,
                 rules.where("outcome", "pass").size(),
                 failures.size(),
                 Words.count(rules.where("outcome", "warn").size(), "warning"),
-                undecided.size()),
+                undecided.size(),
+                curve,
+                failures.isEmpty() ? "passes" : "fails",
+                name,
+                failures.isEmpty() && !undecided.isEmpty()
+                    ? ", as far as the data can decide"
+                    : ""),
         notes,
         !failures.isEmpty());
   }

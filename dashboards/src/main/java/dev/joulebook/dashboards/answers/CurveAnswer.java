@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -341,14 +340,7 @@ public final class CurveAnswer {
               + String.join(" and ", mixed)
               + ", so they did different work; narrow them with --where.");
     }
-    List<String> flags =
-        points.distinct("flags").stream()
-            .filter(flag -> !Set.of("SIMULATED", "TOTALS_ONLY").contains(flag))
-            .toList();
-    if (!flags.isEmpty()) {
-      notes.add(
-          "Some runs are flagged " + String.join(", ", flags) + "; `joulebook show RUN` explains.");
-    }
+
     return notes;
   }
 }

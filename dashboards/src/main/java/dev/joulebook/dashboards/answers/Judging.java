@@ -11,6 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +105,15 @@ public record Judging(@Nullable Map<String, Double> slo, @Nullable String bounda
     if (!points.where("judged_on", "requests that lack a time or count").isEmpty()) {
       notes.add(
           "Some requests lack the time or token count that a limit needs, and count as missing it.");
+    }
+    SortedSet<String> flags = new TreeSet<>(points.distinct("flags"));
+    flags.removeAll(Set.of("SIMULATED", "TOTALS_ONLY"));
+    if (!points.where(row -> row.is("shared_meter")).isEmpty()) {
+      flags.add("SHARED_METER");
+    }
+    if (!flags.isEmpty()) {
+      notes.add(
+          "Some runs are flagged " + String.join(", ", flags) + "; `joulebook show RUN` explains.");
     }
     return notes;
   }
