@@ -78,7 +78,10 @@ public final class Main {
                 ServeCommand.class,
                 CollectCommand.class,
                 SimulateCommand.class,
-                RecomputeCommand.class))
+                RecomputeCommand.class,
+                DeleteCommand.class,
+                CompactCommand.class,
+                DoctorCommand.class))
         .flatMap(List::stream)
         .forEach(line::addSubcommand);
     line.setOut(out).setErr(err);

@@ -7,6 +7,7 @@ import dev.joulebook.dashboards.terminal.Headlines;
 import dev.joulebook.ingest.bench.Journal;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.StoredRuns;
 import dev.joulebook.warehouse.Warehouse;
@@ -88,6 +89,12 @@ final class Writing {
               List<String> endings = Overlaps.check(staged.fleetEvents(), pipeline.database());
               staged.notes().forEach(status::note);
               endings.forEach(status::note);
+              long pruned = pipeline.database().catalog().prunedBefore();
+              if (staged.context().hasReadingBefore(pruned)) {
+                status.note(
+                    "raw events from before %s were pruned, so readings of that time change no run or hour that already has a result"
+                        .formatted(Times.utcDay(pruned)));
+              }
               pipeline.deliver(staged);
               return staged.runs();
             });

@@ -196,6 +196,31 @@ class FaultTest {
     assertThat(product.figures()).isEqualTo(whole.figures());
   }
 
+  @Test
+  void compactingMayBeKilledAtAnyStep() throws Exception {
+    Path events = product.write("all.jsonl", Events.varied(new Random(15), 2, 5000));
+    product.run("import", events);
+    product.run("import", events);
+    List<String> figures = product.figures();
+    for (String moment :
+        List.of(
+            "\\.scratch/.*/draft",
+            "\\.scratch/.*/replaces",
+            "tables/requests/.*-crc.*",
+            "tables/run_events/.*-crc.*")) {
+      Process compacting = programs.joulebook(product, "compact");
+      while (compacting.isAlive() && !hasFile(moment)) {
+        Thread.onSpinWait();
+      }
+      Programs.kill(compacting);
+      assertThat(product.figures()).isEqualTo(figures);
+      assertThat(product.sql("SELECT count(*) FROM requests")).containsExactly("10000");
+    }
+    product.run("compact");
+    assertThat(product.sql("SELECT count(*) FROM _requests")).containsExactly("10000");
+    product.run("doctor");
+  }
+
   private boolean hasFile(String pattern) {
     try (Stream<Path> files = Files.walk(product.warehouse)) {
       return files.anyMatch(file -> product.warehouse.relativize(file).toString().matches(pattern));

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Frozen;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunEnd;
+import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.result.BoundaryEnergy;
 import dev.joulebook.model.result.ClassPoint;
 import dev.joulebook.model.result.Cost;
@@ -45,10 +48,10 @@ public final class Settlement {
   private final Map<String, Request> requestsById;
   private Optional<Allocation> allocation = Optional.empty();
 
-  private Settlement(SettleOrder order, RunArchive archive) {
+  private Settlement(SettleOrder order, RunArchive archive, List<RunFact> facts) {
     this.order = order;
     this.archive = archive;
-    declared = Declarations.resolve(archive.facts(), flags);
+    declared = Declarations.resolve(facts, flags);
     Distinct<String, Request> distinct =
         new Distinct<>(
             Request::id,
@@ -65,7 +68,15 @@ public final class Settlement {
    */
   public static Optional<RunResult> settle(
       SettleOrder order, RunArchive archive, Consumer<RequestShare> shares) {
-    Settlement settlement = new Settlement(order, archive);
+    List<RunFact> facts = archive.facts();
+    Optional<Frozen> frozen =
+        Event.only(Frozen.class, facts).stream()
+            .max(Comparator.comparingInt(Frozen::version).thenComparing(Frozen::json));
+    if (frozen.isPresent()) {
+      return Optional.of(Repricing.of(frozen.get(), ContractHistory.among(facts).current(), order))
+          .filter(result -> !result.inputDigest().equals(order.lastDigest()));
+    }
+    Settlement settlement = new Settlement(order, archive, facts);
     RunResult result = settlement.result();
     boolean stillGoing = result.state() == RunState.RUNNING && order.lastRevision() > 0;
     if (stillGoing || result.inputDigest().equals(order.lastDigest())) {
@@ -79,7 +90,8 @@ public final class Settlement {
   public static RunResult preview(String run, List<Event> events) {
     return new Settlement(
             new SettleOrder(run, 0, "", 0, true, List.of(), List.of(), List.of()),
-            new EventList(events))
+            new EventList(events),
+            Event.only(RunFact.class, events))
         .result();
   }
 

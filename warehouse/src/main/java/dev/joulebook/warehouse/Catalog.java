@@ -11,6 +11,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -80,10 +81,12 @@ public record Catalog(
    * Results can be computed again, so deleted ones are forgotten; a lost event file stays an error.
    */
   Catalog withoutLostResults(Set<TableFile> onDisk) {
-    return without(
+    List<TableFile> lost =
         files.stream()
             .filter(file -> Table.COMPUTED.stream().anyMatch(file::isIn) && !onDisk.contains(file))
-            .toList());
+            .toList();
+    return without(lost)
+        .settling(List.of(), in(Table.HOST_HOURS, lost).isEmpty() ? List.of() : meteredHours());
   }
 
   Catalog without(Collection<TableFile> gone) {
@@ -109,12 +112,17 @@ public record Catalog(
     return new Catalog(sequence, files, unsettled, superseded, stale, prunedBefore);
   }
 
-  /** What replaces an unsettled file is unsettled too. */
+  /**
+   * What replaces an unsettled file is unsettled too, and so is an event file that replaces none.
+   */
   Catalog superseding(Collection<TableFile> old, Collection<TableFile> merged, long second) {
     SortedMap<TableFile, Long> gone = new TreeMap<>(superseded);
     old.forEach(file -> gone.put(file, second));
+    Set<String> folders = old.stream().map(TableFile::folder).collect(Collectors.toSet());
+    old.stream().filter(unsettled::contains).forEach(file -> folders.remove(file.folder()));
     Catalog next =
-        (old.stream().anyMatch(unsettled::contains) ? adopting(merged) : this).without(old);
+        adopting(merged.stream().filter(file -> !folders.contains(file.folder())).toList())
+            .without(old);
     return new Catalog(
         next.sequence, union(next.files, merged), next.unsettled, gone, staleHours, prunedBefore);
   }

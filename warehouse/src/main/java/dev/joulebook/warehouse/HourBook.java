@@ -59,7 +59,6 @@ public final class HourBook {
     Map<LocalDate, StaleHours> days = new TreeMap<>();
     stale
         .hosts()
-        .tailMap(database.catalog().frozenBefore())
         .forEach(
             (hour, hosts) ->
                 days.computeIfAbsent(Times.utcDay(hour), day -> StaleHours.none())
@@ -114,6 +113,8 @@ public final class HourBook {
       String host, SortedMap<Long, Long> counts, long from, long to) {
     return counts.subMap(from, to).keySet().stream()
         .filter(hour -> stale.has(host, hour))
+        .filter(
+            hour -> hour >= database.catalog().frozenBefore() || !settled.containsKey(hour + host))
         .map(hour -> settled.getOrDefault(hour + host, new HoursOrder.Hour(hour, 0, 0)))
         .toList();
   }

@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.joulebook.model.table.Table;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,32 +15,36 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
+import java.util.stream.Collectors;
 
 /**
- * Joins small files of one folder into one. A pipeline that commits every second would otherwise
- * leave more files than any query can open. Rows are copied as they are, so no figure changes.
+ * Joins small files of one folder, and drops the rows that no view or result can depend on. A
+ * pipeline that commits every second would otherwise leave more files than any query can open.
  */
-public record Merge(Table table, List<TableFile> inputs) {
+public record Merge(List<TableFile> inputs) {
   /** Files are merged with others of their size, so a row is rewritten only a few times. */
   private static final int FILES_IN_A_MERGE = 16;
 
   private static final int MOST_FILES_IN_A_MERGE = 256;
+  private static final long MOST_BYTES_IN_A_MERGE = 48 << 20;
   private static final long SMALLEST_TIER_BYTES = 32 << 10;
-  private static final long LARGE_BYTES = 8 << 20;
+  static final long LARGE_BYTES = 8 << 20;
 
   /** The most pressing merge, if one is due. Unsettled files are left for the controller to see. */
   public static Optional<Merge> due(Warehouse warehouse, Catalog catalog, LocalDate today)
       throws IOException {
     Map<String, List<TableFile>> peers = new TreeMap<>();
-    String yesterday = Table.ROOT + "/" + Table.POWER.folder() + "/" + today.minusDays(1);
     Set<String> past = new HashSet<>();
     for (TableFile file : catalog.files()) {
       long bytes =
           catalog.unsettled().contains(file) ? LARGE_BYTES : Files.size(warehouse.path(file));
       if (bytes < LARGE_BYTES) {
-        // Little more will come for a past day, so its last few files need not wait for company.
-        boolean over = file.isIn(Table.POWER) && file.folder().compareTo(yesterday) < 0;
+        // Little more will come for a past day or month, so its last few files need not wait for
+        // company.
+        boolean over =
+            file.day()
+                .filter(first -> first.isBefore(today.minusDays(file.isIn(Table.POWER) ? 1 : 32)))
+                .isPresent();
         String key = over ? file.folder() : file.folder() + " " + tier(bytes);
         peers.computeIfAbsent(key, unused -> new ArrayList<>()).add(file);
         if (over) {
@@ -46,42 +52,96 @@ public record Merge(Table table, List<TableFile> inputs) {
         }
       }
     }
-    return peers.entrySet().stream()
-        .filter(
-            group ->
-                group.getValue().size() >= (past.contains(group.getKey()) ? 4 : FILES_IN_A_MERGE))
-        .map(Map.Entry::getValue)
-        .max(Comparator.comparingInt(List::size))
-        .map(
-            files ->
-                new Merge(
-                    files.get(0).table(), files.stream().limit(MOST_FILES_IN_A_MERGE).toList()));
+    Optional<List<TableFile>> most =
+        peers.entrySet().stream()
+            .filter(
+                group ->
+                    group.getValue().size()
+                        >= (past.contains(group.getKey()) ? 2 : FILES_IN_A_MERGE))
+            .map(Map.Entry::getValue)
+            .max(Comparator.comparingInt(List::size));
+    return most.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Merge(pack(most.get(), warehouse).get(0)));
+  }
+
+  /** Every folder whole, so that duplicates are found among large files too. */
+  public static List<Merge> ofEverything(Catalog catalog) {
+    return catalog.files().stream()
+        .collect(Collectors.groupingBy(TableFile::folder, TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(Merge::new)
+        .toList();
   }
 
   /**
-   * Writes the merged file under a scratch folder. It needs no lock, and may run beside the writer.
+   * Writes into a scratch folder, and returns the files that it replaces. It needs no lock, and may
+   * run beside the writer.
    */
-  public void write(Database database, Path scratch) throws IOException {
-    Path folder = Files.createDirectories(scratch.resolve(inputs.get(0).folder()));
-    Path output = folder.resolve("part-" + UUID.randomUUID() + "-merged.parquet");
-    String order =
-        switch (table) {
-          case POWER -> "host, sampled_at";
-          case REQUESTS -> "run, sent_at";
-          case HOST_HOURS -> "boundary, hour, host";
-          case PUBLISHED -> "id";
-          case ASSIGNMENTS -> "host";
-          case USAGE -> "started_at";
-          case STATEMENT_LINES -> "month";
-          default -> "run";
+  public List<TableFile> write(Warehouse warehouse, Database database, Path scratch)
+      throws IOException {
+    Rewrite rewrite = new Rewrite(database, scratch);
+    database.execute("SET memory_limit = '1GB'");
+    database.query(
+        "CREATE OR REPLACE TEMP TABLE _spare AS SELECT filename, file_row_number FROM %s %s"
+            .formatted(rewrite.numbered(inputs), spare()));
+    Set<String> withSpares = new StoredRuns(database).texts("SELECT DISTINCT filename FROM _spare");
+    List<TableFile> replaced = new ArrayList<>();
+    for (List<TableFile> group : pack(inputs, warehouse)) {
+      if (group.size() > 1 || withSpares.contains(database.path(group.get(0)))) {
+        rewrite.join(group, "ANTI JOIN _spare USING (filename, file_row_number)");
+        replaced.addAll(group);
+      }
+    }
+    return replaced;
+  }
+
+  /** Of events, only exact repeats: ones that differ may be the cause of a flag. */
+  private String spare() {
+    Table table = inputs.get(0).table();
+    String repeats = "row_number() OVER (PARTITION BY %s ORDER BY %sfilename, file_row_number) > 1";
+    return "AS stored QUALIFY "
+        + switch (table) {
+          case REQUESTS -> repeats.formatted("run, id, version, fingerprint", "");
+          case RESULTS -> repeats.formatted("run, revision, sequence", "");
+          case HOST_HOURS ->
+              repeats.formatted("host, boundary, hour", "revision DESC, sequence DESC, ");
+          case REQUEST_SHARES ->
+              repeats.formatted("run, revision, sequence, id", "")
+                  + " OR revision < (SELECT max(revision) FROM _results WHERE run = stored.run)";
+          default ->
+              repeats.formatted(
+                  table.columns().stream()
+                      .map(column -> '"' + column.name() + '"')
+                      .collect(joining(", ")),
+                  "");
         };
-    database.execute(
-        """
-        SET threads = 1; SET memory_limit = '1GB';
-        COPY (SELECT * EXCLUDE (filename) FROM %s ORDER BY %s) TO %s (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768)
-        """
-            .formatted(database.scan(table, inputs), order, Sql.literal(output.toString())));
-    Disk.sync(output);
+  }
+
+  /** Small files in groups that can be sorted in memory, then each large one alone. */
+  private static List<List<TableFile>> pack(List<TableFile> files, Warehouse warehouse)
+      throws IOException {
+    List<List<TableFile>> groups = new ArrayList<>();
+    List<List<TableFile>> large = new ArrayList<>();
+    long held = 0;
+    for (TableFile file : files) {
+      long bytes = Files.size(warehouse.path(file));
+      if (bytes >= LARGE_BYTES) {
+        large.add(List.of(file));
+        continue;
+      }
+      if (groups.isEmpty()
+          || held + bytes > MOST_BYTES_IN_A_MERGE
+          || groups.get(groups.size() - 1).size() == MOST_FILES_IN_A_MERGE) {
+        groups.add(new ArrayList<>());
+        held = 0;
+      }
+      groups.get(groups.size() - 1).add(file);
+      held += bytes;
+    }
+    groups.addAll(large);
+    return groups;
   }
 
   private static int tier(long bytes) {

@@ -15,6 +15,11 @@ final class Sql {
     return "'" + text.replace("'", "''") + "'";
   }
 
+  /** DuckDB takes every path that it reads as a glob. */
+  static String file(String path) {
+    return literal(path.replaceAll("[*?\\[]", "[$0]"));
+  }
+
   static String list(Collection<String> texts) {
     return texts.stream().map(Sql::literal).collect(joining(", ", "[", "]"));
   }
@@ -37,6 +42,16 @@ final class Sql {
    * schema, so an empty table answers, and so do files from before a column was added.
    */
   static String scan(Table table, List<String> paths, boolean withFilename) {
+    return scan(table, paths, withFilename, "");
+  }
+
+  /** Also gives each row's {@code filename} and {@code file_row_number}. There must be a file. */
+  static String numberedScan(Table table, List<String> paths) {
+    return scan(table, paths, true, ", file_row_number = true");
+  }
+
+  private static String scan(
+      Table table, List<String> paths, boolean withFilename, String options) {
     String empty =
         table.columns().stream()
             .map(column -> "NULL::" + type(column) + " AS \"" + column.name() + "\"")
@@ -46,13 +61,9 @@ final class Sql {
     if (paths.isEmpty()) {
       return empty;
     }
-    String files =
-        paths.stream()
-            // DuckDB takes every path as a glob.
-            .map(path -> literal(path.replaceAll("[*?\\[]", "[$0]")))
-            .collect(joining(",\n  ", "[\n  ", "]"));
-    return "%s\nUNION ALL BY NAME\nFROM read_parquet(%s, union_by_name = true, hive_partitioning = false, filename = %s)"
-        .formatted(empty, files, withFilename);
+    String files = paths.stream().map(Sql::file).collect(joining(",\n  ", "[\n  ", "]"));
+    return "%s\nUNION ALL BY NAME\nFROM read_parquet(%s, union_by_name = true, hive_partitioning = false, filename = %s%s)"
+        .formatted(empty, files, withFilename, options);
   }
 
   static String type(Column column) {

@@ -16,7 +16,7 @@ public record TableFile(String path) implements Comparable<TableFile> {
     return PATH.matcher(path).matches() ? Optional.of(new TableFile(path)) : Optional.empty();
   }
 
-  boolean isIn(Table table) {
+  public boolean isIn(Table table) {
     return path.startsWith(Table.ROOT + "/" + table.folder() + "/");
   }
 

@@ -1,15 +1,19 @@
 package dev.joulebook.warehouse;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Claim;
+import dev.joulebook.model.Times;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -27,6 +31,12 @@ import java.util.UUID;
 public final class WarehouseWriter implements Closeable {
   /** Long enough for a query that listed the old files to finish. */
   private static final Duration SUPERSEDED_GRACE = Duration.ofMinutes(10);
+
+  /** No checkpoint this much younger than a file still refers to it. */
+  private static final Duration ORPHAN_AGE = Duration.ofHours(1);
+
+  /** In a scratch folder: the files that its own replace. */
+  private static final String REPLACES = "replaces";
 
   private static final String SCRATCH = ".scratch";
   private static final String COMMITTED = ".committed";
@@ -74,10 +84,7 @@ public final class WarehouseWriter implements Closeable {
 
   /** Adds the table files of a {@link #scratch} folder to the warehouse: all of them, or none. */
   public void commit(Path staged) throws IOException {
-    Path committed = staged.resolveSibling(staged.getFileName() + COMMITTED);
-    Files.move(staged, committed, StandardCopyOption.ATOMIC_MOVE);
-    Disk.sync(requireNonNull(committed.getParent()));
-    moveIn(committed);
+    finish(seal(staged), Instant.now());
     adopt();
   }
 
@@ -91,14 +98,53 @@ public final class WarehouseWriter implements Closeable {
     }
   }
 
-  /**
-   * Puts the merged file of a scratch folder in the place of its inputs. After a crash half-way it
-   * is adopted beside them, which only repeats rows.
-   */
+  /** Puts the files of a scratch folder in the place of others: all of them, or none. */
   public void supersede(Collection<TableFile> inputs, Path staged, Instant now) throws IOException {
-    SortedSet<TableFile> merged = new Warehouse(staged).scan();
-    moveIn(staged);
-    publish(catalog.superseding(inputs, merged, now.getEpochSecond()));
+    if (inputs.isEmpty() && new Warehouse(staged).scan().isEmpty()) {
+      return;
+    }
+    Disk.replace(
+        staged.resolve(REPLACES),
+        inputs.stream().map(file -> file.path() + "\n").collect(joining()));
+    finish(seal(staged), now);
+  }
+
+  /** Takes a damaged file out of the tables, and returns where it now is. */
+  public Path setAside(TableFile file) throws IOException {
+    Path aside = warehouse.folder().resolve("damaged").resolve(file.path().replace('/', '-'));
+    // In this order a crash between the two leaves it to be adopted, and found, again.
+    publish(catalog.without(List.of(file)));
+    if (Files.exists(warehouse.path(file))) {
+      Files.createDirectories(requireNonNull(aside.getParent()));
+      Files.move(warehouse.path(file), aside, StandardCopyOption.REPLACE_EXISTING);
+    }
+    return aside;
+  }
+
+  /** From here on, no hour from before that day is settled again. */
+  public void freezeBefore(LocalDate day) throws IOException {
+    Catalog next = catalog.pruningBefore(day.toEpochDay() * 86_400 * Times.SECOND);
+    Disk.replace(
+        warehouse.folder().resolve(CatalogFile.PRUNED), Times.instant(next.prunedBefore()) + "\n");
+    catalog = next;
+  }
+
+  /** Deletes what failed jobs left unfinished, and returns how many files that was. */
+  public int deleteOrphans(Instant lastCheckpoint) throws IOException {
+    int deleted = 0;
+    for (Path unfinished : warehouse.filesInProgress()) {
+      try {
+        if (Files.getLastModifiedTime(unfinished)
+            .toInstant()
+            .isBefore(lastCheckpoint.minus(ORPHAN_AGE))) {
+          Files.delete(unfinished);
+          deleted++;
+        }
+      } catch (NoSuchFileException committedMeanwhile) {
+        // So it was no orphan.
+      }
+    }
+    return deleted;
   }
 
   public void deleteSuperseded(Instant now) throws IOException {
@@ -151,10 +197,30 @@ public final class WarehouseWriter implements Closeable {
     Path scratch = warehouse.folder().resolve(SCRATCH);
     for (Path folder : Disk.list(scratch)) {
       if (folder.getFileName().toString().endsWith(COMMITTED)) {
-        moveIn(folder);
+        finish(folder, Instant.now());
       }
     }
     Disk.deleteTree(scratch);
+  }
+
+  /** The point of no return: whoever finds the folder under its new name finishes the change. */
+  private static Path seal(Path staged) throws IOException {
+    Path committed = staged.resolveSibling(staged.getFileName() + COMMITTED);
+    Files.move(staged, committed, StandardCopyOption.ATOMIC_MOVE);
+    Disk.sync(requireNonNull(committed.getParent()));
+    return committed;
+  }
+
+  private void finish(Path committed, Instant now) throws IOException {
+    SortedSet<TableFile> added = new Warehouse(committed).scan();
+    moveIn(committed);
+    Optional<String> replaces = Disk.readIfPresent(committed.resolve(REPLACES));
+    if (replaces.isPresent()) {
+      List<TableFile> inputs =
+          replaces.get().lines().flatMap(path -> TableFile.at(path).stream()).toList();
+      publish(catalog.superseding(inputs, added, now.getEpochSecond()));
+    }
+    Disk.deleteTree(committed);
   }
 
   private void moveIn(Path committed) throws IOException {
@@ -168,7 +234,6 @@ public final class WarehouseWriter implements Closeable {
     for (Path folder : folders) {
       Disk.sync(folder);
     }
-    Disk.deleteTree(committed);
   }
 
   private void publish(Catalog next) throws IOException {

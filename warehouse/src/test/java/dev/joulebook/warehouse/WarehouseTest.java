@@ -74,6 +74,27 @@ class WarehouseTest {
   }
 
   @Test
+  void aReplacementThatACrashCutShortIsFinishedWhereverItStopped() throws IOException {
+    writeOldRejects(warehouse().folder(), "part-a.parquet", 1);
+    writeOldRejects(warehouse().folder(), "part-b.parquet", 2);
+    WarehouseWriter.tryOpen(warehouse()).orElseThrow().close();
+    Path sealed = warehouse().folder().resolve(".scratch/a.committed");
+    writeOldRejects(sealed, "part-c.parquet", 3);
+    writeOldRejects(warehouse().folder(), "part-d.parquet", 4);
+    Files.writeString(
+        sealed.resolve("replaces"),
+        "tables/rejects/part-a.parquet\ntables/rejects/part-b.parquet\n");
+    assertThat(rejects()).extracting(row -> row.get(0)).containsExactly(1L, 2L);
+
+    WarehouseWriter.tryOpen(warehouse()).orElseThrow().close();
+
+    assertThat(rejects()).extracting(row -> row.get(0)).containsExactly(3L, 4L);
+    assertThat(warehouse().folder().resolve("tables/rejects/part-a.parquet"))
+        .as("a reader may still have it open")
+        .exists();
+  }
+
+  @Test
   void thereIsOneWriterAtATime() throws IOException {
     WarehouseWriter first = WarehouseWriter.tryOpen(warehouse()).orElseThrow();
     assertThat(WarehouseWriter.tryOpen(warehouse())).isEmpty();

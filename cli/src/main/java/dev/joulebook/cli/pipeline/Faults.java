@@ -18,6 +18,13 @@ public final class Faults {
   }
 
   public static String describe(Throwable failure) {
+    String text = line(failure);
+    return text.matches(".*/tables/\\S*part-\\S+\\.parquet.*") && !text.contains("disk is full")
+        ? text + " (if the file is damaged, joulebook doctor sets it aside)"
+        : text;
+  }
+
+  private static String line(Throwable failure) {
     List<Throwable> chain = chain(failure);
     Throwable root = chain.get(chain.size() - 1);
     if (root instanceof BadInputException bad) {

@@ -82,6 +82,18 @@ final class FleetWatch implements Closeable {
     }
   }
 
+  /** Settles, on this thread, every stale hour but the open ones. */
+  void settleNow() throws IOException, InterruptedException {
+    finish();
+    StaleHours due = stale.takeBefore(Times.nanos(Instant.now()) - OPEN_NANOS);
+    try {
+      controller.settleHours(due);
+    } catch (IOException | RuntimeException failure) {
+      stale.add(due);
+      throw failure;
+    }
+  }
+
   /** Waits for the batch under way, if there is one, and commits it. */
   void finish() throws IOException, InterruptedException {
     Batch batch = running;

@@ -30,18 +30,20 @@ final class OwnPipeline implements Pipeline {
   private final Database database;
   private final Controller controller;
 
-  OwnPipeline(WarehouseWriter writer, Clusters clusters, Reporter reporter) throws IOException {
+  OwnPipeline(WarehouseWriter writer, Clusters clusters, Reporter reporter, boolean eager)
+      throws IOException {
     this.writer = resources.add(writer);
     this.reporter = reporter;
     parallelism = clusters.parallelism();
-    reporter.step("Starting Kafka, Flink", 0, 0);
+    reporter.step(eager ? "Starting Kafka, Flink" : "Working", 0, 0);
     try {
       Path work = writer.scratch();
       KafkaAddress named = clusters.kafka();
       if (named == null) {
         Starting<EmbeddedKafka> broker =
             resources.add(
-                new Starting<>("Kafka", () -> EmbeddedKafka.temporary(work.resolve("kafka"))));
+                new Starting<>(
+                    "Kafka", eager, () -> EmbeddedKafka.temporary(work.resolve("kafka"))));
         address = () -> broker.get().address();
       } else {
         address = () -> named;
@@ -50,6 +52,7 @@ final class OwnPipeline implements Pipeline {
           resources.add(
               new Starting<>(
                   "Flink",
+                  eager,
                   () -> FlinkCluster.of(clusters, work.resolve("flink"), clusters.parallelism())));
       database = resources.add(new Database(writer.warehouse()));
     } catch (IOException | RuntimeException failure) {
@@ -96,6 +99,12 @@ final class OwnPipeline implements Pipeline {
   @Override
   public void settleHoursBefore(Instant end) throws IOException, InterruptedException {
     controller.settleStale();
+  }
+
+  @Override
+  public Chore.Outcome perform(Chore chore) throws IOException, InterruptedException {
+    return new Chores(writer, database, controller, controller::settleStale, this::recompute)
+        .perform(chore);
   }
 
   @Override

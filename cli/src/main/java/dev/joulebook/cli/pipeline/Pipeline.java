@@ -21,6 +21,12 @@ public interface Pipeline extends Closeable {
    */
   static Pipeline open(Warehouse warehouse, Clusters clusters, Reporter reporter)
       throws IOException, InterruptedException {
+    return open(warehouse, clusters, reporter, true);
+  }
+
+  /** Unless {@code eager}, Kafka and Flink start only if they turn out to be needed. */
+  static Pipeline open(Warehouse warehouse, Clusters clusters, Reporter reporter, boolean eager)
+      throws IOException, InterruptedException {
     ServeFolder serve = new ServeFolder(warehouse);
     for (int tries = 0; ; tries++) {
       Optional<KafkaAddress> served = serve.running();
@@ -33,7 +39,7 @@ public interface Pipeline extends Closeable {
       } else {
         Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(warehouse);
         if (writer.isPresent()) {
-          return new OwnPipeline(writer.get(), clusters, reporter);
+          return new OwnPipeline(writer.get(), clusters, reporter, eager);
         }
       }
       if (tries == 0) {
@@ -69,6 +75,8 @@ public interface Pipeline extends Closeable {
 
   /** Returns once every archived reading from before an instant is in the hosts' hours. */
   void settleHoursBefore(Instant end) throws IOException, InterruptedException;
+
+  Chore.Outcome perform(Chore chore) throws IOException, InterruptedException;
 
   /** Settles every run and hour again. */
   void recompute() throws IOException, InterruptedException;

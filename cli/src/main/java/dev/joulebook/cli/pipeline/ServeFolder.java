@@ -9,6 +9,7 @@ import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +44,28 @@ public record ServeFolder(Warehouse warehouse) {
     return root().resolve("trouble");
   }
 
+  /**
+   * When the archive job last took a checkpoint. A serve that resumes from it commits the
+   * unfinished files that it names.
+   */
+  Optional<Instant> lastCheckpoint() throws IOException {
+    Path folder = root().resolve("checkpoints");
+    Instant last = null;
+    for (Path identity : Disk.list(folder)) {
+      for (Path submission : Disk.list(identity)) {
+        for (Path job : Disk.list(submission)) {
+          Instant changed = Files.getLastModifiedTime(job).toInstant();
+          if (Disk.list(job).stream()
+                  .anyMatch(checkpoint -> Files.exists(checkpoint.resolve("_metadata")))
+              && (last == null || changed.isAfter(last))) {
+            last = changed;
+          }
+        }
+      }
+    }
+    return Optional.ofNullable(last);
+  }
+
   Path barriers() {
     return warehouse.tables().resolve(Table.BARRIERS);
   }
@@ -61,12 +84,15 @@ public record ServeFolder(Warehouse warehouse) {
     if (!Claim.isHeld(servingLock())) {
       return Optional.empty();
     }
-    return announced(); }
+    return announced();
+  }
 
-/** Where the last serve that got ready on this warehouse took events. */
-Optional<KafkaAddress> announced() throws IOException {
-if (!Files.exists(announcement())) { return Optional.empty(); }
-Fields fields = new Fields(Json.readObject(Files.readString(announcement())), null);
+  /** Where the last serve that got ready on this warehouse took events. */
+  Optional<KafkaAddress> announced() throws IOException {
+    if (!Files.exists(announcement())) {
+      return Optional.empty();
+    }
+    Fields fields = new Fields(Json.readObject(Files.readString(announcement())), null);
     String config = fields.text("config");
     return Optional.of(
         new KafkaAddress(

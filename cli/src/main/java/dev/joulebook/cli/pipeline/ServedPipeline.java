@@ -96,6 +96,24 @@ final class ServedPipeline implements Pipeline {
   }
 
   @Override
+  public Chore.Outcome perform(Chore chore) throws IOException, InterruptedException {
+    reporter.step("Working", 0, 0);
+    ChoreDesk desk = new ChoreDesk(serve);
+    String token = desk.ask(chore);
+    try {
+      await(() -> !desk.hasRequest());
+    } finally {
+      desk.clear();
+    }
+    while (desk.answer(token).isEmpty()) {
+      requireServing();
+      Thread.sleep(POLL_MS);
+    }
+    database.refresh();
+    return desk.answer(token).orElseThrow();
+  }
+
+  @Override
   public void recompute() throws IOException, InterruptedException {
     reporter.step("Settling", 0, 0);
     Files.writeString(serve.recomputeRequest(), "");
@@ -129,10 +147,7 @@ final class ServedPipeline implements Pipeline {
     while (!condition.holds()) {
       String trouble = Disk.readIfPresent(serve.trouble()).orElse(null);
       healthyAt = trouble == null ? System.nanoTime() : healthyAt;
-      if (serve.running().isEmpty()) {
-        throw new IllegalStateException(
-            "serve stopped before this was done; run the same command again, which completes it");
-      }
+      requireServing();
       if (System.nanoTime() - healthyAt > PATIENCE_WITH_TROUBLE.toNanos()) {
         throw new IllegalStateException(
             "serve is in trouble ("
@@ -140,6 +155,13 @@ final class ServedPipeline implements Pipeline {
                 + "); once that is mended, run the same command again");
       }
       Thread.sleep(POLL_MS);
+    }
+  }
+
+  private void requireServing() throws IOException {
+    if (serve.running().isEmpty()) {
+      throw new IllegalStateException(
+          "serve stopped before this was done; run the same command again, which completes it");
     }
   }
 }

@@ -57,7 +57,7 @@ public final class Server {
       // Slots for the archive job, the live job, and the settling of runs and of hours.
       Starting<FlinkCluster> starting =
           new Starting<>(
-              "Flink", () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 2));
+              "Flink", true, () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 2));
       KafkaAddress address;
       try {
         address =
@@ -101,6 +101,17 @@ public final class Server {
 
       LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
       watch(jobs, feed, clusters.kafka() == null ? admin : null);
+      Chores chores =
+          new Chores(
+              writer,
+              database,
+              controller,
+              () -> {
+                runs.step(false);
+                fleet.settleNow();
+              },
+              runs::recompute);
+      Upkeep upkeep = resources.add(new Upkeep(writer, serve, chores, fleet, notes));
       Files.deleteIfExists(serve.trouble());
       serve.announce(address);
       resources.add(claim(serve.servingLock()));
@@ -113,7 +124,7 @@ public final class Server {
                   address.topic(),
                   settings.listen().getHostAddress(),
                   metrics.port());
-      control(runs, fleet, jobs, resources.add(new Upkeep(writer, serve)), ready);
+      control(runs, fleet, jobs, upkeep, ready);
     }
   }
 
@@ -205,6 +216,7 @@ public final class Server {
       Supervisor.Flow flow = jobs.flow();
       boolean flowing = flow.problem() == null;
       try {
+        upkeep.serveCommands();
         runs.step(flowing);
         if (Files.exists(serve.recomputeRequest())) {
           runs.recompute();

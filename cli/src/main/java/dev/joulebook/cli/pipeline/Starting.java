@@ -9,8 +9,12 @@ import java.util.concurrent.CompletableFuture;
 final class Starting<T extends Closeable> implements Closeable {
   private final CompletableFuture<T> started = new CompletableFuture<>();
 
-  Starting(String name, Callable<T> start) {
-    Thread thread =
+  private final Thread thread;
+  private boolean begun;
+
+  /** Unless {@code eager}, it starts when it is first asked for. */
+  Starting(String name, boolean eager, Callable<T> start) {
+    thread =
         new Thread(
             () -> {
               try {
@@ -21,15 +25,28 @@ final class Starting<T extends Closeable> implements Closeable {
               }
             },
             "start " + name);
-    thread.start();
+    if (eager) {
+      begin();
+    }
+  }
+
+  private synchronized void begin() {
+    if (!begun) {
+      begun = true;
+      thread.start();
+    }
   }
 
   T get() {
+    begin();
     return started.join();
   }
 
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
+    if (!begun) {
+      return;
+    }
     // A failure to start is reported by get(), to whoever needed the thing.
     T thing = started.exceptionally(failure -> null).join();
     if (thing != null) {

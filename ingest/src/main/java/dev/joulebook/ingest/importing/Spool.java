@@ -28,6 +28,7 @@ public final class Spool implements Closeable {
   private final ByteArrayOutputStream message = new ByteArrayOutputStream();
   private final List<Integer> lengths = new ArrayList<>();
   private final Map<String, Long> counts = new TreeMap<>();
+  private long earliestReading = Long.MAX_VALUE;
   private @Nullable FileChannel file;
 
   Spool() {}
@@ -40,9 +41,14 @@ public final class Spool implements Closeable {
     return Collections.unmodifiableMap(counts);
   }
 
+  public boolean hasReadingBefore(long instant) {
+    return earliestReading < instant;
+  }
+
   void add(Event event) {
-    if (event instanceof PowerSample) {
+    if (event instanceof PowerSample sample) {
       counts.merge("reading", 1L, Long::sum);
+      earliestReading = Math.min(earliestReading, sample.sampledAt());
     } else if (event instanceof FlatEvent flat) {
       counts.merge(flat.type().replace('_', ' ').replace("usage", "usage interval"), 1L, Long::sum);
     }

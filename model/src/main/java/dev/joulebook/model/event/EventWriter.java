@@ -49,6 +49,8 @@ public final class EventWriter {
       return "verdict";
     } else if (fact instanceof Totals) {
       return "totals";
+    } else if (fact instanceof Frozen) {
+      return "frozen";
     }
     return fact instanceof ReportedFigure ? "reported_figure" : "flag";
   }
@@ -153,6 +155,8 @@ public final class EventWriter {
     } else if (fact instanceof ProducerFlag flag) {
       field("code", flag.code());
       field("message", flag.message());
+    } else if (fact instanceof Frozen frozen) {
+      field("result", frozen.json());
     }
   }
 

@@ -1,0 +1,24 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.cli.pipeline.Chore;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "doctor",
+    description =
+        "Read every file, set damaged ones aside, and check that results match the archive. Exits 3 on a problem.")
+final class DoctorCommand implements Callable<Integer> {
+  @Mixin Caretaking caretaking;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    int status = caretaking.perform(new Chore(Chore.Kind.DOCTOR, ""));
+    if (status == 0) {
+      caretaking.common.out().println("no problem found");
+    }
+    return status;
+  }
+}

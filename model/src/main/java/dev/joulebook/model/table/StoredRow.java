@@ -1,0 +1,78 @@
+package dev.joulebook.model.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.BadInputException.Code;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.Words;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a stored record from its columns as JSON has them. */
+public final class StoredRow {
+  private StoredRow() {}
+
+  /** A list that an earlier release did not store reads as empty. */
+  public static <T> T read(Class<T> type, Map<?, ?> json) {
+    List<Column> columns = Column.of(type);
+    try {
+      return type.getConstructor(columns.stream().map(Column::javaType).toArray(Class[]::new))
+          .newInstance(
+              columns.stream()
+                  .map(column -> required(column, value(column, json.get(column.name()))))
+                  .toArray());
+    } catch (ReflectiveOperationException | IllegalArgumentException | ClassCastException unfit) {
+      throw new BadInputException(
+          "not a stored " + type.getSimpleName() + "; copy the event whole");
+    }
+  }
+
+  private static @Nullable Object required(Column column, @Nullable Object value) {
+    if (value == null
+        && !requireNonNull(column.accessor())
+            .getAnnotatedReturnType()
+            .isAnnotationPresent(Nullable.class)) {
+      throw new BadInputException(
+          Code.MISSING_FIELD, column.name() + " is missing; copy the event whole");
+    }
+    return value;
+  }
+
+  private static @Nullable Object value(Column column, @Nullable Object json) {
+    Fields fields = new Fields(Collections.singletonMap(column.name(), json), ZoneOffset.UTC);
+    String name = column.name();
+    return switch (column.kind()) {
+      case TEXT ->
+          column.javaType().isEnum() && json != null
+              ? Arrays.stream(column.javaType().getEnumConstants())
+                  .filter(each -> Words.label((Enum<?>) each).equals(json))
+                  .findAny()
+                  .orElse(null)
+              : (String) json;
+      case BOOLEAN -> fields.truth(name);
+      case INT -> fields.count(name, 0);
+      case LONG -> fields.total(name);
+      case DOUBLE -> fields.number(name);
+      case TIME -> fields.time(name);
+      case STRUCT -> json == null ? null : read(column.javaType(), (Map<?, ?>) json);
+      case LIST ->
+          Json.elements(json).orElse(List.of()).stream()
+              .map(each -> element(column.children().get(0), each))
+              .toList();
+    };
+  }
+
+  private static Object element(Column column, @Nullable Object json) {
+    Object value = value(column, json);
+    if (value == null) {
+      throw new BadInputException("a list has a null; copy the event whole");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.joulebook.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.table.Table;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+
+/** Writes table files again into a scratch folder, without some of their rows. It needs no lock. */
+final class Rewrite {
+  private static final long ROW_GROUP_BYTES = 4 << 20;
+  private static final Pattern CHECKSUM = Pattern.compile(".*-crc(\\p{XDigit}{8})\\.parquet");
+
+  private final Database database;
+  private final Path scratch;
+
+  Rewrite(Database database, Path scratch) {
+    this.database = database;
+    this.scratch = scratch;
+  }
+
+  /** A subquery over files of one table, with {@code filename} and {@code file_row_number}. */
+  String numbered(List<TableFile> files) {
+    return "("
+        + Sql.numberedScan(files.get(0).table(), files.stream().map(database::path).toList())
+        + ")";
+  }
+
+  /**
+   * Joins files of one folder, keeping the rows that pass {@code clause}. One file alone keeps its
+   * order, and so streams.
+   */
+  void join(List<TableFile> files, String clause) throws IOException {
+    long bytes = 0;
+    for (TableFile file : files) {
+      bytes += Files.size(Path.of(database.path(file)));
+    }
+    long rows = count("SELECT count(*) FROM " + numbered(files));
+    String order = files.size() == 1 ? "" : " ORDER BY " + order(files.get(0).table());
+    write(
+        files.get(0).folder(),
+        "SELECT * EXCLUDE (filename, file_row_number) FROM "
+            + numbered(files)
+            + " "
+            + clause
+            + order,
+        Math.max(2048, Math.min(32_768, ROW_GROUP_BYTES * rows / Math.max(1, bytes))));
+  }
+
+  /** Writes a query's rows as one file, unless there are none. */
+  void write(String folder, String query, long groupRows) throws IOException {
+    Path draft = Files.createDirectories(scratch.resolve(folder)).resolve("draft");
+    database.execute("SET threads = 1; SET memory_limit = '1GB'");
+    try {
+      database.execute(
+          "COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE %d)"
+              .formatted(query, Sql.literal(draft.toString()), groupRows));
+    } finally {
+      database.execute("RESET threads; RESET memory_limit");
+    }
+    if (count("SELECT count(*) FROM read_parquet(" + Sql.file(draft.toString()) + ")") == 0) {
+      Files.delete(draft);
+      return;
+    }
+    Disk.sync(draft);
+    // DuckDB writes no page checksums, so the name carries one.
+    Files.move(
+        draft,
+        draft.resolveSibling(
+            "part-%s-crc%s.parquet".formatted(UUID.randomUUID(), checksum(draft))));
+  }
+
+  /** False only for a file whose name has a checksum that its bytes do not. */
+  static boolean matchesItsName(Path file) throws IOException {
+    Matcher name = CHECKSUM.matcher(file.getFileName().toString());
+    return !name.matches() || name.group(1).equals(checksum(file));
+  }
+
+  private static String checksum(Path file) throws IOException {
+    try (CheckedInputStream bytes =
+        new CheckedInputStream(Files.newInputStream(file), new CRC32C())) {
+      bytes.transferTo(OutputStream.nullOutputStream());
+      return HexFormat.of().toHexDigits((int) bytes.getChecksum().getValue());
+    }
+  }
+
+  private long count(String query) {
+    return (Long) requireNonNull(database.rows(query, List.of()).rows().get(0).get(0));
+  }
+
+  private static String order(Table table) {
+    return switch (table) {
+      case POWER -> "host, sampled_at";
+      case REQUESTS -> "run, sent_at";
+      case HOST_HOURS -> "boundary, hour, host";
+      case PUBLISHED -> "id";
+      case ASSIGNMENTS -> "host";
+      case USAGE -> "started_at";
+      case STATEMENT_LINES -> "month";
+      case RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
+    };
+  }
+}
