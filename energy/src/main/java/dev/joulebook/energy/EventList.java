@@ -3,6 +3,7 @@ package dev.joulebook.energy;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RequestGaps;
 import dev.joulebook.model.event.RunFact;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +17,12 @@ record EventList(List<Event> events) implements RunArchive {
   }
 
   @Override
-  public void requests(boolean withGaps, Consumer<Request> visitor) {
+  public void gaps(Consumer<RequestGaps> visitor) {
+    requests(request -> visitor.accept(RequestGaps.of(request)));
+  }
+
+  @Override
+  public void requests(Consumer<Request> visitor) {
     Event.only(Request.class, events).forEach(visitor);
   }
 

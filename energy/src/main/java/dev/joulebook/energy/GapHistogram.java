@@ -1,6 +1,8 @@
 package dev.joulebook.energy;
 
 import dev.joulebook.model.result.Latency;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
 
@@ -17,15 +19,16 @@ final class GapHistogram {
   }
 
   Latency latency() {
-    return Percentiles.latency(micros.getTotalCount(), sumMicros / 1e3, this::msAtRank);
-  }
-
-  private double msAtRank(long rank) {
+    // One walk over the buckets serves every rank.
+    NavigableMap<Long, Double> msByLastRank = new TreeMap<>();
     for (HistogramIterationValue bucket : micros.recordedValues()) {
-      if (bucket.getTotalCountToThisValue() > rank) {
-        return micros.medianEquivalentValue(bucket.getValueIteratedTo()) / 1e3;
-      }
+      msByLastRank.put(
+          bucket.getTotalCountToThisValue() - 1,
+          micros.medianEquivalentValue(bucket.getValueIteratedTo()) / 1e3);
     }
-    throw new IllegalArgumentException("no gap has rank " + rank);
+    return Percentiles.latency(
+        micros.getTotalCount(),
+        sumMicros / 1e3,
+        rank -> msByLastRank.ceilingEntry(rank).getValue());
   }
 }

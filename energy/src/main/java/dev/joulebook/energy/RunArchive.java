@@ -1,6 +1,7 @@
 package dev.joulebook.energy;
 
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RequestGaps;
 import dev.joulebook.model.event.RunFact;
 import java.util.List;
 import java.util.function.Consumer;
@@ -9,6 +10,9 @@ import java.util.function.Consumer;
 public interface RunArchive extends PowerArchive {
   List<RunFact> facts();
 
+  /** They need not have their chunk gaps. */
+  void requests(Consumer<Request> visitor);
+
   /** Chunk gaps outweigh all else, so they are streamed in a pass of their own and never held. */
-  void requests(boolean withGaps, Consumer<Request> visitor);
+  void gaps(Consumer<RequestGaps> visitor);
 }

@@ -57,7 +57,7 @@ public final class Settlement {
             Request::id,
             Comparator.comparingInt(Request::version),
             Comparator.comparingLong(Request::fingerprint));
-    archive.requests(false, distinct::add);
+    archive.requests(distinct::add);
     distinct.flagConflicts("a request", flags);
     requestsById = distinct.winners();
   }
@@ -234,18 +234,17 @@ public final class Settlement {
 
   private void poolGaps(Placement placement, GapHistogram gaps, Map<String, GapHistogram> byClass) {
     Map<String, Request> awaited = new HashMap<>(requestsById);
-    archive.requests(
-        true,
-        request -> {
-          Request winner = awaited.get(request.id());
-          if (winner != null && winner.fingerprint() == request.fingerprint()) {
-            awaited.remove(request.id());
-            if (request.chunkGapsUs() != null && request.isOk() && placement.counts(request)) {
-              gaps.add(request.chunkGapsUs());
+    archive.gaps(
+        stored -> {
+          Request request = stored.chunkGapsUs() == null ? null : awaited.get(stored.id());
+          if (request != null && request.fingerprint() == stored.fingerprint()) {
+            awaited.remove(stored.id());
+            if (request.isOk() && placement.counts(request)) {
+              gaps.add(requireNonNull(stored.chunkGapsUs()));
               GapHistogram own =
                   request.workloadClass() == null ? null : byClass.get(request.workloadClass());
               if (own != null) {
-                own.add(request.chunkGapsUs());
+                own.add(stored.chunkGapsUs());
               }
             }
           }

@@ -6,6 +6,7 @@ import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RequestGaps;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.result.BoundaryEnergy;
@@ -133,8 +134,13 @@ final class Scene implements RunArchive {
   }
 
   @Override
-  public void requests(boolean withGaps, Consumer<Request> visitor) {
-    new EventList(events).requests(withGaps, visitor);
+  public void gaps(Consumer<RequestGaps> visitor) {
+    new EventList(events).gaps(visitor);
+  }
+
+  @Override
+  public void requests(Consumer<Request> visitor) {
+    new EventList(events).requests(visitor);
   }
 
   @Override

@@ -79,6 +79,19 @@ public final class Fields {
     return new Fields(Collections.singletonMap(option, value), null).name(option);
   }
 
+  /** Whether text is printable ASCII that {@link #name} would give back unchanged. */
+  public static boolean isPlainName(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return !text.isEmpty()
+        && text.length() <= LONGEST_NAME
+        && text.charAt(0) != ' '
+        && text.charAt(text.length() - 1) != ' ';
+  }
+
   /** Text that identifies something. */
   public @Nullable String name(String name) {
     Object value = raw(name);

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.Reject;
+import dev.joulebook.model.event.Request;
 import dev.joulebook.model.result.FlagCode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,6 +40,11 @@ final class Messages {
       reject(message, 1, Code.TOO_LARGE, reason, new String(bytes, 0, 4096, UTF_8), events);
       return;
     }
+    if (BatchReader.isBatch(bytes)) {
+      batch(message, events);
+      return;
+    }
+    PlainRequests plain = new PlainRequests();
     int number = 0;
     int rejects = 0;
     for (int start = 0, end = 0; start < bytes.length; start = ++end) {
@@ -43,6 +52,11 @@ final class Messages {
         end++;
       }
       number++;
+      Request request = plain.read(bytes, start, end);
+      if (request != null) {
+        events.accept(request);
+        continue;
+      }
       String line = new String(bytes, start, end - start, UTF_8);
       if (line.isBlank()) {
         continue;
@@ -52,10 +66,7 @@ final class Messages {
         requireUtf8(line, ByteBuffer.wrap(bytes, start, end - start));
         event = EventReader.read(line);
       } catch (RuntimeException fault) {
-        BadInputException bad =
-            fault instanceof BadInputException known
-                ? known
-                : new BadInputException(Code.MALFORMED, "not an event; see docs/events.md");
+        BadInputException bad = explain(fault);
         if (++rejects <= MOST_REJECTS) {
           String last = rejects == MOST_REJECTS ? " (later bad lines here are not listed)" : "";
           reject(message, number, bad.code(), bad.reason() + last, line, events);
@@ -64,6 +75,24 @@ final class Messages {
       }
       events.accept(event);
     }
+  }
+
+  private static void batch(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
+    List<Event> all;
+    try {
+      all = BatchReader.read(message.value());
+    } catch (RuntimeException fault) {
+      BadInputException bad = explain(fault);
+      reject(message, 1, bad.code(), bad.reason(), "", events);
+      return;
+    }
+    all.forEach(events);
+  }
+
+  private static BadInputException explain(RuntimeException fault) {
+    return fault instanceof BadInputException known
+        ? known
+        : new BadInputException(Code.MALFORMED, "not an event; see docs/events.md");
   }
 
   private static void requireUtf8(String decoded, ByteBuffer bytes) {

@@ -1,6 +1,7 @@
 package dev.joulebook.jobs;
 
 import dev.joulebook.energy.PowerArchive;
+import dev.joulebook.jobs.parquet.Footers;
 import dev.joulebook.jobs.parquet.RecordFileReader;
 import dev.joulebook.model.event.PowerSample;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.apache.parquet.filter2.predicate.Operators;
 import org.apache.parquet.io.api.Binary;
 
 /** Readings from the Parquet files that an order names. */
-record PowerFiles(List<String> files) implements PowerArchive {
+record PowerFiles(List<String> files, Footers footers) implements PowerArchive {
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
     Operators.LongColumn time = FilterApi.longColumn("sampled_at");
@@ -23,7 +24,7 @@ record PowerFiles(List<String> files) implements PowerArchive {
                 FilterApi.binaryColumn("host"),
                 hosts.stream().map(Binary::fromString).collect(Collectors.toSet())),
             FilterApi.and(FilterApi.gtEq(time, since), FilterApi.ltEq(time, until)));
-    new RecordFileReader<>(PowerSample.class, Set.of())
+    new RecordFileReader<>(PowerSample.class, Set.of(), footers)
         .read(
             files,
             wanted,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.energy.HourSettlement;
 import dev.joulebook.energy.Settlement;
+import dev.joulebook.jobs.parquet.Footers;
 import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HostHour;
@@ -75,12 +76,27 @@ public final class SettleJob {
     return Jobs.graph(environment, name);
   }
 
-  private static final class Runs implements FlatMapFunction<SettleOrder, Row> {
+  private abstract static class Reading<O, R> implements FlatMapFunction<O, R> {
+    private static final long serialVersionUID = 1L;
+    private transient @Nullable Footers footers;
+
+    Footers footers() {
+      if (footers == null) {
+        footers = new Footers();
+      }
+      return footers;
+    }
+  }
+
+  private static final class Runs extends Reading<SettleOrder, Row> {
     private static final long serialVersionUID = 1L;
 
     @Override
     public void flatMap(SettleOrder order, Collector<Row> rows) {
-      Settlement.settle(order, new OrderedFiles(order), share -> rows.collect(new Row(null, share)))
+      Settlement.settle(
+              order,
+              new OrderedFiles(order, footers()),
+              share -> rows.collect(new Row(null, share)))
           .ifPresent(result -> rows.collect(new Row(result, null)));
     }
   }
@@ -99,12 +115,12 @@ public final class SettleJob {
     }
   }
 
-  private static final class Hours implements FlatMapFunction<HoursOrder, HostHour> {
+  private static final class Hours extends Reading<HoursOrder, HostHour> {
     private static final long serialVersionUID = 1L;
 
     @Override
     public void flatMap(HoursOrder order, Collector<HostHour> rows) {
-      HourSettlement.settle(order, new PowerFiles(order.powerFiles()), rows::collect);
+      HourSettlement.settle(order, new PowerFiles(order.powerFiles(), footers()), rows::collect);
     }
   }
 

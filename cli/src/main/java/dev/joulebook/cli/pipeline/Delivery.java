@@ -32,7 +32,7 @@ final class Delivery {
   }
 
   private void publish(Spool spool) throws IOException {
-    spool.eachMessage(
+    spool.eachBatch(
         message -> {
           publisher.send(message);
           sentBytes += message.length;

@@ -1,10 +1,13 @@
 package dev.joulebook.ingest.importing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.model.event.BatchReader;
+import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.PowerSample;
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Spool implements Closeable {
   private static final int MESSAGE_BYTES = 256 << 10;
 
-  private final ByteArrayOutputStream message = new ByteArrayOutputStream();
+  private final BatchWriter message = new BatchWriter();
   private final List<Integer> lengths = new ArrayList<>();
   private final Map<String, Long> counts = new TreeMap<>();
   private long earliestReading = Long.MAX_VALUE;
@@ -52,7 +55,7 @@ public final class Spool implements Closeable {
     } else if (event instanceof FlatEvent flat) {
       counts.merge(flat.type().replace('_', ' ').replace("usage", "usage interval"), 1L, Long::sum);
     }
-    EventWriter.append(event, message);
+    message.add(event);
     if (message.size() >= MESSAGE_BYTES) {
       try {
         if (file == null) {
@@ -64,12 +67,12 @@ public final class Spool implements Closeable {
                   StandardOpenOption.WRITE,
                   StandardOpenOption.DELETE_ON_CLOSE);
         }
-        message.writeTo(Channels.newOutputStream(file));
+        Channels.newOutputStream(file).write(message.message());
       } catch (IOException failure) {
         throw new UncheckedIOException("cannot write to the temporary folder; set TMPDIR", failure);
       }
       lengths.add(message.size());
-      message.reset();
+      message.clear();
     }
   }
 
@@ -77,7 +80,16 @@ public final class Spool implements Closeable {
     return lengths.stream().mapToLong(Integer::longValue).sum() + message.size();
   }
 
+  /** The events as JSON, a message each. */
   public void eachMessage(Consumer<byte[]> visitor) throws IOException {
+    eachBatch(
+        batch ->
+            BatchReader.read(batch)
+                .forEach(
+                    event -> visitor.accept((EventWriter.line(event) + "\n").getBytes(UTF_8))));
+  }
+
+  public void eachBatch(Consumer<byte[]> visitor) throws IOException {
     if (file != null) {
       InputStream stored = Channels.newInputStream(file.position(0));
       for (int length : lengths) {
@@ -85,7 +97,7 @@ public final class Spool implements Closeable {
       }
     }
     if (message.size() > 0) {
-      visitor.accept(message.toByteArray());
+      visitor.accept(message.message());
     }
   }
 

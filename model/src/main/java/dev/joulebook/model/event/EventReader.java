@@ -61,6 +61,9 @@ public final class EventReader {
           "clock_skew_ms",
           "refresh_s");
 
+  /** Room is left above, so that an amendment can always take the highest version plus one. */
+  static final int HIGHEST_VERSION = 2_000_000_000;
+
   private static final Set<String> NOT_CONTRACT = Set.of("type", "run", "version", "override");
   private static final List<Status> STATUSES = List.of(Status.values());
   private static final List<Phase> PHASES = List.of(Phase.values());
@@ -224,8 +227,7 @@ public final class EventReader {
   }
 
   private static int version(Fields fields) {
-    // Room is left above, so that an amendment can always take the highest version plus one.
-    Long version = fields.integer("version", 0, 2_000_000_000);
+    Long version = fields.integer("version", 0, HIGHEST_VERSION);
     return version == null ? 0 : version.intValue();
   }
 }

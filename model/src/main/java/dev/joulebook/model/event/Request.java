@@ -5,7 +5,6 @@ import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.table.ColumnName;
 import dev.joulebook.model.table.UnixNanos;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -230,7 +229,11 @@ public record Request(
             BadInputException.Code.TOO_LARGE,
             "chunk_gaps_us has over " + MOST_GAPS + " entries; leave it out for this request");
       }
-      if (chunkGapsUs != null && Arrays.stream(chunkGapsUs).anyMatch(gap -> gap < 0)) {
+      int signs = 0;
+      for (int i = 0; chunkGapsUs != null && i < chunkGapsUs.length; i++) {
+        signs |= chunkGapsUs[i];
+      }
+      if (signs < 0) {
         throw new BadInputException("chunk_gaps_us has a negative gap; use a monotonic clock");
       }
     }

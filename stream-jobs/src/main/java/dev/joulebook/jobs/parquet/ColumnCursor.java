@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through one column of a row group, a row at a time. */
@@ -16,6 +17,8 @@ final class ColumnCursor {
   private final ColumnReader reader;
   private final int defined;
   private final Map<String, Object> constants = new HashMap<>();
+  private @Nullable Binary lastBytes;
+  private Object lastText = "";
   private long remaining;
   private int[] list = new int[64];
 
@@ -53,8 +56,20 @@ final class ColumnCursor {
   }
 
   private Object text() {
-    String text = reader.getBinary().toStringUsingUTF8();
-    return constants.isEmpty() ? text : requireNonNull(constants.get(text), text);
+    Binary bytes = reader.getBinary();
+    if (!isSame(bytes)) {
+      String text = bytes.toStringUsingUTF8();
+      lastBytes = bytes;
+      lastText = constants.isEmpty() ? text : requireNonNull(constants.get(text), text);
+    }
+    return lastText;
+  }
+
+  @SuppressWarnings(
+      "ReferenceEquality") // A dictionary gives one object for each value; any other is just
+  // decoded again.
+  private boolean isSame(Binary bytes) {
+    return bytes == lastBytes;
   }
 
   private int[] integers() {

@@ -3,21 +3,18 @@ package dev.joulebook.jobs.parquet;
 import dev.joulebook.model.table.Column;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +23,10 @@ public final class RecordFileReader<T extends Record> {
   private final List<Column> columns;
   private final Constructor<T> constructor;
   private final Set<String> wanted;
+  private final Footers footers;
 
-  public RecordFileReader(Class<T> row, Set<String> skipped) {
+  public RecordFileReader(Class<T> row, Set<String> skipped, Footers footers) {
+    this.footers = footers;
     columns = Column.of(row);
     wanted =
         columns.stream()
@@ -47,33 +46,39 @@ public final class RecordFileReader<T extends Record> {
    */
   public void read(List<String> files, FilterPredicate rowGroups, Consumer<T> visitor) {
     for (String file : files) {
-      // Closing a reader releases its options' codecs, so each file gets its own.
-      ParquetReadOptions options =
-          ParquetReadOptions.builder(new PlainParquetConfiguration())
-              .withCodecFactory(new ZstdCodecs())
-              .withRecordFilter(FilterCompat.get(rowGroups))
-              .useBloomFilter(false)
-              .usePageChecksumVerification(true)
-              .build();
-      try (ParquetFileReader reader =
-          ParquetFileReader.open(new LocalInputFile(Path.of(file)), options)) {
+      try (ParquetFileReader reader = footers.open(file, FilterCompat.get(rowGroups))) {
         MessageType stored = reader.getFileMetaData().getSchema();
         MessageType schema =
             new MessageType(
                 stored.getName(),
                 stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
         reader.setRequestedSchema(schema);
-        for (PageReadStore group = reader.readNextRowGroup();
-            group != null;
-            group = reader.readNextRowGroup()) {
-          try (PageReadStore pages = group) {
-            read(pages, schema, reader.getFileMetaData().getCreatedBy(), visitor);
+        for (BlockMetaData group : reader.getRowGroups()) {
+          try (PageReadStore pages = reader.readNextRowGroup()) {
+            read(
+                pages, withValues(schema, group), reader.getFileMetaData().getCreatedBy(), visitor);
           }
         }
       } catch (IOException | ReflectiveOperationException | RuntimeException failure) {
         throw new IllegalStateException("cannot read " + file, failure);
       }
     }
+  }
+
+  /** Most optional columns are null throughout, and need no stepping through. */
+  private static MessageType withValues(MessageType schema, BlockMetaData group) {
+    Set<String> empty =
+        group.getColumns().stream()
+            .filter(
+                chunk ->
+                    chunk.getStatistics() != null
+                        && chunk.getStatistics().isNumNullsSet()
+                        && chunk.getStatistics().getNumNulls() == chunk.getValueCount())
+            .map(chunk -> chunk.getPath().toArray()[0])
+            .collect(Collectors.toSet());
+    return new MessageType(
+        schema.getName(),
+        schema.getFields().stream().filter(field -> !empty.contains(field.getName())).toList());
   }
 
   private void read(PageReadStore pages, MessageType schema, String createdBy, Consumer<T> visitor)

@@ -32,11 +32,14 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
           "sampled_at",
           "fingerprint",
           "joules_total",
-          "chunk_gaps_us.list.element");
+          "minute_wh.list.element",
+          "gpu_minute_wh.list.element",
+          "energy_wh.list.element");
 
   private final FSDataOutputStream stream;
   private final Function<T, Record> toRecord;
   private @Nullable ParquetWriter<Record> writer;
+  private @Nullable FlatFileWriter flat;
 
   RecordFileWriter(FSDataOutputStream stream, Function<T, Record> toRecord) {
     this.stream = stream;
@@ -46,6 +49,20 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
   @Override
   public void addElement(T element) throws IOException {
     Record record = toRecord.apply(element);
+    if (FlatFileWriter.takes(record)) {
+      if (flat == null) {
+        ParquetProperties.Builder properties =
+            ParquetProperties.builder()
+                .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
+                .withSizeStatisticsEnabled(false);
+        WITHOUT_DICTIONARY.forEach(column -> properties.withDictionaryEncoding(column, false));
+        flat =
+            new FlatFileWriter(
+                new StreamFile(stream), record.getClass(), properties.build(), ROW_GROUP_BYTES);
+      }
+      flat.write(record);
+      return;
+    }
     if (writer == null) {
       Builder builder = new Builder(new StreamFile(stream), record.getClass());
       WITHOUT_DICTIONARY.forEach(column -> builder.withDictionaryEncoding(column, false));
@@ -68,6 +85,9 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
   public void finish() throws IOException {
     if (writer != null) {
       writer.close();
+    }
+    if (flat != null) {
+      flat.close();
     }
   }
 

@@ -52,7 +52,11 @@ final class RecordWriteSupport extends WriteSupport<Record> {
   }
 
   private WriteContext context() {
-    return new WriteContext(new MessageType("row", types(columns)), Map.of());
+    return new WriteContext(schema(columns), Map.of());
+  }
+
+  static MessageType schema(List<Column> columns) {
+    return new MessageType("row", types(columns));
   }
 
   private static List<Type> types(List<Column> columns) {
