@@ -258,7 +258,7 @@ class FleetTest {
                     database.query(
                         "SELECT currency, round(sum(COLUMNS('^(accelerator_hours|total_cost|co2e_kg)$')), 5)"
                             + summary
-                            + " GROUP BY 1 ORDER BY 1")));
+                            + " WHERE total_cost IS NOT NULL GROUP BY 1 ORDER BY 1")));
           }
           teams.add(
               text(

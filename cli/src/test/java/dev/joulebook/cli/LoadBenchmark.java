@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,7 +29,7 @@ final class LoadBenchmark {
   private final Path folder;
 
   /** The run's figures, and its process's use between two moments of steady load. */
-  private record Measured(Fields point, double cpuS, long chunks, double peakMb) {}
+  private record Trial(Fields point, double cpuS, long chunks, double peakMb) {}
 
   private LoadBenchmark(String launcher, Path folder) {
     this.launcher = launcher;
@@ -39,48 +38,44 @@ final class LoadBenchmark {
 
   public static void main(String[] arguments) throws Exception {
     LoadBenchmark benchmark = new LoadBenchmark(arguments[0], Path.of(arguments[1]));
-    Measured chunks =
+    Trial chunks =
         benchmark.measure(
             loop -> new Metronome(loop, 10),
             50,
             "--concurrency 500 --output-tokens 500 --warmup 0");
-    report(
+    Measured.report(
         "bench, 500 streams of a chunk every 10 ms: %,.0f chunks per second of CPU",
         chunks.chunks() / chunks.cpuS());
     for (int perSecond : List.of(100, 50)) {
-      Measured closed =
+      Trial closed =
           benchmark.measure(
               loop -> new ExponentialServer(loop, perSecond),
               30,
               "--concurrency 4 --output-tokens 1 --warmup 0");
-      report(
+      Measured.report(
           "closed loop of 4 on a server of %d/s: %.1f arrivals/s",
           perSecond, closed.point().number("output_tokens_per_s"));
     }
-    Measured streams =
+    Trial streams =
         benchmark.measure(
             loop -> new Metronome(loop, 200),
             30,
             "--concurrency 5000 --output-tokens 100 --warmup 0");
-    report(
+    Measured.report(
         "bench, %,.0f open streams on average: %.0f MB at most",
         streams.point().number("mean_concurrency"), streams.peakMb());
-    Measured sends =
+    Trial sends =
         benchmark.measure(loop -> new Metronome(loop, 20), 30, "--rate 1000 --output-tokens 8");
-    report(
+    Measured.report(
         "bench, 1,000 requests/s: send error p50 %.2f ms, p99 %.2f ms",
         sends.point().number("queue_p50_ms"), sends.point().number("queue_p99_ms"));
-    Measured open = benchmark.measure(ExponentialServer::new, 150, "--rate 80 --output-tokens 1");
-    report(
+    Trial open = benchmark.measure(ExponentialServer::new, 150, "--rate 80 --output-tokens 1");
+    Measured.report(
         "open loop at 80/s on an exponential server of 100/s: mean response %.1f ms (theory: 50)",
         open.point().number("e2e_mean_ms"));
   }
 
-  private static void report(String format, Object... values) {
-    System.out.println(String.format(Locale.ROOT, format, values));
-  }
-
-  private Measured measure(Function<Loop, Counting> model, int seconds, String options)
+  private Trial measure(Function<Loop, Counting> model, int seconds, String options)
       throws Exception {
     AtomicReference<Counting> engine = new AtomicReference<>();
     Path warehouse = Files.createTempDirectory(folder, "bench");
@@ -116,8 +111,8 @@ final class LoadBenchmark {
         database
             .query("FROM run_flags WHERE code = 'CLIENT_BOUND'")
             .named()
-            .forEach(flag -> report("  %s", flag.text("message")));
-        return new Measured(
+            .forEach(flag -> Measured.report("  %s", flag.text("message")));
+        return new Trial(
             database.query("FROM operating_points").named().get(0), cpuS, chunks, peakMb);
       }
     }

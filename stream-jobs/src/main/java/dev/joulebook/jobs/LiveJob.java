@@ -44,9 +44,9 @@ public final class LiveJob {
   private static final long ALLOWED_DELAY_MS = 4000;
 
   /** Catches a contract that is published, but not yet archived, when the job starts. */
-private static final long LOOK_BACK_MS = 30_000;
+  private static final long LOOK_BACK_MS = 30_000;
 
-private LiveJob() {}
+  private LiveJob() {}
 
   /** {@code underWay} describes the runs whose contracts were published before the job starts. */
   public static JobGraph of(EventTopic topic, List<Signal.Hardware> underWay, String name) {
@@ -56,7 +56,8 @@ private LiveJob() {}
             .fromSource(
                 topic
                     .<Signal>source("live")
-                    .setStartingOffsets(OffsetsInitializer.timestamp(System.currentTimeMillis() - LOOK_BACK_MS))
+                    .setStartingOffsets(
+                        OffsetsInitializer.timestamp(System.currentTimeMillis() - LOOK_BACK_MS))
                     .setDeserializer(new Decoder())
                     .build(),
                 WatermarkStrategy.noWatermarks(),

@@ -224,11 +224,15 @@ SELECT name, currency, sum(accelerator_hours) AS accelerator_hours, energy_bound
   sum(total_cost) FILTER (in_cost) * 1e6 / nullif(_whole_count(if(in_cost, useful_tokens, NULL), in_cost AND host IS NULL), 0) AS cost_per_million_useful_tokens,
   bool_or(simulated) AS simulated
 FROM (
-  SELECT *, CASE group_by WHEN 'team' THEN team WHEN 'model' THEN model WHEN 'host' THEN host WHEN 'day' THEN day::VARCHAR
+  SELECT * EXCLUDE (currency), CASE group_by WHEN 'team' THEN team WHEN 'model' THEN model WHEN 'host' THEN host WHEN 'day' THEN day::VARCHAR
       WHEN 'total' THEN 'total' ELSE error('group_by is team, model, host, day or total') END AS name,
+    -- What has no cost, such as unassigned energy, joins its row's currency where there is only one.
+    if(total_cost IS NULL AND currency IS NULL AND min(coalesce(currency, '')) FILTER (total_cost IS NOT NULL) OVER same_name = max(currency) OVER same_name,
+      max(currency) OVER same_name, currency) AS currency,
     coalesce(matched_by = 'model' OR (matched_by = 'team' AND group_by <> 'model'), false) AS matched,
     matched AND metered AS in_wh, matched AND (metered OR NOT bool_or(energy_cost IS NOT NULL) OVER (PARTITION BY day, team)) AS in_cost
-  FROM query_table(lines_table) WHERE host IS NOT NULL OR group_by <> 'host')
+  FROM query_table(lines_table) WHERE host IS NOT NULL OR group_by <> 'host'
+  WINDOW same_name AS (PARTITION BY CASE group_by WHEN 'team' THEN team WHEN 'model' THEN model WHEN 'host' THEN host WHEN 'day' THEN day::VARCHAR END))
 GROUP BY name, currency, energy_boundary
 ORDER BY name = 'unassigned', name NULLS LAST, currency NULLS LAST;
 

@@ -47,10 +47,14 @@ final class Supervisor implements Closeable {
   Supervisor(
       FlinkCluster flink,
       TopicAdmin admin,
-      KafkaAccess kafka, Checkpoints checkpoints, ServeFolder serve,
+      KafkaAccess kafka,
+      Checkpoints checkpoints,
+      ServeFolder serve,
       ServeSettings settings,
       Supplier<List<Signal.Hardware>> underWay,
-      Consumer<String> notes) throws InterruptedException { this.flink = flink;
+      Consumer<String> notes)
+      throws InterruptedException {
+    this.flink = flink;
     this.admin = admin;
     this.underWay = underWay;
     this.notes = notes;
