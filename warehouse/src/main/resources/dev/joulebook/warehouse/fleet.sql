@@ -211,17 +211,20 @@ SELECT day, team, model, currency, sum(accelerator_hours) AS accelerator_hours, 
   bool_or(simulated) AS simulated
 FROM fleet_lines('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00') GROUP BY day, team, model, currency, energy_boundary;
 
+-- Floating-point sums vary with the order of their rows, enough to move a frozen statement by a cent.
+CREATE OR REPLACE TEMP MACRO _steady_sum(amount) AS sum(amount::DECIMAL(38, 10))::DOUBLE;
+
 -- Ratios divide sums, over the days on which usage, hardware and (for energy) meters all cover the same time.
 CREATE OR REPLACE TEMP MACRO _fleet_summary(lines_table, group_by) AS TABLE
-SELECT name, currency, sum(accelerator_hours) AS accelerator_hours, energy_boundary, sum(energy_wh) / 1000 AS energy_kwh,
-  sum(metered_hours) / nullif(sum(host_hours), 0) AS coverage,
-  sum(accelerator_cost) AS accelerator_cost, sum(energy_cost) AS energy_cost, sum(total_cost) AS total_cost, sum(co2e_kg) AS co2e_kg,
+SELECT name, currency, _steady_sum(accelerator_hours) AS accelerator_hours, energy_boundary, _steady_sum(energy_wh) / 1000 AS energy_kwh,
+  _steady_sum(metered_hours) / nullif(_steady_sum(host_hours), 0) AS coverage,
+  _steady_sum(accelerator_cost) AS accelerator_cost, _steady_sum(energy_cost) AS energy_cost, _steady_sum(total_cost) AS total_cost, _steady_sum(co2e_kg) AS co2e_kg,
   _whole_count(requests, host IS NULL) AS requests, _whole_count(output_tokens, host IS NULL) AS output_tokens,
   _whole_count(useful_tokens, host IS NULL) AS useful_tokens,
-  sum(energy_wh) FILTER (in_wh) * 1e6 / nullif(_whole_count(if(in_wh, output_tokens, NULL), in_wh AND host IS NULL), 0) AS wh_per_million_output_tokens,
-  sum(total_cost) FILTER (in_cost) * 1e6 / nullif(_whole_count(if(in_cost, output_tokens, NULL), in_cost AND host IS NULL), 0) AS cost_per_million_output_tokens,
-  sum(energy_wh) FILTER (in_wh) * 1e6 / nullif(_whole_count(if(in_wh, useful_tokens, NULL), in_wh AND host IS NULL), 0) AS wh_per_million_useful_tokens,
-  sum(total_cost) FILTER (in_cost) * 1e6 / nullif(_whole_count(if(in_cost, useful_tokens, NULL), in_cost AND host IS NULL), 0) AS cost_per_million_useful_tokens,
+  _steady_sum(if(in_wh, energy_wh, NULL)) * 1e6 / nullif(_whole_count(if(in_wh, output_tokens, NULL), in_wh AND host IS NULL), 0) AS wh_per_million_output_tokens,
+  _steady_sum(if(in_cost, total_cost, NULL)) * 1e6 / nullif(_whole_count(if(in_cost, output_tokens, NULL), in_cost AND host IS NULL), 0) AS cost_per_million_output_tokens,
+  _steady_sum(if(in_wh, energy_wh, NULL)) * 1e6 / nullif(_whole_count(if(in_wh, useful_tokens, NULL), in_wh AND host IS NULL), 0) AS wh_per_million_useful_tokens,
+  _steady_sum(if(in_cost, total_cost, NULL)) * 1e6 / nullif(_whole_count(if(in_cost, useful_tokens, NULL), in_cost AND host IS NULL), 0) AS cost_per_million_useful_tokens,
   bool_or(simulated) AS simulated
 FROM (
   SELECT * EXCLUDE (currency), CASE group_by WHEN 'team' THEN team WHEN 'model' THEN model WHEN 'host' THEN host WHEN 'day' THEN day::VARCHAR

@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.terminal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.RowSink;
@@ -80,7 +82,15 @@ public final class StatementPage {
     if (changes) {
       columns.put("month", row -> Text.figure(row, "for_month"));
     }
-    columns.put(Words.label(statement.by()), StatementPage::name);
+    boolean several = statement.totals().rows().size() > 1;
+    int firstTotal = changes ? rows.size() : rows.size() - statement.totals().rows().size();
+    columns.put(
+        Words.label(statement.by()),
+        row ->
+            name(row)
+                + (several && rows.indexOf(row) >= firstTotal
+                    ? ", " + requireNonNullElse(row.text("currency"), "no currency")
+                    : ""));
     columns.put("GPU-hours", row -> amount(row, "accelerator_hours", sign, 1));
     columns.put("kWh", row -> amount(row, "energy_kwh", sign, 3));
     if (changes) {

@@ -21,6 +21,10 @@ class FastEncodingsTest {
     return random.nextBoolean() ? value : null;
   }
 
+  private static <T> T any(Random random, T[] values) {
+    return values[random.nextInt(values.length)];
+  }
+
   private static String name(Random random, int among) {
     return NAMES.get(random.nextInt(among));
   }
@@ -31,15 +35,13 @@ class FastEncodingsTest {
         .task(maybe(random, name(random, names)), random.nextInt(3), maybe(random, 3))
         .attempt(random.nextInt(300))
         .workloadClass(maybe(random, name(random, names)))
-        .phase(Phase.values()[random.nextInt(2)])
+        .phase(any(random, Phase.values()))
         .scheduledAt(maybe(random, sent - 5))
         .firstTokenAt(maybe(random, sent + 1))
         .tokens(maybe(random, Integer.MAX_VALUE), maybe(random, random.nextInt(9999)))
         .firstChunkTokens(random.nextInt(3))
         .tokenDetails(maybe(random, 0), maybe(random, 7))
-        .outcome(
-            Status.values()[random.nextInt(Status.values().length)],
-            names > 3 ? maybe(random, "HTTP 500") : null)
+        .outcome(any(random, Status.values()), names > 3 ? maybe(random, "HTTP 500") : null)
         .passed(maybe(random, random.nextBoolean()))
         .chunkGapsUs(
             random
@@ -62,7 +64,7 @@ class FastEncodingsTest {
         new PowerSample(
             name(random, 5),
             "m",
-            Boundary.values()[random.nextInt(5)],
+            any(random, Boundary.values()),
             START,
             random.nextBoolean() ? Double.NaN : 1.5,
             maybe(random, 2e9),
