@@ -16,7 +16,8 @@ class CompareTest {
 
   @Test
   void aDifferenceWithinRunToRunVariationIsParity() throws IOException {
-    // 3% apart, where each mean is good to 5%. The engines, 1.1 and 1.10, are different texts.
+    // 3% apart, where the difference is good to 4.6%. The engines, 1.1 and 1.10, are different
+    // texts.
     assertThat(scorecard("{engine: 'v 1.1'}, {engine: 'v 1.10'}"))
         .contains(
             "peak throughput,parity,3.0,false,",

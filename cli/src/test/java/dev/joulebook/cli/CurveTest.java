@@ -24,6 +24,15 @@ class CurveTest {
   }
 
   @Test
+  void twoRepetitionsEachAreEnoughToPartFiguresThatLieFarApart() throws IOException {
+    // 40 and 42 against 134 and 156: the second mean's own interval, 145 ± 140, holds the first.
+    assertThat(
+            Sweeps.sql(
+                "SELECT _alike(41, _margin(12.706, 2), unnest([145, 85]), _margin(11 * 12.706, 2))"))
+        .containsExactly("false", "true");
+  }
+
+  @Test
   void repetitionsNeverMixCurrenciesOrBoundaries() throws IOException {
     assertThat(
             Sweeps.sql(
@@ -42,6 +51,8 @@ class CurveTest {
             Sweeps.sql(
                 "SELECT _sweep_folder(unnest(['/a/b/load.csv', '/a/b/c8/profile_export.jsonl', '/a/b/c8/performance/result_summary.json']))"))
         .containsOnly("/a/b");
+    assertThat(Sweeps.product().run("curve", "FP8 2").out())
+        .startsWith("s / m / fp8 / default 2 / d / closed");
   }
 
   @Test

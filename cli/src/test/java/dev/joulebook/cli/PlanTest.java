@@ -137,7 +137,9 @@ class PlanTest {
     assertThat(plan(HEAD.replace("input_tokens: 400, output_tokens: 100", mix), "notes[1]"))
         .singleElement()
         .asString()
-        .contains("measured on 400 tokens in and 100 out, where the plan has 1400 and 100");
+        .contains(
+            "measured on 400 tokens in and 100 out, where the plan has 1400 and 100",
+            "nearest measured workload is that of totals (1502 in, 100 out)");
     assertThat(plan(HEAD.replace("slo:", "timeout_s: 0.01, slo:"), "reason"))
         .containsExactly("no measured point meets the SLO");
   }

@@ -253,11 +253,11 @@ final class Sweeps {
     String run = curve + users;
     events.add(
         json(
-            "'type':'run','run':'%s','curve':'%s','load':'closed','concurrency':%d"
+            "'type':'run','run':'%s','curve':'%s','model':'m','load':'closed','concurrency':%d"
                 .formatted(run, curve, users)));
     events.add(
         json(
-            "'type':'totals','run':'%s','duration_s':100,'attempts':1000,'ok_requests':%d,'output_tokens':100000,%s"
+            "'type':'totals','run':'%s','duration_s':100,'attempts':1000,'ok_requests':%d,'input_tokens':1500000,'output_tokens':100000,%s"
                 .formatted(run, ok, latencies)));
   }
 

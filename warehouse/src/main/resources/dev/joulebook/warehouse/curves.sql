@@ -1,7 +1,9 @@
--- Half the width of the 95% interval of a mean, by Student's t; NULL for one value.
-CREATE OR REPLACE TEMP MACRO _ci95(x) AS stddev_samp(x) / sqrt(count(x)) * coalesce(
-  [NULL, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228][count(x)],
-  1.96 + 2.372 / (count(x) - 1.13));
+-- Student's t for 95%, both sides. Beyond the table, the fit is good to 0.001.
+CREATE OR REPLACE TEMP MACRO _t95(degrees) AS
+coalesce([12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228][degrees], 1.96 + 2.372 / (degrees - 1.13));
+
+-- Half the width of the 95% interval of a mean; NULL for one value.
+CREATE OR REPLACE TEMP MACRO _ci95(x) AS stddev_samp(x) / sqrt(count(x)) * _t95(count(x) - 1);
 
 -- A run's figures. Repetitions share `setup`: every system and protocol key but seed, repetition and time.
 CREATE OR REPLACE TEMP VIEW _run_figures AS

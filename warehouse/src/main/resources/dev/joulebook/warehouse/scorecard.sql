@@ -24,8 +24,8 @@ FROM range(4) AS latencies(i), range(4) AS tails(j);
 CREATE OR REPLACE TEMP MACRO _measure(at_place, mean, half_width, samples := 1) AS
 {place: at_place, value: mean::DOUBLE, ci95: half_width::DOUBLE, thin: coalesce(samples < 1, false)};
 
-CREATE OR REPLACE TEMP MACRO _verdict(a, a_ci95, b, b_ci95, bounds_overlap, better) AS CASE
-  WHEN _alike(a, a_ci95, b, b_ci95) OR bounds_overlap THEN 'parity' WHEN (b - a) * better > 0 THEN 'leads' ELSE 'trails' END;
+CREATE OR REPLACE TEMP MACRO _verdict(a, a_margin, b, b_margin, bounds_overlap, better) AS CASE
+  WHEN _alike(a, a_margin, b, b_margin) OR bounds_overlap THEN 'parity' WHEN (b - a) * better > 0 THEN 'leads' ELSE 'trails' END;
 
 -- The comparisons behind the scorecard, over the points of compare_points in `source`.
 CREATE OR REPLACE TEMP MACRO _cells(source, long_prompt_tokens) AS TABLE
@@ -50,7 +50,7 @@ cached AS (
 ),
 measures AS MATERIALIZED (
   SELECT side, pair, family, curve, point, meets_slo, limits, boundary, boundaries, currency, priced_boundary, electricity_only,
-    energy_low_factor, energy_high_factor, shared_meter, unnest([
+    energy_low_factor, energy_high_factor, shared_meter, repetitions, unnest([
     _measure(1, output_tokens_per_s_mean, output_tokens_per_s_ci95),
     _measure(2, output_tokens_per_s_mean / accelerators, output_tokens_per_s_ci95 / accelerators),
     _measure(3, output_tokens_per_s_mean, output_tokens_per_s_ci95),
@@ -84,7 +84,8 @@ cells AS (
   SELECT place, x.dimension, x.better, x.pair,
     concat_ws(' ', if(place = 36 AND x.currency = y.currency, x.currency, NULL), x.unit,
       if(place IN (34, 35) AND x.boundary = y.boundary, 'at ' || x.boundary, NULL)) AS unit,
-    x.curve, x.point AS a_point, y.point AS b_point, x.value AS a, y.value AS b, x.ci95 AS a_ci95, y.ci95 AS b_ci95,
+    x.curve, x.point AS a_point, y.point AS b_point, x.value AS a, y.value AS b,
+    _margin(x.ci95, x.repetitions) AS a_margin, _margin(y.ci95, y.repetitions) AS b_margin,
     if(place IN (34, 35), a * x.energy_low_factor, NULL) AS a_low, if(place IN (34, 35), a * x.energy_high_factor, NULL) AS a_high,
     if(place IN (34, 35), b * y.energy_low_factor, NULL) AS b_low, if(place IN (34, 35), b * y.energy_high_factor, NULL) AS b_high,
     CASE WHEN place IN (34, 35) AND x.boundary IS DISTINCT FROM y.boundary AND length(x.boundaries) * length(y.boundaries) > 0
@@ -104,15 +105,15 @@ cells AS (
     if(place > 34 AND x.meets_slo IS false, 'neither side meets the SLO', NULL) AS caveat
   FROM entered AS x JOIN entered AS y USING (place, contest) WHERE x.side = 'A' AND y.side = 'B'
 )
-SELECT *, 100 * (b / nullif(a, 0) - 1) AS change_pct, a_ci95 + b_ci95 IS NULL AS unrepeated,
-  if(refusal IS NULL, _verdict(a, a_ci95, b, b_ci95, a_low <= b_high AND b_low <= a_high, better), 'no claim') AS verdict,
+SELECT *, 100 * (b / nullif(a, 0) - 1) AS change_pct, a_margin + b_margin IS NULL AS unrepeated,
+  if(refusal IS NULL, _verdict(a, a_margin, b, b_margin, a_low <= b_high AND b_low <= a_high, better), 'no claim') AS verdict,
   if(verdict = 'trails', coalesce(abs(change_pct), 100), NULL) AS regression_pct
 FROM cells;
 
 -- B against A, a row per dimension and load.
 CREATE OR REPLACE TEMP MACRO compare_loads(choice_a, choice_b, slo := NULL, at_boundary := NULL, long_prompt_tokens := 2048) AS TABLE
 WITH compared AS (FROM compare_points(choice_a, choice_b, slo := slo, at_boundary := at_boundary))
-SELECT dimension, unit, curve, a_point, b_point, a, b, a_ci95, b_ci95, change_pct, verdict, unrepeated, regression_pct,
+SELECT dimension, unit, curve, a_point, b_point, a, b, a_margin, b_margin, change_pct, verdict, unrepeated, regression_pct,
   coalesce(refusal, caveat) AS note
 FROM _cells('compared', long_prompt_tokens) WHERE coalesce(a, b) IS NOT NULL ORDER BY place, pair;
 
@@ -130,8 +131,8 @@ means AS (
     -- Costs in several currencies have no mean.
     if(count(DISTINCT unit) > 1, 'the workloads differ in currency; compare them one by one', min(refusal)) AS refused,
     _geometric_mean(a) AS mean_a, _geometric_mean(b) AS mean_b,
-    mean_a * sqrt(sum((a_ci95 / nullif(a, 0)) ** 2)) / count(*) AS margin_a,
-    mean_b * sqrt(sum((b_ci95 / nullif(b, 0)) ** 2)) / count(*) AS margin_b,
+    mean_a * sqrt(sum((a_margin / nullif(a, 0)) ** 2)) / count(*) AS margin_a,
+    mean_b * sqrt(sum((b_margin / nullif(b, 0)) ** 2)) / count(*) AS margin_b,
     _geometric_mean(a_low) <= _geometric_mean(b_high) AND _geometric_mean(b_low) <= _geometric_mean(a_high) AS bounds_overlap,
     bool_or(unrepeated) AS unrepeated, max(regression_pct) AS worst_regression_pct,
     arg_max(b_point, regression_pct) AS worst_point,
@@ -143,16 +144,16 @@ means AS (
   FROM counted GROUP BY place
 ),
 placed AS (
-  SELECT side, pair, output_tokens_per_s_mean AS rate, output_tokens_per_s_ci95 AS rate_ci95,
-    tokens_per_s_per_user_mean AS per_user, tokens_per_s_per_user_ci95 AS per_user_ci95,
+  SELECT side, pair, output_tokens_per_s_mean AS rate, _margin(output_tokens_per_s_ci95, repetitions) AS rate_margin,
+    tokens_per_s_per_user_mean AS per_user, _margin(tokens_per_s_per_user_ci95, repetitions) AS per_user_margin,
     first([model, dataset, workload, cache_state, accelerator]) OVER (PARTITION BY pair ORDER BY side) AS family
   FROM compared WHERE pair IS NOT NULL QUALIFY count(rate + per_user) OVER (PARTITION BY pair) = 2
 ),
 -- A point is beyond the other side's frontier if no point of that side is as good in both throughput and per-user speed.
 beyond AS (
-  SELECT one.side, bool_or(one.rate_ci95 IS NULL) AS single, NOT bool_or(
-    (other.rate >= one.rate OR _alike(one.rate, one.rate_ci95, other.rate, other.rate_ci95))
-    AND (other.per_user >= one.per_user OR _alike(one.per_user, one.per_user_ci95, other.per_user, other.per_user_ci95))) AS ahead
+  SELECT one.side, bool_or(one.rate_margin IS NULL) AS single, NOT bool_or(
+    (other.rate >= one.rate OR _alike(one.rate, one.rate_margin, other.rate, other.rate_margin))
+    AND (other.per_user >= one.per_user OR _alike(one.per_user, one.per_user_margin, other.per_user, other.per_user_margin))) AS ahead
   FROM placed AS one JOIN placed AS other ON one.side <> other.side AND one.family IS NOT DISTINCT FROM other.family
   GROUP BY one.side, one.pair
 ),

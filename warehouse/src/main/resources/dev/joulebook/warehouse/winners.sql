@@ -1,11 +1,12 @@
 CREATE OR REPLACE TEMP MACRO _number(x) AS rtrim(rtrim(format('{:.4f}', x::DOUBLE), '0'), '.');
 
--- The 95% margin of a difference of two means, from theirs (Banerjee's test, which errs towards a tie).
-CREATE OR REPLACE TEMP MACRO _margin(one, other) AS sqrt(coalesce(one, 0) ** 2 + coalesce(other, 0) ** 2);
+-- A mean's part in the 95% margin of a difference. Two means have twice the degrees of freedom of one, so with
+-- equal counts the root of the two parts' squares is Student's two-sample test.
+CREATE OR REPLACE TEMP MACRO _margin(ci95, n) AS ci95 * _t95(2 * n - 2) / _t95(n - 1);
 
 -- Single runs have no measured variation, so 1% stands in for it.
-CREATE OR REPLACE TEMP MACRO _alike(a, a_ci95, b, b_ci95) AS
-abs(a - b) <= greatest(_margin(a_ci95, b_ci95), if(a_ci95 + b_ci95 IS NULL, 0.01, 1e-9) * a);
+CREATE OR REPLACE TEMP MACRO _alike(a, a_margin, b, b_margin) AS abs(a - b) <= greatest(
+  sqrt(coalesce(a_margin, 0) ** 2 + coalesce(b_margin, 0) ** 2), if(a_margin + b_margin IS NULL, 0.01, 1e-9) * a);
 
 -- Leaving out the ramp and the drain, does the second half of a run look like the first?
 CREATE OR REPLACE TEMP MACRO _steadiness(source) AS TABLE
@@ -93,13 +94,13 @@ entries AS (
 ranked AS (
   SELECT *, if(place >= 3, value * energy_low_factor, NULL) AS low, if(place >= 3, value * energy_high_factor, NULL) AS high,
     row_number() OVER race AS rank,
-    first({value: value, ci95: ci95, high: high, meter: meter, tolerance: meter_tolerance}) OVER race AS best
+    first({value: value, margin: _margin(ci95, repetitions), high: high, meter: meter, tolerance: meter_tolerance}) OVER race AS best
   FROM entries WHERE value IS NOT NULL
   WINDOW race AS (PARTITION BY place ORDER BY sign * value, curve, point)
 )
 SELECT title, rank > 1 AS tie, curve, point, value, unit, boundary, low, high, ci95, repetitions, judged_on, runs
 FROM ranked
 -- One sensor errs alike at both points, so its tolerance cannot reorder them; the rest of the bounds can.
-WHERE _alike(best.value, best.ci95, value, ci95)
+WHERE _alike(best.value, best.margin, value, _margin(ci95, repetitions))
   OR if(meter = best.meter, low / (1 - meter_tolerance) <= best.high / (1 + best.tolerance), low <= best.high)
 ORDER BY place, rank;

@@ -58,7 +58,7 @@ public record Choice(Map<String, List<String>> conditions) {
     return key;
   }
 
-  /** The curve that has this name, else the only one whose name holds it. */
+  /** The curve that has this name, else the only one whose name holds it, or all its words. */
   public static String curveNamed(Database database, String typed) {
     String name = requireNonNullElse(Fields.nameOf("the curve", Words.shorten(typed, 512)), "");
     List<String> curves =
@@ -67,13 +67,10 @@ public record Choice(Map<String, List<String>> conditions) {
     if (curves.contains(typed) || curves.contains(name)) {
       return curves.contains(typed) ? typed : name;
     }
-    List<String> holding =
-        curves.stream()
-            .filter(
-                curve ->
-                    !name.isEmpty()
-                        && curve.toLowerCase(Locale.ROOT).contains(name.toLowerCase(Locale.ROOT)))
-            .toList();
+    List<String> holding = holding(curves, List.of(name));
+    if (holding.isEmpty()) {
+      holding = holding(curves, List.of(name.split("\\s+", -1)));
+    }
     if (holding.size() == 1) {
       return holding.get(0);
     }
@@ -83,8 +80,22 @@ public record Choice(Map<String, List<String>> conditions) {
             : holding.isEmpty()
                 ? "there is no curve %s; did you mean '%s'? `joulebook curve` lists them"
                     .formatted(Words.quote(typed), Words.nearest(name, curves))
-                : "%s is in the names of several curves (%s); give more of one"
+                : "%s is in the names of several curves (%s); add a word that only one has"
                     .formatted(Words.quote(typed), Words.some(holding)));
+  }
+
+  private static List<String> holding(List<String> curves, List<String> parts) {
+    return curves.stream()
+        .filter(
+            curve ->
+                parts.stream()
+                    .allMatch(
+                        part ->
+                            !part.isEmpty()
+                                && curve
+                                    .toLowerCase(Locale.ROOT)
+                                    .contains(part.toLowerCase(Locale.ROOT))))
+        .toList();
   }
 
   /** The curve or else the run of this name, or else the only curve whose name holds it. */
@@ -128,7 +139,10 @@ public record Choice(Map<String, List<String>> conditions) {
     if (!database.query(any, Json.write(conditions)).rows().isEmpty()) {
       return;
     }
-    String hint = conditions.isEmpty() ? "import some first" : "loosen the choice";
+    if (database.query(any, "{}").rows().isEmpty()) {
+      throw new BadInputException("the warehouse holds no " + noun + " yet; import some");
+    }
+    String hint = "loosen the choice";
     for (Map.Entry<String, List<String>> one : conditions.entrySet()) {
       if (database.query(any, Json.write(Map.of(one.getKey(), one.getValue()))).rows().isEmpty()) {
         List<String> held =

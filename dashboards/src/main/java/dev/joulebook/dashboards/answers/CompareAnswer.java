@@ -56,11 +56,18 @@ public final class CompareAnswer {
       notes.add(
           "Unrepeated rows rest on single runs, whose variation is unknown; bench --repeat measures it.");
     }
+    Double gate = options.gatePct();
+    if (gate != null
+        && !scores
+            .where(row -> row.is("verdict", "parity") && Math.abs(row.number("change_pct")) > gate)
+            .isEmpty()) {
+      notes.add(
+          "Some rows at parity differ by more than the gate, which cannot see through their variation or bounds; longer runs and more repetitions narrow those.");
+    }
     if (!scores.where(row -> row.number("compared_at") > 1 && row.has("change_pct")).isEmpty()) {
       notes.add(
           "Over several loads, A and B are geometric means; compare_loads in SQL has each load.");
     }
-    Double gate = options.gatePct();
     boolean failed =
         gate != null
             && gate(

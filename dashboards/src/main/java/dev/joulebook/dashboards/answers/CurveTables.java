@@ -1,0 +1,114 @@
+package dev.joulebook.dashboards.answers;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.model.Fields;
+import dev.joulebook.warehouse.Rows;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A curve's tables, as people read them. */
+record CurveTables(
+    Asked points, Asked winners, String perUserFigure, String boundary, boolean severalCurves) {
+  /** Headings and the stems of their columns. */
+  private Map<String, String> figures() {
+    Map<String, String> figures = new LinkedHashMap<>();
+    figures.put("tokens/s", "output_tokens_per_s");
+    figures.put("useful/s", "useful_tokens_per_s");
+    figures.put("per user", perUserFigure);
+    figures.put("TTFT p95 ms", "ttft_p95_ms");
+    figures.put("Wh/task (" + boundary + ")", "wh_per_successful_task");
+    figures.put("cost/M useful", "cost_per_million_useful_tokens");
+    return figures;
+  }
+
+  private Columns named(Columns columns) {
+    return columns.add("curve", row -> severalCurves ? row.text("curve") : "").same("point");
+  }
+
+  Rows table() {
+    Columns columns = named(new Columns()).add("runs", "repetitions");
+    figures()
+        .forEach(
+            (heading, figure) ->
+                columns.add(
+                    heading,
+                    row ->
+                        row.text(figure + "_mean")
+                            + (figure.startsWith("cost") && row.has(figure + "_mean")
+                                ? row.framed(" ", "currency", "")
+                                : "")));
+    return columns
+        .add("what-if Wh/task", "what_if_wh_per_successful_task")
+        .add(
+            "SLO",
+            row ->
+                (row.is("meets_slo") ? "met" : row.isNot("meets_slo") ? "missed" : "undecided")
+                    + (row.is("totals_only") ? row.framed(" (", "judged_on", ")") : ""))
+        .add("marks", CurveTables::marks)
+        .over(points.all());
+  }
+
+  private static String marks(Row row) {
+    return Stream.of(
+            row.is("on_frontier") ? "frontier" : "",
+            row.is("knee") ? "knee" : "",
+            row.is("saturated") ? "saturated" : "",
+            row.isNot("steady") ? "not steady" : "",
+            row.framed("p99 climbs (", "tail_climbs", ")"),
+            row.is("complete") ? "" : "incomplete")
+        .filter(mark -> !mark.isEmpty())
+        .collect(joining(", "));
+  }
+
+  Rows spreads() {
+    List<Row> lines = new ArrayList<>();
+    for (Row row : points.where(point -> point.number("repetitions") > 1)) {
+      figures()
+          .forEach(
+              (heading, figure) -> {
+                if (row.has(figure + "_mean")) {
+                  lines.add(
+                      new Row(
+                          new Fields(
+                              Map.of(
+                                  "curve",
+                                  row.text("curve"),
+                                  "point",
+                                  row.text("point"),
+                                  "figure",
+                                  heading,
+                                  "runs",
+                                  row.text(
+                                      figure.startsWith("wh")
+                                          ? "metered_repetitions"
+                                          : figure.startsWith("cost")
+                                              ? "priced_repetitions"
+                                              : "repetitions"),
+                                  "mean",
+                                  row.text(figure + "_mean"),
+                                  "range",
+                                  row.text(figure + "_min") + " to " + row.text(figure + "_max"),
+                                  "95% interval",
+                                  row.framed(
+                                      row.text(figure + "_mean") + " ± ", figure + "_ci95", "")),
+                              null)));
+                }
+              });
+    }
+    return named(new Columns()).same("figure", "runs", "mean", "range", "95% interval").over(lines);
+  }
+
+  Rows podium() {
+    return named(
+            new Columns().add("title", row -> row.is("tie") ? "  ties with" : row.text("title")))
+        .same("value", "unit")
+        .remark("at", "boundary")
+        .add("bounds", row -> row.framed("", "low", " to ") + row.framed("", "high", ""))
+        .add("95% interval", row -> row.framed("± ", "ci95", ""))
+        .over(winners.all());
+  }
+}
