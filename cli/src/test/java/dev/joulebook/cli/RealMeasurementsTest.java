@@ -60,7 +60,7 @@ class RealMeasurementsTest {
     assertThat(
             product.sql(
                 "SELECT count(*), max(abs(recomputed / reported - 1)) < 1e-9 FROM reported_figures WHERE name NOT SIMILAR TO 'itl.*|.*per_user'"))
-        .containsExactly("48,true");
+        .containsExactly("63,true");
     assertThat(
             product.number(
                 "SELECT max(abs(recomputed / reported - 1)) FROM reported_figures WHERE name LIKE 'itl%'"))

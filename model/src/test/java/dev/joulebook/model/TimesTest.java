@@ -27,7 +27,19 @@ class TimesTest {
         "2026-03-02 10:00:00 UTC",
         "2026/03/02 11:00:00.000",
         "02.03.2026 11:00:00",
-        "2026-03-02 11:00:00 AM"
+        "2026-03-02 11:00:00 AM",
+        "2 Mar 2026 11:00:00",
+        "02-Mar-26 11:00",
+        "March 2nd, 2026 at 11:00 a.m.",
+        "2. März 2026 11:00",
+        "Mon, 02 Mar 2026 10:00:00 GMT",
+        "Mon Mar  2 11:00:00 CET 2026",
+        "02/Mar/2026:05:00:00 -0500",
+        "2026-03-02T11:00:00+01:00[Europe/Berlin]",
+        "20260302T100000Z",
+        "20260302-110000",
+        "20260302110000",
+        "2026-03-02 15:30:00 GMT+5:30"
       })
   void readsEverySpellingOfOneInstant(String text) {
     assertThat(Times.parse(text, ZoneId.of("Europe/Berlin"))).isEqualTo(TEN);
@@ -45,6 +57,9 @@ class TimesTest {
     "03/04/2026 10:00, UTC, day-first",
     "1.77245E+09, , spreadsheet",
     "12.5, , not a Unix time",
+    "2026-03-02 10:00:00 CST, UTC, UTC offset",
+    "2026-03-02, UTC, not a time",
+    "2 Mau 2026 10:00Z, , not a time",
     "46083.4, , not a Unix time",
     "1e999999999, , not a time",
     "2026-02-30 10:00Z, , not a time"

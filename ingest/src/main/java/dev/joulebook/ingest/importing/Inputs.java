@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** The files of one {@link ImportGroup}: those to read, and why the others are skipped. */
 final class Inputs {
   private static final List<String> FOLDER_CONTRACTS = List.of("joulebook.yaml", "joulebook.yml");
-  private static final int MOST_LISTED_SINGLY = 20;
+  private static final int MOST_NAMES = 50;
 
   private final ImportGroup group;
   private final ImportOptions options;
@@ -103,19 +103,33 @@ final class Inputs {
     }
   }
 
-  /** A line for each skipped file or, where they are many, for each reason. */
+  /** A line for each reason, with its files by folder. */
   List<String> skipNotes() {
-    if (skipped.size() <= MOST_LISTED_SINGLY) {
-      return skipped.values().stream().map(fault -> "skipped " + fault.reason()).toList();
-    }
-    Map<String, List<String>> byReason = new LinkedHashMap<>();
+    Map<String, Map<String, List<String>>> byReason = new LinkedHashMap<>();
     for (BadInputException fault : skipped.values()) {
       String[] parts = fault.reason().split(": ", 2);
-      byReason.computeIfAbsent(parts[parts.length - 1], unused -> new ArrayList<>()).add(parts[0]);
+      int name = parts[0].lastIndexOf('/') + 1;
+      byReason
+          .computeIfAbsent(parts[parts.length - 1], unused -> new LinkedHashMap<>())
+          .computeIfAbsent(parts[0].substring(0, name), unused -> new ArrayList<>())
+          .add(parts[0].substring(name));
     }
     return byReason.entrySet().stream()
-        .map(reason -> "skipped %s: %s".formatted(Words.some(reason.getValue()), reason.getKey()))
+        .map(reason -> "skipped %s: %s".formatted(listed(reason.getValue()), reason.getKey()))
         .toList();
+  }
+
+  private static String listed(Map<String, List<String>> byFolder) {
+    return Words.some(
+        byFolder.entrySet().stream()
+            .map(
+                folder -> {
+                  List<String> names = folder.getValue();
+                  String all =
+                      names.size() > MOST_NAMES ? Words.some(names) : String.join(", ", names);
+                  return folder.getKey() + (names.size() == 1 ? all : "{" + all + "}");
+                })
+            .toList());
   }
 
   private void walk(Path folder, boolean power, Settings inherited) throws IOException {

@@ -3,6 +3,7 @@ package dev.joulebook.ingest.importing;
 import dev.joulebook.ingest.importing.power.NvidiaSmi;
 import dev.joulebook.ingest.text.InputFile;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Why a file that no importer claims is of no use, as nearly as its start tells. */
 final class Refusals {
@@ -48,9 +49,25 @@ final class Refusals {
               ? "an estimate of the network's power, and only measurements count as energy; import the node logs"
               : "a training run's log, with no requests and no power readings; import the node logs");
     }
-    if (file.name().endsWith("_aiperf.json")) {
+    if (file.hasKeys("load_summary", "successes")) {
       return Optional.of(
-          "AIPerf's summary is read with profile_export.jsonl; import the folder that has both");
+          "inference-perf's copy of the server's own metrics, and no run; import the lifecycle reports");
+    }
+    if (file.name()
+            .matches("config\\.yaml|report\\.txt|sample_idx_map\\.json|final_snapshot\\.json")
+        && Stream.of(
+                "events.jsonl", "../events.jsonl", "result_summary.json", "../result_summary.json")
+            .anyMatch(name -> file.sibling(name).isPresent())) {
+      return Optional.of(
+          "describes an Endpoints run, or repeats its summary; import the run's folder");
+    }
+    if (file.name().matches("(client|server)\\.json")
+        && file.path().toAbsolutePath().toString().matches(".*/power/[^/]+")) {
+      return Optional.of(
+          "the record of an MLPerf meter's session, with no readings; import the run's folder");
+    }
+    if (first.startsWith("data: ") || first.startsWith("HTTP/")) {
+      return Optional.of("one reply of a server, with no times; measure the server with bench");
     }
     if (file.hasKeys("system_name")
         || file.hasKeys("system_desc_id")

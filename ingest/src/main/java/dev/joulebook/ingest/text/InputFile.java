@@ -160,15 +160,21 @@ public final class InputFile {
             .limit(2)
             .map(line -> Words.shorten(line.text().strip(), 100))
             .collect(joining());
-    return start.matches("(?s)(\\[\\s*)?\\{.*");
+    return start.matches("(?s)(\\[\\s*)?\\{\\s*([\"'}].*)?");
   }
 
   /**
    * Whether the text begins as objects of a line each, rather than as a list or as an indented one.
    */
   public boolean isJsonLines() {
-    String first = head().isEmpty() ? "" : head().get(0).text().strip();
-    return first.startsWith("{") && first.length() > 1;
+    return !head().isEmpty()
+        && head().get(0).text().stripLeading().startsWith("{")
+        && head().stream()
+            .anyMatch(
+                line ->
+                    !line.whole()
+                        || (line.text().startsWith("{")
+                            && line.text().stripTrailing().endsWith("}")));
   }
 
   /** Whether the file is JSON whose first object has all these keys. */

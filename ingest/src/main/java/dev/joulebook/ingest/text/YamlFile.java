@@ -4,6 +4,7 @@ import dev.joulebook.model.BadInputException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -17,6 +18,10 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Reads YAML with every scalar as text, so that version 0.10 and the country NO stay as typed. */
 public final class YamlFile {
+  private static final Pattern CURLED =
+      Pattern.compile(
+          "(?m)(?<=^ {0,40}[\\w-]{1,60}: |^ {0,40}- )[\u201c\u201e\u2018]([^\u201c\u201d\u2018\u2019'\\n]{0,500})[\u201c\u201d\u2019](?= *(#.*)?$)");
+
   private YamlFile() {}
 
   public static Map<String, @Nullable Object> read(InputFile file) {
@@ -33,7 +38,7 @@ public final class YamlFile {
         new Yaml(
             new SafeConstructor(options), new Representer(unused), unused, options, new AsText());
     try {
-      return yaml.load(file.text());
+      return yaml.load(asTyped(file.text()));
     } catch (MarkedYAMLException broken) {
       // Its own message quotes the line, which may hold a secret.
       throw new BadInputException(
@@ -42,6 +47,11 @@ public final class YamlFile {
     } catch (YAMLException broken) {
       throw new BadInputException(file + ": not valid YAML; write `key: value` lines");
     }
+  }
+
+  /** Undoes what word processors do to text: curled quotes around a value, and no-break spaces. */
+  private static String asTyped(String text) {
+    return CURLED.matcher(text.replace('\u00A0', ' ')).replaceAll("'$1'");
   }
 
   public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {

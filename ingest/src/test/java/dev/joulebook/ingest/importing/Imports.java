@@ -9,6 +9,8 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.ProducerFlag;
+import dev.joulebook.model.event.ReportedFigure;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunDeclaration;
@@ -18,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -57,6 +60,15 @@ final class Imports implements ArchiveIndex {
             List.of(path), List.of(), null, null, null, Settings.parse(List.of(settings), null)));
   }
 
+  Imports load(String name, String text) {
+    return load(write(name, text));
+  }
+
+  Imports in(String zone) {
+    options = new ImportOptions(null, List.of(), List.of(), ZoneId.of(zone), null, false);
+    return this;
+  }
+
   Imports power(String host, Path... logs) {
     return load(
         new ImportGroup(List.of(), List.of(logs), host, Boundary.WALL, null, Settings.NONE));
@@ -79,6 +91,25 @@ final class Imports implements ArchiveIndex {
 
   <T extends Event> List<T> all(Class<T> type) {
     return Event.only(type, events);
+  }
+
+  List<String> flags() {
+    return all(ProducerFlag.class).stream().map(ProducerFlag::code).toList();
+  }
+
+  double reported(String name) {
+    return figure(name).reported();
+  }
+
+  String explanation(String name) {
+    return figure(name).explanation();
+  }
+
+  private ReportedFigure figure(String name) {
+    return all(ReportedFigure.class).stream()
+        .filter(each -> each.name().equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   ContractHistory history(String run) {

@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
 import dev.joulebook.ingest.importing.Intake;
+import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunDeclaration;
@@ -27,7 +29,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** AIPerf's per-request export, with the summary and GPU telemetry that lie beside it. */
+/**
+ * AIPerf's per-request export, with the summary and GPU telemetry that lie beside it; or the
+ * summary alone.
+ */
 public final class AiperfImporter implements Importer {
   private static final Pattern LATER_TURN = Pattern.compile("\"turn_index\"\\s*:\\s*[1-9]");
 
@@ -38,27 +43,77 @@ public final class AiperfImporter implements Importer {
 
   @Override
   public boolean recognises(InputFile file, ImportOptions options) {
+    return isExport(file) || isSummary(file);
+  }
+
+  private static boolean isExport(InputFile file) {
     return file.hasObjectLineWith("request_start_ns", "metrics");
+  }
+
+  private static boolean isSummary(InputFile file) {
+    return file.hasKeys("input_config")
+        && (file.hasKeys("request_count") || file.hasKeys("records"));
   }
 
   @Override
   public List<InputFile> companions(InputFile file) {
-    return Stream.of(summary(file), telemetry(file)).flatMap(Optional::stream).toList();
+    return Stream.of(
+            isExport(file) ? summary(file) : Optional.<InputFile>empty(),
+            telemetry(file),
+            file.sibling(stem(file) + "_aiperf.csv"),
+            file.sibling("inputs.json"))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   @Override
   public void read(InputFile file, Intake intake) {
+    Optional<InputFile> export =
+        isExport(file)
+            ? Optional.of(file)
+            : file.sibling(stem(file) + ".jsonl").filter(AiperfImporter::isExport);
+    if (export.isPresent()) {
+      readExport(export.get(), intake);
+      return;
+    }
+    AiperfSummary summary = new AiperfSummary(Tree.read(file));
+    String run = intake.runName("aiperf-" + summary.summary().digest());
+    ToolFigures figures = summary.figures(run, null);
+    Contract contract = intake.within(file, summary::contract);
+    intake.accept(intake.within(file, figures::totals));
+    intake.accept(
+        new RunDeclaration(
+            run,
+            summary
+                .summary()
+                .at("min_request_timestamp")
+                .describe(contract, ContractKey.STARTED_AT, "avg"),
+            0,
+            false));
+    figures.events(0).forEach(intake::accept);
+    telemetry(file).ifPresent(log -> new AiperfTelemetryImporter().read(log, intake));
+  }
+
+  private static void readExport(InputFile file, Intake intake) {
     Optional<AiperfSummary> summary = summary(file).map(Tree::read).map(AiperfSummary::new);
     Contract contract = summary.map(AiperfSummary::contract).orElse(Contract.EMPTY);
     String run = intake.runName("aiperf-" + file.digest());
     Set<String> conversations = conversations(file);
-    intake.eachLine(file, line -> intake.accept(request(run, line, conversations)));
+    OwnRules own = new OwnRules();
+    intake.eachLine(
+        file,
+        line -> {
+          Request request = request(run, line, conversations);
+          intake.accept(request);
+          own.add(request);
+        });
     if (intake.isEmpty()) {
       return;
     }
     intake.claimWhole(run, file);
     intake.accept(new RunDeclaration(run, contract, 0, false));
-    summary.ifPresent(known -> known.reported(run).forEach(intake::accept));
+    // Version 0 is that of figures which were stored without the check by the tool's own rules.
+    summary.ifPresent(known -> known.figures(run, own).events(1).forEach(intake::accept));
     telemetry(file).ifPresent(log -> new AiperfTelemetryImporter().read(log, intake));
   }
 
@@ -183,6 +238,6 @@ public final class AiperfImporter implements Importer {
   }
 
   private static String stem(InputFile file) {
-    return file.name().replaceFirst("\\.jsonl$", "");
+    return file.name().replaceFirst("(_aiperf)?\\.jsonl?$", "");
   }
 }

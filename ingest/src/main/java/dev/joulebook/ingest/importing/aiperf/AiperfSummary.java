@@ -2,13 +2,15 @@ package dev.joulebook.ingest.importing.aiperf;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.importing.audit.Statistic;
+import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
-import dev.joulebook.model.event.ReportedFigure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** AIPerf's summary: how the run was set up, and the tool's own figures. */
 record AiperfSummary(Tree summary) {
@@ -32,6 +34,15 @@ record AiperfSummary(Tree summary) {
     contract = config.at("input").describe(contract, ContractKey.SEED, "random_seed");
     contract = config.at("input").describe(contract, ContractKey.DATASET, "public_dataset");
     contract = config.at("endpoint").describe(contract, ContractKey.TIMEOUT_S, "timeout_seconds");
+    String input = config.at("input.prompt.input_tokens").text("mean");
+    String output = config.at("input.prompt.output_tokens").text("mean");
+    if (input != null
+        && !contract.has(ContractKey.DATASET)
+        && config.at("input").text("file") == null) {
+      contract =
+          contract.with(
+              ContractKey.WORKLOAD, input + " in" + (output == null ? "" : ", " + output + " out"));
+    }
     List<Tree> phases =
         config.each("phases").stream()
             .filter(phase -> !"warmup".equals(phase.fields().text("name")))
@@ -53,51 +64,77 @@ record AiperfSummary(Tree summary) {
         : contract;
   }
 
-  List<ReportedFigure> reported(String run) {
-    List<ReportedFigure> figures = new ArrayList<>();
-    Figure add =
-        (metric, statistic, name, explanation) -> {
-          // The earliest versions nest their metrics.
-          Tree metrics = summary.at("records").values().isEmpty() ? summary : summary.at("records");
-          Double value = metrics.at(metric).figure(statistic);
-          if (value != null) {
-            figures.add(new ReportedFigure(run, name, value, explanation, 0));
-          }
-        };
-    add.figure("request_count", "avg", "ok_requests", OK_ONLY);
-    add.figure("benchmark_duration", "avg", "duration_s", WINDOW);
-    add.figure("total_osl", "avg", "output_tokens", OK_ONLY);
-    add.figure("output_token_throughput", "avg", "output_tokens_per_s", WINDOW);
-    add.figure(
-        "output_token_throughput_per_user",
-        "avg",
-        "tokens_per_s_per_user",
-        "AIPerf averages each request's decode speed, which leaves out the wait for the first token; we divide throughput by concurrency.");
-    add.figure(
-        "good_request_count",
-        "avg",
-        "good_requests",
-        "AIPerf applies its --goodput limits; set the same as slo keys to compare.");
-    for (String statistic : List.of("avg", "p50", "p95", "p99")) {
-      String suffix = "_" + statistic.replace("avg", "mean") + "_ms";
-      add.figure("time_to_first_token", statistic, "ttft" + suffix, OK_ONLY);
-      add.figure("request_latency", statistic, "e2e" + suffix, OK_ONLY);
-      add.figure(
-          "inter_token_latency",
-          statistic,
-          "tpot" + suffix,
-          "AIPerf calls this inter-token latency. " + OK_ONLY);
-      add.figure(
-          "inter_chunk_latency",
-          statistic,
-          "itl" + suffix,
-          "Ours comes from a histogram that is good to 0.1%.");
-    }
-    return figures;
+  /**
+   * The tool's figures beside what the requests give by its rules; {@code own} is null without
+   * them.
+   */
+  ToolFigures figures(String run, @Nullable OwnRules own) {
+    boolean detailed = own != null;
+    OwnRules rules = requireNonNullElse(own, new OwnRules());
+    String window = detailed ? WINDOW : "";
+    String okOnly = detailed ? OK_ONLY : "";
+    Double ok = average("request_count");
+    Double seconds = average("benchmark_duration");
+    Double rate = average("output_token_throughput");
+    Double tokens = average("total_osl");
+    // A timed run divides by its configured duration, which the requests do not show.
+    boolean overItsDuration =
+        rate != null
+            && seconds != null
+            && tokens != null
+            && Math.abs(rate * seconds - tokens) < 0.5;
+    return new ToolFigures(run)
+        .add(
+            "attempts",
+            ok == null ? null : ok + requireNonNullElse(average("error_request_count"), 0.0),
+            null,
+            "")
+        .add("ok_requests", ok, detailed ? rules.count : null, okOnly)
+        .add("duration_s", seconds, overItsDuration ? rules.seconds() : null, window)
+        .add("input_tokens", average("total_isl"), null, okOnly)
+        .add("output_tokens", tokens, detailed ? rules.tokens : null, okOnly)
+        .add(
+            "output_tokens_per_s",
+            rate,
+            overItsDuration ? ToolFigures.per(rules.tokens, rules.seconds()) : null,
+            window)
+        .add(
+            "tokens_per_s_per_user",
+            average("output_token_throughput_per_user"),
+            ToolFigures.per(rules.decodeSpeeds.getSum(), rules.decodeSpeeds.getCount()),
+            "AIPerf averages each request's decode speed, which leaves out the wait for the first token; we divide throughput by concurrency.")
+        .add(
+            "good_requests",
+            average("good_request_count"),
+            null,
+            "AIPerf applies its --goodput limits; set the same as slo keys to compare.")
+        .latency("ttft", statistics("time_to_first_token"), rules.ttftMs, okOnly)
+        .latency("e2e", statistics("request_latency"), rules.e2eMs, okOnly)
+        .latency(
+            "tpot",
+            statistics("inter_token_latency"),
+            rules.tpotMs,
+            detailed ? "AIPerf calls this inter-token latency. " + OK_ONLY : "")
+        .latency(
+            "itl",
+            statistics("inter_chunk_latency"),
+            null,
+            detailed ? "Ours comes from a histogram that is good to 0.1%." : "");
   }
 
-  @FunctionalInterface
-  private interface Figure {
-    void figure(String metric, String statistic, String name, String explanation);
+  private @Nullable Double average(String name) {
+    return metric(name).figure("avg");
+  }
+
+  private ToolFigures.Statistics statistics(String name) {
+    Tree metric = metric(name);
+    boolean inMillis = requireNonNullElse(metric.text("unit"), "ms").equals("ms");
+    return statistic ->
+        inMillis ? metric.figure(statistic == Statistic.MEAN ? "avg" : statistic.label()) : null;
+  }
+
+  /** The earliest versions nest their metrics. */
+  private Tree metric(String name) {
+    return (summary.at("records").values().isEmpty() ? summary : summary.at("records")).child(name);
   }
 }

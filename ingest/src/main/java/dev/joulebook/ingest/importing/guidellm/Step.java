@@ -198,7 +198,8 @@ record Step(Tree report, Tree step) {
 
   private ToolFigures figures(String run, boolean recomputed) {
     // GuideLLM's rules are known for reports that carry a version, and a window with no margins.
-    boolean known = recomputed && !hasMargins() && report.at("metadata").figure("version") != null;
+    boolean versioned = report.at("metadata").figure("version") != null;
+    boolean known = recomputed && !hasMargins() && versioned;
     OwnRules own = new OwnRules(known ? listed("successful") : List.of());
     String window =
         recomputed
@@ -227,7 +228,9 @@ record Step(Tree report, Tree step) {
             "tpot",
             statistics("time_per_output_token_ms", 1),
             own.tpotMs,
-            "GuideLLM's TPOT includes TTFT, and weighs requests by their tokens; ours starts at the first token.")
+            versioned
+                ? "GuideLLM's TPOT includes TTFT, and weighs requests by their tokens; ours starts at the first token."
+                : "This GuideLLM divides by all tokens, the first too, and weighs requests by their tokens.")
         .latency(
             "itl",
             statistics("inter_token_latency_ms", 1),

@@ -6,6 +6,7 @@ import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import java.util.ArrayList;
@@ -30,7 +31,10 @@ public final class InferencePerfImporter implements Importer {
 
   @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return file.hasKeys("load_summary", "successes") || isPerRequest(file);
+    return (file.hasKeys("load_summary", "successes")
+            && file.mentions(
+                "\"schedule_delay\"", "\"throughput\"", "\"latency\"", "\"requested_rate\""))
+        || isPerRequest(file);
   }
 
   /** The summary of all stages is no operating point, and would count their work twice. */
@@ -46,6 +50,11 @@ public final class InferencePerfImporter implements Importer {
 
   @Override
   public void read(InputFile file, Intake intake) {
+    if (file.name().matches("adapter_.*_lifecycle_metrics\\.json")) {
+      throw new BadInputException(
+          file
+              + ": one adapter's share of the stages, and no run of its own; import the stage reports");
+    }
     Tree config = file.sibling("config.yaml").map(YamlFile::read).map(Tree::new).orElse(Tree.EMPTY);
     Contract shared =
         config

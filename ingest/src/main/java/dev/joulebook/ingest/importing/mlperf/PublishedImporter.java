@@ -86,8 +86,6 @@ public final class PublishedImporter implements Importer {
     } else {
       intake.eachRowOfSome(file, Sheet.byHeader(file, LAYOUT).orElseThrow(), visitor);
     }
-    int rows = seen.values().stream().mapToInt(Integer::intValue).sum();
-    intake.note("%s: %s for the published_results view".formatted(file, Words.count(rows, "row")));
   }
 
   private static PublishedResult result(Fields row, Map<String, Integer> seen) {

@@ -86,11 +86,13 @@ public final class NodeLogImporter implements Importer {
     }
     if (byFolder != null && byFolder != given) {
       intake.note(
-          "%s: its name suggests %s, and its node logs are taken as %s"
+          "%s: its node logs are taken as %s, %s"
               .formatted(
-                  file.path().resolveSibling(".").normalize(),
-                  byFolder.label(),
-                  requireNonNullElse(given, byFolder).label()));
+                  file.path().toAbsolutePath().normalize().getParent(),
+                  requireNonNullElse(given, byFolder).label(),
+                  given == null
+                      ? "by the folder's name"
+                      : "although the folder's name suggests " + byFolder.label()));
     }
     return given == null ? requireNonNull(byFolder) : given;
   }

@@ -72,10 +72,13 @@ public final class NvidiaSmi {
 
   static void refuseSnapshot(InputFile file, Sheet sheet) {
     List<String> meters = sheet.firstCells("meter");
-    if (!meters.isEmpty()
-        && file.head().size() < 100
-        && new HashSet<>(meters).size() == meters.size()
-        && !sheet.has("host")) {
+    List<String> hosts = sheet.firstCells("host");
+    long distinct =
+        IntStream.range(0, meters.size())
+            .mapToObj(i -> hosts.get(i) + " " + meters.get(i))
+            .distinct()
+            .count();
+    if (!meters.isEmpty() && file.head().size() < 100 && distinct == meters.size()) {
       throw new BadInputException(
           file
               + ": a snapshot, with one reading of each GPU and no time axis; log power with: "

@@ -98,6 +98,10 @@ public final class PowerTableImporter implements Importer {
               fields.required(name, fields::name);
             }
           }
+          // nvidia-smi has a hostname field, which most drivers leave as [N/A].
+          if (nvidiaSmi && String.valueOf(values.get("host")).startsWith("[")) {
+            values.remove("host");
+          }
           // A meter that reports nothing must still be seen, or the others would pass for the
           // whole.
           if (fields.raw("watts") == null && fields.raw("joules_total") == null) {

@@ -105,7 +105,7 @@ public final class AssignmentImporter implements Importer {
           file, sheet, (line, values) -> assignments.add(assignment(values, intake)));
     }
     assignments.forEach(intake::accept);
-    intake.note("%s: %s".formatted(file, Words.count(assignments.size(), "assignment")));
+
     noteLikelySlips(file, assignments, intake);
   }
 

@@ -71,7 +71,7 @@ public final class PointTableImporter implements Importer {
             "accuracy",
             "accuracy_pct",
             RATE,
-            "system_tps tps output_throughput output_tokens_per_second");
+            "system_tps tps output_tokens_per_second");
     Layout layout =
         new Layout(null).field("run", Quantity.TEXT, "").field("ttft", Quantity.NUMBER, "");
     for (String name : FIGURES) {

@@ -10,7 +10,6 @@ import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.Words;
 import dev.joulebook.model.event.EventReader;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -73,7 +72,7 @@ public final class UsageImporter implements Importer {
   public void read(InputFile file, Intake intake) {
     ZoneId zone = requireNonNullElse(intake.options().zone(), ZoneOffset.UTC);
     Sheet sheet = Sheet.byHeader(file, LAYOUT).orElseThrow();
-    long[] rows = {0};
+
     intake.eachRow(
         file,
         sheet,
@@ -87,8 +86,6 @@ public final class UsageImporter implements Importer {
           }
           values.put("type", "usage");
           intake.accept(EventReader.read(intake.fields(values)));
-          rows[0]++;
         });
-    intake.note("%s: %s of usage".formatted(file, Words.count(rows[0], "row")));
   }
 }

@@ -33,15 +33,26 @@ record InferenceXRow(Tree row, String run) {
     }
     // Across nodes, output is per decoding GPU; on one node, per GPU of the tensor-parallel group.
     Double decoding = row.figure("num_decode_gpu");
-    Double each = decoding != null ? decoding : row.figure("tp");
     Double all =
-        decoding != null
-            ? Double.valueOf(decoding + requireNonNullElse(row.figure("num_prefill_gpu"), 0.0))
-            : each;
+        decoding == null
+            ? row.figure("tp")
+            : Double.valueOf(decoding + requireNonNullElse(row.figure("num_prefill_gpu"), 0.0));
+    Double each = decoding != null && decoding > 0 ? decoding : all;
+    boolean otherSplits =
+        decoding == null
+            && Stream.of("pp", "pcp_size")
+                .map(row::figure)
+                .anyMatch(size -> size != null && size > 1);
     Double perGpu = row.figure("output_tput_per_gpu");
-    if (each == null || all == null || each < 1 || all > 1e6 || perGpu == null || perGpu < 0) {
+    if (otherSplits
+        || each == null
+        || all == null
+        || each < 1
+        || all > 1e6
+        || perGpu == null
+        || perGpu < 0) {
       throw new BadInputException(
-          "tput_per_gpu counts input too, and the output rate or the number of GPUs is missing; import the client's own result instead");
+          "tput_per_gpu counts input too, and the output rate or the number of GPUs is not given; import the client's own result instead");
     }
     String config =
         Stream.of("tp", "ep", "dp_attention", "spec_decoding", "num_prefill_gpu", "num_decode_gpu")
