@@ -25,7 +25,7 @@ class RealHistoryTest {
             "tokenizer.json",
             List.of(
                 Events.json(
-                    "{'version':'1.0','added_tokens':[],'model':{'type':'BPE','unk_token':'?','vocab':{'?':0},'merges':[]}}")));
+                    "'version':'1.0','added_tokens':[],'model':{'type':'BPE','unk_token':'?','vocab':{'?':0},'merges':[]}")));
     notes =
         product.run("import", Product.realData(""), "--tz", "UTC", "--tokenizer", tokenizer).err();
   }
