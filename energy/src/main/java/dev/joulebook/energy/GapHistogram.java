@@ -1,8 +1,9 @@
 package dev.joulebook.energy;
 
 import dev.joulebook.model.result.Latency;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
 
@@ -11,24 +12,48 @@ final class GapHistogram {
   private final Histogram micros = new Histogram(Integer.MAX_VALUE, 3);
   private long sumMicros;
 
+  /** Most gaps are counted here first, by their exact value, which is much the cheaper. */
+  private long[] shortGaps = {};
+
   void add(int[] gapsUs) {
-    for (int gap : gapsUs) {
-      micros.recordValue(gap);
-      sumMicros += gap;
+    if (shortGaps.length == 0) {
+      shortGaps = new long[1 << 16];
     }
+    long[] counts = shortGaps;
+    long sum = 0;
+    for (int gap : gapsUs) {
+      if (gap < counts.length) {
+        counts[gap]++;
+      } else {
+        micros.recordValue(gap);
+      }
+      sum += gap;
+    }
+    sumMicros += sum;
   }
 
   Latency latency() {
-    // One walk over the buckets serves every rank.
-    NavigableMap<Long, Double> msByLastRank = new TreeMap<>();
-    for (HistogramIterationValue bucket : micros.recordedValues()) {
-      msByLastRank.put(
-          bucket.getTotalCountToThisValue() - 1,
-          micros.medianEquivalentValue(bucket.getValueIteratedTo()) / 1e3);
+    for (int gap = 0; gap < shortGaps.length; gap++) {
+      if (shortGaps[gap] > 0) {
+        micros.recordValueWithCount(gap, shortGaps[gap]);
+      }
     }
+    shortGaps = new long[0];
+    // One walk over the buckets serves every rank.
+    LongStream.Builder lastRanks = LongStream.builder();
+    DoubleStream.Builder valuesMs = DoubleStream.builder();
+    for (HistogramIterationValue bucket : micros.recordedValues()) {
+      lastRanks.add(bucket.getTotalCountToThisValue() - 1);
+      valuesMs.add(micros.medianEquivalentValue(bucket.getValueIteratedTo()) / 1e3);
+    }
+    long[] ranks = lastRanks.build().toArray();
+    double[] ms = valuesMs.build().toArray();
     return Percentiles.latency(
         micros.getTotalCount(),
         sumMicros / 1e3,
-        rank -> msByLastRank.ceilingEntry(rank).getValue());
+        rank -> {
+          int found = Arrays.binarySearch(ranks, rank);
+          return ms[found >= 0 ? found : -found - 1];
+        });
   }
 }

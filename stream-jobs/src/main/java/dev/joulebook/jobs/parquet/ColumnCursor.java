@@ -11,8 +11,8 @@ import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
-/** Steps through one column of a row group, a row at a time. */
-final class ColumnCursor {
+/** Any column of any writer, through Parquet's own reader. */
+final class ColumnCursor implements Cursor {
   private final Column column;
   private final ColumnReader reader;
   private final int defined;
@@ -34,7 +34,8 @@ final class ColumnCursor {
     }
   }
 
-  @Nullable Object next() {
+  @Override
+  public @Nullable Object next() {
     if (reader.getCurrentDefinitionLevel() < defined) {
       advance();
       return null;

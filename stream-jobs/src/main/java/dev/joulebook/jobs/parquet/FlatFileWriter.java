@@ -72,7 +72,7 @@ final class FlatFileWriter implements Closeable {
   @Override
   public void close() throws IOException {
     endGroup();
-    file.end(Map.of());
+    file.end(Map.of(IntListPages.MARK, "1"));
   }
 
   private void endGroup() throws IOException {

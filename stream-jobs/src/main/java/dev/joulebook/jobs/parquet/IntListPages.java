@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * the statistics for every element, which for chunk gaps is most of an import's time.
  */
 final class IntListPages {
+  /** In the footer of a file whose lists were written here. */
+  static final String MARK = "joulebook.list-runs";
+
   private static final int PAGE_VALUES = 1 << 16;
 
   /** The list is there, it has an element, and the element is not null. */

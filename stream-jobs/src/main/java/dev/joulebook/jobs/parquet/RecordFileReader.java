@@ -15,6 +15,7 @@ import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +56,7 @@ public final class RecordFileReader<T extends Record> {
         reader.setRequestedSchema(schema);
         for (BlockMetaData group : reader.getRowGroups()) {
           try (PageReadStore pages = reader.readNextRowGroup()) {
-            read(
-                pages, withValues(schema, group), reader.getFileMetaData().getCreatedBy(), visitor);
+            read(pages, withValues(schema, group), reader.getFileMetaData(), visitor);
           }
         }
       } catch (IOException | ReflectiveOperationException | RuntimeException failure) {
@@ -81,17 +81,24 @@ public final class RecordFileReader<T extends Record> {
         schema.getFields().stream().filter(field -> !empty.contains(field.getName())).toList());
   }
 
-  private void read(PageReadStore pages, MessageType schema, String createdBy, Consumer<T> visitor)
+  private void read(PageReadStore pages, MessageType schema, FileMetaData file, Consumer<T> visitor)
       throws ReflectiveOperationException {
     ColumnReadStoreImpl store =
         new ColumnReadStoreImpl(
-            pages, new DummyRecordConverter(schema).getRootConverter(), schema, createdBy);
+            pages,
+            new DummyRecordConverter(schema).getRootConverter(),
+            schema,
+            file.getCreatedBy());
     List<String> names = columns.stream().map(Column::name).toList();
-    ColumnCursor[] cursors = new ColumnCursor[columns.size()];
+    Cursor[] cursors = new Cursor[columns.size()];
     for (ColumnDescriptor stored : schema.getColumns()) {
       int index = names.indexOf(stored.getPath()[0]);
       long values = pages.getPageReader(stored).getTotalValueCount();
-      cursors[index] = new ColumnCursor(columns.get(index), store.getColumnReader(stored), values);
+      cursors[index] =
+          stored.getMaxRepetitionLevel() > 0
+                  && file.getKeyValueMetaData().containsKey(IntListPages.MARK)
+              ? new IntListCursor(pages.getPageReader(stored))
+              : new ColumnCursor(columns.get(index), store.getColumnReader(stored), values);
     }
     @Nullable Object[] values = new Object[cursors.length];
     for (long row = 0; row < pages.getRowCount(); row++) {
