@@ -71,6 +71,7 @@ final class EmbeddedKafka implements Closeable {
 
   /** A broker whose data matters only while this command runs. */
   static EmbeddedKafka temporary(Path folder) throws IOException {
+    BrokerFailure.explainFor(folder, true);
     return new EmbeddedKafka(folder, LOOPBACK, LOOPBACK, freePort(), Map.of());
   }
 
@@ -97,6 +98,7 @@ final class EmbeddedKafka implements Closeable {
               .formatted(wanted, port));
     }
     Disk.replace(remembered, port + "\n");
+    BrokerFailure.explainFor(folder.resolve("kafka"), false);
     String bind = settings.listen().getHostAddress();
     bind = bind.contains(":") ? "[" + bind + "]" : bind;
     return new EmbeddedKafka(

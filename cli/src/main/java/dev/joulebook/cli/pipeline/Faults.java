@@ -11,6 +11,8 @@ import java.util.List;
 
 /** Any failure as one line. */
 public final class Faults {
+  static final String DISK_FULL = "the disk is full; free some space and run this again";
+
   private Faults() {}
 
   public static boolean isBadInput(Throwable failure) {
@@ -57,9 +59,7 @@ public final class Faults {
     } else if (root instanceof NoSuchFileException) {
       return message + ": no such file";
     }
-    return message.contains("No space left")
-        ? "the disk is full; free some space and run this again"
-        : message;
+    return message.contains("No space left") ? DISK_FULL : message;
   }
 
   private static List<Throwable> chain(Throwable failure) {
