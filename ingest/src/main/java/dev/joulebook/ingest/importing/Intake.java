@@ -128,7 +128,9 @@ public final class Intake {
             line.requireWhole();
             visitor.accept(line);
           } catch (BadInputException fault) {
-            reject(file, line, fault);
+            if (!line.isRemark()) {
+              reject(file, line, fault);
+            }
           }
         });
   }

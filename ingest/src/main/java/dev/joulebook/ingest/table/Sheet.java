@@ -10,6 +10,7 @@ import dev.joulebook.ingest.text.Stamps;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class Sheet {
   private static final Pattern WORD = Pattern.compile("\\p{L}{2}");
 
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
+  private static final Set<Quantity> MEASURED =
+      EnumSet.of(
+          Quantity.POWER, Quantity.ENERGY, Quantity.MONEY, Quantity.MILLIS, Quantity.SECONDS);
   private static final int FEWEST_TO_TELL_BY = 8;
 
   private final InputFile file;
@@ -159,9 +164,12 @@ public final class Sheet {
         file,
         line -> {
           try {
-            if (!furniture.contains(line.text()) && !line.text().startsWith("# ")) {
+            if (!furniture.contains(line.text()) && !line.isRemark()) {
               List<String> row = delimiter.split(line.requireWhole());
-              if (!row.stream().allMatch(String::isEmpty) && !cells.takeUnits(row)) {
+              if (!row.stream().allMatch(String::isEmpty)
+                  && !cells.takeUnits(row)
+                  && !isTotal(row)
+                  && !isSecondHeader(line, row)) {
                 requireWidth(row, line);
                 visitor.accept(line, row);
               }
@@ -170,6 +178,30 @@ public final class Sheet {
             faults.accept(line, fault);
           }
         });
+  }
+
+  /** A spreadsheet's last row, which adds up the others. */
+  private static boolean isTotal(List<String> row) {
+    String first = row.get(0);
+    return first.length() <= 12
+        && first.length() >= 5
+        && Character.isLetter(first.charAt(0))
+        && TOTAL.matcher(first).matches()
+        && row.stream()
+            .noneMatch(cell -> cell.matches("(?i)true|false|.*\\d[-:/]\\d.*|\\d{10,}.*"));
+  }
+
+  /** Units or explanations under the header, where they could scale none of the values. */
+  private boolean isSecondHeader(Line line, List<String> row) {
+    return line.number() == firstDataLine
+        && line.text().chars().noneMatch(Character::isDigit)
+        && header.sources().values().stream()
+            .anyMatch(source -> source.field().quantity() == Quantity.TIME)
+        && header.sources().values().stream()
+            .noneMatch(
+                source ->
+                    MEASURED.contains(source.field().quantity())
+                        && !Cells.cell(row, source).isEmpty());
   }
 
   private void requireWidth(List<String> cells, Line line) {

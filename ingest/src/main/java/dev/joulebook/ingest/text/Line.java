@@ -17,4 +17,9 @@ public record Line(long number, String text, boolean ended, boolean whole) {
     }
     return text;
   }
+
+  /** A comment, or the fence around text that was pasted from Markdown. */
+  public boolean isRemark() {
+    return text.startsWith("# ") || text.startsWith("// ") || text.startsWith("```");
+  }
 }

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.text;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.joulebook.model.BadInputException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -49,9 +51,22 @@ public final class YamlFile {
     }
   }
 
-  /** Undoes what word processors do to text: curled quotes around a value, and no-break spaces. */
+  /**
+   * Undoes what editors do to text: curled quotes around a value, no-break spaces, and tabs to
+   * indent.
+   */
   private static String asTyped(String text) {
-    return CURLED.matcher(text.replace('\u00A0', ' ')).replaceAll("'$1'");
+    // Beside spaces, a tab's width would be a guess.
+    String indented =
+        text.contains("\n ")
+            ? text
+            : text.lines()
+                .map(
+                    line ->
+                        " ".repeat(2 * (int) line.chars().takeWhile(mark -> mark == '\t').count())
+                            + line.replaceFirst("^\t+", ""))
+                .collect(joining("\n", "", "\n"));
+    return CURLED.matcher(indented.replace('\u00A0', ' ')).replaceAll("'$1'");
   }
 
   public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {

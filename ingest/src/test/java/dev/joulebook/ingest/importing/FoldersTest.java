@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
 import java.io.IOException;
@@ -123,6 +124,23 @@ class FoldersTest {
     assertThat(imports.all(Verdict.class))
         .extracting(Verdict::task, Verdict::passed)
         .containsExactly(tuple("a", true), tuple("a", false), tuple("b", true));
+  }
+
+  @Test
+  void whatSurroundsATableOrItsEventsIsNoBadLine() {
+    imports.load(
+        "a.csv",
+        "```\nid,sent_at,ended_at,output_tokens\n,s,s,tokens\na,1772445600,1772445601,5\nTotal,,,5\n```\n");
+    imports.load(
+        "b.jsonl",
+        "// by hand\n{'type':'request','run':'b','id':'a','sent_at':1772445600,'ended_at':1772445601}\n");
+    assertThat(imports.all(Request.class)).hasSize(2);
+    assertThat(imports.all(Reject.class)).isEmpty();
+    assertThat(
+            Settings.load(imports.write("tabs.yaml", "prices:\n\tpue: 1.2\n"), null)
+                .contract()
+                .byLabel())
+        .containsEntry("pue", 1.2);
   }
 
   @Test

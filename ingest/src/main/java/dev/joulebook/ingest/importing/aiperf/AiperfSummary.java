@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.importing.audit.Statistic;
 import dev.joulebook.ingest.importing.audit.ToolFigures;
+import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -128,9 +131,11 @@ record AiperfSummary(Tree summary) {
 
   private ToolFigures.Statistics statistics(String name) {
     Tree metric = metric(name);
-    boolean inMillis = requireNonNullElse(metric.text("unit"), "ms").equals("ms");
+    String unit = requireNonNullElse(metric.text("unit"), "ms").toLowerCase(Locale.ROOT);
+    BigDecimal millisPerUnit = Quantity.MILLIS.hasUnit(unit) ? Quantity.MILLIS.factor(unit) : null;
     return statistic ->
-        inMillis ? metric.figure(statistic == Statistic.MEAN ? "avg" : statistic.label()) : null;
+        ToolFigures.times(
+            metric.figure(statistic == Statistic.MEAN ? "avg" : statistic.label()), millisPerUnit);
   }
 
   /** The earliest versions nest their metrics. */

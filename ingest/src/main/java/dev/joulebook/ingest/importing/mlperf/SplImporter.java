@@ -19,16 +19,18 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.format.ResolverStyle;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The log of MLPerf's wall meter, {@code spl.txt}, without its run. */
 public final class SplImporter implements Importer {
   private static final Pattern READING =
-      Pattern.compile("Time,\\d\\d-\\d\\d-\\d{4} [^,]*,Watts,.*");
+      Pattern.compile("Time\\W{1,4}\\d\\d-\\d\\d-\\d{4} [\\d:.]*\\W{1,4}Watts\\W.*");
   private static final DateTimeFormatter UTC_TIME =
       DateTimeFormatter.ofPattern("MM-dd-uuuu HH:mm:ss.SSS", Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
@@ -45,7 +47,8 @@ public final class SplImporter implements Importer {
 
   @Override
   public boolean recognises(InputFile file, ImportOptions options) {
-    return file.head().stream().anyMatch(line -> READING.matcher(line.text()).matches());
+    return file.head().stream()
+        .anyMatch(line -> READING.matcher(line.text().replaceFirst("^\"", "")).matches());
   }
 
   @Override
@@ -72,18 +75,27 @@ public final class SplImporter implements Importer {
 
   /** The first watts are the total; the channels after them are its parts. */
   static Optional<PowerSample> sample(Line line, String meter, Boundary boundary) {
-    List<String> cells = Delimiter.COMMA.split(line.text());
+    // A spreadsheet may have saved it with a delimiter of its own.
+    List<String> cells =
+        Arrays.stream(Delimiter.values())
+            .map(delimiter -> delimiter.splitLeniently(line.text()))
+            .filter(row -> row.size() > 2 && row.get(0).equals("Time"))
+            .findFirst()
+            .orElse(List.of());
     if (cells.size() > 2 && cells.get(2).matches("NOTICE|WARNING|ERROR")) {
       return Optional.empty();
     }
-    if (cells.size() < 5 || !cells.get(0).equals("Time") || !cells.get(2).equals("Watts")) {
+    if (cells.size() < 5 || !cells.get(2).equals("Watts")) {
       throw new BadInputException(
           BadInputException.Code.MALFORMED,
           "not a whole reading such as Time,...,Watts,...; delete the line");
     }
     Fields fields = new Fields(Map.of("Watts", cells.get(3)), null);
     // With several analysers, the total is summed even when one of them failed.
-    boolean partial = line.text().contains("Analyzer") && line.text().contains("Watts,-");
+    boolean partial =
+        line.text().contains("Analyzer")
+            && IntStream.range(1, cells.size())
+                .anyMatch(i -> cells.get(i - 1).equals("Watts") && cells.get(i).startsWith("-"));
     double watts = partial ? -1 : fields.required("Watts", fields::reading);
     return Optional.of(
         new PowerSample(Intake.UNNAMED, meter, boundary, time(cells.get(1)), watts, null, null, 0));

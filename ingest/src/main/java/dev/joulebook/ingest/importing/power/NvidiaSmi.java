@@ -39,7 +39,7 @@ public final class NvidiaSmi {
             .filter(line -> line.ended() && isRow(line))
             .map(line -> Delimiter.COMMA.splitLeniently(line.text()))
             .toList();
-    if (rows.isEmpty() || !isRow(file.head().get(0))) {
+    if (rows.isEmpty() || file.mentions("power.")) {
       return List.of();
     }
     List<String> names = new ArrayList<>();
