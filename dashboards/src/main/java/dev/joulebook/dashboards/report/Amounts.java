@@ -33,9 +33,15 @@ final class Amounts {
     return Math.abs(value) >= 99.95 ? whole(value) : threeDigits(value).toPlainString();
   }
 
-  /** A setting or a count, without the zeros that a measurement would have. */
+  /** To four digits, without the zeros that a measurement would have. */
   static String exact(@Nullable Double value) {
     return value == null ? UNKNOWN : Numbers.rounded(value);
+  }
+
+  /** A value that someone chose, with every digit. */
+  static String setting(Number value) {
+    BigDecimal number = new BigDecimal(value.toString()).stripTrailingZeros();
+    return String.format(Locale.ROOT, "%,." + Math.max(0, number.scale()) + "f", number);
   }
 
   static String whole(@Nullable Number value) {

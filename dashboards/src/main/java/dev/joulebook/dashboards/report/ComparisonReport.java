@@ -93,7 +93,7 @@ public final class ComparisonReport {
     new CurveCharts(points, point -> "A".equals(point.text("side")) ? "A: " + a : "B: " + b)
         .addTo(page);
     Section scorecard = page.section("Scorecard").table(Grid.of(answer.part("scorecard").shown()));
-    answer.notes().forEach(scorecard::note);
+    scorecard.notesOf(answer);
     page.section("Points that were not compared").table(Grid.of(answer.part("points").shown()));
     evidence.addTo(page);
     Map<String, String> method = CurvesReport.method();
@@ -172,7 +172,7 @@ public final class ComparisonReport {
     String what =
         noun + (unit.contains(" at ") ? " " + boundary(unit.replaceFirst(".* at ", "")) : "");
     return "parity".equals(row.text("verdict"))
-        ? "the same " + what
+        ? "no clear difference in " + what
         : "%s%% %s %s"
             .formatted(
                 Math.abs(change) < 10

@@ -18,11 +18,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +33,7 @@ final class CurveCharts {
   private static final String TOKENS = "output tokens a second";
 
   private final List<Fields> points;
+  private final Objective slo;
   private final Map<String, List<Fields>> lines;
 
   CurveCharts(List<Fields> all, Function<Fields, String> name) {
@@ -43,6 +42,7 @@ final class CurveCharts {
             .filter(point -> !Objects.equals(point.truth("complete"), false))
             .sorted(Comparator.comparingDouble(CurveCharts::place))
             .toList();
+    slo = new Objective(points);
     lines = points.stream().collect(Collectors.groupingBy(name, TreeMap::new, Collectors.toList()));
   }
 
@@ -56,7 +56,7 @@ final class CurveCharts {
                 point -> true)
             .axis("x", "tokens a second for each user")
             .axis("y", TOKENS);
-    limit(PER_USER)
+    slo.limit(PER_USER)
         .ifPresent(floor -> tradeOff.floor("x", floor, "SLO: " + exact(floor) + " tokens/s"));
     // Points that did different work do not compete.
     boolean alike =
@@ -66,9 +66,9 @@ final class CurveCharts {
 
     List<Chart> speeds = new ArrayList<>(List.of(tradeOff, latency("Time to first token", "ttft")));
     // Each limit of the SLO gets a chart, so that the reader sees which one a point missed.
-    limit("tpot_ms")
+    slo.limit("tpot_ms")
         .ifPresent(unused -> speeds.add(latency("Time for each further token", "tpot")));
-    limit("e2e_ms").ifPresent(unused -> speeds.add(latency("Time for a whole answer", "e2e")));
+    slo.limit("e2e_ms").ifPresent(unused -> speeds.add(latency("Time for a whole answer", "e2e")));
     page.section("Speed as load rises")
         .charts(speeds.toArray(Chart[]::new))
         .note(
@@ -111,7 +111,7 @@ final class CurveCharts {
         chart(title, "Down and to the right is better.", THROUGHPUT, figure, point -> true)
             .axis("x", TOKENS)
             .axisFor("y", "p95, in ms", means(figure));
-    limit(name + "_ms")
+    slo.limit(name + "_ms")
         .ifPresent(ceiling -> chart.ceiling("y", ceiling, "SLO: " + exact(ceiling) + " ms"));
     return chart;
   }
@@ -192,22 +192,6 @@ final class CurveCharts {
                                 && other.get(1) >= one.get(1)))
         .sorted(Comparator.comparing(place -> place.get(0)))
         .toList();
-  }
-
-  /** A limit is drawn only if every point was judged by it. */
-  private Optional<Double> limit(String name) {
-    Pattern term = Pattern.compile("(?:^|, )" + name + "=([\\d.e+-]+)");
-    List<Optional<Double>> limits =
-        values("limits").stream()
-            .map(
-                text ->
-                    term.matcher(text)
-                        .results()
-                        .findFirst()
-                        .map(found -> Double.valueOf(found.group(1))))
-            .distinct()
-            .toList();
-    return limits.size() == 1 ? limits.get(0) : Optional.empty();
   }
 
   private List<Double> means(String figure) {

@@ -2,7 +2,6 @@ package dev.joulebook.dashboards.report;
 
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
-import static dev.joulebook.dashboards.report.Amounts.exact;
 import static dev.joulebook.dashboards.report.Amounts.millis;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.percent;
@@ -23,7 +22,6 @@ import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +31,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Curves: which measured point serves best within the SLO. */
@@ -106,7 +103,7 @@ public final class CurvesReport {
     List<Fields> frugal = titled("most frugal");
     List<Fields> fastest = titled("fastest");
     page.say(sentence(cheapest, frugal, fastest));
-    page.say(margin(cheapest) + context());
+    page.say(margin(cheapest) + new Objective(points).inWords());
     evidence.warn(page);
     cheapest.stream()
         .findFirst()
@@ -153,8 +150,7 @@ public final class CurvesReport {
                   point -> energy(point.number(ENERGY + "_mean"))));
     }
     new CurveCharts(points, this::name).addTo(page);
-    Section table = page.section("Every point").table(table());
-    answer.notes().stream().filter(note -> !note.startsWith("Simulated")).forEach(table::note);
+    page.section("Every point").table(table()).notesOf(answer);
     page.section("Repetitions").table(Grid.of(answer.part("repetitions").shown()));
   }
 
@@ -208,48 +204,6 @@ public final class CurvesReport {
         .filter(
             point -> among.test(point) && isEligible(point) && point.raw(figure + "_mean") != null)
         .min(Comparator.comparing(point -> point.required(figure + "_mean", point::number)));
-  }
-
-  private String context() {
-    List<String> limits =
-        points.stream()
-            .map(point -> requireNonNullElse(point.text("limits"), ""))
-            .distinct()
-            .toList();
-    if (limits.size() > 1 || limits.contains("mixed")) {
-      return "These runs declare different service-level objectives (SLOs), so their successes are not comparable.";
-    }
-    Map<String, String> terms = new LinkedHashMap<>();
-    Pattern.compile("(\\w+)=([\\d.e+-]+)")
-        .matcher(String.join("", limits))
-        .results()
-        .forEach(term -> terms.put(term.group(1), term.group(2)));
-    String share = exact(100 * Double.parseDouble(terms.getOrDefault("attainment", "0.99"))) + "%";
-    List<String> wants = new ArrayList<>();
-    terms.forEach(
-        (name, value) -> {
-          String amount = exact(Double.valueOf(value));
-          switch (name) {
-            case "ttft_ms" -> wants.add("begin within " + amount + "\u00a0ms");
-            case "tpot_ms" -> wants.add("take at most " + amount + "\u00a0ms a token");
-            case "e2e_ms" -> wants.add("end within " + amount + "\u00a0ms");
-            default -> {}
-          }
-        });
-    return "The service-level objective (SLO) is that %s of answers %s%s%s. Energy and cost include the attempts that failed."
-        .formatted(
-            share,
-            wants.isEmpty() ? "come without error" : String.join(" and ", wants),
-            terms.containsKey("tokens_per_s_per_user")
-                ? ", at "
-                    + exact(Double.valueOf(terms.get("tokens_per_s_per_user")))
-                    + " tokens a second for each user"
-                : "",
-            terms.containsKey("task_ms")
-                ? ", and that a task ends within "
-                    + exact(Double.valueOf(terms.get("task_ms")))
-                    + "\u00a0ms"
-                : "");
   }
 
   /**

@@ -8,7 +8,6 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.warehouse.Database;
-import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -125,7 +124,7 @@ final class Evidence {
     } else if (value instanceof List<?> list) {
       return Words.some(list.stream().map(String::valueOf).toList());
     } else if (value instanceof Double number) {
-      return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+      return Amounts.setting(number);
     }
     return ContractKey.named(key).kind() == ValueKind.TIME
         ? Amounts.time(value.toString())

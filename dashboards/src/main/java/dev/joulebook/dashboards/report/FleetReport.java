@@ -15,32 +15,26 @@ import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.dashboards.report.Chart.Kind;
-import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.fleet.Grouping;
 import dev.joulebook.warehouse.fleet.Period;
 import dev.joulebook.warehouse.fleet.Statement;
-import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet's statement for a period: what it cost, and who held it. */
 public final class FleetReport {
-  private static final double WELL_METERED = 0.95;
-  private static final int MOST_BARS = 15;
+  static final double WELL_METERED = 0.95;
 
   private final Statement byTeam;
   private final List<Fields> totals;
@@ -70,12 +64,20 @@ public final class FleetReport {
     if (report.isSimulated()) {
       page.warnOfSimulation();
     }
+    if (report.totals.stream()
+        .anyMatch(total -> requireNonNullElse(total.number("coverage"), 1.0) < WELL_METERED)) {
+      page.warn(
+          "Not all was metered.",
+          "Energy, electricity and emissions are too low by what was missed; see Notes.");
+    }
     report.figures(page);
     report
         .teams(page.section("By team"))
         .table(report.table("Team", report.byTeam.rows().named(), true));
-    report.days(
-        page.section("By day"), Statement.of(database, period, Grouping.DAY, at).rows().named());
+    new FleetCharts(report.totals, report.boundary)
+        .days(
+            page.section("By day"),
+            Statement.of(database, period, Grouping.DAY, at).rows().named());
     page.section("What a token cost in production")
         .table(report.tokens())
         .note(
@@ -159,31 +161,7 @@ public final class FleetReport {
   }
 
   Section teams(Section section) {
-    List<Chart> charts = new ArrayList<>();
-    List<Fields> rows = dearestFirst(byTeam.rows().named());
-    for (Fields total : totals) {
-      String currency = total.text("currency");
-      List<Fields> priced =
-          rows.stream()
-              .filter(
-                  row ->
-                      row.raw("total_cost") != null
-                          && Objects.equals(row.text("currency"), currency))
-              .toList();
-      Function<Fields, String> label = row -> money(row.number("total_cost"), currency);
-      charts.add(
-          bars("Cost" + (currency == null ? "" : " in " + currency), priced)
-              .series("Accelerators", 0, marks(priced, "accelerator_cost", label))
-              .series("Electricity", 4, marks(priced, "energy_cost", label)));
-    }
-    List<Fields> metered = rows.stream().filter(row -> row.raw("energy_kwh") != null).toList();
-    charts.add(
-        bars("Energy " + boundary + ", in kWh", metered)
-            .series(
-                "Energy",
-                2,
-                marks(metered, "energy_kwh", row -> with(row.number("energy_kwh"), "kWh"))));
-    return section.charts(charts.toArray(Chart[]::new));
+    return new FleetCharts(totals, boundary).teams(section, dearestFirst(byTeam.rows().named()));
   }
 
   private void figures(Page page) {
@@ -198,7 +176,22 @@ public final class FleetReport {
                   money(total.number("energy_cost"), currency)));
     }
     page.figure("Accelerator-hours", whole(sum("accelerator_hours")), "held by teams");
-    page.figure("Energy " + boundary, energy(times(sum("energy_kwh"), 1000)), "metered time only");
+    page.figure(
+        "Energy " + boundary,
+        energy(times(sum("energy_kwh"), 1000)),
+        totals.stream()
+            .map(total -> total.number("coverage"))
+            .filter(Objects::nonNull)
+            .min(Double::compare)
+            .map(
+                share ->
+                    share > 1 - 1e-9
+                        ? "metered throughout"
+                        : "metered "
+                            + (totals.size() > 1 ? "at least " : "")
+                            + percent(share)
+                            + " of the time")
+            .orElse("not metered"));
     page.figure(
         "Emissions",
         with(sum("co2e_kg"), "kg"),
@@ -207,98 +200,17 @@ public final class FleetReport {
             : "CO₂e, where a grid intensity is set");
   }
 
-  private Chart bars(String title, List<Fields> rows) {
-    return new Chart(
-            Kind.BARS,
-            title,
-            rows.size() > MOST_BARS
-                ? "The " + MOST_BARS + " that cost most; the table has all."
-                : "")
-        .axis("y", "")
-        .categories(rows.stream().limit(MOST_BARS).map(FleetReport::name).toList());
-  }
-
-  private static List<Mark> marks(
-      List<Fields> rows, String column, Function<Fields, String> label) {
-    return IntStream.range(0, Math.min(MOST_BARS, rows.size()))
-        .mapToObj(
-            i ->
-                new Mark(
-                        i,
-                        rows.get(i).number(column),
-                        name(rows.get(i))
-                            + "\n"
-                            + (column.endsWith("cost")
-                                ? cents(rows.get(i).number(column), rows.get(i).text("currency"))
-                                    + " of "
-                                : "")
-                            + label.apply(rows.get(i)))
-                    .labelled(label.apply(rows.get(i))))
-        .toList();
-  }
-
-  private void days(Section section, List<Fields> rows) {
-    List<String> days = rows.stream().map(FleetReport::name).distinct().toList();
-    List<String> labels =
-        days.stream()
-            .map(
-                day ->
-                    LocalDate.parse(day)
-                        .format(DateTimeFormatter.ofPattern("d MMM", Locale.ENGLISH)))
-            .toList();
-    List<Chart> charts = new ArrayList<>();
-    for (Fields total : totals) {
-      String currency = total.text("currency");
-      charts.add(
-          new Chart(Kind.COLUMNS, "Cost a day", "")
-              .axis("y", requireNonNullElse(currency, "no currency set"))
-              .categories(labels)
-              .series(
-                  "Cost a day",
-                  0,
-                  rows.stream()
-                      .filter(row -> Objects.equals(row.text("currency"), currency))
-                      .map(
-                          row ->
-                              new Mark(
-                                  days.indexOf(name(row)),
-                                  row.number("total_cost"),
-                                  name(row) + "\n" + cents(row.number("total_cost"), currency)))
-                      .toList()));
-    }
-    // A day has a row for each currency, and one for what nobody pays for.
-    List<Mark> energy = new ArrayList<>();
-    for (String day : days) {
-      List<Fields> own = rows.stream().filter(row -> name(row).equals(day)).toList();
-      Double kwh = sum(own, "energy_kwh");
-      energy.add(
-          new Mark(energy.size(), kwh, day + "\n" + with(kwh, "kWh"))
-              .hollow(
-                  own.stream()
-                      .anyMatch(
-                          row ->
-                              row.raw("total_cost") != null
-                                  && requireNonNullElse(row.number("coverage"), 0.0)
-                                      < WELL_METERED)));
-    }
-    String title = "Energy a day " + boundary;
-    charts.add(
-        new Chart(Kind.COLUMNS, title, "")
-            .axis("y", "kWh")
-            .categories(labels)
-            .series(title, 2, energy)
-            .hollowMeans("Priced hardware was metered under 95% of the time"));
-    section.charts(charts.toArray(Chart[]::new));
-  }
-
   private Grid<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
-    List<Fields> sums = withTotals ? totals : List.of();
+    List<Fields> sums = withTotals ? sums() : List.of();
     return new Grid<>(Stream.concat(dearestFirst(rows).stream(), sums.stream()).toList())
         .text(
             heading,
             row ->
                 !sums.contains(row)
                     ? name(row)
+                        + (row.raw("name") == null && row.raw("total_cost") == null
+                            ? ", no price"
+                            : "")
                     : sums.size() == 1
                         ? "Total"
                         : "Total, "
@@ -306,12 +218,32 @@ public final class FleetReport {
         .text("For the month", row -> row.text("for_month"))
         .number("Accelerator-hours", row -> whole(row.number("accelerator_hours")))
         .number("kWh " + boundary, row -> plain(row.number("energy_kwh")))
-        .number("Time metered", row -> percent(row.number("coverage")))
+        .number(
+            "Time metered",
+            row -> row.names().contains("coverage") ? percent(row.number("coverage")) : "")
         .number("kg CO₂e", row -> plain(row.number("co2e_kg")))
         .number("Accelerators", row -> cents(row.number("accelerator_cost"), row.text("currency")))
         .number("Electricity", row -> cents(row.number("energy_cost"), row.text("currency")))
         .number("Total cost", row -> cents(row.number("total_cost"), row.text("currency")))
         .marking(sums::contains);
+  }
+
+  /**
+   * One total, unless there are several currencies: what has no price then adds only to the
+   * quantities.
+   */
+  private List<Fields> sums() {
+    if (totals.size() == 1 || costs().size() != 1) {
+      return totals;
+    }
+    Map<String, @Nullable Object> all = new HashMap<>();
+    totals.stream()
+        .filter(total -> total.raw("total_cost") != null)
+        .forEach(total -> total.names().forEach(name -> all.put(name, total.raw(name))));
+    List.of("accelerator_hours", "energy_kwh", "co2e_kg")
+        .forEach(quantity -> all.put(quantity, sum(quantity)));
+    all.remove("coverage");
+    return List.of(new Fields(all, null));
   }
 
   private Grid<Fields> tokens() {
@@ -347,7 +279,7 @@ public final class FleetReport {
     return sum(totals, column);
   }
 
-  private static @Nullable Double sum(List<Fields> rows, String column) {
+  static @Nullable Double sum(List<Fields> rows, String column) {
     return rows.stream()
         .map(row -> row.number(column))
         .filter(Objects::nonNull)
@@ -365,7 +297,7 @@ public final class FleetReport {
         .toList();
   }
 
-  private static String name(Fields row) {
+  static String name(Fields row) {
     return requireNonNullElse(row.text("name"), "(not named)");
   }
 }

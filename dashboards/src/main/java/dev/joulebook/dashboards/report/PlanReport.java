@@ -3,10 +3,9 @@ package dev.joulebook.dashboards.report;
 import static dev.joulebook.dashboards.report.Amounts.exact;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.percent;
-import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
+import static dev.joulebook.dashboards.report.Amounts.setting;
 import static dev.joulebook.dashboards.report.Amounts.whole;
-import static dev.joulebook.dashboards.report.Amounts.with;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -17,15 +16,17 @@ import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.warehouse.Database;
-import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A capacity plan: what to run on, and what it will cost. */
 public final class PlanReport {
+  private static final String RULED_OUT = "Cheaper, but ruled out: see Why";
+
   private final Answer answer;
   private final List<Fields> candidates;
   private final @Nullable String currency;
@@ -40,7 +41,7 @@ public final class PlanReport {
   public static Page of(Database database, String subject, Map<String, Object> plan) {
     Answer answer = PlanAnswer.of(database, subject, plan);
     PlanReport report = new PlanReport(answer);
-    Page page = new Page("Capacity plan", subject);
+    Page page = new Page("Capacity plan", report.demand() + " (" + subject + ")");
     Evidence evidence = new Evidence(database, report.runs(database));
     report.candidates.stream()
         .filter(row -> "chosen".equals(row.text("status")))
@@ -52,11 +53,12 @@ public final class PlanReport {
     page.section("What each candidate costs")
         .charts(report.monthly(), report.growth())
         .table(report.table());
-    Section reasons = page.section("Why").table(Grid.of(answer.part("outcome").shown()));
-    answer.notes().forEach(reasons::note);
+    page.section("Why").table(Grid.of(answer.part("outcome").shown())).notesOf(answer);
     page.section("What each candidate is").table(Grid.of(answer.part("candidates").shown()));
     page.section("What each candidate needs").table(Grid.of(answer.part("size").shown()));
-    page.section("As traffic grows").table(Grid.of(answer.part("traffic").shown()));
+    page.section("As traffic grows")
+        .table(Grid.of(answer.part("traffic").shown()))
+        .note("Costs are in " + report.currency + ".");
     page.section("Assumptions").terms(assumed(plan));
     evidence.addTo(page);
     Map<String, String> method = new LinkedHashMap<>();
@@ -72,6 +74,14 @@ public final class PlanReport {
     method.putAll(Evidence.method());
     page.section("Method").terms(method);
     return page;
+  }
+
+  private String demand() {
+    Fields any = candidates.get(0);
+    return "Serving a peak of %s %s"
+        .formatted(
+            exact(any.number("target_demand")),
+            any.required("demand_unit", any::text).replace("_per_s", " a second"));
   }
 
   private void open(Page page, Fields best) {
@@ -101,7 +111,7 @@ public final class PlanReport {
       if (requireNonNullElse(best.number("migration_cost"), 0.0) > 0) {
         page.figure(
             "Payback",
-            with(best.number("payback_months"), "months"),
+            months(best),
             "on a migration of " + money(best.number("migration_cost"), currency));
       }
     }
@@ -125,6 +135,7 @@ public final class PlanReport {
         candidates.stream().filter(row -> row.raw("monthly_cost") != null).toList();
     Chart chart =
         new Chart(Kind.BARS, "Cost a month", "Outages included; migration is not.")
+            .hollowMeans(RULED_OUT)
             .axis("y", "")
             .categories(priced.stream().map(PlanReport::name).toList());
     for (int i = 0; i < priced.size(); i++) {
@@ -138,7 +149,8 @@ public final class PlanReport {
                       i,
                       row.number("monthly_cost"),
                       name(row) + "\n" + cost + "\n" + row.text("reason"))
-                  .labelled(cost)));
+                  .labelled(cost)
+                  .hollow(isCheaperButRuledOut(row, candidates))));
     }
     return chart;
   }
@@ -151,7 +163,7 @@ public final class PlanReport {
                 "Each candidate is sized again for each multiple.")
             .axis("x", "multiple of the planned traffic")
             .axis("y", requireNonNullElse(currency, ""))
-            .hollowMeans("Over its power budget");
+            .hollowMeans(RULED_OUT);
     List<Fields> growing = answer.part("traffic").rows().named();
     int slot = 0;
     for (Fields candidate :
@@ -172,8 +184,7 @@ public final class PlanReport {
                                       exact(row.number("traffic")),
                                       money(row.number("monthly_cost"), currency),
                                       row.text("reason")))
-                          .hollow(
-                              row.required("reason", row::text).contains("the power budget is")))
+                          .hollow(isCheaperButRuledOut(row, growing)))
               .toList());
     }
     return chart;
@@ -193,8 +204,7 @@ public final class PlanReport {
             row -> isCurrent(row) ? "" : money(row.number("monthly_saving"), currency))
         .number(
             "Migration", row -> isCurrent(row) ? "" : money(row.number("migration_cost"), currency))
-        .number(
-            "Payback in months", row -> isCurrent(row) ? "" : plain(row.number("payback_months")))
+        .number("Payback", row -> isCurrent(row) ? "" : months(row))
         .text("Risk", row -> row.text("risk"))
         .marking(row -> "chosen".equals(row.text("status")));
   }
@@ -236,21 +246,39 @@ public final class PlanReport {
   private static String spelled(@Nullable Object value) {
     if (value instanceof Map<?, ?> keys) {
       return keys.entrySet().stream()
+          .filter(each -> !Objects.equals(each.getValue(), false))
           .map(
               each ->
-                  each.getKey()
+                  each.getKey().toString().replace('_', ' ')
                       + (each.getValue() instanceof Map || each.getValue() instanceof List
                               ? " (%s)"
-                              : " %s")
+                              : ": %s")
                           .formatted(spelled(each.getValue())))
-          .collect(joining(", "));
+          .collect(joining(" · "));
     }
-    if (value instanceof Double number) {
-      return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+    if (value instanceof Number number) {
+      return setting(number);
     }
     return value instanceof List<?> list
         ? list.stream().map(PlanReport::spelled).collect(joining("; "))
         : value == null ? "not set" : value.toString();
+  }
+
+  private static String months(Fields row) {
+    Double months = row.number("payback_months");
+    return months == null ? Amounts.UNKNOWN : String.format(Locale.ROOT, "%,.1f months", months);
+  }
+
+  /** Lest the reader wonder why the lowest figure was not chosen. */
+  private static boolean isCheaperButRuledOut(Fields row, List<Fields> all) {
+    return row.raw("monthly_cost") != null
+        && all.stream()
+            .anyMatch(
+                other ->
+                    "chosen".equals(other.text("status"))
+                        && Objects.equals(other.raw("traffic"), row.raw("traffic"))
+                        && other.required("monthly_cost", other::number)
+                            > row.required("monthly_cost", row::number));
   }
 
   private static boolean isCurrent(Fields row) {

@@ -11,12 +11,10 @@ import static dev.joulebook.dashboards.report.Amounts.range;
 import static dev.joulebook.dashboards.report.Amounts.ratio;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
 import static dev.joulebook.dashboards.report.Amounts.time;
+import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.dashboards.report.Chart.Kind;
-import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.Database;
@@ -81,7 +79,8 @@ public final class RunReport {
     evidence.warn(page);
     if (!point.names().isEmpty()) {
       figures(page);
-      course(page.section("How the run went"));
+      new RunCharts(contract, point, rows("timeline", "offset_s"))
+          .addTo(page.section("How the run went"));
       latencies(page.section("Latency"));
       energyByBoundary(page.section("Energy"));
       uses(page.section("Where the energy went"));
@@ -105,15 +104,18 @@ public final class RunReport {
       return "No task succeeded, so there is no energy or cost per success.";
     }
     List<String> spent = new ArrayList<>();
+    Double each = cost.number("cost_per_successful_task");
+    // A fraction of a cent is hard to read.
+    int tasks = each != null && each > 0 && each < 0.01 ? 1000 : 1;
     if (headline.raw("boundary") != null) {
       spent.add(
           "took %s %s"
               .formatted(
-                  energy(headline.number("wh_per_successful_task")),
+                  energy(times(headline.number("wh_per_successful_task"), tasks)),
                   boundary(headline.text("boundary"))));
     }
-    if (cost.raw("cost_per_successful_task") != null) {
-      spent.add("cost " + money(cost.number("cost_per_successful_task"), currency));
+    if (each != null) {
+      spent.add("cost " + money(each * tasks, currency));
     }
     String verdict =
         point.raw("meets_slo") == null || !hasLimits()
@@ -122,7 +124,10 @@ public final class RunReport {
                 ? " The run met its SLO."
                 : " The run missed its SLO.";
     if (!spent.isEmpty()) {
-      return "A successful task " + String.join(" and ", spent) + "." + verdict;
+      return (tasks == 1 ? "A successful task " : "A thousand successful tasks ")
+          + String.join(" and ", spent)
+          + "."
+          + verdict;
     }
     return (point.raw("output_tokens_per_s") == null
             ? "The run's throughput is unknown"
@@ -188,8 +193,11 @@ public final class RunReport {
         percent(ratio(point.number("successful_tasks"), point.number("tasks"))),
         point.raw("successful_tasks") == null
             ? "the source does not say"
-            : "%s of %s"
-                .formatted(whole(point.number("successful_tasks")), whole(point.number("tasks"))));
+            : "%s of %s, in %s attempts"
+                .formatted(
+                    whole(point.number("successful_tasks")),
+                    whole(point.number("tasks")),
+                    whole(point.number("attempts"))));
     page.figure(
         "Output tokens a second",
         plain(point.number("output_tokens_per_s")),
@@ -202,59 +210,6 @@ public final class RunReport {
         contract.raw("slo_ttft_ms") == null
             ? ""
             : "the limit is " + exact(contract.number("slo_ttft_ms")) + " ms");
-  }
-
-  private void course(Section section) {
-    List<Fields> slices = rows("timeline", "offset_s");
-    Chart power = timeline("Power", "Boundaries nest: the outer ones include the inner.", "watts");
-    int slot = 0;
-    for (String name : List.of("wall", "node_dc", "module", "gpu", "cpu")) {
-      if (slices.stream().anyMatch(slice -> slice.raw(name + "_watts") != null)) {
-        add(power, slices, name + "_watts", sentence(boundary(name)), "W", slot++);
-      }
-    }
-    Chart throughput =
-        timeline("Throughput", "Output tokens of answered requests.", "tokens a second");
-    add(throughput, slices, "output_tokens_per_s", "Throughput", "tokens/s", 0);
-    Chart load =
-        timeline(
-            "Load and failures",
-            "Requests in flight, and those that failed in each slice.",
-            "requests");
-    add(load, slices, "in_flight", "In flight", "requests", 0);
-    add(load, slices, "failures", "Failed", "requests", 1);
-    Chart waiting =
-        timeline("Time to first token", "Of the requests that ended in each slice.", "ms");
-    add(waiting, slices, "ttft_p50_ms", "Median", "ms", 0);
-    add(waiting, slices, "ttft_p95_ms", "p95", "ms", 1);
-    Double limit = contract.number("slo_ttft_ms");
-    if (limit != null) {
-      waiting.ceiling("y", limit, "SLO: " + exact(limit) + " ms");
-    }
-    section.charts(throughput, power, load, waiting);
-  }
-
-  private Chart timeline(String title, String caption, String unit) {
-    double seconds = requireNonNullElse(point.number("duration_s"), 1.0);
-    return new Chart(Kind.TIMELINE, title, caption)
-        .axisUpTo("x", "seconds into the measured window", seconds)
-        .axis("y", unit);
-  }
-
-  private static void add(
-      Chart chart, List<Fields> slices, String column, String name, String unit, int slot) {
-    List<Mark> marks = new ArrayList<>();
-    for (Fields slice : slices) {
-      double from = slice.required("offset_s", slice::number);
-      String tip =
-          "%s from %s s: %s %s".formatted(name, exact(from), exact(slice.number(column)), unit);
-      marks.add(new Mark(from, slice.number(column), tip));
-      if (marks.size() == slices.size()) {
-        marks.add(
-            new Mark(from + slice.required("bucket_s", slice::number), slice.number(column), tip));
-      }
-    }
-    chart.series(name, slot, marks);
   }
 
   private void latencies(Section section) {
@@ -309,7 +264,10 @@ public final class RunReport {
     String at = headline.text("boundary");
     List<Fields> uses =
         rows("run_energy_uses", "energy_wh DESC").stream()
-            .filter(use -> Objects.equals(use.text("boundary"), at))
+            .filter(
+                use ->
+                    Objects.equals(use.text("boundary"), at)
+                        && use.required("energy_wh", use::number) > 0)
             .toList();
     double total = uses.stream().mapToDouble(use -> use.required("energy_wh", use::number)).sum();
     section

@@ -9,6 +9,7 @@ import static j2html.TagCreator.h2;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.section;
 
+import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.terminal.Text;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
@@ -38,6 +39,13 @@ final class Section {
       parts.add(p(Text.safe(text)).withClass("note"));
     }
     return this;
+  }
+
+  /** Without the one on simulation, of which the page warns at its top. */
+  void notesOf(Answer answer) {
+    answer.notes().stream()
+        .filter(note -> !note.matches("(Simulated|Some candidates rest on simulated) runs.*"))
+        .forEach(this::note);
   }
 
   /** Two to a row; of an odd number, the first has a row to itself. */

@@ -3,16 +3,18 @@
 
 // Okabe and Ito's colours, which colour-blind readers tell apart. Shapes and patterns repeat the distinction.
 const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#17212b', '#8c8c8c'];
-const SHAPES = [['circle', '●'], ['rect', '■'], ['triangle', '▲'], ['diamond', '◆']];
-const HATCHES = [[null, '■'], [-1, '▨'], [1, '▧'], [0, '▤'], [2, '▥']];
+const SHAPES = ['circle', 'rect', 'triangle', 'diamond'];
+const STROKES = ['solid', 'dashed', 'dotted'];
+const HATCH_DEGREES = [null, -45, 45, 0, 90];
 const [INK, SOFT, RULE, ALLOWED, FRONTIER] = ['#17212b', '#56626f', '#e6eaee', '#009e7314', '#17212b26'];
 const FONT = getComputedStyle(document.body).fontFamily;
 
 const colour = (index) => COLOURS[index % COLOURS.length];
 const shape = (index) => SHAPES[index % SHAPES.length];
-const hatch = (index) => HATCHES[index % HATCHES.length];
+const stroke = (index) => STROKES[index % STROKES.length];
+const hatch = (index) => HATCH_DEGREES[index % HATCH_DEGREES.length];
 const tick = (value) =>
-  value.toLocaleString('en-US', { maximumSignificantDigits: 4, notation: Math.abs(value) >= 1e5 ? 'compact' : 'standard' });
+  value.toLocaleString('en-US', { maximumSignificantDigits: 4, notation: Math.abs(value) >= 1e4 ? 'compact' : 'standard' });
 
 /** Not where the title or the axis names every series already. */
 const needsLegend = ({ kind, title, series, categories }) =>
@@ -34,14 +36,14 @@ function axis({ name, log, max }, upright) {
 }
 
 /** Error bars, from rows of [x1, y1, x2, y2]. They share a series' name, and so hide with it. */
-function whiskers(name, stroke, data) {
+function whiskers(name, ink, data) {
   return {
     name, data, type: 'custom', silent: true, z: 4, encode: { x: [0, 2], y: [1, 3] },
     renderItem(_, api) {
       const [[x1, y1], [x2, y2]] = [0, 2].map((at) => api.coord([api.value(at), api.value(at + 1)]));
       const [dx, dy] = x1 === x2 ? [4, 0] : [0, 4];
       const pathData = `M${x1} ${y1}L${x2} ${y2}` + [[x1, y1], [x2, y2]].map(([x, y]) => `M${x - dx} ${y - dy}L${x + dx} ${y + dy}`).join('');
-      return { type: 'path', shape: { pathData }, style: { stroke, fill: 'none', lineWidth: 1.2 } };
+      return { type: 'path', shape: { pathData }, style: { stroke: ink, fill: 'none', lineWidth: 1.2 } };
     },
   };
 }
@@ -63,13 +65,13 @@ function limit({ along, value, label, above }) {
 function lines(chart) {
   const timeline = chart.kind === 'timeline';
   const series = chart.series.map(({ name, points, slot, joined }) => ({
-    name, type: 'line', z: 3, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot)[0], symbolSize: 9,
+    name, type: 'line', z: 3, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: 9,
     itemStyle: { color: colour(slot) }, emphasis: { lineStyle: { width: joined ? 2 : 0 } },
-    lineStyle: { width: joined ? 2 : 0, type: timeline ? ['solid', [6, 3], [2, 3]][slot % 3] : 'solid' },
+    lineStyle: { width: joined ? 2 : 0, type: timeline ? stroke(slot) : 'solid' },
     data: points.map(({ x, y, tip, label, hollow }) => ({
       value: [x, y], tip,
       itemStyle: hollow ? { color: '#fff', borderColor: colour(slot), borderWidth: 1.5 } : undefined,
-      label: label ? { show: true, formatter: () => label, color: colour(slot), fontSize: 11, distance: 4 } : undefined,
+      label: label ? { show: true, formatter: () => label, color: colour(slot), fontSize: 11, distance: 4, position: slot % 2 ? 'bottom' : 'top', textBorderColor: '#fff', textBorderWidth: 2 } : undefined,
     })),
     labelLayout: { hideOverlap: true },
   }));
@@ -101,8 +103,8 @@ function bars(chart, width) {
     name, type: 'bar', stack: 'all', barMaxWidth: lying ? 22 : 40,
     itemStyle: {
       color: colour(slot),
-      decal: !needsLegend(chart) || hatch(slot)[0] === null ? undefined
-        : { color: '#ffffff59', dashArrayX: [1, 0], dashArrayY: [2, 5], rotation: hatch(slot)[0] * Math.PI / 4 },
+      decal: !needsLegend(chart) || hatch(slot) === null ? undefined
+        : { color: '#ffffff59', dashArrayX: [1, 0], dashArrayY: [2, 5], rotation: hatch(slot) * Math.PI / 180 },
     },
     data: points.map(({ x, y, tip, hollow }) => ({ value: lying ? [y, x] : [x, y], tip, itemStyle: hollow ? { opacity: 0.4 } : undefined })),
   }));
@@ -121,23 +123,21 @@ function bars(chart, width) {
     const spans = points.filter(({ yLow, yHigh }) => yLow < yHigh).map(({ x, yLow, yHigh }) => [yLow, x, yHigh, x]);
     if (spans.length > 0) series.push(whiskers(name, INK, spans));
   }
-  const values = { ...axis(chart.y, !lying), splitNumber: width < 420 ? 3 : 5, splitLine: { lineStyle: { color: RULE } } };
+  const values = { ...axis(chart.y, !lying), splitNumber: lying && width < 600 ? 3 : 5, splitLine: { lineStyle: { color: RULE } } };
   return lying
     ? { series, xAxis: values, yAxis: categories, grid: { left: 8, right: 76, top: 8, bottom: 24, containLabel: true } }
     : { series, xAxis: categories, yAxis: values, grid: { left: 52, right: 16, top: 34, bottom: 28 } };
 }
 
 function legend(chart, plot) {
-  const entry = (tag, mark, markColour, text) => {
-    const swatch = element('span', mark);
-    swatch.style.color = markColour;
+  const entry = (tag, look, ink, text, degrees = 0) => {
     const item = element(tag, text);
-    item.prepend(swatch);
+    item.prepend(element('i', '', { className: look, style: `color: ${ink}; --hatch: ${-degrees}deg` }));
     return item;
   };
-  const mark = (slot) => (chart.kind === 'curves' ? shape(slot)[1] : chart.kind === 'timeline' ? ['━━', '╍╍', '┅┅'][slot % 3] : hatch(slot)[1]);
+  const look = (slot) => ({ curves: shape(slot), timeline: `line ${stroke(slot)}` })[chart.kind] ?? (hatch(slot) === null ? 'rect' : 'hatched');
   const entries = !needsLegend(chart) ? [] : chart.series.map(({ name, slot }) => {
-    const button = entry('button', mark(slot), colour(slot), name);
+    const button = entry('button', look(slot), colour(slot), name, hatch(slot));
     button.ariaPressed = 'true';
     button.onclick = () => {
       button.ariaPressed = String(button.ariaPressed === 'false');
@@ -145,9 +145,9 @@ function legend(chart, plot) {
     };
     return button;
   });
-  if (chart.frontiers.length > 0) entries.push(entry('span', '▬', '#c3c6c9', 'Pareto frontier'));
+  if (chart.frontiers.length > 0) entries.push(entry('span', 'band', FRONTIER, 'Pareto frontier'));
   if (chart.hollow && chart.series.some(({ points }) => points.some(({ hollow }) => hollow))) {
-    entries.push(entry('span', chart.kind === 'curves' ? '○' : '░', SOFT, chart.hollow));
+    entries.push(entry('span', chart.kind === 'curves' ? 'hollow' : 'faded', SOFT, chart.hollow));
   }
   return entries;
 }
@@ -155,7 +155,7 @@ function legend(chart, plot) {
 function draw(figure) {
   const chart = { ...JSON.parse(figure.dataset.chart), title: figure.querySelector('h3').textContent };
   const box = figure.querySelector('.plot');
-  const height = { bars: 56 + 34 * chart.categories.length, timeline: 210 }[chart.kind] ?? 320;
+  const height = { bars: 56 + 34 * chart.categories.length, timeline: 230, columns: 250 }[chart.kind] ?? 320;
   box.style.height = `${height}px`;
   const plot = echarts.init(box, null, { renderer: 'svg' });
   const layOut = () => {
