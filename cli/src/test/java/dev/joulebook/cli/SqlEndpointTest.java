@@ -57,7 +57,8 @@ class SqlEndpointTest {
         """
         SELECT true, 1::TINYINT, 2, 3::BIGINT, sum(9223372036854775807::BIGINT), -12345.0670, 0.5::FLOAT, 1e-7::DOUBLE,
           '-inf'::DOUBLE, DATE '1999-12-31', TIMESTAMP_NS '2026-03-29 02:30:00.123456789', TIMESTAMPTZ '2026-01-01 01:00:00+01',
-          'é;''' AS same, NULL::INT AS same, ['a', 'b'], '\\xAB'::BLOB, '00000000-0000-0000-0000-00000000002a'::UUID, 0.00001
+          'é;''' AS same, NULL::INT AS same, ['a', 'b'], '\\xAB'::BLOB, '00000000-0000-0000-0000-00000000002a'::UUID, 0.00001,
+          INTERVAL '14 months 1 day -2.5 seconds'
         FROM range(2)
         """;
     try (Connection connection = endpoint.connect(settings);
@@ -95,6 +96,7 @@ class SqlEndpointTest {
               new byte[] {(byte) 0xab},
               new UUID(0, 42),
               new BigDecimal("0.00001"));
+      assertThat(row.getString(19)).isEqualTo("1 year 2 mons 1 day -00:00:02.5");
       assertThat(row.getMetaData().getColumnLabel(14)).isEqualTo("same");
     }
   }

@@ -44,6 +44,7 @@ public enum SqlType {
           case REAL, DOUBLE ->
               "CASE WHEN isnan(%1$s) THEN 'NaN' ELSE replace(%1$s::VARCHAR, 'inf', 'Infinity') END";
           case TIMESTAMP -> "%s::TIMESTAMP::VARCHAR";
+          case INTERVAL -> "replace(%s::VARCHAR, 'month', 'mon')";
           case BYTEA -> "'\\x' || lower(hex(%s))";
           case JSON -> "to_json(%s)::VARCHAR";
           default -> "%s::VARCHAR";

@@ -30,7 +30,7 @@ final class BinaryValues {
   private static final short NEGATIVE = 0x4000;
   private static final Pattern INTERVAL =
       Pattern.compile(
-          "(?:(-?\\d+) years? ?)?(?:(-?\\d+) months? ?)?(?:(-?\\d+) days? ?)?(?:(-?)(\\d+):(\\d+):([\\d.]+))?");
+          "(?:(-?\\d+) years? ?)?(?:(-?\\d+) mons? ?)?(?:(-?\\d+) days? ?)?(?:(-?)(\\d+):(\\d+):([\\d.]+))?");
 
   private BinaryValues() {}
 

@@ -9,12 +9,16 @@ import dev.joulebook.warehouse.QueryException.Kind;
 import dev.joulebook.warehouse.SqlType;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's numbers for types, and parameters as SQL. */
 final class Types {
-  private static final int VARCHAR = 1043;
+  /** name, bpchar and varchar. */
+  private static final Set<Integer> OTHER_TEXTS = Set.of(19, 1042, 1043);
+
+  private static final Set<Integer> UNTYPED = Set.of(0, 705);
 
   private Types() {}
 
@@ -53,9 +57,10 @@ final class Types {
     if (value == null) {
       return known.isPresent() ? placeholder(oid) : "NULL";
     }
-    if (binary && known.isEmpty() && oid != 0) {
+    if (known.isEmpty() && !UNTYPED.contains(oid)) {
       throw new QueryException(
-          Kind.UNSUPPORTED, "parameters of type " + oid + " are not supported; pass plain values");
+          Kind.UNSUPPORTED,
+          "arrays and other parameters of type " + oid + " are not supported; pass plain values");
     }
     SqlType type = known.orElse(SqlType.TEXT);
     try {
@@ -74,7 +79,7 @@ final class Types {
   }
 
   private static Optional<SqlType> of(int oid) {
-    return oid == VARCHAR
+    return OTHER_TEXTS.contains(oid)
         ? Optional.of(SqlType.TEXT)
         : Arrays.stream(SqlType.values()).filter(type -> oid(type) == oid).findFirst();
   }

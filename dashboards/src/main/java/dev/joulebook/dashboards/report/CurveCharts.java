@@ -30,6 +30,7 @@ final class CurveCharts {
   private static final String PER_USER = "tokens_per_s_per_user";
   private static final String ENERGY = "wh_per_successful_task";
   private static final String COST = "cost_per_million_useful_tokens";
+  private static final int MOST_BARS = 24;
   private static final String TOKENS = "output tokens a second";
 
   private final List<Fields> points;
@@ -46,7 +47,55 @@ final class CurveCharts {
     lines = points.stream().collect(Collectors.groupingBy(name, TreeMap::new, Collectors.toList()));
   }
 
+  static boolean didLikeWork(List<Fields> points) {
+    return Stream.of("model", "dataset", "workload", "load")
+        .allMatch(key -> points.stream().map(point -> point.text(key)).distinct().count() <= 1);
+  }
+
   void addTo(Page page) {
+    if (points.size() <= MOST_BARS
+        && points.stream().map(CurveCharts::place).distinct().count() == 1) {
+      addSideBySide(page);
+    } else {
+      addAlongLoad(page);
+    }
+  }
+
+  /** For a sweep of power caps or settings at one load. */
+  private void addSideBySide(Page page) {
+    List<String> names = List.copyOf(lines.keySet());
+    List<PointBars.Entry> entries = new ArrayList<>();
+    lines.forEach(
+        (name, own) ->
+            own.forEach(
+                point ->
+                    entries.add(
+                        new PointBars.Entry(
+                            names.size() == 1
+                                ? value(point, "point")
+                                : own.size() == 1 ? name : name + ", " + point.text("point"),
+                            names.indexOf(name),
+                            point))));
+    Function<Predicate<Fields>, List<PointBars.Entry>> those =
+        wanted -> entries.stream().filter(entry -> wanted.test(entry.point())).toList();
+    List<Chart> charts =
+        new ArrayList<>(List.of(PointBars.throughput(entries), PointBars.waiting(entries)));
+    values("currency", COST)
+        .forEach(
+            currency ->
+                charts.add(
+                    PointBars.cost(
+                        those.apply(point -> currency.equals(value(point, "currency"))))));
+    values("boundary", ENERGY)
+        .forEach(
+            at ->
+                charts.add(
+                    PointBars.energyPerSuccess(
+                        those.apply(point -> at.equals(point.text("boundary"))))));
+    page.section("Side by side").charts(charts.toArray(Chart[]::new));
+  }
+
+  private void addAlongLoad(Page page) {
     Chart tradeOff =
         chart(
                 "Throughput against speed for each user",
@@ -59,9 +108,7 @@ final class CurveCharts {
     slo.limit(PER_USER)
         .ifPresent(floor -> tradeOff.floor("x", floor, "SLO: " + exact(floor) + " tokens/s"));
     // Points that did different work do not compete.
-    boolean alike =
-        Stream.of("model", "dataset", "workload", "load").allMatch(key -> values(key).size() <= 1);
-    (alike ? List.of(points) : lines.values())
+    (didLikeWork(points) ? List.of(points) : lines.values())
         .forEach(rivals -> tradeOff.frontier(frontier(rivals)));
 
     List<Chart> speeds = new ArrayList<>(List.of(tradeOff, latency("Time to first token", "ttft")));
@@ -72,7 +119,10 @@ final class CurveCharts {
     page.section("Speed as load rises")
         .charts(speeds.toArray(Chart[]::new))
         .note(
-            "Labels give the load. No measured point beats the Pareto frontier in both throughput and speed. A point inside the shaded limits can still miss the SLO, through errors or its slowest answers."
+            "Labels give the load. No measured point beats the Pareto frontier in both throughput and speed."
+                + (slo.hasLimits()
+                    ? " A point inside the shaded limits can still miss the SLO, through errors or its slowest answers."
+                    : "")
                 + (points.stream()
                         .anyMatch(point -> requireNonNullElse(point.total("repetitions"), 1L) > 1)
                     ? " Error bars span the repetitions."
@@ -199,10 +249,6 @@ final class CurveCharts {
         .map(point -> point.number(figure + "_mean"))
         .filter(Objects::nonNull)
         .toList();
-  }
-
-  private List<String> values(String column) {
-    return points.stream().map(point -> value(point, column)).distinct().toList();
   }
 
   /** Among the points that have the figure. */

@@ -15,8 +15,6 @@ import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.CurveAnswer;
 import dev.joulebook.dashboards.answers.Judging;
-import dev.joulebook.dashboards.report.Chart.Kind;
-import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -28,8 +26,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -105,6 +101,11 @@ public final class CurvesReport {
     page.say(sentence(cheapest, frugal, fastest));
     page.say(margin(cheapest) + new Objective(points).inWords());
     evidence.warn(page);
+    if (!CurveCharts.didLikeWork(points)) {
+      page.warn(
+          "Different work.",
+          "These points differ in model, workload or load model, so the best of them need not be the better system.");
+    }
     cheapest.stream()
         .findFirst()
         .ifPresent(
@@ -137,17 +138,8 @@ public final class CurvesReport {
     if (names.size() > 1) {
       page.section("The best of each, within the SLO")
           .charts(
-              best(
-                  "Cost per million useful tokens",
-                  COST,
-                  cheapest,
-                  point -> money(point.number(COST + "_mean"), point.text("currency"))),
-              best(
-                  "Energy per successful task "
-                      + boundary(frugal.isEmpty() ? null : frugal.get(0).text("boundary")),
-                  ENERGY,
-                  frugal,
-                  point -> energy(point.number(ENERGY + "_mean"))));
+              PointBars.cost(bestOfEach(COST, cheapest)),
+              PointBars.energyPerSuccess(bestOfEach(ENERGY, frugal)));
     }
     new CurveCharts(points, this::name).addTo(page);
     page.section("Every point").table(table()).notesOf(answer);
@@ -161,7 +153,10 @@ public final class CurvesReport {
     List<Fields> lead = !cheapest.isEmpty() ? cheapest : !frugal.isEmpty() ? frugal : fastest;
     Fields best = lead.get(0);
     Fields point = pointOf(best);
-    String who = "Within the SLO, " + where(lead) + (lead.size() > 1 ? " tie as " : " is ");
+    String who =
+        (new Objective(points).hasLimits() ? "Within the SLO, " : "With no limit on latency, ")
+            + where(lead)
+            + (lead.size() > 1 ? " tie as " : " is ");
     String energy =
         "%s per successful task %s"
             .formatted(energy(point.number(ENERGY + "_mean")), boundary(point.text("boundary")));
@@ -206,41 +201,16 @@ public final class CurvesReport {
         .min(Comparator.comparing(point -> point.required(figure + "_mean", point::number)));
   }
 
-  /**
-   * Each curve's lowest figure. Without an overall winner the figures are not comparable, and it
-   * stays empty.
-   */
-  private Chart best(
-      String title, String figure, List<Fields> overall, Function<Fields, String> label) {
-    Chart chart =
-        new Chart(
-                Kind.BARS,
-                title,
-                "Lower is better."
-                    + (figure.equals(ENERGY) ? " Error bars are the meters' bounds." : ""))
-            .axis("y", "");
-    List<String> categories = new ArrayList<>();
-    int slot = 0;
-    for (String name : new TreeSet<>(overall.isEmpty() ? List.of() : names.values())) {
-      Optional<Fields> best = lowest(figure, point -> name(point).equals(name));
-      if (best.isPresent()) {
-        Fields point = best.get();
-        Mark mark =
-            new Mark(
-                    categories.size(),
-                    point.number(figure + "_mean"),
-                    name + "\n" + point.text("point") + ": " + label.apply(point))
-                .between(
-                    "y",
-                    point.number(figure + (figure.equals(ENERGY) ? "_low" : "_min")),
-                    point.number(figure + (figure.equals(ENERGY) ? "_high" : "_max")))
-                .labelled(label.apply(point));
-        categories.add(name);
-        chart.series(name, slot, List.of(mark));
-      }
-      slot++;
-    }
-    return chart.categories(categories);
+  /** Without an overall winner the figures are not comparable, so there are none. */
+  private List<PointBars.Entry> bestOfEach(String figure, List<Fields> overall) {
+    List<String> sorted = overall.isEmpty() ? List.of() : names.values().stream().sorted().toList();
+    return sorted.stream()
+        .flatMap(
+            name ->
+                lowest(figure, point -> name(point).equals(name))
+                    .map(point -> new PointBars.Entry(name, sorted.indexOf(name), point))
+                    .stream())
+        .toList();
   }
 
   private Grid<Fields> table() {
@@ -289,20 +259,22 @@ public final class CurvesReport {
   }
 
   private String where(List<Fields> tied) {
-    List<String> places =
-        tied.stream()
-            .map(
-                winner ->
-                    (names.size() > 1 ? name(winner) + " at " : "")
-                        + winner
-                            .required("point", winner::text)
-                            .replaceFirst(
-                                "^concurrency (\\d+)(?<!^concurrency 1)$",
-                                "$1\u00a0concurrent users"))
-            .toList();
-    return places.size() > 3
+    List<String> places = tied.stream().map(this::place).toList();
+    return places.size() > 2
         ? places.get(0) + " and " + (places.size() - 1) + " other points"
         : String.join(" and ", places);
+  }
+
+  private String place(Fields winner) {
+    String point = winner.required("point", winner::text);
+    String load =
+        point.matches("concurrency \\d{1,9}")
+            ? Words.count(Long.parseLong(point.replaceAll("\\D", "")), "concurrent user")
+                .replaceFirst(" ", "\u00a0")
+            : point;
+    return names.size() > 1
+        ? name(winner) + " at " + load
+        : load.equals(point) ? point : "a load of " + load;
   }
 
   private String name(Fields point) {

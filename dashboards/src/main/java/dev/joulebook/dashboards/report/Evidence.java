@@ -9,6 +9,7 @@ import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.warehouse.Database;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,7 +106,14 @@ final class Evidence {
       if (key.equals("slo_attainment")
           || runs.stream()
               .anyMatch(run -> run.raw(key) != null && !Objects.equals(run.raw(key), fallback))) {
-        List<String> values = runs.stream().map(run -> value(run, key)).distinct().toList();
+        List<String> values =
+            runs.stream()
+                .sorted(
+                    Comparator.comparingDouble(
+                        run -> run.raw(key) instanceof Number number ? number.doubleValue() : 0))
+                .map(run -> value(run, key))
+                .distinct()
+                .toList();
         boolean span = key.equals("ran_at") && values.size() > 1 && !values.contains("not set");
         terms.put(
             key,

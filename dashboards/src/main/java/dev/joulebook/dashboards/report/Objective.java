@@ -47,6 +47,10 @@ record Objective(List<Fields> points) {
                 : "");
   }
 
+  boolean hasLimits() {
+    return texts().stream().anyMatch(text -> text.matches(".*(_ms|per_user|mixed).*"));
+  }
+
   /** Only if every point was judged by the same value. */
   Optional<Double> limit(String name) {
     List<Optional<Double>> values =

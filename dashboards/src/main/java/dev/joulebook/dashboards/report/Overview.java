@@ -100,6 +100,11 @@ public final class Overview {
                         Words.count(held.required("published", held::total), "published result"),
                         Words.count(held.required("rejects", held::total), "rejected line")));
     if (runs > (evidence == null ? 0 : evidence.runs())) {
+      if (evidence != null) {
+        page.say(
+            "This is the newest work among the %s in the warehouse."
+                .formatted(Words.count(runs, "run")));
+      }
       contents
           .table(recent(database))
           .note(

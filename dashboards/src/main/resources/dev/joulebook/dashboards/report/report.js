@@ -18,7 +18,7 @@ const tick = (value) =>
 
 /** Not where the title or the axis names every series already. */
 const needsLegend = ({ kind, title, series, categories }) =>
-  !series.every(({ name }) => categories.includes(name) || (kind !== 'curves' && series.length === 1 && title.startsWith(name)));
+  !series.every(({ name }) => categories.includes(name) || (series.length === 1 && (kind === 'curves' || title.startsWith(name))));
 
 function element(tag, text, properties) {
   return Object.assign(document.createElement(tag), { textContent: text }, properties);
@@ -27,10 +27,10 @@ function element(tag, text, properties) {
 function axis({ name, log, max }, upright) {
   return {
     type: log ? 'log' : 'value', name, max,
-    nameLocation: upright ? 'end' : 'middle', nameGap: upright ? 12 : 26,
+    nameLocation: upright ? 'end' : 'middle', nameGap: upright ? 20 : 26,
     nameTextStyle: { color: SOFT, align: upright ? 'left' : 'center', padding: upright ? [0, 0, 0, -50] : 0 },
     axisLine: { show: !upright, lineStyle: { color: SOFT } }, axisTick: { show: false },
-    axisLabel: { color: SOFT, formatter: tick, hideOverlap: true },
+    axisLabel: { color: SOFT, formatter: tick, hideOverlap: true, showMaxLabel: max === undefined },
     splitLine: { show: upright, lineStyle: { color: RULE } },
   };
 }
@@ -90,7 +90,7 @@ function lines(chart) {
     const values = [value, ...chart.series.flatMap(({ points }) => points.map((point) => point[along]))];
     if (value === Math.max(...values) && !chart[along].log) (along === 'x' ? xAxis : yAxis).max = Number((1.2 * value).toPrecision(2));
   }
-  return { series, xAxis, yAxis, grid: { left: 52, right: 16, top: 34, bottom: 44 } };
+  return { series, xAxis, yAxis, grid: { left: 52, right: 16, top: 42, bottom: 44 } };
 }
 
 function bars(chart, width) {
@@ -126,7 +126,7 @@ function bars(chart, width) {
   const values = { ...axis(chart.y, !lying), splitNumber: lying && width < 600 ? 3 : 5, splitLine: { lineStyle: { color: RULE } } };
   return lying
     ? { series, xAxis: values, yAxis: categories, grid: { left: 8, right: 76, top: 8, bottom: 24, containLabel: true } }
-    : { series, xAxis: categories, yAxis: values, grid: { left: 52, right: 16, top: 34, bottom: 28 } };
+    : { series, xAxis: categories, yAxis: values, grid: { left: 52, right: 16, top: 42, bottom: 28 } };
 }
 
 function legend(chart, plot) {
