@@ -206,8 +206,8 @@ class SqlEndpointTest {
           .isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
       assertThat(column(meta.getCatalogs(), 1)).containsExactly("joulebook");
       assertThat(column(meta.getSchemas(), 1)).containsExactly("public");
-      assertThat(column(meta.getTables(null, "public", "run\\_e%", new String[] {"VIEW"}), 3))
-          .containsExactly("run_energy");
+      assertThat(column(meta.getTables(null, "public", "run\\_f%", new String[] {"VIEW"}), 3))
+          .containsExactly("run_flags");
       assertThat(column(meta.getTables(null, null, null, null), 3)).contains("runs");
       assertThat(column(meta.getTables(null, null, "%", new String[] {"INDEX"}), 3)).isEmpty();
       assertThat(column(meta.getColumns(null, "public", "run_energy", "%"), 6))

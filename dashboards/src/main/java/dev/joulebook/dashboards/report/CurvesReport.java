@@ -135,7 +135,7 @@ public final class CurvesReport {
         "%d of %d"
             .formatted(points.stream().filter(CurvesReport::isEligible).count(), points.size()),
         "from " + Words.count(evidence.runs(), "run"));
-    if (names.size() > 1) {
+    if (names.size() > 1 && points.size() > names.size()) {
       page.section("The best of each, within the SLO")
           .charts(
               PointBars.cost(bestOfEach(COST, cheapest)),

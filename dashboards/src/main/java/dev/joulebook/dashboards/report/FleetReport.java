@@ -23,7 +23,6 @@ import dev.joulebook.warehouse.fleet.Period;
 import dev.joulebook.warehouse.fleet.Statement;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -201,7 +200,7 @@ public final class FleetReport {
   }
 
   private Grid<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
-    List<Fields> sums = withTotals ? sums() : List.of();
+    List<Fields> sums = withTotals ? totals : List.of();
     return new Grid<>(Stream.concat(dearestFirst(rows).stream(), sums.stream()).toList())
         .text(
             heading,
@@ -218,32 +217,12 @@ public final class FleetReport {
         .text("For the month", row -> row.text("for_month"))
         .number("Accelerator-hours", row -> whole(row.number("accelerator_hours")))
         .number("kWh " + boundary, row -> plain(row.number("energy_kwh")))
-        .number(
-            "Time metered",
-            row -> row.names().contains("coverage") ? percent(row.number("coverage")) : "")
+        .number("Time metered", row -> percent(row.number("coverage")))
         .number("kg CO₂e", row -> plain(row.number("co2e_kg")))
         .number("Accelerators", row -> cents(row.number("accelerator_cost"), row.text("currency")))
         .number("Electricity", row -> cents(row.number("energy_cost"), row.text("currency")))
         .number("Total cost", row -> cents(row.number("total_cost"), row.text("currency")))
         .marking(sums::contains);
-  }
-
-  /**
-   * One total, unless there are several currencies: what has no price then adds only to the
-   * quantities.
-   */
-  private List<Fields> sums() {
-    if (totals.size() == 1 || costs().size() != 1) {
-      return totals;
-    }
-    Map<String, @Nullable Object> all = new HashMap<>();
-    totals.stream()
-        .filter(total -> total.raw("total_cost") != null)
-        .forEach(total -> total.names().forEach(name -> all.put(name, total.raw(name))));
-    List.of("accelerator_hours", "energy_kwh", "co2e_kg")
-        .forEach(quantity -> all.put(quantity, sum(quantity)));
-    all.remove("coverage");
-    return List.of(new Fields(all, null));
   }
 
   private Grid<Fields> tokens() {

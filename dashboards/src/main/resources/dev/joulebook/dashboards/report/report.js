@@ -20,6 +20,9 @@ const tick = (value) =>
 const needsLegend = ({ kind, title, series, categories }) =>
   !series.every(({ name }) => categories.includes(name) || (series.length === 1 && (kind === 'curves' || title.startsWith(name))));
 
+/** Names often differ only in the version at their end. */
+const shortened = (name, most) => (name.length <= most ? name : `${name.slice(0, most - 9)}…${name.slice(-8)}`);
+
 function element(tag, text, properties) {
   return Object.assign(document.createElement(tag), { textContent: text }, properties);
 }
@@ -97,7 +100,7 @@ function bars(chart, width) {
   const lying = chart.kind === 'bars';
   const categories = {
     type: 'category', data: chart.categories, inverse: lying, axisTick: { show: false }, axisLine: { lineStyle: { color: SOFT } },
-    axisLabel: lying ? { color: INK, width: Math.min(220, width * 0.36), overflow: 'truncate', interval: 0 } : { color: SOFT, hideOverlap: true },
+    axisLabel: lying ? { color: INK, interval: 0, formatter: (name) => shortened(name, Math.round(width / 16)) } : { color: SOFT, hideOverlap: true },
   };
   const series = chart.series.map(({ name, points, slot }) => ({
     name, type: 'bar', stack: 'all', barMaxWidth: lying ? 22 : 40,
