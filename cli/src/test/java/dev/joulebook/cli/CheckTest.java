@@ -75,6 +75,13 @@ class CheckTest {
   }
 
   @Test
+  void anOpenLoadFailsAndHasNoConcurrencyForOtherRulesToGoBy() throws IOException {
+    assertThat(outcomes("overload", "endpoints-0.7", "fail"))
+        .contains("A fixed concurrency at every point | 2/s: open");
+    assertThat(outcomes("overload", "endpoints-0.7", "warn")).isEmpty();
+  }
+
+  @Test
   void theShippedSetsAreFilesThatAUserCouldHaveWritten(@TempDir Path folder) throws IOException {
     for (String name : ShippedRules.NAMES) {
       Path copy = Files.writeString(folder.resolve("copy.json"), ShippedRules.json(name));

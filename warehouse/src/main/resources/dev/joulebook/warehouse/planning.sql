@@ -72,7 +72,7 @@ suggested AS (
   FROM options JOIN shapes ON other_model IS NOT DISTINCT FROM model AND other <> curve
   WHERE _distance(other_input, wanted_input) + _distance(other_output, wanted_output) < distance - 0.1 GROUP BY pool
 )
-SELECT pool::INTEGER AS number, 'curve' AS source, curve || ' at ' || point AS basis, model, coalesce(scenario, "load") AS scenario,
+SELECT pool::INTEGER AS number, 'curve' AS source, curve || if(refusal IS NULL, ' at ' || point, '') AS basis, model, coalesce(scenario, "load") AS scenario,
   accelerator, engine, accelerators AS measured_accelerators, rate, useful_tokens_per_s_mean / accelerators AS token_rate,
   watts_mean / accelerators AS measured_watts, boundary, verification, availability, simulated, refusal,
   ['its runs are flagged ' || nullif(array_to_string(list_sort(list_intersect(flags,

@@ -60,7 +60,9 @@ members AS (
 -- Each rule with the runs that it applies to.
 applied AS (
   SELECT * FROM rules LEFT JOIN members
-    ON coalesce(terms.concurrency > above_concurrency, true) AND coalesce(terms.concurrency <= up_to_concurrency, true)
+    ON (coalesce(above_concurrency, up_to_concurrency) IS NULL OR coalesce(
+      terms.concurrency > coalesce(above_concurrency, 0) AND terms.concurrency <= coalesce(up_to_concurrency, terms.concurrency),
+      coalesce(terms.load, 'closed') = 'closed'))
     AND coalesce(terms.load <> except_load, true)
 ),
 regions AS (FROM curve_regions(curve_name, rule_set)),
