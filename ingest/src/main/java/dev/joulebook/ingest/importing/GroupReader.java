@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -74,8 +75,18 @@ final class GroupReader {
       bytesInAll += Files.size(input.file().path());
     }
     Map<String, String> forcedNames = new HashMap<>();
-    for (Input input : inputs.all()) {
+    for (Input input :
+        inputs.all().stream()
+            .sorted(Comparator.comparing(each -> each.importer().followsRuns()))
+            .toList()) {
       Intake intake = new Intake(staging, group, input.settings(), forcedNames);
+      if (input.importer().followsRuns()) {
+        intake.cameWith(
+            runsOf(
+                other ->
+                    !other.importer().followsRuns()
+                        && (!input.inFolder() || input.liesBeside(other))));
+      }
       try {
         input.importer().read(input.file(), intake);
         intake.finish(input.file(), input.importer());

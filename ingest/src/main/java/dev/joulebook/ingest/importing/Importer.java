@@ -21,6 +21,11 @@ public interface Importer {
     return true;
   }
 
+  /** Whether its files speak of a run that another file holds, and so are read after the others. */
+  default boolean followsRuns() {
+    return false;
+  }
+
   /** The files that {@link #read} takes along with this one, which are not read again alone. */
   default List<InputFile> companions(InputFile file) {
     return List.of();

@@ -43,6 +43,7 @@ public final class Intake {
 
   private final BadLines badLines;
   private long accepted;
+  private @Nullable String neighbour;
   private @Nullable PowerLog log;
 
   /** {@code forcedNames} holds, for each name that the user gave, the run that took it. */
@@ -68,6 +69,15 @@ public final class Intake {
 
   public @Nullable String givenName() {
     return settings.run();
+  }
+
+  /** The run that came with this input, where there is just one. */
+  public @Nullable String neighbour() {
+    return neighbour;
+  }
+
+  void cameWith(Collection<RunDraft> others) {
+    neighbour = others.size() == 1 ? others.iterator().next().name() : null;
   }
 
   /** The name to store for a run that the file, or its content, calls {@code own}. */

@@ -188,9 +188,14 @@ final class Cells {
     Layout.Field field = source.field();
     Matcher withUnit = WITH_UNIT.matcher(cell);
     boolean own =
-        withUnit.matches() && field.quantity().hasUnit(withUnit.group(2).toLowerCase(Locale.ROOT));
+        Character.isLetter(cell.charAt(cell.length() - 1))
+            && withUnit.matches()
+            && field.quantity().hasUnit(withUnit.group(2).toLowerCase(Locale.ROOT));
     String number = numerals.plain(own ? withUnit.group(1) : cell, source.index(), false);
     String unit = own ? withUnit.group(2) : units.get(field.name());
+    if ("W".equals(unit)) {
+      return number;
+    }
     Optional<BigDecimal> value = Numbers.decimal(number);
     if (value.isEmpty()) {
       return cell;

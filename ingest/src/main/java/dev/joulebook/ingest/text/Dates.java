@@ -57,6 +57,12 @@ public final class Dates {
   /** Unix nanoseconds. {@code dayWillDo} accepts a date alone, as the start of that day. */
   public long read(Stamps.Stamp stamp, boolean dayWillDo) {
     String text = stamp.text();
+    // Unix times, the common case, are the only ones that begin with 1 and ten digits.
+    if (text.length() >= 10 && text.charAt(0) == '1' && isDigits(text, 10)) {
+      return text.length() <= 19 && isDigits(text, text.length())
+          ? Times.fromUnix(Long.parseLong(text))
+          : Times.parse(text, null);
+    }
     if (isSerial(text)) {
       if (!dayWillDo) {
         requireSerials(text);
@@ -93,7 +99,16 @@ public final class Dates {
             .orElseThrow(() -> Times.inClockChange(text, requireNonNull(given.zone()))));
   }
 
-  private boolean isSerial(String text) {
+  private static boolean isDigits(String text, int length) {
+    for (int i = 0; i < length; i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isSerial(String text) {
     return text.length() >= 5
         && (text.length() == 5 || text.charAt(5) == '.')
         && text.length() < 40
@@ -213,7 +228,7 @@ public final class Dates {
   }
 
   /** How fine a file's times are, and how they move from row to row. */
-  private final class Grain {
+  private static final class Grain {
     private static final Pattern WITH_SECONDS =
         Pattern.compile("(?<![-+\\d])\\d\\d?:\\d\\d:\\d\\d");
 

@@ -66,7 +66,10 @@ public final class YamlFile {
                         " ".repeat(2 * (int) line.chars().takeWhile(mark -> mark == '\t').count())
                             + line.replaceFirst("^\t+", ""))
                 .collect(joining("\n", "", "\n"));
-    return CURLED.matcher(indented.replace('\u00A0', ' ')).replaceAll("'$1'");
+    String spaced = indented.replace('\u00A0', ' ');
+    return spaced.chars().anyMatch(mark -> mark >= '\u2018' && mark <= '\u201e')
+        ? CURLED.matcher(spaced).replaceAll("'$1'")
+        : spaced;
   }
 
   public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {

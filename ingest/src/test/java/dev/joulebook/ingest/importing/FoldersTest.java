@@ -108,6 +108,17 @@ class FoldersTest {
   }
 
   @Test
+  void verdictsThatNameNoRunGoWithTheOneBesideThem() {
+    imports.write("a/grades.csv", "task,passed\n2,no\n");
+    run("a/load.csv", "a", 0, 100);
+    run("b/load.csv", "b", 0, 100);
+    assertThat(imports.load(imports.folder).all(Verdict.class))
+        .containsExactly(new Verdict("a", "2", false, 0));
+    run("a/more.csv", "c", 0, 100);
+    assertThatThrownBy(() -> imports.load(imports.folder)).hasMessageContaining("--run");
+  }
+
+  @Test
   void oneStartCannotPlaceSeveralRuns() {
     imports.write("a.json", Specimens.VLLM);
     imports.write("b.jsonl", Specimens.SGLANG);

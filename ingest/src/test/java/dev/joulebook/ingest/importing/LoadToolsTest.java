@@ -316,6 +316,27 @@ class LoadToolsTest {
   }
 
   @Test
+  void onePointsAccuracyPassGivesItsScoreAndTheWholeCurvesDatasetSize() {
+    for (String point : List.of("4", "8")) {
+      imports.write(
+          "results/box/m/r" + point + "/result_summary.json",
+          Specimens.CLIENT_SUMMARY.replace(":4}", ":" + point + "}"));
+      imports.write(
+          "results/box/m/r" + point + "/point.yaml", "dataset_type: Accuracy + Performance\n");
+    }
+    imports.write(
+        "results/box/m/r8/accuracy_results.json",
+        "{'average_accuracy':81.5,'accuracy_scores':[{'score':81.5,'unit_samples':5}]}");
+    assertThat(imports.load(imports.folder).names())
+        .map(run -> imports.history(run).current().byLabel())
+        .extracting(
+            keys -> keys.get("concurrency"),
+            keys -> keys.get("accuracy"),
+            keys -> keys.get("dataset_size"))
+        .containsExactlyInAnyOrder(tuple(4L, null, 5L), tuple(8L, 81.5, 5L));
+  }
+
+  @Test
   void aSubmissionsMetadataWillDoWithoutASummary() {
     imports.load(
         "r8/run_metadata.json",

@@ -122,6 +122,15 @@ class PowerLogsTest {
     assertThatThrownBy(
             () -> imports.power(null, imports.write("b.json", reply.formatted("pdu_load"))))
         .hasMessageContaining("--unit");
+    String one =
+        "{'metric':{'__name__':'pdu_watts','instance':'pdu:%d'},'values':[[1772445600,'1'],[1772445660,'1']]}";
+    Path twins =
+        imports.write(
+            "c.json",
+            "{'data':{'resultType':'matrix','result':[%s,%s]}}"
+                .formatted(one.formatted(1), one.formatted(2)));
+    assertThatThrownBy(() -> imports.power(null, twins))
+        .hasMessageContaining("could both be the meter");
   }
 
   static Stream<Arguments> aSnapshotIsRefusedWithTheWayToLogIt() {

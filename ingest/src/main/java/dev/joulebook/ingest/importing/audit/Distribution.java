@@ -118,4 +118,13 @@ public final class Distribution {
     values = order.stream().mapToDouble(i -> values[i]).toArray();
     weights = ordered;
   }
+
+  /** How the tool's rule for this statistic differs from ours, if it does. */
+  String difference(Statistic statistic) {
+    if (size == 0 || statistic == Statistic.MEAN || rule == Rule.LINEAR) {
+      return "";
+    }
+    return " The tool's percentile is the %s rank; we interpolate."
+        .formatted(rule == Rule.LOWER ? "lower" : "nearest");
+  }
 }

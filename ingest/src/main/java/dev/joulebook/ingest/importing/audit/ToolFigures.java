@@ -85,7 +85,7 @@ public final class ToolFigures {
           statistic.column(latency),
           millis,
           reproduced == null || millis == null ? null : reproduced.of(statistic, millis),
-          reason);
+          reason.strip() + (reproduced == null ? "" : reproduced.difference(statistic)));
     }
     return this;
   }

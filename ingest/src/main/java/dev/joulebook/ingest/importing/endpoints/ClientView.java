@@ -13,5 +13,6 @@ final class ClientView {
   long issued;
   long completed;
   long failed;
+  long brokenOff;
   long outputTokens;
 }

@@ -45,6 +45,16 @@ final class Description {
         metadata
             .describe(contract, ContractKey.CONCURRENCY, "concurrency")
             .overlaidBy(point(point));
+    // Where one dataset serves both purposes, an accuracy pass shows its size.
+    if (folder.model() != null
+        && String.valueOf(point.text("dataset_type")).matches("(?i)accuracy.*performance")) {
+      List<Tree> scores =
+          folder.accuracyOfCurve().map(Tree::read).orElse(Tree.EMPTY).each("accuracy_scores");
+      contract =
+          scores.size() == 1
+              ? scores.get(0).describe(contract, ContractKey.DATASET_SIZE, "unit_samples")
+              : contract;
+    }
     if (!contract.has(ContractKey.LOAD) && contract.has(ContractKey.CONCURRENCY)) {
       contract = contract.with(ContractKey.LOAD, "closed");
     }

@@ -211,6 +211,7 @@ final class EventLog {
     if (request.tracked) {
       view.completed++;
       view.failed += failed ? 1 : 0;
+      view.brokenOff += status == Status.TRUNCATED ? 1 : 0;
       view.e2eMs.add((at - request.sentAt) / 1e6);
       view.lastCompletion = Math.max(view.lastCompletion, at);
     }

@@ -1,8 +1,11 @@
 package dev.joulebook.ingest.importing.endpoints;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.text.InputFile;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -50,6 +53,21 @@ record RunFolder(Path path) {
 
   Optional<InputFile> accuracy() {
     return find("accuracy_results.json", "accuracy/accuracy_results.json");
+  }
+
+  /**
+   * The accuracy results of this point or, as only some points have them, of another of its curve.
+   */
+  Optional<InputFile> accuracyOfCurve() {
+    try (Stream<Path> points = Files.list(requireNonNullElse(path.getParent(), path))) {
+      return points
+          .sorted()
+          .map(point -> new RunFolder(point).accuracy())
+          .flatMap(Optional::stream)
+          .findFirst();
+    } catch (IOException unlisted) {
+      return accuracy();
+    }
   }
 
   /** The model, where the folder stands in a submission. */

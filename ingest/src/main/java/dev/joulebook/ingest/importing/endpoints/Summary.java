@@ -3,6 +3,7 @@ package dev.joulebook.ingest.importing.endpoints;
 import dev.joulebook.ingest.importing.audit.Statistic;
 import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.result.FlagCode;
@@ -15,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 record Summary(Tree summary) {
   private static final String CUT =
       "The client counts a stream that broke off, with no finish reason, as a success; we do not.";
-  private static final String RULE =
-      "The client takes the lower of two ranks for a percentile, and includes streams that broke off; we interpolate, over ok requests.";
+
   private static final String WINDOW =
       "The client's time runs from its start marker; ours from the first send.";
+  private static final String UNCOUNTED = "It needs --tokenizer.";
   private static final String FAILURES = "The client includes the requests that failed.";
 
   /** The client's figures beside what its log gives. */
@@ -29,38 +30,44 @@ record Summary(Tree summary) {
       seconds = null;
     }
     Long tokens = tokenized ? view.outputTokens : null;
-    String uncounted =
-        tokenized
+
+    String cut =
+        view.brokenOff == 0
             ? ""
-            : "The log holds text and no token counts; import it again with --tokenizer. ";
+            : "The client counts %s that broke off, with no finish reason, as successes; we do not. "
+                .formatted(Words.count(view.brokenOff, "stream"));
+    String failed =
+        view.failed == 0
+            ? ""
+            : "The client includes %s that failed. ".formatted(Words.count(view.failed, "request"));
     return new ToolFigures(run)
         .add("attempts", summary.figure("n_samples_issued"), view.issued, "")
-        .add("ok_requests", succeeded(), view.completed - view.failed, CUT)
-        .add("failed_requests", summary.figure("n_samples_failed"), view.failed, CUT)
+        .add("ok_requests", succeeded(), view.completed - view.failed, cut)
+        .add("failed_requests", summary.figure("n_samples_failed"), view.failed, cut)
         .add("duration_s", seconds(), seconds, WINDOW)
         .add(
             "requests_per_s",
             summary.figure("qps"),
             ToolFigures.per(view.completed, seconds),
-            FAILURES + " " + WINDOW)
+            failed + cut + WINDOW)
         .add(
             "input_tokens",
             summary.at("input_sequence_lengths").figure("total"),
             null,
-            uncounted + FAILURES)
+            tokenized ? failed + cut : UNCOUNTED)
         .add(
             "output_tokens",
             summary.at("output_sequence_lengths").figure("total"),
             tokens,
-            uncounted + CUT)
+            tokenized ? cut : UNCOUNTED)
         .add(
             "output_tokens_per_s",
             summary.figure("tps"),
             ToolFigures.per(tokens, seconds),
-            uncounted + CUT + " " + WINDOW)
-        .latency("ttft", series("ttft"), view.ttftMs, RULE)
-        .latency("tpot", series("tpot"), view.tpotMs, uncounted + RULE)
-        .latency("e2e", series("latency"), view.e2eMs, FAILURES + " " + RULE);
+            tokenized ? cut + WINDOW : UNCOUNTED)
+        .latency("ttft", series("ttft"), view.ttftMs, cut)
+        .latency("tpot", series("tpot"), view.tpotMs, tokenized ? cut : UNCOUNTED)
+        .latency("e2e", series("latency"), view.e2eMs, failed + cut);
   }
 
   /** The run as far as the summary alone tells it. */
@@ -71,7 +78,8 @@ record Summary(Tree summary) {
     ToolFigures figures =
         new ToolFigures(run)
             .add("attempts", attempts, null, "")
-            .add("ok_requests", ok, null, CUT)
+            .add(
+                "ok_requests", ok, null, finished() > 0 && ok != null && finished() < ok ? CUT : "")
             .add("duration_s", seconds(), null, "")
             .add("requests_per_s", summary.figure("qps"), null, failures ? FAILURES : "")
             .add(
@@ -90,13 +98,7 @@ record Summary(Tree summary) {
             .latency("tpot", series("tpot"), null, "")
             .latency("e2e", series("latency"), null, failures ? FAILURES : "");
     Totals given = failures ? figures.totals("e2e") : figures.totals();
-    Tree reasons = summary.at("finish_reason_counts");
-    long finished =
-        reasons.values().keySet().stream()
-            .map(reasons::figure)
-            .filter(Objects::nonNull)
-            .mapToLong(Math::round)
-            .sum();
+    long finished = finished();
     Long succeeded = given.okRequests();
     List<RunFact> facts = new ArrayList<>(figures.events(0));
     boolean cut = succeeded != null && finished > 0 && finished < succeeded;
@@ -143,6 +145,16 @@ record Summary(Tree summary) {
     List<RunFact> facts = new ArrayList<>(figures.events(0));
     facts.add(figures.totals());
     return facts;
+  }
+
+  /** How many answers ended with a finish reason; 0 where the client does not say. */
+  private long finished() {
+    Tree reasons = summary.at("finish_reason_counts");
+    return reasons.values().keySet().stream()
+        .map(reasons::figure)
+        .filter(Objects::nonNull)
+        .mapToLong(Math::round)
+        .sum();
   }
 
   /** The client counts failures among the completed; the submission checker expects them apart. */

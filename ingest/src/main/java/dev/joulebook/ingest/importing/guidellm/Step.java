@@ -205,7 +205,7 @@ record Step(Tree report, Tree step) {
         recomputed
             ? "GuideLLM's window is its scheduler's; ours runs from the first request to the last token."
             : "";
-    String rule = recomputed ? RULE : "";
+    String rule = recomputed && !known ? RULE : "";
     return counted(run)
         .add(
             "attempts",
@@ -240,7 +240,7 @@ record Step(Tree report, Tree step) {
             "e2e",
             statistics("request_latency", 1e3),
             own.e2eMs,
-            recomputed ? "GuideLLM ends a request when its stream closes. " + RULE : "");
+            recomputed ? "GuideLLM ends a request when its stream closes. " + rule : "");
   }
 
   private boolean hasMargins() {

@@ -100,7 +100,7 @@ public final class PrometheusImporter implements Importer {
       Meter meter, List<Series> all, @Nullable String givenUnit) {
     Map<Long, Double> watts = new HashMap<>();
     Map<Long, Double> joules = new HashMap<>();
-    Map<Boolean, String> otherMetrics = new HashMap<>();
+    Map<Boolean, Series> others = new HashMap<>();
     SortedSet<Long> times = new TreeSet<>();
     for (Series series :
         all.stream()
@@ -109,12 +109,12 @@ public final class PrometheusImporter implements Importer {
       String unit = series.unit(givenUnit);
       boolean counter = Quantity.ENERGY.hasUnit(unit.toLowerCase(Locale.ROOT));
       double factor = (counter ? Quantity.ENERGY : Quantity.POWER).factor(unit).doubleValue();
-      String rival = series.rank() >= 0 ? null : otherMetrics.put(counter, series.metric());
-      if (rival != null && !rival.equals(series.metric())) {
+      Series rival = series.rank() >= 0 ? null : others.put(counter, series);
+      if (rival != null && (!rival.metric().equals(series.metric()) || rival.overlaps(series))) {
         throw new BadInputException(
             Code.AMBIGUOUS,
-            "%s and %s could both be the meter %s; query one of them"
-                .formatted(rival, series.metric(), meter.name()));
+            "two series (%s, %s) could both be the meter %s of %s; query one of them"
+                .formatted(rival.metric(), series.metric(), meter.name(), meter.host()));
       }
       // AMD's exporter gives zero for a metric that the card lacks.
       boolean zeroIsNothing = series.rank() >= 0 && !series.metric().contains("DCGM");

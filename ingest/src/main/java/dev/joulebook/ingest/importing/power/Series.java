@@ -131,12 +131,15 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
     if (rank() >= 0) {
       return label("uuid", "gpu_uuid", "gpu", "gpu_id", "serial_number");
     }
+    // Where another label names the host, the instance is what tells its devices apart.
+    boolean apart = label("hostname", "host", "node", "nodename").isPresent();
     String rest =
         labels.entrySet().stream()
             .filter(
                 label ->
                     !NOT_OF_THE_METER.contains(label.getKey())
-                        && !HOST_LABELS.contains(label.getKey()))
+                        && (!HOST_LABELS.contains(label.getKey())
+                            || (apart && label.getKey().equals("instance"))))
             .map(Map.Entry::getValue)
             .collect(joining(":"));
     return rest.isBlank() ? Optional.empty() : Optional.of(Words.shorten(rest, 200));
@@ -173,6 +176,13 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
               .formatted(Words.quote(metric())));
     }
     return given;
+  }
+
+  boolean overlaps(Series other) {
+    return times.length > 0
+        && other.times.length > 0
+        && times[0] < other.times[other.times.length - 1]
+        && other.times[0] < times[times.length - 1];
   }
 
   Optional<String> label(String... names) {

@@ -33,6 +33,11 @@ public final class VerdictTableImporter implements Importer {
   }
 
   @Override
+  public boolean followsRuns() {
+    return true;
+  }
+
+  @Override
   public boolean recognises(InputFile file, ImportOptions options) {
     return LAYOUT.fits(file.firstKeys()) || Sheet.byHeader(file, LAYOUT).isPresent();
   }
@@ -41,7 +46,7 @@ public final class VerdictTableImporter implements Importer {
   public void read(InputFile file, Intake intake) {
     Optional<Sheet> sheet = Sheet.byHeader(file, LAYOUT);
     boolean named = sheet.map(table -> table.has("run")).orElse(file.hasKeys("run"));
-    String given = intake.givenName();
+    String given = intake.givenName() == null ? intake.neighbour() : intake.givenName();
     if (!named && given == null) {
       throw new BadInputException(
           BadInputException.Code.AMBIGUOUS,
