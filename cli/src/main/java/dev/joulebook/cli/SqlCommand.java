@@ -1,10 +1,7 @@
 package dev.joulebook.cli;
 
-import dev.joulebook.dashboards.terminal.Format;
-import dev.joulebook.dashboards.terminal.SpreadsheetSafe;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.RowSink;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -25,8 +22,7 @@ final class SqlCommand implements Runnable {
       throw new BadInputException("the query is empty; try \"SELECT * FROM runs\"");
     }
     try (Database database = common.database()) {
-      RowSink table = output.format.to(common.out());
-      database.ask(query, output.format == Format.CSV ? new SpreadsheetSafe(table) : table);
+      database.ask(query, output.format.to(common.out()));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.joulebook.jobs;
 
 import dev.joulebook.energy.RunArchive;
-import dev.joulebook.jobs.parquet.Footers;
+import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.RecordFileReader;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
@@ -13,59 +13,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.parquet.filter2.predicate.FilterApi;
-import org.apache.parquet.filter2.predicate.FilterPredicate;
-import org.apache.parquet.io.api.Binary;
 
 /** A run's events, read from the Parquet files that its order names. */
-record OrderedFiles(SettleOrder order, Footers footers) implements RunArchive {
+record OrderedFiles(SettleOrder order, OpenFiles opened) implements RunArchive {
   @Override
   public List<RunFact> facts() {
     List<RunFact> facts = new ArrayList<>();
-    new RecordFileReader<>(RunEventRow.class, Set.of(), footers)
-        .read(
-            order.runEventFiles(),
-            thisRun(),
-            row -> {
-              if (row.run().equals(order.run())) {
-                facts.add(row.fact());
-              }
-            });
+    new RecordFileReader<>(RunEventRow.class, Set.of(), opened)
+        .read(order.runEventFiles(), Set.of(order.run()), null, row -> facts.add(row.fact()));
     return facts;
   }
 
   @Override
   public void gaps(Consumer<RequestGaps> visitor) {
-    new RecordFileReader<>(RequestGaps.class, Set.of(), footers)
-        .read(
-            order.requestFiles(),
-            thisRun(),
-            gaps -> {
-              if (gaps.run().equals(order.run())) {
-                visitor.accept(gaps);
-              }
-            });
+    new RecordFileReader<>(RequestGaps.class, Set.of(), opened)
+        .read(order.requestFiles(), Set.of(order.run()), null, visitor);
   }
 
   @Override
   public void requests(Consumer<Request> visitor) {
-    new RecordFileReader<>(Request.class, Set.of("chunk_gaps_us"), footers)
-        .read(
-            order.requestFiles(),
-            thisRun(),
-            request -> {
-              if (request.run().equals(order.run())) {
-                visitor.accept(request);
-              }
-            });
+    new RecordFileReader<>(Request.class, Set.of("chunk_gaps_us"), opened)
+        .read(order.requestFiles(), Set.of(order.run()), null, visitor);
   }
 
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
-    new PowerFiles(order.powerFiles(), footers).power(hosts, since, until, visitor);
-  }
-
-  private FilterPredicate thisRun() {
-    return FilterApi.eq(FilterApi.binaryColumn("run"), Binary.fromString(order.run()));
+    new PowerFiles(order.powerFiles(), opened).power(hosts, since, until, visitor);
   }
 }

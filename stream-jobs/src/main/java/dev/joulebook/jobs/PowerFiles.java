@@ -1,36 +1,31 @@
 package dev.joulebook.jobs;
 
 import dev.joulebook.energy.PowerArchive;
-import dev.joulebook.jobs.parquet.Footers;
+import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.RecordFileReader;
 import dev.joulebook.model.event.PowerSample;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.filter2.predicate.Operators;
-import org.apache.parquet.io.api.Binary;
 
 /** Readings from the Parquet files that an order names. */
-record PowerFiles(List<String> files, Footers footers) implements PowerArchive {
+record PowerFiles(List<String> files, OpenFiles opened) implements PowerArchive {
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
     Operators.LongColumn time = FilterApi.longColumn("sampled_at");
     FilterPredicate wanted =
-        FilterApi.and(
-            FilterApi.in(
-                FilterApi.binaryColumn("host"),
-                hosts.stream().map(Binary::fromString).collect(Collectors.toSet())),
-            FilterApi.and(FilterApi.gtEq(time, since), FilterApi.ltEq(time, until)));
-    new RecordFileReader<>(PowerSample.class, Set.of(), footers)
+        FilterApi.and(FilterApi.gtEq(time, since), FilterApi.ltEq(time, until));
+    new RecordFileReader<>(PowerSample.class, Set.of(), opened)
         .read(
             files,
+            hosts,
             wanted,
             sample -> {
               long at = sample.sampledAt();
-              if (at >= since && at <= until && hosts.contains(sample.host())) {
+              if (at >= since && at <= until) {
                 visitor.accept(sample);
               }
             });

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.energy.HourSettlement;
 import dev.joulebook.energy.Settlement;
-import dev.joulebook.jobs.parquet.Footers;
+import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HostHour;
@@ -78,13 +78,13 @@ public final class SettleJob {
 
   private abstract static class Reading<O, R> implements FlatMapFunction<O, R> {
     private static final long serialVersionUID = 1L;
-    private transient @Nullable Footers footers;
+    private transient @Nullable OpenFiles opened;
 
-    Footers footers() {
-      if (footers == null) {
-        footers = new Footers();
+    OpenFiles opened() {
+      if (opened == null) {
+        opened = new OpenFiles();
       }
-      return footers;
+      return opened;
     }
   }
 
@@ -94,9 +94,7 @@ public final class SettleJob {
     @Override
     public void flatMap(SettleOrder order, Collector<Row> rows) {
       Settlement.settle(
-              order,
-              new OrderedFiles(order, footers()),
-              share -> rows.collect(new Row(null, share)))
+              order, new OrderedFiles(order, opened()), share -> rows.collect(new Row(null, share)))
           .ifPresent(result -> rows.collect(new Row(result, null)));
     }
   }
@@ -120,7 +118,7 @@ public final class SettleJob {
 
     @Override
     public void flatMap(HoursOrder order, Collector<HostHour> rows) {
-      HourSettlement.settle(order, new PowerFiles(order.powerFiles(), footers()), rows::collect);
+      HourSettlement.settle(order, new PowerFiles(order.powerFiles(), opened()), rows::collect);
     }
   }
 

@@ -19,6 +19,7 @@ import dev.joulebook.model.table.SettleOrder;
 import dev.joulebook.model.table.Table;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -100,6 +101,9 @@ public final class OrderBook {
                                 e ->
                                     e.earliest() <= reach.until()
                                         && e.latest() >= reach.since())))));
+    // Neighbours in time read the same row groups, which the job keeps for a while.
+    orders.sort(
+        Comparator.comparingLong(order -> requireNonNull(reaches.get(order.run())).since()));
     return orders;
   }
 

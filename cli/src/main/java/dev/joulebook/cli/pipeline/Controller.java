@@ -30,7 +30,7 @@ import java.util.function.Supplier;
  */
 final class Controller {
   /** Orders travel inside the job's graph, which should stay small. */
-  private static final int ORDERS_PER_JOB = 500;
+  private static final int ORDERS_PER_JOB = 2000;
 
   private static final int HOURS_PER_JOB = 100_000;
 

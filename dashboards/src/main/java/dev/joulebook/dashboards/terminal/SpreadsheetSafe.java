@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Puts an apostrophe before text that a spreadsheet would run as a formula. Numbers stay as they
  * are.
  */
-public record SpreadsheetSafe(RowSink table) implements RowSink {
+record SpreadsheetSafe(RowSink table) implements RowSink {
   private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|\\s*[=+@-]");
 
   @Override

@@ -35,6 +35,8 @@ final class FlatFileWriter implements Closeable {
    */
   private static final int ROWS_OF_A_RUN = 1024;
 
+  private static final int MOST_ROWS = 32_768;
+
   private final List<Column> columns;
   private final MessageType schema;
   private final ParquetProperties properties;
@@ -118,6 +120,7 @@ final class FlatFileWriter implements Closeable {
 
     boolean endsBefore(String next) {
       return (rowsOfRun >= ROWS_OF_A_RUN && !next.equals(run))
+          || rows == MOST_ROWS
           || (rows % 64 == 0
               && scalars.getBufferedSize() + lists.stream().mapToLong(IntListPages::bytes).sum()
                   >= groupBytes);

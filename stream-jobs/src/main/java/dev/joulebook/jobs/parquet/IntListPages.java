@@ -28,7 +28,7 @@ final class IntListPages {
   private final PageWriter pages;
   private final DeltaBinaryPackingValuesWriterForInteger values =
       new DeltaBinaryPackingValuesWriterForInteger(
-          1 << 12, 1 << 20, HeapByteBufferAllocator.getInstance());
+          1 << 12, 1 << 18, HeapByteBufferAllocator.getInstance());
   private final Runs repetitions = new Runs();
   private final Runs definitions = new Runs();
   private int rows;

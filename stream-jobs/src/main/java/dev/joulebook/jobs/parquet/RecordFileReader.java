@@ -3,31 +3,47 @@ package dev.joulebook.jobs.parquet;
 import dev.joulebook.model.table.Column;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads flat records back. A column that the file lacks, or that is skipped, reads as null. */
 public final class RecordFileReader<T extends Record> {
+  /** An order for more hosts than this has no neighbour that wants the same rows. */
+  private static final int FEW_KEYS = 64;
+
+  private static final long MOST_VALUES_KEPT = 2_000_000;
+
+  private final Class<T> row;
   private final List<Column> columns;
   private final Constructor<T> constructor;
   private final Set<String> wanted;
-  private final Footers footers;
+  private final OpenFiles opened;
 
-  public RecordFileReader(Class<T> row, Set<String> skipped, Footers footers) {
-    this.footers = footers;
+  public RecordFileReader(Class<T> row, Set<String> skipped, OpenFiles opened) {
+    this.opened = opened;
+    this.row = row;
     columns = Column.of(row);
     wanted =
         columns.stream()
@@ -43,11 +59,23 @@ public final class RecordFileReader<T extends Record> {
   }
 
   /**
-   * {@code rowGroups} only prunes: the visitor also gets other rows of the groups that it keeps.
+   * Visits the rows whose first column, a run or a host, is among {@code keys}.
+   *
+   * @param pruning rules out more row groups; the visitor still gets other rows of those that it
+   *     keeps
    */
-  public void read(List<String> files, FilterPredicate rowGroups, Consumer<T> visitor) {
+  public void read(
+      List<String> files,
+      Set<String> keys,
+      @Nullable FilterPredicate pruning,
+      Consumer<T> visitor) {
+    FilterPredicate byKey =
+        FilterApi.in(
+            FilterApi.binaryColumn(columns.get(0).name()),
+            keys.stream().map(Binary::fromString).collect(Collectors.toSet()));
+    FilterPredicate rowGroups = pruning == null ? byKey : FilterApi.and(byKey, pruning);
     for (String file : files) {
-      try (ParquetFileReader reader = footers.open(file, FilterCompat.get(rowGroups))) {
+      try (ParquetFileReader reader = opened.open(file, FilterCompat.get(rowGroups))) {
         MessageType stored = reader.getFileMetaData().getSchema();
         MessageType schema =
             new MessageType(
@@ -55,8 +83,15 @@ public final class RecordFileReader<T extends Record> {
                 stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
         reader.setRequestedSchema(schema);
         for (BlockMetaData group : reader.getRowGroups()) {
-          try (PageReadStore pages = reader.readNextRowGroup()) {
-            read(pages, withValues(schema, group), reader.getFileMetaData(), visitor);
+          MessageType needed = withValues(schema, group);
+          if (keys.size() <= FEW_KEYS && isMixed(group) && weight(group) <= MOST_VALUES_KEPT) {
+            Map<String, List<Record>> rows = byKey(file, reader, group, needed);
+            keys.forEach(
+                key ->
+                    rows.getOrDefault(key, List.of())
+                        .forEach(each -> visitor.accept(row.cast(each))));
+          } else {
+            readNext(reader, needed, keys::contains, (key, each) -> visitor.accept(each));
           }
         }
       } catch (IOException | ReflectiveOperationException | RuntimeException failure) {
@@ -81,7 +116,57 @@ public final class RecordFileReader<T extends Record> {
         schema.getFields().stream().filter(field -> !empty.contains(field.getName())).toList());
   }
 
-  private void read(PageReadStore pages, MessageType schema, FileMetaData file, Consumer<T> visitor)
+  private static boolean isMixed(BlockMetaData group) {
+    Statistics<?> first = group.getColumns().get(0).getStatistics();
+    return first == null
+        || !first.hasNonNullValue()
+        || !first.genericGetMin().equals(first.genericGetMax());
+  }
+
+  private long weight(BlockMetaData group) {
+    return group.getColumns().stream()
+        .filter(chunk -> wanted.contains(chunk.getPath().toArray()[0]))
+        .mapToLong(ColumnChunkMetaData::getValueCount)
+        .sum();
+  }
+
+  /** Many small runs share a row group, and would otherwise each decode all of it. */
+  private Map<String, List<Record>> byKey(
+      String file, ParquetFileReader reader, BlockMetaData group, MessageType schema)
+      throws IOException, ReflectiveOperationException {
+    List<Object> place = List.of(file, group.getStartingPos(), row);
+    Map<String, List<Record>> known = opened.groups().get(place);
+    if (known != null) {
+      reader.skipNextRowGroup();
+      return known;
+    }
+    Map<String, List<Record>> rows = new HashMap<>();
+    readNext(
+        reader,
+        schema,
+        key -> true,
+        (key, each) -> rows.computeIfAbsent(key, unused -> new ArrayList<>()).add(each));
+    opened.groups().put(place, rows, weight(group));
+    return rows;
+  }
+
+  private void readNext(
+      ParquetFileReader reader,
+      MessageType schema,
+      Predicate<String> keys,
+      BiConsumer<String, T> visitor)
+      throws IOException, ReflectiveOperationException {
+    try (PageReadStore pages = reader.readNextRowGroup()) {
+      read(pages, schema, reader.getFileMetaData(), keys, visitor);
+    }
+  }
+
+  private void read(
+      PageReadStore pages,
+      MessageType schema,
+      FileMetaData file,
+      Predicate<String> keys,
+      BiConsumer<String, T> visitor)
       throws ReflectiveOperationException {
     ColumnReadStoreImpl store =
         new ColumnReadStoreImpl(
@@ -101,11 +186,13 @@ public final class RecordFileReader<T extends Record> {
               : new ColumnCursor(columns.get(index), store.getColumnReader(stored), values);
     }
     @Nullable Object[] values = new Object[cursors.length];
-    for (long row = 0; row < pages.getRowCount(); row++) {
+    for (long left = pages.getRowCount(); left > 0; left--) {
       for (int i = 0; i < cursors.length; i++) {
         values[i] = cursors[i] == null ? null : cursors[i].next();
       }
-      visitor.accept(constructor.newInstance(values));
+      if (values[0] instanceof String key && keys.test(key)) {
+        visitor.accept(key, constructor.newInstance(values));
+      }
     }
   }
 }

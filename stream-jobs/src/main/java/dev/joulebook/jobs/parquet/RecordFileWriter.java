@@ -21,6 +21,9 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
   // Small enough that settling one run of a large import skips most of the file.
   private static final long ROW_GROUP_BYTES = 4L << 20;
 
+  /** Buffers are sized from it, and are cleared for every page. */
+  private static final int PAGE_BYTES = 128 << 10;
+
   /** Columns whose values rarely repeat; deltas store them in less time and space. */
   private static final List<String> WITHOUT_DICTIONARY =
       List.of(
@@ -54,7 +57,8 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
         ParquetProperties.Builder properties =
             ParquetProperties.builder()
                 .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
-                .withSizeStatisticsEnabled(false);
+                .withSizeStatisticsEnabled(false)
+                .withPageSize(PAGE_BYTES);
         WITHOUT_DICTIONARY.forEach(column -> properties.withDictionaryEncoding(column, false));
         flat =
             new FlatFileWriter(

@@ -11,10 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.io.LocalOutputFile;
 
 class FlatFileWriterTest {
@@ -47,9 +47,8 @@ class FlatFileWriterTest {
       }
     }
     List<Request> read = new ArrayList<>();
-    new RecordFileReader<>(Request.class, Set.of(), new Footers())
-        .read(
-            List.of(file.toString()), FilterApi.gt(FilterApi.longColumn("sent_at"), 0L), read::add);
+    new RecordFileReader<>(Request.class, Set.of(), new OpenFiles())
+        .read(List.of(file.toString()), new TreeSet<>(Set.of("r0", "r1", "r2")), null, read::add);
     Files.delete(file);
     Files.delete(file.getParent());
     assertThat(read.stream().map(EventWriter::line).toList())

@@ -2,8 +2,7 @@ package dev.joulebook.jobs.parquet;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -14,15 +13,20 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
 /**
- * Opens Parquet files, remembering their footers. A large import's footer takes longer to read than
- * one of its runs does. Files never change. One thread uses it.
+ * Opens Parquet files, and remembers what the next order is likely to want: footers, which take
+ * longer to read than one run of a large import does, and row groups that hold many runs or hosts.
+ * Files never change. One thread uses it.
  */
-public final class Footers {
-  /** At some 20 kB each, for a request file. */
-  private static final int MOST_ROW_GROUPS = 10_000;
+public final class OpenFiles {
+  /** In row groups, at some 20 kB each for a request file. */
+  private final Recent<String, ParquetMetadata> footers = new Recent<>(10_000);
 
-  private final Map<String, ParquetMetadata> known = new LinkedHashMap<>(16, 0.75f, true);
-  private int rowGroups;
+  /** By file, place and class, then by key. The weight is in values, at some 12 bytes each. */
+  private final Recent<List<Object>, Map<String, List<Record>>> groups = new Recent<>(6_000_000);
+
+  Recent<List<Object>, Map<String, List<Record>>> groups() {
+    return groups;
+  }
 
   ParquetFileReader open(String path, FilterCompat.Filter filter) throws IOException {
     // Closing a reader releases its options' codecs, so each file gets its own.
@@ -31,30 +35,24 @@ public final class Footers {
             .withCodecFactory(new ZstdCodecs())
             .withRecordFilter(filter)
             .useBloomFilter(false)
+            // It decodes a dictionary for every order, which costs more than the row groups that it
+            // rules out.
+            .useDictionaryFilter(false)
+            .useColumnIndexFilter(false)
             .usePageChecksumVerification(true)
             .build();
     LocalInputFile file = new LocalInputFile(Path.of(path));
     SeekableInputStream stream = file.newStream();
     try {
-      ParquetMetadata footer = known.get(path);
+      ParquetMetadata footer = footers.get(path);
       if (footer == null) {
         footer = ParquetFileReader.readFooter(file, options, stream);
-        remember(path, footer);
+        footers.put(path, footer, footer.getBlocks().size());
       }
       return new ParquetFileReader(file, footer, options, stream);
     } catch (IOException | RuntimeException failure) {
       stream.close();
       throw failure;
     }
-  }
-
-  private void remember(String path, ParquetMetadata footer) {
-    rowGroups += footer.getBlocks().size();
-    for (Iterator<ParquetMetadata> oldest = known.values().iterator();
-        rowGroups > MOST_ROW_GROUPS && oldest.hasNext();
-        oldest.remove()) {
-      rowGroups -= oldest.next().getBlocks().size();
-    }
-    known.put(path, footer);
   }
 }
