@@ -12,9 +12,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +27,29 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     usageHelpWidth = 100,
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {DemoCommand.class, BenchCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      BenchCommand.class,
+      ImportCommand.class,
+      AmendCommand.class,
+      ExportCommand.class,
+      RunsCommand.class,
+      ShowCommand.class,
+      SqlCommand.class,
+      ReportCommand.class,
+      CurveCommand.class,
+      CheckCommand.class,
+      CompareCommand.class,
+      PlanCommand.class,
+      FleetCommand.class,
+      ServeCommand.class,
+      CollectCommand.class,
+      SimulateCommand.class,
+      RecomputeCommand.class,
+      DeleteCommand.class,
+      CompactCommand.class,
+      DoctorCommand.class
+    })
 public final class Main {
   private static final int FAULT = 1;
   private static final int BAD_INPUT = 2;
@@ -68,23 +88,7 @@ public final class Main {
 
   /** Runs one command, and returns its exit status. */
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    CommandLine line = new CommandLine(new Main());
-    Stream.<List<Class<?>>>of(
-            ImportingCommands.ALL,
-            ViewingCommands.ALL,
-            DecidingCommands.ALL,
-            List.of(
-                FleetCommand.class,
-                ServeCommand.class,
-                CollectCommand.class,
-                SimulateCommand.class,
-                RecomputeCommand.class,
-                DeleteCommand.class,
-                CompactCommand.class,
-                DoctorCommand.class))
-        .flatMap(List::stream)
-        .forEach(line::addSubcommand);
-    line.setOut(out).setErr(err);
+    CommandLine line = new CommandLine(new Main()).setOut(out).setErr(err);
     line.getCommandSpec()
         .version("joulebook " + Main.class.getPackage().getImplementationVersion());
     line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);

@@ -323,4 +323,15 @@ class FleetTest {
         .isEqualTo(product.sql(totals.formatted("fleet_bill")));
     assertThat(late.run("fleet", "--month", "2026-05").out()).doesNotContain("Adjustments");
   }
+
+  @Test
+  void realLogsOfEightNodesSumToTheirKnownEnergyAtBothBoundaries() throws IOException {
+    Path logs = Product.realData("power/mlperf-training/smc-8x-llama2-70b-lora");
+    Product real = new Product(product.folder.resolve("real"));
+    real.run("import", logs);
+    assertThat(
+            real.sql(
+                "SELECT boundary, count(DISTINCT host), round(sum(energy_wh) * 3600)::BIGINT FROM fleet_energy GROUP BY 1 ORDER BY 1"))
+        .containsExactly("node_dc,8,14565487", "wall,8,14738710");
+  }
 }

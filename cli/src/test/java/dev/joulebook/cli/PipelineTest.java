@@ -239,7 +239,14 @@ class PipelineTest {
 
   @Test
   void theDemoIsLabelledAndItsViewsWorkAfterAMove() throws Exception {
-    assertThat(product.run("demo").out()).contains("SIMULATED");
+    assertThat(DemoWarehouse.printed()).contains("SIMULATED");
+    product.copyWarehouse(DemoWarehouse.product().warehouse);
+    assertThat(product.run("fleet").out())
+        .contains(
+            "simulated-chat",
+            "simulated-search",
+            "simulated-research",
+            "Simulated data is in these figures");
     assertThat(product.run("show", "simulated-birch-c064").out())
         .contains("(simulated, complete, revision 1)", "Latency (ms)", "wall");
     assertThat(

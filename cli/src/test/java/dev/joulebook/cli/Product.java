@@ -69,6 +69,14 @@ final class Product {
     return outcome;
   }
 
+  void copyWarehouse(Path from) throws IOException {
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, warehouse.resolve(from.relativize(file).toString()));
+      }
+    }
+  }
+
   KafkaAccess served() throws IOException {
     return new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access();
   }

@@ -2,9 +2,7 @@ package dev.joulebook.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,12 +16,8 @@ class StoredFormatsTest {
   @ValueSource(strings = {"format-1", "format-2"})
   void aReleasedWarehouseOpensWhole(String format, @TempDir Path folder) throws Exception {
     Product product = new Product(folder);
-    Path stored = Path.of(StoredFormatsTest.class.getResource("/warehouses/" + format).toURI());
-    try (Stream<Path> files = Files.walk(stored)) {
-      for (Path file : files.toList()) {
-        Files.copy(file, product.warehouse.resolve(stored.relativize(file).toString()));
-      }
-    }
+    product.copyWarehouse(
+        Path.of(StoredFormatsTest.class.getResource("/warehouses/" + format).toURI()));
     String figures =
         "SELECT run, accelerator_hour_price, attempts, successful_tasks, round(itl_mean_ms, 6), round(energy_wh, 6), round(total_cost, 6)"
             + " FROM runs JOIN operating_points USING (run) JOIN run_energy USING (run) JOIN run_costs USING (run)";

@@ -3,8 +3,8 @@ package dev.joulebook.energy;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.FlagCode;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +12,8 @@ import java.util.function.Function;
 
 /** Keeps one event per identity: the highest version, then the last in a fixed order. */
 final class Distinct<K, E> {
-  private final Map<K, E> winners = new HashMap<>();
+  // In order of arrival, which is mostly the order in time, and so is quickly sorted.
+  private final Map<K, E> winners = new LinkedHashMap<>();
   private final Set<K> conflicts = new HashSet<>();
   private final Function<E, K> identity;
   private final Comparator<E> byVersion;

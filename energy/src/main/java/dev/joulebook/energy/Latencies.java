@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.result.Latency;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Each latency of a set of ok requests. */
@@ -55,8 +55,15 @@ final class Latencies {
   }
 
   private static Latency over(List<Request> ok, Measure measure) {
-    return Percentiles.latency(
-        ok.stream().map(measure::nanos).filter(Objects::nonNull).mapToDouble(nanos -> nanos / 1e6));
+    double[] ms = new double[ok.size()];
+    int count = 0;
+    for (Request request : ok) {
+      Double nanos = measure.nanos(request);
+      if (nanos != null) {
+        ms[count++] = nanos / 1e6;
+      }
+    }
+    return Percentiles.latency(Arrays.copyOf(ms, count));
   }
 
   @FunctionalInterface

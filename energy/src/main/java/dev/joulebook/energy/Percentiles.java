@@ -3,15 +3,15 @@ package dev.joulebook.energy;
 import dev.joulebook.model.result.Latency;
 import java.util.Arrays;
 import java.util.function.LongToDoubleFunction;
-import java.util.stream.DoubleStream;
 
 /** Exact percentiles, by linear interpolation between ranks. */
 final class Percentiles {
   private Percentiles() {}
 
-  static Latency latency(DoubleStream valuesMs) {
-    double[] sorted = valuesMs.sorted().toArray();
-    return latency(sorted.length, Arrays.stream(sorted).sum(), rank -> sorted[(int) rank]);
+  /** Sorts its argument. */
+  static Latency latency(double[] valuesMs) {
+    Arrays.sort(valuesMs);
+    return latency(valuesMs.length, Arrays.stream(valuesMs).sum(), rank -> valuesMs[(int) rank]);
   }
 
   static Latency latency(long count, double sumMs, LongToDoubleFunction atRank) {

@@ -40,6 +40,12 @@ public final class Settlement {
   /** More are ids rather than classes, and each would cost a pass over the run. */
   private static final int MOST_CLASSES = 50;
 
+  private static final Comparator<Request> IN_SENDING_ORDER =
+      (one, other) ->
+          one.sentAt() == other.sentAt()
+              ? one.id().compareTo(other.id())
+              : Long.compare(one.sentAt(), other.sentAt());
+
   private final SettleOrder order;
   private final RunArchive archive;
   private final Flags flags = new Flags();
@@ -159,10 +165,7 @@ public final class Settlement {
   private RunResult withFigures(RunState state) {
     Contract contract = declared.contract();
     // A fixed order makes every floating-point sum the same, whatever order the events came in.
-    List<Request> requests =
-        requestsById.values().stream()
-            .sorted(Comparator.comparingLong(Request::sentAt).thenComparing(Request::id))
-            .toList();
+    List<Request> requests = requestsById.values().stream().sorted(IN_SENDING_ORDER).toList();
     requests.forEach(request -> digest.add(request.fingerprint()));
     Placement placement = Placement.of(contract, requests, declared.totals());
     GapHistogram allGaps = new GapHistogram();
@@ -276,7 +279,9 @@ public final class Settlement {
 
   private void flagPoint(OperatingPoint point) {
     Double seconds = point.durationS();
-    if (seconds == null || seconds == 0 || Objects.equals(point.attempts(), 0L)) {
+    // Some summaries give a rate and no duration.
+    if ((seconds == null ? point.outputTokensPerS() == null : seconds == 0)
+        || Objects.equals(point.attempts(), 0L)) {
       flags.raise(
           FlagCode.EMPTY_WINDOW,
           "The window has no length or no measured request; check phase, window_start and window_end.");

@@ -56,7 +56,8 @@ class WorkloadTest {
             .request("failed", 0, 10, "'status':'error','chunk_gaps_us':[900000000]")
             .point()
             .itl();
-    Latency exact = Percentiles.latency(Arrays.stream(gaps).mapToDouble(gap -> gap / 1e3));
+    Latency exact =
+        Percentiles.latency(Arrays.stream(gaps).mapToDouble(gap -> gap / 1e3).toArray());
     assertThat(itl.meanMs()).isCloseTo(exact.meanMs(), withinPercentage(1e-9));
     assertThat(itl.p50Ms()).isCloseTo(exact.p50Ms(), withinPercentage(0.1));
     assertThat(itl.p999Ms()).isCloseTo(exact.p999Ms(), withinPercentage(0.1));

@@ -16,6 +16,7 @@ public record EventTopic(String name, Map<String, String> client) {
     Properties properties = new Properties();
     // A job that has read everything still waits out one fetch before it ends.
     properties.put("fetch.max.wait.ms", "100");
+    properties.put("receive.buffer.bytes", "-1");
     properties.put("client.id.prefix", "joulebook-" + job);
     properties.put("isolation.level", "read_committed");
     properties.put("register.consumer.metrics", "false");

@@ -32,7 +32,7 @@ final class Delivery {
   }
 
   private void publish(Spool spool) throws IOException {
-    spool.eachBatch(
+    spool.eachMessage(
         message -> {
           publisher.send(message);
           sentBytes += message.length;

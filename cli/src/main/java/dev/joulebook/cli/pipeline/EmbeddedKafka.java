@@ -60,6 +60,9 @@ final class EmbeddedKafka implements Closeable {
     settings.put("num.network.threads", "2");
     settings.put("num.io.threads", "4");
     settings.put("background.threads", "2");
+    // The system's own sizing, which grows with the traffic.
+    settings.put("socket.send.buffer.bytes", "-1");
+    settings.put("socket.receive.buffer.bytes", "-1");
     // With no other node to hand over to, waiting to do so only delays the exit.
     settings.put("controlled.shutdown.enable", "false");
     settings.put("broker.heartbeat.interval.ms", "200");

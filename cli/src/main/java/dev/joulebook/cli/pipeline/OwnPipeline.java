@@ -25,6 +25,7 @@ final class OwnPipeline implements Pipeline {
   private final WarehouseWriter writer;
   private final Reporter reporter;
   private final int parallelism;
+  private final boolean ownBroker;
   private final Starting<FlinkCluster> flink;
   private final Supplier<KafkaAddress> address;
   private final Database database;
@@ -35,6 +36,7 @@ final class OwnPipeline implements Pipeline {
     this.writer = resources.add(writer);
     this.reporter = reporter;
     parallelism = clusters.parallelism();
+    ownBroker = clusters.kafka() == null;
     reporter.step(eager ? "Starting Kafka, Flink" : "Working", 0, 0);
     try {
       Path work = writer.scratch();
@@ -74,7 +76,7 @@ final class OwnPipeline implements Pipeline {
     Map<Integer, Long> from;
     Map<Integer, Long> to;
     try (TopicAdmin admin = new TopicAdmin(kafka);
-        Publisher publisher = new Publisher(kafka)) {
+        Publisher publisher = ownBroker ? Publisher.local(kafka) : new Publisher(kafka)) {
       admin.ensureTopic(parallelism);
       key = publisher.key();
       from = admin.endOffsets();

@@ -2,13 +2,16 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.importing.power.PowerTableImporter;
 import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.ShortCut;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Request;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -52,11 +55,28 @@ final class EventsImporter implements Importer {
   public void read(InputFile file, Intake intake) {
     Set<String> ignored = new TreeSet<>();
     if (file.isJsonLines() || !file.isJson()) {
-      intake.eachLine(file, line -> read(file, Json.readObject(line.text()), ignored, intake));
+      intake.eachLine(
+          file,
+          plainRequests(intake),
+          line -> read(file, Json.readObject(line.text()), ignored, intake));
     } else {
       intake.eachObject(file, (line, values) -> read(file, values, ignored, intake));
     }
     intake.noteIgnored(file, "field", ignored);
+  }
+
+  /** A run that is given another name takes the long way, which checks that there is only one. */
+  private static ShortCut plainRequests(Intake intake) {
+    PlainRequests plain = new PlainRequests();
+    return intake.givenName() != null
+        ? ShortCut.NONE
+        : (bytes, from, to) -> {
+          Request request = plain.read(bytes, from, to);
+          if (request != null) {
+            intake.accept(request);
+          }
+          return request != null;
+        };
   }
 
   private static void read(

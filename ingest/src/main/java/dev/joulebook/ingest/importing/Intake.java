@@ -4,6 +4,7 @@ import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.JsonFile;
 import dev.joulebook.ingest.text.Line;
+import dev.joulebook.ingest.text.ShortCut;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -132,7 +133,12 @@ public final class Intake {
 
   /** Visits each line; one that the visitor finds bad is rejected. */
   public void eachLine(InputFile file, Consumer<Line> visitor) {
+    eachLine(file, ShortCut.NONE, visitor);
+  }
+
+  void eachLine(InputFile file, ShortCut shortCut, Consumer<Line> visitor) {
     file.eachLine(
+        shortCut,
         line -> {
           try {
             line.requireWhole();

@@ -1,11 +1,7 @@
 package dev.joulebook.ingest.importing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Event;
-import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.PowerSample;
 import java.io.Closeable;
@@ -80,16 +76,7 @@ public final class Spool implements Closeable {
     return lengths.stream().mapToLong(Integer::longValue).sum() + message.size();
   }
 
-  /** The events as JSON, a message each. */
   public void eachMessage(Consumer<byte[]> visitor) throws IOException {
-    eachBatch(
-        batch ->
-            BatchReader.read(batch)
-                .forEach(
-                    event -> visitor.accept((EventWriter.line(event) + "\n").getBytes(UTF_8))));
-  }
-
-  public void eachBatch(Consumer<byte[]> visitor) throws IOException {
     if (file != null) {
       InputStream stored = Channels.newInputStream(file.position(0));
       for (int length : lengths) {

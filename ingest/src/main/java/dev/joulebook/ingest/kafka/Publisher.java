@@ -38,6 +38,11 @@ public final class Publisher implements AutoCloseable {
     this(kafka, Map.of());
   }
 
+  /** For a broker in this process, where compressing only takes time from the same cores. */
+  public static Publisher local(KafkaAccess kafka) {
+    return new Publisher(kafka, Map.of("compression.type", "none", "send.buffer.bytes", -1));
+  }
+
   /** Gives up within seconds, for a caller that keeps its messages and tries again. */
   public static Publisher impatient(KafkaAccess kafka) {
     return new Publisher(

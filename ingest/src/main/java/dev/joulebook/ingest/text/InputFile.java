@@ -83,6 +83,7 @@ public final class InputFile {
     boolean[] found = {false};
     read(
         false,
+        ShortCut.NONE,
         line -> {
           found[0] = wanted.test(line);
           return !found[0];
@@ -97,6 +98,7 @@ public final class InputFile {
       long[] chars = {0};
       read(
           false,
+          ShortCut.NONE,
           line -> {
             lines.add(line);
             chars[0] += line.text().length();
@@ -113,8 +115,14 @@ public final class InputFile {
 
   /** Visits each line that is not blank. */
   public void eachLine(Consumer<Line> visitor) {
+    eachLine(ShortCut.NONE, visitor);
+  }
+
+  /** Visits each line that is not blank, and that the short cut leaves. */
+  public void eachLine(ShortCut shortCut, Consumer<Line> visitor) {
     read(
         true,
+        shortCut,
         line -> {
           visitor.accept(line);
           return true;
@@ -239,6 +247,7 @@ public final class InputFile {
       Fingerprint hash = new Fingerprint();
       read(
           false,
+          ShortCut.NONE,
           line -> {
             hash.add(line.text());
             return true;
@@ -253,9 +262,9 @@ public final class InputFile {
     return path.toString();
   }
 
-  private void read(boolean reported, Predicate<Line> visitor) {
+  private void read(boolean reported, ShortCut shortCut, Predicate<Line> visitor) {
     try (FileChannel channel = FileChannel.open(path);
-        LineReader lines = new LineReader(Channels.newInputStream(channel))) {
+        LineReader lines = new LineReader(Channels.newInputStream(channel), shortCut)) {
       for (Line line = lines.next(); line != null; line = lines.next()) {
         if (!line.text().isBlank() && !visitor.test(line)) {
           return;

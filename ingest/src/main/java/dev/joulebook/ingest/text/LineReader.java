@@ -14,6 +14,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a stream into lines. UTF-16 is detected; other text is UTF-8, or else Windows-1252. */
@@ -21,21 +22,28 @@ final class LineReader implements Closeable {
   private static final int LONGEST_LINE = 16 << 20;
   private static final Charset WINDOWS = Charset.forName("windows-1252");
 
-  private final Reader reader;
-  private final boolean bytewise;
-  private final char[] buffer = new char[1 << 16];
-  private final StringBuilder line = new StringBuilder();
+  private static final long ONES = 0x0101010101010101L;
+
+  private final InputStream stream;
+  private final ShortCut shortCut;
+  private final byte[] buffer = new byte[1 << 16];
+  private final ByteBuffer words = ByteBuffer.wrap(buffer);
+
+  /** The start of a line that began in an earlier buffer. */
+  private byte[] begun = new byte[0];
+
+  private int begunLength;
   private int position;
   private int limit;
   private long number;
   private boolean afterReturn;
   private boolean skipping;
 
-  LineReader(InputStream raw) throws IOException {
+  LineReader(InputStream raw, ShortCut shortCut) throws IOException {
     InputStream bytes = Unpacking.open(raw);
     Charset wide = utf16(peek(bytes));
-    bytewise = wide == null;
-    reader = new InputStreamReader(bytes, requireNonNullElse(wide, StandardCharsets.ISO_8859_1));
+    stream = wide == null ? bytes : new Utf8Stream(new InputStreamReader(bytes, wide));
+    this.shortCut = shortCut;
   }
 
   /** All the text, in UTF-8 or UTF-16, for a document that may be one very long line. */
@@ -61,53 +69,85 @@ final class LineReader implements Closeable {
     return text;
   }
 
+  /** A line that the short cut took comes as a blank one. */
   @Nullable Line next() throws IOException {
-    line.setLength(0);
-    int allBits = 0;
+    begunLength = 0;
     while (position < limit || fill()) {
       if (afterReturn && buffer[position] == '\n') {
         position++;
       }
       afterReturn = false;
       int start = position;
-      while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
-        allBits |= buffer[position++];
-      }
-      if (!skipping) {
-        line.append(buffer, start, position - start);
-      }
-      if (position < limit) {
+      int end = lineEnd(start);
+      position = end;
+      if (end < limit) {
         afterReturn = buffer[position++] == '\r';
+        if (!skipping && begunLength == 0) {
+          return finish(buffer, start, end, true);
+        }
         if (!skipping) {
-          return finish(allBits, true);
+          keep(start, end);
+          return finish(begun, 0, begunLength, true);
         }
         skipping = false;
-        allBits = 0;
-      } else if (line.length() > LONGEST_LINE) {
-        // Its end is looked for only if the caller goes on, so that an endless line is refused at
-        // once.
-        skipping = true;
-        return finish(allBits, true);
+      } else if (!skipping) {
+        keep(start, end);
+        if (begunLength > LONGEST_LINE) {
+          // Its end is looked for only if the caller goes on, so that an endless line is refused at
+          // once.
+          skipping = true;
+          return finish(begun, 0, begunLength, true);
+        }
       }
     }
-    return line.isEmpty() ? null : finish(allBits, false);
+    return begunLength == 0 ? null : finish(begun, 0, begunLength, false);
   }
 
   @Override
   public void close() throws IOException {
-    reader.close();
+    stream.close();
   }
 
-  private Line finish(int allBits, boolean ended) {
-    boolean whole = line.length() <= LONGEST_LINE;
-    String text = whole ? line.toString() : line.substring(0, 4096);
-    if (bytewise && allBits > 0x7f) {
-      byte[] bytes = text.getBytes(StandardCharsets.ISO_8859_1);
-      try {
-        text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      } catch (CharacterCodingException notUtf8) {
-        text = new String(bytes, WINDOWS);
+  private int lineEnd(int from) {
+    int at = from;
+    while (at < limit) {
+      // Eight bytes at a time, while none is as low as a carriage return.
+      for (; at + Long.BYTES <= limit; at += Long.BYTES) {
+        long word = words.getLong(at);
+        if (((word - ONES * ('\r' + 1)) & ~word & ONES << 7) != 0) {
+          break;
+        }
       }
+      for (int stop = Math.min(limit, at + Long.BYTES); at < stop; at++) {
+        if (buffer[at] == '\n' || buffer[at] == '\r') {
+          return at;
+        }
+      }
+    }
+    return limit;
+  }
+
+  private void keep(int start, int end) {
+    if (begunLength + end - start > begun.length) {
+      begun = Arrays.copyOf(begun, 2 * (begunLength + end - start));
+    }
+    System.arraycopy(buffer, start, begun, begunLength, end - start);
+    begunLength += end - start;
+  }
+
+  private Line finish(byte[] bytes, int from, int to, boolean ended) {
+    boolean whole = to - from <= LONGEST_LINE;
+    if (whole && shortCut.takes(bytes, from, to)) {
+      return new Line(++number, "", ended, true);
+    }
+    int length = whole ? to - from : 4096;
+    String text = new String(bytes, from, length, UTF_8);
+    try {
+      if (text.indexOf('\uFFFD') >= 0) {
+        UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, from, length));
+      }
+    } catch (CharacterCodingException notUtf8) {
+      text = new String(bytes, from, length, WINDOWS);
     }
     // On any line: files that were joined with cat keep their byte-order marks.
     return new Line(++number, text.startsWith("\uFEFF") ? text.substring(1) : text, ended, whole);
@@ -115,7 +155,7 @@ final class LineReader implements Closeable {
 
   private boolean fill() throws IOException {
     position = 0;
-    limit = Math.max(0, reader.read(buffer));
+    limit = Math.max(0, stream.read(buffer));
     return limit > 0;
   }
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
+import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
-import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.ProducerFlag;
 import dev.joulebook.model.event.ReportedFigure;
@@ -78,9 +78,7 @@ final class Imports implements ArchiveIndex {
     try (StagedImport staged = StagedImport.read(List.of(groups), options, Progress.NONE)) {
       staged.reconcile(this);
       for (Spool spool : List.of(staged.context(), staged.load())) {
-        spool.eachMessage(
-            message ->
-                new String(message, UTF_8).lines().map(EventReader::read).forEach(events::add));
+        spool.eachMessage(message -> events.addAll(BatchReader.read(message)));
       }
       notes = staged.notes();
       return this;
