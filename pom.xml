@@ -36,6 +36,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Tests tagged "system" need other programs or kill processes; the profile of that name runs them. -->
     <tests.excluded>system</tests.excluded>
+    <!-- Much of the tests' time is spent waiting for checkpoints. -->
+    <tests.forks>2</tests.forks>
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF -Xep:InlineFormatString:OFF -Xep:JdkObsolete:OFF</errorprone>
   </properties>
 
@@ -240,8 +242,10 @@
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED</argLine>
             <excludedGroups>${tests.excluded}</excludedGroups>
+            <forkCount>${tests.forks}</forkCount>
             <systemPropertyVariables>
               <joulebook.root>${maven.multiModuleProjectDirectory}</joulebook.root>
+              <joulebook.fork>jvm${surefire.forkNumber}</joulebook.fork>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>
             <properties>
@@ -338,6 +342,8 @@
       <id>system</id>
       <properties>
         <tests.excluded>none</tests.excluded>
+        <!-- The fault tests start a cluster, which needs the machine to itself. -->
+        <tests.forks>1</tests.forks>
       </properties>
     </profile>
   </profiles>

@@ -1,6 +1,5 @@
 package dev.joulebook.cli;
 
-import dev.joulebook.warehouse.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,8 +17,7 @@ final class AwkwardWarehouse {
 
   static synchronized Product product() throws IOException {
     if (product == null) {
-      Path folder = Path.of(System.getProperty("joulebook.root"), "cli/target/awkward");
-      Disk.deleteTree(folder);
+      Path folder = Product.sharedFolder("awkward");
       Product fresh = new Product(folder);
       String like =
           "'model':'NAME','system':'s','load':'closed','concurrency':1,'slo_ttft_ms':500,'currency':'EUR','accelerator_hour_price':36,'engine':";

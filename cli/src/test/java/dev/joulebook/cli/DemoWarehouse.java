@@ -1,6 +1,5 @@
 package dev.joulebook.cli;
 
-import dev.joulebook.warehouse.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -13,8 +12,7 @@ final class DemoWarehouse {
 
   static synchronized Product product() throws IOException {
     if (product == null) {
-      Path folder = Path.of(System.getProperty("joulebook.root"), "cli/target/demo [1]");
-      Disk.deleteTree(folder);
+      Path folder = Product.sharedFolder("demo [1]");
       Product fresh = new Product(folder);
       outcome = fresh.run("demo");
       product = fresh;

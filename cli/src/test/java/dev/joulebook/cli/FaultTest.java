@@ -172,7 +172,7 @@ class FaultTest {
                 .waitFor())
         .as(programs.log("import"))
         .isZero();
-    assertThat(Await.get(rest, "/overview")).contains("\"jobs-finished\":2");
+    assertThat(Await.get(rest, "/overview")).contains("\"jobs-finished\":3");
     Product local = new Product(product.folder.resolve("local"));
     local.run("import", events);
     assertThat(product.figures()).isNotEmpty().isEqualTo(local.figures());

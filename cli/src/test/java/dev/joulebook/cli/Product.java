@@ -32,6 +32,17 @@ final class Product {
     warehouse = folder.resolve("ware house");
   }
 
+  /** An empty folder for a warehouse that outlasts one test class. Each test JVM has its own. */
+  static Path sharedFolder(String name) throws IOException {
+    Path folder =
+        Path.of(
+            System.getProperty("joulebook.root"),
+            "cli/target/shared-" + System.getProperty("joulebook.fork", "1"),
+            name);
+    Disk.deleteTree(folder);
+    return folder;
+  }
+
   /** A path among the real files, which live outside the project. */
   static Path realData(String path) {
     Path data = Path.of(System.getProperty("joulebook.root"), "../shared/data").normalize();

@@ -132,6 +132,7 @@ class ServeTest {
         "SELECT (SELECT sum(hash(r)) FROM requests r), (SELECT sum(hash(p)) FROM power_samples p), (SELECT sum(revision) FROM runs)";
     List<String> before =
         Stream.concat(product.figures().stream(), product.sql(rows).stream()).toList();
+    int tables = warehouse.scan().size();
     for (TableFile file : warehouse.scan()) {
       for (int copy = 0; copy < 20; copy++) {
         Files.copy(
@@ -140,14 +141,15 @@ class ServeTest {
       }
     }
     try (Serving serve = new Serving(product)) {
-      Await.until(() -> assertThat(serve.metrics()).contains("joulebook_warehouse_files 4.0"));
+      Await.until(
+          () -> assertThat(serve.metrics()).contains("joulebook_warehouse_files " + tables + ".0"));
       product.run("recompute");
     }
     try (WarehouseWriter writer = WarehouseWriter.tryOpen(warehouse).orElseThrow()) {
-      assertThat(warehouse.scan()).hasSize(4 + 4 * 21);
+      assertThat(warehouse.scan()).hasSize(tables + tables * 21);
       writer.deleteSuperseded(Instant.now().plus(Duration.ofMinutes(10)));
     }
-    assertThat(warehouse.scan()).hasSize(4);
+    assertThat(warehouse.scan()).hasSize(tables);
     assertThat(Stream.concat(product.figures().stream(), product.sql(rows).stream()))
         .isEqualTo(before);
   }

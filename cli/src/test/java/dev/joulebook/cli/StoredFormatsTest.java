@@ -8,8 +8,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Each folder is a warehouse as a release wrote it from the events beside it. They never change; a
- * new format adds one.
+ * Each folder is a warehouse as a release wrote it from the events beside it, less the views.sql
+ * that every write replaces. They never change; a new format adds one.
  */
 class StoredFormatsTest {
   @ParameterizedTest

@@ -5,7 +5,6 @@ import static dev.joulebook.cli.Events.json;
 
 import dev.joulebook.dashboards.terminal.Format;
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.Disk;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
@@ -41,8 +40,7 @@ final class Sweeps {
 
   static synchronized Product product() throws IOException {
     if (product == null) {
-      Path folder = Path.of(System.getProperty("joulebook.root"), "cli/target/sweeps");
-      Disk.deleteTree(folder);
+      Path folder = Product.sharedFolder("sweeps");
       Product fresh = new Product(folder);
       Sweeps sweeps = new Sweeps();
       sweeps.curves();

@@ -148,6 +148,13 @@ class UpkeepTest {
     assertThat(product.sql(results)).isEqualTo(before);
     assertThat(product.sql("FROM timeline ORDER BY ALL")).isEqualTo(timeline);
 
+    assertThat(
+            product.sql(
+                "SELECT count(*), count(useful_tokens_per_s_mean) FROM curve_points({run: 'old'}, slo := {e2e_ms: 99000})"))
+        .as(
+            "without its requests it cannot be judged again, and must not pass for a run with no success")
+        .containsExactly("1,0");
+
     product.run(
         "amend",
         "old",

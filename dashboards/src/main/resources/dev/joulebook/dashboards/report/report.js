@@ -68,7 +68,8 @@ function limit({ along, value, label, above }) {
 function lines(chart) {
   const timeline = chart.kind === 'timeline';
   const series = chart.series.map(({ name, points, slot, joined }) => ({
-    name, type: 'line', z: 3, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: 9,
+    // Without a zlevel, ECharts gives the symbol that it shows on hover none, and warns.
+    name, type: 'line', z: 3, zlevel: 0, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: 9,
     itemStyle: { color: colour(slot) }, emphasis: { lineStyle: { width: joined ? 2 : 0 } },
     lineStyle: { width: joined ? 2 : 0, type: timeline ? stroke(slot) : 'solid' },
     data: points.map(({ x, y, tip, label, hollow }) => ({

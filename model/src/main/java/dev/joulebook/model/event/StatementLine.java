@@ -2,6 +2,8 @@ package dev.joulebook.model.event;
 
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.table.UnixNanos;
+import java.time.ZoneId;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,11 +44,13 @@ public record StatementLine(
     @Nullable Boolean metered,
     @Nullable Boolean simulated)
     implements FlatEvent {
+  private static final Set<String> ZONES = Set.copyOf(ZoneId.getAvailableZoneIds());
+
   public static StatementLine read(Fields fields) {
     return new StatementLine(
         month(fields, "month"),
-        fields.required("time_zone", fields::name),
-        fields.required("closing_boundary", fields::name),
+        zone(fields),
+        Boundary.named(fields.required("closing_boundary", fields::name)).label(),
         fields.required("closed_at", fields::time),
         fields.required("line", name -> fields.count(name, 1)),
         fields.required("lines", name -> fields.count(name, 1)),
@@ -86,6 +90,14 @@ public record StatementLine(
       throw fields.wrong(name, "a month such as 2026-11");
     }
     return month;
+  }
+
+  private static String zone(Fields fields) {
+    String zone = fields.required("time_zone", fields::name);
+    if (!ZONES.contains(zone)) {
+      throw fields.wrong("time_zone", "a zone such as Europe/Berlin");
+    }
+    return zone;
   }
 
   /** In an adjustment, a count may fall. */
