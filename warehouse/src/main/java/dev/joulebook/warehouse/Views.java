@@ -40,6 +40,8 @@ final class Views {
           FILE,
           "published.sql",
           "fleet.sql",
+          "billing.sql",
+          "statements.sql",
           "curves.sql",
           "judging.sql",
           "winners.sql",

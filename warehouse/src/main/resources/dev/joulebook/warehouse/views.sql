@@ -47,6 +47,17 @@ FROM (SELECT run, item.* FROM (SELECT run, unnest(classes) AS item FROM _newest)
 CREATE OR REPLACE TEMP VIEW run_energy AS
 SELECT run, item.* FROM (SELECT run, unnest(energy) AS item FROM _newest);
 
+-- An allocation: each instant's energy is shared equally among the requests in flight.
+CREATE OR REPLACE TEMP VIEW run_energy_uses AS
+SELECT run, item.* FROM (SELECT run, unnest(energy_uses) AS item FROM _newest);
+
+-- With its idle row, a run's shares at one boundary add up to its energy there.
+CREATE OR REPLACE TEMP VIEW request_energy AS
+SELECT run, id, outcome, unnest(boundaries) AS boundary, unnest(energy_wh) AS energy_wh, 'allocation' AS method
+FROM (SELECT DISTINCT * FROM _request_shares SEMI JOIN _newest USING (run, revision, sequence))
+UNION ALL
+SELECT run, NULL, outcome, boundary, energy_wh, 'allocation' FROM run_energy_uses WHERE outcome = 'idle';
+
 CREATE OR REPLACE TEMP VIEW run_meters AS
 SELECT run, item.* FROM (SELECT run, unnest(meters) AS item FROM _newest);
 

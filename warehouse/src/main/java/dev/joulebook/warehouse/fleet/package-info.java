@@ -1,4 +1,4 @@
-/** The fleet's energy and cost statement. Its arithmetic is in {@code fleet.sql}. */
+/** The fleet's statement. Its arithmetic is in {@code billing.sql} and {@code statements.sql}. */
 @NullMarked
 package dev.joulebook.warehouse.fleet;
 
