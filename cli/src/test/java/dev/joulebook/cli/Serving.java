@@ -2,42 +2,19 @@ package dev.joulebook.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.joulebook.cli.pipeline.TestBroker;
 import dev.joulebook.ingest.kafka.Publisher;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 
 /** {@code serve}, on a thread of this JVM. */
-final class Serving implements AutoCloseable {
-  final int metricsPort = TestBroker.freePort();
-  final StringWriter log = new StringWriter();
+final class Serving extends ServeThread {
   private final Product product;
-  private final Thread thread;
 
   Serving(Product product, Object... options) throws Exception {
+    super(product, List.of("--kafka-port", 0), options);
     this.product = product;
-    Object[] words =
-        Stream.concat(
-                Stream.of("serve", "--metrics-port", metricsPort, "--kafka-port", 0),
-                Arrays.stream(options))
-            .toArray();
-    thread =
-        new Thread(
-            () -> Main.run(new PrintWriter(log), new PrintWriter(log), product.arguments(words)));
-    thread.start();
-    Await.until(
-        () -> {
-          if (!thread.isAlive()) {
-            throw new IllegalStateException("serve ended: " + log);
-          }
-          Await.get(metricsPort, "/health");
-        });
   }
 
   /** Publishes one message, as any client might, and returns once it is acknowledged. */
@@ -79,15 +56,5 @@ final class Serving implements AutoCloseable {
     all.add(Events.end(run, requests.get()));
     publish(all.subList(all.size() - 1, all.size()));
     return all;
-  }
-
-  @Override
-  public void close() {
-    thread.interrupt();
-    try {
-      thread.join();
-    } catch (InterruptedException interrupted) {
-      throw new IllegalStateException(interrupted);
-    }
   }
 }

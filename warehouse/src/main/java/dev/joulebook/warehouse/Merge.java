@@ -28,7 +28,7 @@ public record Merge(List<TableFile> inputs) {
   private static final int MOST_FILES_IN_A_MERGE = 256;
   private static final long MOST_BYTES_IN_A_MERGE = 48 << 20;
   private static final long SMALLEST_TIER_BYTES = 32 << 10;
-  static final long LARGE_BYTES = 8 << 20;
+  private static final long LARGE_BYTES = 8 << 20;
 
   /** The most pressing merge, if one is due. Unsettled files are left for the controller to see. */
   public static Optional<Merge> due(Warehouse warehouse, Catalog catalog, LocalDate today)

@@ -53,7 +53,7 @@ public final class ReadOnlyDatabase implements AutoCloseable {
                   SEARCH_PATH,
                   limits.memoryMb(),
                   4L * limits.memoryMb(),
-                  Sql.list(List.of(tables, tables.replaceAll("[*?\\[]", "[$0]")))));
+                  Sql.list(List.of(tables, Sql.unglobbed(tables)))));
       views = new SharedViews(warehouse, statement::execute);
       statement.execute("SET lock_configuration = true");
     } catch (SQLException failure) {

@@ -83,8 +83,10 @@ public final class RunExport {
     return start == null || end == null
         ? Optional.empty()
         : Optional.of(
-            "sampled_at BETWEEN make_timestamp_ns(%d) AND make_timestamp_ns(%d)"
-                .formatted(start - PowerSample.REACH_NANOS, end + PowerSample.REACH_NANOS + 1000));
+            Sql.between(
+                "sampled_at",
+                start - PowerSample.REACH_NANOS,
+                end + PowerSample.REACH_NANOS + 1000));
   }
 
   private String select(Table table, String condition) {

@@ -15,9 +15,13 @@ final class Sql {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  /** DuckDB takes every path that it reads as a glob. */
   static String file(String path) {
-    return literal(path.replaceAll("[*?\\[]", "[$0]"));
+    return literal(unglobbed(path));
+  }
+
+  /** DuckDB takes every path that it reads as a glob. */
+  static String unglobbed(String path) {
+    return path.replaceAll("[*?\\[]", "[$0]");
   }
 
   static String list(Collection<String> texts) {

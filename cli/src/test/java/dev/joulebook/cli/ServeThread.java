@@ -1,0 +1,46 @@
+package dev.joulebook.cli;
+
+import dev.joulebook.cli.pipeline.TestBroker;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** {@code serve} on a thread of this JVM, from when it is healthy until it is closed. */
+class ServeThread implements AutoCloseable {
+  final int metricsPort = TestBroker.freePort();
+  final StringWriter log = new StringWriter();
+  private final Thread thread;
+
+  ServeThread(Product product, List<Object> mode, Object... options) throws Exception {
+    Object[] words =
+        Stream.of(
+                List.<Object>of("serve", "--metrics-port", metricsPort),
+                mode,
+                Arrays.asList(options))
+            .flatMap(List::stream)
+            .toArray();
+    thread =
+        new Thread(
+            () -> Main.run(new PrintWriter(log), new PrintWriter(log), product.arguments(words)));
+    thread.start();
+    Await.until(
+        () -> {
+          if (!thread.isAlive()) {
+            throw new IllegalStateException("serve ended: " + log);
+          }
+          Await.get(metricsPort, "/health");
+        });
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    try {
+      thread.join();
+    } catch (InterruptedException interrupted) {
+      throw new IllegalStateException(interrupted);
+    }
+  }
+}
