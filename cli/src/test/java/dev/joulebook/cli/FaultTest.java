@@ -265,8 +265,11 @@ class FaultTest {
     Product calm = new Product(product.folder.resolve("calm"));
     calm.run("import", calm.write("all.jsonl", events));
     List<String> expected = calm.figures();
-    Await.until(
-        () -> assertThat(product.figures()).as(() -> programs.logTails()).isEqualTo(expected));
+    try {
+      Await.until(() -> assertThat(product.figures()).isEqualTo(expected));
+    } catch (AssertionError stuck) {
+      throw new AssertionError(programs.mainThread(serve) + programs.logTails(), stuck);
+    }
     // The raw tables too: exactly once, not just once after dropping duplicates.
     for (String table : List.of("requests", "_requests", "power_samples", "_power")) {
       Await.until(

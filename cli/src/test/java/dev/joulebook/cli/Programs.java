@@ -1,4 +1,5 @@
 package dev.joulebook.cli;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static java.util.stream.Collectors.joining;
 
@@ -58,13 +59,26 @@ final class Programs implements AutoCloseable {
     return Files.readString(folder.resolve(name + ".log"));
   }
 
-  /** The end of every log, for the message of a failure. */
-  String logTails() {
+  /** Where a JVM's main thread stands, for the message of a hang. */
+  String mainThread(Process jvm) {
+    try {
+      Process dump = new ProcessBuilder(jdk("jstack"), Long.toString(jvm.pid())).start();
+      return new String(dump.getInputStream().readAllBytes(), UTF_8)
+          .lines()
+          .dropWhile(line -> !line.startsWith("\"main\""))
+          .takeWhile(line -> !line.isEmpty())
+          .collect(joining("\n", "", "\n"));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** The end of every log, for the message of a failure. */ String logTails() {
     try (Stream<Path> files = Files.list(folder)) {
       StringBuilder tails = new StringBuilder();
       for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
         List<String> lines =
-            Files.readAllLines(log).stream().filter(line -> !line.startsWith("\t")).toList();
+            Files.readAllLines(log).stream().filter(line -> !line.startsWith("\t") && !line.contains("Name collision")).toList();
         tails
             .append(log.getFileName())
             .append(":\n")
