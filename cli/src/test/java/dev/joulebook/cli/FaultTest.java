@@ -2,6 +2,7 @@ package dev.joulebook.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.joulebook.cli.pipeline.KafkaAddress;
 import dev.joulebook.cli.pipeline.TestBroker;
@@ -156,6 +157,27 @@ class FaultTest {
     awaitReady();
     product.run("import", product.write("after.jsonl", Events.steady("after", 9000, "")));
     assertThat(product.sql("SELECT count(*) FROM _requests")).containsExactly(raw);
+  }
+
+  @Test
+  void aClusterWithoutASlotToSettleInIsNamedAndWaitedFor() throws Exception {
+    int rest = programs.jobManager();
+    programs.taskManager();
+    Await.until(() -> assertThat(Await.get(rest, "/overview")).contains("\"slots-total\":2"));
+    serve("--kafka-port", TestBroker.freePort(), "--flink", "127.0.0.1:" + rest);
+    awaitReady();
+    try (Publisher publisher = new Publisher(product.served())) {
+      publisher.send(
+          (String.join("\n", Events.steady("r", 0, "")) + "\n" + Events.end("r", 10))
+              .getBytes(UTF_8));
+      publisher.flush();
+    }
+    Await.until(() -> assertThat(programs.log("serve")).contains("has no free slot to settle in"));
+    assertThatThrownBy(() -> Await.get(metricsPort, "/health")).hasMessageContaining("503");
+    programs.taskManager();
+    Await.until(
+        () -> assertThat(product.sql("SELECT state FROM runs")).containsExactly("complete"));
+    awaitReady();
   }
 
   @Test

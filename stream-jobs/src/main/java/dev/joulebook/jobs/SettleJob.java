@@ -13,6 +13,7 @@ import dev.joulebook.model.result.RunResult;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.SettleOrder;
 import dev.joulebook.model.table.Table;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.api.common.functions.FlatMapFunction;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns orders into results, and ends. It keeps no state and reads neither the clock nor Kafka, so
  * running it again, or with another parallelism, gives the same rows.
+ *
+ * <p>No records pass between its tasks, so they can take turns in one slot. Tasks that must all run
+ * at once would hold some slots and wait for others that a long-running job has taken meanwhile.
  */
 public final class SettleJob {
   /** One of the two, in a form that Flink serializes without Kryo. */
@@ -36,9 +40,8 @@ public final class SettleJob {
   public static JobGraph of(List<SettleOrder> orders, Path tables, int parallelism) {
     return graph(
         "joulebook-settle",
-        orders,
-        SettleOrder.class,
-        new Runs(),
+        Row.class,
+        new Runs(orders),
         ParquetSink.into(tables, new RunRows()),
         parallelism);
   }
@@ -46,28 +49,22 @@ public final class SettleJob {
   public static JobGraph ofHours(List<HoursOrder> orders, Path tables, int parallelism) {
     return graph(
         "joulebook-settle-hours",
-        orders,
-        HoursOrder.class,
-        new Hours(),
+        HostHour.class,
+        new Hours(orders),
         ParquetSink.into(tables, new HourRows()),
         parallelism);
   }
 
-  private static <O, R> JobGraph graph(
-      String name,
-      List<O> orders,
-      Class<O> type,
-      FlatMapFunction<O, R> settle,
-      FileSink<R> files,
-      int parallelism) {
+  private static <R> JobGraph graph(
+      String name, Class<R> row, Settling<?, R> settle, FileSink<R> files, int parallelism) {
+    int orders = settle.orders.size();
     StreamExecutionEnvironment environment =
-        Jobs.environment(Jobs.once(), Math.min(parallelism, orders.size()));
+        Jobs.environment(Jobs.once(), Math.min(parallelism, orders));
     environment
-        .fromData(orders, TypeInformation.of(type))
-        .setParallelism(1)
+        .fromSequence(0, orders - 1L)
         .name("orders")
         .uid("settle-orders")
-        .flatMap(settle)
+        .flatMap(settle, TypeInformation.of(row))
         .name("settle")
         .uid("settle-runs")
         .sinkTo(files)
@@ -76,25 +73,39 @@ public final class SettleJob {
     return Jobs.graph(environment, name);
   }
 
-  private abstract static class Reading<O, R> implements FlatMapFunction<O, R> {
+  /** Carries out the orders whose numbers it is given. */
+  private abstract static class Settling<O extends Serializable, R>
+      implements FlatMapFunction<Long, R> {
     private static final long serialVersionUID = 1L;
+    private final List<O> orders;
     private transient @Nullable OpenFiles opened;
 
-    OpenFiles opened() {
+    Settling(List<O> orders) {
+      this.orders = List.copyOf(orders);
+    }
+
+    abstract void settle(O order, OpenFiles opened, Collector<R> rows);
+
+    @Override
+    public void flatMap(Long number, Collector<R> rows) {
       if (opened == null) {
         opened = new OpenFiles();
       }
-      return opened;
+      settle(orders.get(number.intValue()), opened, rows);
     }
   }
 
-  private static final class Runs extends Reading<SettleOrder, Row> {
+  private static final class Runs extends Settling<SettleOrder, Row> {
     private static final long serialVersionUID = 1L;
 
+    Runs(List<SettleOrder> orders) {
+      super(orders);
+    }
+
     @Override
-    public void flatMap(SettleOrder order, Collector<Row> rows) {
+    void settle(SettleOrder order, OpenFiles opened, Collector<Row> rows) {
       Settlement.settle(
-              order, new OrderedFiles(order, opened()), share -> rows.collect(new Row(null, share)))
+              order, new OrderedFiles(order, opened), share -> rows.collect(new Row(null, share)))
           .ifPresent(result -> rows.collect(new Row(result, null)));
     }
   }
@@ -113,12 +124,16 @@ public final class SettleJob {
     }
   }
 
-  private static final class Hours extends Reading<HoursOrder, HostHour> {
+  private static final class Hours extends Settling<HoursOrder, HostHour> {
     private static final long serialVersionUID = 1L;
 
+    Hours(List<HoursOrder> orders) {
+      super(orders);
+    }
+
     @Override
-    public void flatMap(HoursOrder order, Collector<HostHour> rows) {
-      HourSettlement.settle(order, new PowerFiles(order.powerFiles(), opened()), rows::collect);
+    void settle(HoursOrder order, OpenFiles opened, Collector<HostHour> rows) {
+      HourSettlement.settle(order, new PowerFiles(order.powerFiles(), opened), rows::collect);
     }
   }
 

@@ -4,12 +4,14 @@ import java.io.Closeable;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -21,20 +23,24 @@ import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Where jobs run. */
 final class FlinkCluster implements Closeable {
   private static final long CANCEL_PATIENCE_S = 10;
+  private static final Duration SLOT_PATIENCE = Duration.ofSeconds(20);
 
   private final ClusterClient<?> client;
   private final String description;
   private final @Nullable Path jobJar;
   private final Resources resources = new Resources();
+  private final Map<JobID, Long> lastSlotAt = new ConcurrentHashMap<>();
 
   private FlinkCluster(ClusterClient<?> client, String description, @Nullable Path jobJar) {
     this.client = client;
@@ -123,7 +129,7 @@ final class FlinkCluster implements Closeable {
     return flink;
   }
 
-  /** The parallelism that the free slots allow, so that a short job does not wait for more. */
+  /** The parallelism that the free slots allow just now; with fewer, a job's tasks take turns. */
   int fit(int parallelism) throws InterruptedException {
     if (client instanceof RestClusterClient<?> rest) {
       return Math.max(
@@ -142,15 +148,42 @@ final class FlinkCluster implements Closeable {
   /** Runs a job to its end. */
   void run(JobGraph job) throws InterruptedException {
     JobID id = submit(job);
-    // The client's own wait for a result polls ever more slowly, up to two seconds apart.
-    while (jobJar != null && !await(client.getJobStatus(id)).isGloballyTerminalState()) {
-      Thread.sleep(50);
+    if (client instanceof RestClusterClient<?> rest) {
+      follow(id, rest);
     }
     JobResult result = await(client.requestJobResult(id));
     if (!result.isSuccess()) {
       throw new IllegalStateException(
           "the Flink job " + job.getName() + " did not finish", cause(result));
     }
+  }
+
+  /** Set while a job that {@link #run} waits for has long been without a slot. */
+  Optional<String> starvation() {
+    long now = System.nanoTime();
+    return lastSlotAt.values().stream().anyMatch(then -> now - then > SLOT_PATIENCE.toNanos())
+        ? Optional.of(
+            description + " has no free slot to settle in; add slots, or lower --parallelism")
+        : Optional.empty();
+  }
+
+  /** The client's own wait for a result polls ever more slowly, up to two seconds apart. */
+  private void follow(JobID id, RestClusterClient<?> rest) throws InterruptedException {
+    try {
+      for (int looks = 0; !await(rest.getJobStatus(id)).isGloballyTerminalState(); looks++) {
+        if (looks == 0 || (looks % 20 == 0 && hasRunningTask(await(rest.getJobDetails(id))))) {
+          lastSlotAt.put(id, System.nanoTime());
+        }
+        Thread.sleep(50);
+      }
+    } finally {
+      lastSlotAt.remove(id);
+    }
+  }
+
+  private static boolean hasRunningTask(JobDetailsInfo job) {
+    return job.getJobVertexInfos().stream()
+        .anyMatch(vertex -> vertex.getTasksPerState().getOrDefault(ExecutionState.RUNNING, 0) > 0);
   }
 
   /** Why a job is no longer running; empty while it is. */

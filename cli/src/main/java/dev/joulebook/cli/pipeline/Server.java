@@ -36,6 +36,7 @@ public final class Server {
       () -> new PipelineStatus("starting", null, null, 0, 0, 0, 0);
   private volatile Supplier<Optional<LiveSnapshot>> live = Optional::empty;
   private volatile @Nullable String settleProblem;
+  private @Nullable String reported = "starting";
 
   public Server(Warehouse warehouse, ServeSettings settings, Consumer<String> notes) {
     serve = new ServeFolder(warehouse);
@@ -100,7 +101,14 @@ public final class Server {
                   notes));
 
       LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
-      watch(jobs, feed, clusters.kafka() == null ? admin : null);
+      String ready =
+          "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
+              .formatted(
+                  address.servers(),
+                  address.topic(),
+                  settings.listen().getHostAddress(),
+                  metrics.port());
+      watch(jobs, feed, clusters.kafka() == null ? admin : null, ready);
       Chores chores =
           new Chores(
               writer,
@@ -116,15 +124,9 @@ public final class Server {
       serve.announce(address);
       resources.add(claim(serve.servingLock()));
       live = feed::latest;
-      status = () -> status(jobs.flow(), runs, writer.catalog());
-      String ready =
-          "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
-              .formatted(
-                  address.servers(),
-                  address.topic(),
-                  settings.listen().getHostAddress(),
-                  metrics.port());
-      control(runs, fleet, jobs, upkeep, ready);
+      FlinkCluster flink = starting.get();
+      status = () -> status(jobs.flow(), flink, runs, writer.catalog());
+      control(runs, fleet, jobs, upkeep);
     }
   }
 
@@ -180,7 +182,7 @@ public final class Server {
   /**
    * On a thread of its own, so that health and live figures stay current during a long settlement.
    */
-  private void watch(Supervisor jobs, LiveFeed feed, @Nullable TopicAdmin ownBroker) {
+  private void watch(Supervisor jobs, LiveFeed feed, @Nullable TopicAdmin ownBroker, String ready) {
     Thread thread =
         new Thread(
             () -> {
@@ -188,6 +190,7 @@ public final class Server {
               try {
                 while (true) {
                   jobs.look();
+                  report(ready);
                   feed.poll(Duration.ofMillis(50));
                   if (ownBroker != null) {
                     trim.step(ownBroker);
@@ -208,10 +211,8 @@ public final class Server {
         });
   }
 
-  private void control(
-      RunWatch runs, FleetWatch fleet, Supervisor jobs, Upkeep upkeep, String ready)
-      throws IOException, InterruptedException {
-    String reported = "starting";
+  private void control(RunWatch runs, FleetWatch fleet, Supervisor jobs, Upkeep upkeep)
+      throws InterruptedException {
     while (true) {
       Supervisor.Flow flow = jobs.flow();
       boolean flowing = flow.problem() == null;
@@ -231,13 +232,17 @@ public final class Server {
         }
         settleProblem = Faults.describe(failure);
       }
-      String problem = status.get().problem();
-      if (!Objects.equals(problem, reported)) {
-        notes.accept(problem == null ? ready : problem + " (trying again)");
-        recordTrouble(problem);
-        reported = problem;
-      }
+
       Thread.sleep(settleProblem == null ? STEP_MS : RETRY_MS);
+    }
+  }
+
+  private void report(String ready) {
+    String problem = status.get().problem();
+    if (!Objects.equals(problem, reported)) {
+      notes.accept(problem == null ? ready : problem + " (trying again)");
+      recordTrouble(problem);
+      reported = problem;
     }
   }
 
@@ -253,9 +258,10 @@ public final class Server {
     }
   }
 
-  private PipelineStatus status(Supervisor.Flow flow, RunWatch runs, Catalog catalog) {
+  private PipelineStatus status(
+      Supervisor.Flow flow, FlinkCluster flink, RunWatch runs, Catalog catalog) {
     return new PipelineStatus(
-        flow.problem() != null ? flow.problem() : settleProblem,
+        flow.problem() != null ? flow.problem() : flink.starvation().orElse(settleProblem),
         flow.lagMessages(),
         flow.checkpointAgeS(),
         runs.rejects(),

@@ -1,5 +1,6 @@
 package dev.joulebook.model.table;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -18,4 +19,5 @@ public record SettleOrder(
     boolean silent,
     List<String> runEventFiles,
     List<String> requestFiles,
-    List<String> powerFiles) {}
+    List<String> powerFiles)
+    implements Serializable {}
