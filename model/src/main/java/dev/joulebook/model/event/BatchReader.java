@@ -96,13 +96,18 @@ public final class BatchReader {
   private int[] gaps() {
     int header = natural();
     boolean wide = header % 2 == 1;
-    if (header / 2 > bytes.remaining()) {
+    int width = wide ? Integer.BYTES : Short.BYTES;
+    if (header / 2 > bytes.remaining() / width) {
       throw damaged();
     }
     int[] gaps = new int[header / 2];
-    for (int i = 0; i < gaps.length; i++) {
-      gaps[i] = wide ? bytes.getInt() : bytes.getShort() & 0xffff;
+    byte[] array = bytes.array();
+    int at = bytes.position();
+    for (int i = 0; i < gaps.length; i++, at += width) {
+      int low = (array[at] & 0xff) | (array[at + 1] & 0xff) << 8;
+      gaps[i] = wide ? low | (array[at + 2] & 0xff) << 16 | array[at + 3] << 24 : low;
     }
+    bytes.position(at);
     return gaps;
   }
 

@@ -87,13 +87,17 @@ public final class BatchWriter {
     boolean wide = (bits >>> 16) != 0;
     natural(gapsUs.length * 2 + (wide ? 1 : 0));
     ByteBuffer out = room(FIXED_BYTES + gapsUs.length * 4);
+    byte[] array = out.array();
+    int at = out.arrayOffset() + out.position();
     for (int gap : gapsUs) {
+      array[at++] = (byte) gap;
+      array[at++] = (byte) (gap >>> 8);
       if (wide) {
-        out.putInt(gap);
-      } else {
-        out.putShort((short) gap);
+        array[at++] = (byte) (gap >>> 16);
+        array[at++] = (byte) (gap >>> 24);
       }
     }
+    out.position(at - out.arrayOffset());
   }
 
   private void power(PowerSample sample) {

@@ -190,6 +190,7 @@ public final class PlainRequests {
       return true;
     }
     do {
+      plainGaps();
       skipSpaces();
       long gap = natural();
       if (gap < 0 || gap > Integer.MAX_VALUE) {
@@ -201,6 +202,38 @@ public final class PlainRequests {
       gaps[gapCount++] = (int) gap;
     } while (take(','));
     return take(']');
+  }
+
+  /**
+   * Takes gaps while a comma follows each at once, and there is room. Most of a file's bytes pass
+   * through here.
+   */
+  private void plainGaps() {
+    byte[] bytes = line;
+    int[] into = gaps;
+    int count = gapCount;
+    int start = at;
+    int gap = 0;
+    for (int next = start, limit = end; next < limit; next++) {
+      int digit = bytes[next] - '0';
+      if (digit >= 0 && digit <= 9) {
+        gap = gap * 10 + digit;
+        continue;
+      }
+      int digits = next - start;
+      if (bytes[next] != ','
+          || digits == 0
+          || digits > 9
+          || (bytes[start] == '0' && digits > 1)
+          || count == into.length) {
+        break;
+      }
+      into[count++] = gap;
+      gap = 0;
+      start = next + 1;
+    }
+    gapCount = count;
+    at = start;
   }
 
   /** Negative unless digits follow that JSON allows and a long holds. */

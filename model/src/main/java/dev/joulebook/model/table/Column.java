@@ -60,6 +60,8 @@ public record Column(
             : component.getName().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT);
     Class<?> type = component.getType();
     Method accessor = component.getAccessor();
+    // Saves a check of the caller for every value.
+    accessor.setAccessible(true);
     if (component.isAnnotationPresent(UnixNanos.class)) {
       return new Column(name, Kind.TIME, type, List.of(), accessor);
     }

@@ -1,28 +1,20 @@
 package dev.joulebook.jobs.parquet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.joulebook.model.Words;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.table.Column;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.column.impl.ColumnWriteStoreV2;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,29 +84,18 @@ final class FlatFileWriter implements Closeable {
             HeapByteBufferAllocator.getInstance(),
             properties.getColumnIndexTruncateLength(),
             true);
-    private final ColumnWriteStore scalars;
-    private final Cell[] cells = new Cell[columns.size()];
-    private final List<IntListPages> lists = new ArrayList<>();
+    private final ColumnPages[] cells = new ColumnPages[columns.size()];
     private long rows;
     private String run = "";
     private long rowsOfRun;
 
     Group() {
-      scalars =
-          new ColumnWriteStoreV2(
-              new MessageType(
-                  schema.getName(), schema.getFields().stream().filter(Type::isPrimitive).toList()),
-              pages,
-              properties);
+      List<ColumnDescriptor> stored = schema.getColumns();
       for (int i = 0; i < cells.length; i++) {
-        ColumnDescriptor stored = schema.getColumns().get(i);
-        if (columns.get(i).kind() == Column.Kind.LIST) {
-          IntListPages list = new IntListPages(stored, pages.getPageWriter(stored));
-          lists.add(list);
-          cells[i] = value -> list.add((int[]) value);
-        } else {
-          cells[i] = new Scalar(scalars.getColumnWriter(stored));
-        }
+        cells[i] =
+            columns.get(i).kind() == Column.Kind.LIST
+                ? new IntListPages(stored.get(i), pages.getPageWriter(stored.get(i)))
+                : new ScalarPages(stored.get(i), pages, properties);
       }
     }
 
@@ -122,15 +103,13 @@ final class FlatFileWriter implements Closeable {
       return (rowsOfRun >= ROWS_OF_A_RUN && !next.equals(run))
           || rows == MOST_ROWS
           || (rows % 64 == 0
-              && scalars.getBufferedSize() + lists.stream().mapToLong(IntListPages::bytes).sum()
-                  >= groupBytes);
+              && Arrays.stream(cells).mapToLong(ColumnPages::bytes).sum() >= groupBytes);
     }
 
     void add(Record row, String ofRun) throws IOException {
       for (int i = 0; i < cells.length; i++) {
-        cells[i].put(columns.get(i).valueIn(row));
+        cells[i].add(columns.get(i).valueIn(row));
       }
-      scalars.endRecord();
       rows++;
       rowsOfRun = ofRun.equals(run) ? rowsOfRun + 1 : 1;
       run = ofRun;
@@ -138,53 +117,12 @@ final class FlatFileWriter implements Closeable {
 
     void write() throws IOException {
       file.startBlock(rows);
-      scalars.flush();
-      for (IntListPages list : lists) {
-        list.flush();
+      for (ColumnPages cell : cells) {
+        cell.finish();
       }
       pages.flushToFileWriter(file);
       file.endBlock();
-      scalars.close();
       pages.close();
-    }
-  }
-
-  @FunctionalInterface
-  private interface Cell {
-    void put(@Nullable Object value) throws IOException;
-  }
-
-  private static final class Scalar implements Cell {
-    private final ColumnWriter writer;
-    private @Nullable Object lastText;
-    private Binary lastBytes = Binary.EMPTY;
-
-    Scalar(ColumnWriter writer) {
-      this.writer = writer;
-    }
-
-    @Override
-    public void put(@Nullable Object value) {
-      if (value == null) {
-        writer.writeNull(0, 0);
-      } else if (value instanceof Long number) {
-        writer.write(number.longValue(), 0, 1);
-      } else if (value instanceof Integer number) {
-        writer.write(number.intValue(), 0, 1);
-      } else if (value instanceof Double number) {
-        writer.write(number.doubleValue(), 0, 1);
-      } else if (value instanceof Boolean truth) {
-        writer.write(truth.booleanValue(), 0, 1);
-      } else {
-        if (!value.equals(lastText)) {
-          lastText = value;
-          lastBytes =
-              Binary.fromConstantByteArray(
-                  (value instanceof Enum<?> constant ? Words.label(constant) : (String) value)
-                      .getBytes(UTF_8));
-        }
-        writer.write(lastBytes, 0, 1);
-      }
     }
   }
 }

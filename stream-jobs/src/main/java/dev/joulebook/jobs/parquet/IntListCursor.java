@@ -7,13 +7,13 @@ import java.util.Arrays;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 import org.jspecify.annotations.Nullable;
 
 /** Reads back what {@link IntListPages} wrote, a run of levels at a time rather than an element. */
 final class IntListCursor implements Cursor {
   private final PageReader pages;
-  private DeltaBinaryPackingValuesReader values = new DeltaBinaryPackingValuesReader();
+  private int[] values = {};
+  private int taken;
 
   /** Of the page's rows; 0 for a null. */
   private int[] lengths = {};
@@ -33,11 +33,8 @@ final class IntListCursor implements Cursor {
     if (length == 0) {
       return null;
     }
-    int[] list = new int[length];
-    for (int i = 0; i < length; i++) {
-      list[i] = values.readInteger();
-    }
-    return list;
+    taken += length;
+    return Arrays.copyOfRange(values, taken - length, taken);
   }
 
   private void nextPage() {
@@ -63,8 +60,8 @@ final class IntListCursor implements Cursor {
           lengths[next] = defined ? lengths[next] : 0;
         }
       }
-      values = new DeltaBinaryPackingValuesReader();
-      values.initFromPage(page.getValueCount(), page.getData().toInputStream());
+      values = IntDeltas.decode(ZstdCodecs.bytes(page.getData()));
+      taken = 0;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

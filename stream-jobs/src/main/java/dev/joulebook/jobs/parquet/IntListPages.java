@@ -1,21 +1,18 @@
 package dev.joulebook.jobs.parquet;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import java.util.Arrays;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesWriterForInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a column of integer lists a row at a time. Parquet's own writer works out both levels and
  * the statistics for every element, which for chunk gaps is most of an import's time.
  */
-final class IntListPages {
+final class IntListPages implements ColumnPages {
   /** In the footer of a file whose lists were written here. */
   static final String MARK = "joulebook.list-runs";
 
@@ -26,16 +23,12 @@ final class IntListPages {
 
   private final ColumnDescriptor column;
   private final PageWriter pages;
-  private final DeltaBinaryPackingValuesWriterForInteger values =
-      new DeltaBinaryPackingValuesWriterForInteger(
-          1 << 12, 1 << 18, HeapByteBufferAllocator.getInstance());
+  private int[] values = new int[64];
   private final Runs repetitions = new Runs();
   private final Runs definitions = new Runs();
   private int rows;
   private int nulls;
   private int count;
-  private int least = Integer.MAX_VALUE;
-  private int most = Integer.MIN_VALUE;
 
   IntListPages(ColumnDescriptor column, PageWriter pages) {
     this.column = column;
@@ -43,7 +36,9 @@ final class IntListPages {
   }
 
   /** An empty list is stored as null. */
-  void add(int @Nullable [] list) throws IOException {
+  @Override
+  public void add(@Nullable Object value) throws IOException {
+    int[] list = (int[]) value;
     rows++;
     repetitions.add(0, 1);
     if (list == null || list.length == 0) {
@@ -53,29 +48,37 @@ final class IntListPages {
     } else {
       repetitions.add(1, list.length - 1);
       definitions.add(DEFINED, list.length);
-      count += list.length;
-      for (int value : list) {
-        values.writeInteger(value);
-        least = Math.min(least, value);
-        most = Math.max(most, value);
+      int held = count - nulls;
+      if (held + list.length > values.length) {
+        values = Arrays.copyOf(values, Math.max(held + list.length, 4 * values.length));
       }
+      System.arraycopy(list, 0, values, held, list.length);
+      count += list.length;
     }
     if (count >= PAGE_VALUES) {
-      flush();
+      finish();
     }
   }
 
-  long bytes() {
-    return pages.getMemSize() + values.getBufferedSize();
+  @Override
+  public long bytes() {
+    return pages.getMemSize() + (long) count * Integer.BYTES;
   }
 
-  void flush() throws IOException {
+  @Override
+  public void finish() throws IOException {
     if (rows == 0) {
       return;
     }
     Statistics<?> statistics = Statistics.createStats(column.getPrimitiveType());
     statistics.incrementNumNulls(nulls);
     if (count > nulls) {
+      int least = Integer.MAX_VALUE;
+      int most = Integer.MIN_VALUE;
+      for (int i = 0; i < count - nulls; i++) {
+        least = Math.min(least, values[i]);
+        most = Math.max(most, values[i]);
+      }
       statistics.updateStats(least);
       statistics.updateStats(most);
     }
@@ -86,47 +89,10 @@ final class IntListPages {
         repetitions.take(),
         definitions.take(),
         Encoding.DELTA_BINARY_PACKED,
-        values.getBytes(),
+        IntDeltas.encode(values, count - nulls),
         statistics);
-    values.reset();
     rows = 0;
     nulls = 0;
     count = 0;
-    least = Integer.MAX_VALUE;
-    most = Integer.MIN_VALUE;
-  }
-
-  /** Levels in the run-length half of Parquet's hybrid encoding. */
-  private static final class Runs {
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    private int level;
-    private int length;
-
-    void add(int next, int times) {
-      if (times > 0 && next != level) {
-        end();
-        level = next;
-      }
-      length += times;
-    }
-
-    BytesInput take() {
-      end();
-      BytesInput all = BytesInput.from(bytes.toByteArray());
-      bytes.reset();
-      return all;
-    }
-
-    private void end() {
-      if (length > 0) {
-        int header = length << 1;
-        for (; header > 0x7f; header >>>= 7) {
-          bytes.write(header | 0x80);
-        }
-        bytes.write(header);
-        bytes.write(level);
-        length = 0;
-      }
-    }
   }
 }

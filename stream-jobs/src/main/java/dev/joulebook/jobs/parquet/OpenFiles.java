@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.SeekableInputStream;
@@ -28,7 +30,12 @@ public final class OpenFiles {
     return groups;
   }
 
-  ParquetFileReader open(String path, FilterCompat.Filter filter) throws IOException {
+  /**
+   * Of the row groups that pass {@code likely}, a quick first test, the reader has those that the
+   * filter keeps.
+   */
+  ParquetFileReader open(String path, Predicate<BlockMetaData> likely, FilterCompat.Filter filter)
+      throws IOException {
     // Closing a reader releases its options' codecs, so each file gets its own.
     ParquetReadOptions options =
         ParquetReadOptions.builder(new PlainParquetConfiguration())
@@ -49,7 +56,12 @@ public final class OpenFiles {
         footer = ParquetFileReader.readFooter(file, options, stream);
         footers.put(path, footer, footer.getBlocks().size());
       }
-      return new ParquetFileReader(file, footer, options, stream);
+      return new ParquetFileReader(
+          file,
+          new ParquetMetadata(
+              footer.getFileMetaData(), footer.getBlocks().stream().filter(likely).toList()),
+          options,
+          stream);
     } catch (IOException | RuntimeException failure) {
       stream.close();
       throw failure;

@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.filter2.predicate.FilterApi;
@@ -53,6 +52,7 @@ public final class RecordFileReader<T extends Record> {
     try {
       constructor =
           row.getConstructor(columns.stream().map(Column::javaType).toArray(Class[]::new));
+      constructor.setAccessible(true);
     } catch (NoSuchMethodException impossible) {
       throw new LinkageError(row + " is not a public record", impossible);
     }
@@ -69,13 +69,13 @@ public final class RecordFileReader<T extends Record> {
       Set<String> keys,
       @Nullable FilterPredicate pruning,
       Consumer<T> visitor) {
-    FilterPredicate byKey =
-        FilterApi.in(
-            FilterApi.binaryColumn(columns.get(0).name()),
-            keys.stream().map(Binary::fromString).collect(Collectors.toSet()));
+    Set<Binary> keyBytes = keys.stream().map(Binary::fromString).collect(Collectors.toSet());
+    FilterPredicate byKey = FilterApi.in(FilterApi.binaryColumn(columns.get(0).name()), keyBytes);
+    Predicate<BlockMetaData> likely =
+        group -> Constants.in(group.getColumns().get(0)).map(keyBytes::contains).orElse(true);
     FilterPredicate rowGroups = pruning == null ? byKey : FilterApi.and(byKey, pruning);
     for (String file : files) {
-      try (ParquetFileReader reader = opened.open(file, FilterCompat.get(rowGroups))) {
+      try (ParquetFileReader reader = opened.open(file, likely, FilterCompat.get(rowGroups))) {
         MessageType stored = reader.getFileMetaData().getSchema();
         MessageType schema =
             new MessageType(
@@ -83,44 +83,23 @@ public final class RecordFileReader<T extends Record> {
                 stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
         reader.setRequestedSchema(schema);
         for (BlockMetaData group : reader.getRowGroups()) {
-          MessageType needed = withValues(schema, group);
-          if (keys.size() <= FEW_KEYS && isMixed(group) && weight(group) <= MOST_VALUES_KEPT) {
-            Map<String, List<Record>> rows = byKey(file, reader, group, needed);
+
+          if (keys.size() <= FEW_KEYS
+              && Constants.in(group.getColumns().get(0)).isEmpty()
+              && weight(group) <= MOST_VALUES_KEPT) {
+            Map<String, List<Record>> rows = byKey(file, reader, group, schema);
             keys.forEach(
                 key ->
                     rows.getOrDefault(key, List.of())
                         .forEach(each -> visitor.accept(row.cast(each))));
           } else {
-            readNext(reader, needed, keys::contains, (key, each) -> visitor.accept(each));
+            readNext(reader, group, schema, keys::contains, (key, each) -> visitor.accept(each));
           }
         }
       } catch (IOException | ReflectiveOperationException | RuntimeException failure) {
         throw new IllegalStateException("cannot read " + file, failure);
       }
     }
-  }
-
-  /** Most optional columns are null throughout, and need no stepping through. */
-  private static MessageType withValues(MessageType schema, BlockMetaData group) {
-    Set<String> empty =
-        group.getColumns().stream()
-            .filter(
-                chunk ->
-                    chunk.getStatistics() != null
-                        && chunk.getStatistics().isNumNullsSet()
-                        && chunk.getStatistics().getNumNulls() == chunk.getValueCount())
-            .map(chunk -> chunk.getPath().toArray()[0])
-            .collect(Collectors.toSet());
-    return new MessageType(
-        schema.getName(),
-        schema.getFields().stream().filter(field -> !empty.contains(field.getName())).toList());
-  }
-
-  private static boolean isMixed(BlockMetaData group) {
-    Statistics<?> first = group.getColumns().get(0).getStatistics();
-    return first == null
-        || !first.hasNonNullValue()
-        || !first.genericGetMin().equals(first.genericGetMax());
   }
 
   private long weight(BlockMetaData group) {
@@ -143,6 +122,7 @@ public final class RecordFileReader<T extends Record> {
     Map<String, List<Record>> rows = new HashMap<>();
     readNext(
         reader,
+        group,
         schema,
         key -> true,
         (key, each) -> rows.computeIfAbsent(key, unused -> new ArrayList<>()).add(each));
@@ -152,47 +132,59 @@ public final class RecordFileReader<T extends Record> {
 
   private void readNext(
       ParquetFileReader reader,
+      BlockMetaData group,
       MessageType schema,
       Predicate<String> keys,
       BiConsumer<String, T> visitor)
       throws IOException, ReflectiveOperationException {
     try (PageReadStore pages = reader.readNextRowGroup()) {
-      read(pages, schema, reader.getFileMetaData(), keys, visitor);
+      FileMetaData file = reader.getFileMetaData();
+      ColumnReadStoreImpl store =
+          new ColumnReadStoreImpl(
+              pages,
+              new DummyRecordConverter(schema).getRootConverter(),
+              schema,
+              file.getCreatedBy());
+      List<String> names = columns.stream().map(Column::name).toList();
+      @Nullable Object[] values = new Object[columns.size()];
+      Cursor[] cursors = new Cursor[columns.size()];
+      for (ColumnChunkMetaData chunk : group.getColumns()) {
+        String[] path = chunk.getPath().toArray();
+        if (wanted.contains(path[0]) && !Constants.isNullThroughout(chunk)) {
+          int index = names.indexOf(path[0]);
+          ColumnDescriptor stored = schema.getColumnDescription(path);
+          boolean list = stored.getMaxRepetitionLevel() > 0;
+          Cursor cursor =
+              list && file.getKeyValueMetaData().containsKey(IntListPages.MARK)
+                  ? new IntListCursor(pages.getPageReader(stored))
+                  : new ColumnCursor(
+                      columns.get(index), store.getColumnReader(stored), chunk.getValueCount());
+          if (!list && Constants.in(chunk).isPresent()) {
+            values[index] = cursor.next();
+          } else {
+            cursors[index] = cursor;
+          }
+        }
+      }
+      for (long left = pages.getRowCount(); left > 0; left--) {
+        visitNext(cursors, values, keys, visitor);
+      }
     }
   }
 
-  private void read(
-      PageReadStore pages,
-      MessageType schema,
-      FileMetaData file,
+  private void visitNext(
+      Cursor[] cursors,
+      @Nullable Object[] values,
       Predicate<String> keys,
       BiConsumer<String, T> visitor)
       throws ReflectiveOperationException {
-    ColumnReadStoreImpl store =
-        new ColumnReadStoreImpl(
-            pages,
-            new DummyRecordConverter(schema).getRootConverter(),
-            schema,
-            file.getCreatedBy());
-    List<String> names = columns.stream().map(Column::name).toList();
-    Cursor[] cursors = new Cursor[columns.size()];
-    for (ColumnDescriptor stored : schema.getColumns()) {
-      int index = names.indexOf(stored.getPath()[0]);
-      long values = pages.getPageReader(stored).getTotalValueCount();
-      cursors[index] =
-          stored.getMaxRepetitionLevel() > 0
-                  && file.getKeyValueMetaData().containsKey(IntListPages.MARK)
-              ? new IntListCursor(pages.getPageReader(stored))
-              : new ColumnCursor(columns.get(index), store.getColumnReader(stored), values);
+    for (int i = 0; i < cursors.length; i++) {
+      if (cursors[i] != null) {
+        values[i] = cursors[i].next();
+      }
     }
-    @Nullable Object[] values = new Object[cursors.length];
-    for (long left = pages.getRowCount(); left > 0; left--) {
-      for (int i = 0; i < cursors.length; i++) {
-        values[i] = cursors[i] == null ? null : cursors[i].next();
-      }
-      if (values[0] instanceof String key && keys.test(key)) {
-        visitor.accept(key, constructor.newInstance(values));
-      }
+    if (values[0] instanceof String key && keys.test(key)) {
+      visitor.accept(key, constructor.newInstance(values));
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.joulebook.jobs.parquet;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.api.common.serialization.BulkWriter;
@@ -122,10 +124,12 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
 
   /** Flink owns the stream and commits it, so closing only flushes. */
   private static final class StreamFile extends PositionOutputStream implements OutputFile {
-    private final FSDataOutputStream stream;
+    // A footer comes a few bytes at a time, and Flink's stream would pass each to the system.
+    private final OutputStream stream;
+    private long position;
 
     StreamFile(FSDataOutputStream stream) {
-      this.stream = stream;
+      this.stream = new BufferedOutputStream(stream, 1 << 15);
     }
 
     @Override
@@ -149,18 +153,20 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
     }
 
     @Override
-    public long getPos() throws IOException {
-      return stream.getPos();
+    public long getPos() {
+      return position;
     }
 
     @Override
     public void write(int value) throws IOException {
       stream.write(value);
+      position++;
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
       stream.write(bytes, offset, length);
+      position += length;
     }
 
     @Override

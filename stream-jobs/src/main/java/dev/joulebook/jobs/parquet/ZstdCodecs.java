@@ -1,8 +1,8 @@
 package dev.joulebook.jobs.parquet;
 
 import com.github.luben.zstd.Zstd;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
@@ -57,9 +57,11 @@ final class ZstdCodecs
     return this;
   }
 
-  private static byte[] bytes(BytesInput page) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream((int) page.size());
-    page.writeAllTo(bytes);
-    return bytes.toByteArray();
+  static byte[] bytes(BytesInput page) throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(page.size())];
+    try (InputStream stream = page.toInputStream()) {
+      int unused = stream.readNBytes(bytes, 0, bytes.length);
+    }
+    return bytes;
   }
 }

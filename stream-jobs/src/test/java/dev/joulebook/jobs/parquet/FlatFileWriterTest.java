@@ -2,8 +2,12 @@ package dev.joulebook.jobs.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventWriter;
+import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeSet;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.parquet.column.ParquetProperties;
@@ -33,25 +36,62 @@ class FlatFileWriterTest {
               .chunkGapsUs(random.ints(gaps, 0, Integer.MAX_VALUE).toArray())
               .build());
     }
+    assertComesBack(written, Request.class, Set.of("r0", "r1", "r2"));
+  }
+
+  @Property(seed = "44", tries = 40)
+  void columnsMayBeConstantForAllOrMostOfARowGroup(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    int rows = 1 + random.nextInt(300);
+    // The row at which each field takes its other value; often none.
+    int[] turns = random.ints(6, 0, 3 * rows).toArray();
+    List<Request> requests = new ArrayList<>();
+    List<PowerSample> readings = new ArrayList<>();
+    for (int i = 0; i < rows; i++) {
+      requests.add(
+          Request.builder(i == turns[0] ? "b" : "\u00e4", "q" + i, 1L << 60, (1L << 60) + 9)
+              .tokens(i == turns[1] ? null : 7, i == turns[2] ? 0 : null)
+              .passed(i == turns[3] ? null : seed % 2 == 0)
+              .outcome(i == turns[4] ? Status.ERROR : Status.OK, "e".repeat(400) + (i == turns[5]))
+              .build());
+      readings.add(
+          new PowerSample(
+              "h",
+              "m",
+              Boundary.WALL,
+              1L << 60,
+              i == turns[0] ? Double.NaN : 5,
+              i == turns[1] ? -0.0 : 0.0,
+              null,
+              0,
+              i == turns[2] ? null : -3L,
+              null));
+    }
+    assertComesBack(requests, Request.class, Set.of("b", "\u00e4"));
+    assertComesBack(readings, PowerSample.class, Set.of("h"));
+  }
+
+  private static <T extends Record & Event> void assertComesBack(
+      List<T> written, Class<T> row, Set<String> keys) throws IOException {
     Path file = Files.createTempDirectory("flat").resolve("part.parquet");
     try (FlatFileWriter writer =
         new FlatFileWriter(
             new LocalOutputFile(file),
-            Request.class,
+            row,
             ParquetProperties.builder()
                 .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
                 .build(),
             400_000)) {
-      for (Request request : written) {
-        writer.write(request);
+      for (T each : written) {
+        writer.write(each);
       }
     }
-    List<Request> read = new ArrayList<>();
-    new RecordFileReader<>(Request.class, Set.of(), new OpenFiles())
-        .read(List.of(file.toString()), new TreeSet<>(Set.of("r0", "r1", "r2")), null, read::add);
+    List<T> read = new ArrayList<>();
+    new RecordFileReader<>(row, Set.of(), new OpenFiles())
+        .read(List.of(file.toString()), keys, null, read::add);
     Files.delete(file);
     Files.delete(file.getParent());
-    assertThat(read.stream().map(EventWriter::line).toList())
-        .isEqualTo(written.stream().map(EventWriter::line).toList());
+    assertThat(read.stream().map(EventWriter::line).sorted().toList())
+        .isEqualTo(written.stream().map(EventWriter::line).sorted().toList());
   }
 }
