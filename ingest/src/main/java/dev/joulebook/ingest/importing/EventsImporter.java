@@ -2,7 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.importing.power.PowerTableImporter;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.ShortCut;
+import dev.joulebook.ingest.text.Line;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.Contract;
@@ -11,11 +11,11 @@ import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.PowerSample;
-import dev.joulebook.model.event.Request;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -55,28 +55,17 @@ final class EventsImporter implements Importer {
   public void read(InputFile file, Intake intake) {
     Set<String> ignored = new TreeSet<>();
     if (file.isJsonLines() || !file.isJson()) {
-      intake.eachLine(
-          file,
-          plainRequests(intake),
-          line -> read(file, Json.readObject(line.text()), ignored, intake));
+      Consumer<Line> visitor = line -> read(file, Json.readObject(line.text()), ignored, intake);
+      if (intake.givenName() == null) {
+        intake.eachLine(file, () -> new PlainRequests()::read, visitor);
+      } else {
+        // A run that is given another name takes the long way, which checks that there is only one.
+        intake.eachLine(file, visitor);
+      }
     } else {
       intake.eachObject(file, (line, values) -> read(file, values, ignored, intake));
     }
     intake.noteIgnored(file, "field", ignored);
-  }
-
-  /** A run that is given another name takes the long way, which checks that there is only one. */
-  private static ShortCut plainRequests(Intake intake) {
-    PlainRequests plain = new PlainRequests();
-    return intake.givenName() != null
-        ? ShortCut.NONE
-        : (bytes, from, to) -> {
-          Request request = plain.read(bytes, from, to);
-          if (request != null) {
-            intake.accept(request);
-          }
-          return request != null;
-        };
   }
 
   private static void read(

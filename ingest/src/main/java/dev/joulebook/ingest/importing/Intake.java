@@ -133,22 +133,25 @@ public final class Intake {
 
   /** Visits each line; one that the visitor finds bad is rejected. */
   public void eachLine(InputFile file, Consumer<Line> visitor) {
-    eachLine(file, ShortCut.NONE, visitor);
+    file.eachLine(guarded(file, visitor));
   }
 
-  void eachLine(InputFile file, ShortCut shortCut, Consumer<Line> visitor) {
-    file.eachLine(
-        shortCut,
-        line -> {
-          try {
-            line.requireWhole();
-            visitor.accept(line);
-          } catch (BadInputException fault) {
-            if (!line.isRemark()) {
-              reject(file, line, fault);
-            }
-          }
-        });
+  /** Like {@link #eachLine}, and accepts without a visit each event that a short cut reads. */
+  void eachLine(InputFile file, Supplier<ShortCut<Event>> shortCuts, Consumer<Line> visitor) {
+    file.eachLine(shortCuts, this::accept, guarded(file, visitor));
+  }
+
+  private Consumer<Line> guarded(InputFile file, Consumer<Line> visitor) {
+    return line -> {
+      try {
+        line.requireWhole();
+        visitor.accept(line);
+      } catch (BadInputException fault) {
+        if (!line.isRemark()) {
+          reject(file, line, fault);
+        }
+      }
+    };
   }
 
   /** Visits each object of a JSON list; one that the visitor finds bad is rejected. */

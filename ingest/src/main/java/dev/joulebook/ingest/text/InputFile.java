@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,6 @@ public final class InputFile {
     boolean[] found = {false};
     read(
         false,
-        ShortCut.NONE,
         line -> {
           found[0] = wanted.test(line);
           return !found[0];
@@ -98,7 +98,6 @@ public final class InputFile {
       long[] chars = {0};
       read(
           false,
-          ShortCut.NONE,
           line -> {
             lines.add(line);
             chars[0] += line.text().length();
@@ -115,18 +114,34 @@ public final class InputFile {
 
   /** Visits each line that is not blank. */
   public void eachLine(Consumer<Line> visitor) {
-    eachLine(ShortCut.NONE, visitor);
-  }
-
-  /** Visits each line that is not blank, and that the short cut leaves. */
-  public void eachLine(ShortCut shortCut, Consumer<Line> visitor) {
     read(
         true,
-        shortCut,
         line -> {
           visitor.accept(line);
           return true;
         });
+  }
+
+  /**
+   * Visits each line that is not blank, in order: as what a short cut made of it, or else as text.
+   */
+  public <T> void eachLine(
+      Supplier<ShortCut<T>> shortCuts, Consumer<T> taken, Consumer<Line> left) {
+    Consumer<Line> unlessBlank =
+        line -> {
+          if (!line.text().isBlank()) {
+            left.accept(line);
+          }
+        };
+    try (ReadAhead<T> ahead = new ReadAhead<>(shortCuts, taken, unlessBlank)) {
+      readRaw(
+          true,
+          line -> {
+            ahead.add(line);
+            return true;
+          });
+      ahead.finish();
+    }
   }
 
   public Reader reader() throws IOException {
@@ -247,7 +262,6 @@ public final class InputFile {
       Fingerprint hash = new Fingerprint();
       read(
           false,
-          ShortCut.NONE,
           line -> {
             hash.add(line.text());
             return true;
@@ -262,11 +276,20 @@ public final class InputFile {
     return path.toString();
   }
 
-  private void read(boolean reported, ShortCut shortCut, Predicate<Line> visitor) {
+  private void read(boolean reported, Predicate<Line> visitor) {
+    readRaw(
+        reported,
+        raw -> {
+          Line line = raw.decoded();
+          return line.text().isBlank() || visitor.test(line);
+        });
+  }
+
+  private void readRaw(boolean reported, Predicate<RawLine> visitor) {
     try (FileChannel channel = FileChannel.open(path);
-        LineReader lines = new LineReader(Channels.newInputStream(channel), shortCut)) {
-      for (Line line = lines.next(); line != null; line = lines.next()) {
-        if (!line.text().isBlank() && !visitor.test(line)) {
+        LineReader lines = new LineReader(Channels.newInputStream(channel))) {
+      for (RawLine line = lines.next(); line != null; line = lines.next()) {
+        if (!visitor.test(line)) {
           return;
         }
         if (reported && line.number() % 1024 == 0) {

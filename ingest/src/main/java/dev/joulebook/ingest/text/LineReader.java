@@ -10,22 +10,19 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a stream into lines. UTF-16 is detected; other text is UTF-8, or else Windows-1252. */
+/** Splits a stream into lines. UTF-16 is detected, and comes as UTF-8. */
 final class LineReader implements Closeable {
-  private static final int LONGEST_LINE = 16 << 20;
-  private static final Charset WINDOWS = Charset.forName("windows-1252");
 
   private static final long ONES = 0x0101010101010101L;
 
   private final InputStream stream;
-  private final ShortCut shortCut;
+
   private final byte[] buffer = new byte[1 << 16];
   private final ByteBuffer words = ByteBuffer.wrap(buffer);
 
@@ -39,11 +36,10 @@ final class LineReader implements Closeable {
   private boolean afterReturn;
   private boolean skipping;
 
-  LineReader(InputStream raw, ShortCut shortCut) throws IOException {
+  LineReader(InputStream raw) throws IOException {
     InputStream bytes = Unpacking.open(raw);
     Charset wide = utf16(peek(bytes));
     stream = wide == null ? bytes : new Utf8Stream(new InputStreamReader(bytes, wide));
-    this.shortCut = shortCut;
   }
 
   /** All the text, in UTF-8 or UTF-16, for a document that may be one very long line. */
@@ -69,8 +65,8 @@ final class LineReader implements Closeable {
     return text;
   }
 
-  /** A line that the short cut took comes as a blank one. */
-  @Nullable Line next() throws IOException {
+  /** The line is valid until the next call. */
+  @Nullable RawLine next() throws IOException {
     begunLength = 0;
     while (position < limit || fill()) {
       if (afterReturn && buffer[position] == '\n') {
@@ -92,7 +88,7 @@ final class LineReader implements Closeable {
         skipping = false;
       } else if (!skipping) {
         keep(start, end);
-        if (begunLength > LONGEST_LINE) {
+        if (begunLength > RawLine.LONGEST) {
           // Its end is looked for only if the caller goes on, so that an endless line is refused at
           // once.
           skipping = true;
@@ -135,22 +131,8 @@ final class LineReader implements Closeable {
     begunLength += end - start;
   }
 
-  private Line finish(byte[] bytes, int from, int to, boolean ended) {
-    boolean whole = to - from <= LONGEST_LINE;
-    if (whole && shortCut.takes(bytes, from, to)) {
-      return new Line(++number, "", ended, true);
-    }
-    int length = whole ? to - from : 4096;
-    String text = new String(bytes, from, length, UTF_8);
-    try {
-      if (text.indexOf('\uFFFD') >= 0) {
-        UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, from, length));
-      }
-    } catch (CharacterCodingException notUtf8) {
-      text = new String(bytes, from, length, WINDOWS);
-    }
-    // On any line: files that were joined with cat keep their byte-order marks.
-    return new Line(++number, text.startsWith("\uFEFF") ? text.substring(1) : text, ended, whole);
+  private RawLine finish(byte[] bytes, int from, int to, boolean ended) {
+    return new RawLine(++number, bytes, from, to, ended);
   }
 
   private boolean fill() throws IOException {

@@ -1,10 +1,10 @@
 package dev.joulebook.ingest.text;
 
-/** Gets the first look at each line's bytes, before they are made into text. */
-@FunctionalInterface
-public interface ShortCut {
-  ShortCut NONE = (bytes, from, to) -> false;
+import org.jspecify.annotations.Nullable;
 
-  /** True if it has dealt with the line. The bytes are valid only during the call. */
-  boolean takes(byte[] bytes, int from, int to);
+/** Gets the first look at each line's bytes, before they are made into text. One thread uses it. */
+@FunctionalInterface
+public interface ShortCut<T> {
+  /** Null leaves the line to be read as text. The bytes are valid only during the call. */
+  @Nullable T read(byte[] bytes, int from, int to);
 }
