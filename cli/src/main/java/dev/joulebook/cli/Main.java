@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.joulebook.cli.pipeline.Faults;
 import dev.joulebook.dashboards.terminal.Text;
 import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.DuckDbLibrary;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -12,6 +13,8 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,33 +29,39 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     sortOptions = false,
     usageHelpWidth = 100,
-    synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      DemoCommand.class,
-      BenchCommand.class,
-      ImportCommand.class,
-      AmendCommand.class,
-      ExportCommand.class,
-      RunsCommand.class,
-      ShowCommand.class,
-      SqlCommand.class,
-      ReportCommand.class,
-      CurveCommand.class,
-      CheckCommand.class,
-      CompareCommand.class,
-      PlanCommand.class,
-      FleetCommand.class,
-      ServeCommand.class,
-      CollectCommand.class,
-      SimulateCommand.class,
-      RecomputeCommand.class,
-      DeleteCommand.class,
-      CompactCommand.class,
-      DoctorCommand.class
-    })
+    synopsisSubcommandLabel = "COMMAND")
 public final class Main {
   private static final int FAULT = 1;
   private static final int BAD_INPUT = 2;
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          BenchCommand.class,
+          ImportCommand.class,
+          AmendCommand.class,
+          ExportCommand.class,
+          RunsCommand.class,
+          ShowCommand.class,
+          SqlCommand.class,
+          ReportCommand.class,
+          CurveCommand.class,
+          CheckCommand.class,
+          CompareCommand.class,
+          PlanCommand.class,
+          FleetCommand.class,
+          ServeCommand.class,
+          CollectCommand.class,
+          SimulateCommand.class,
+          RecomputeCommand.class,
+          DeleteCommand.class,
+          CompactCommand.class,
+          DoctorCommand.class);
+
+  /** Those that read a warehouse at once. The rest measure, and must stay small and undisturbed. */
+  private static final Set<String> QUERYING =
+      Set.of(
+          "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
+          "compare", "plan", "fleet");
 
   @Option(
       names = {"-h", "--help"},
@@ -66,7 +75,7 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws InterruptedException {
     // Before any class makes a logger. Flink and Kafka speak only when asked to.
     boolean verbose = Arrays.asList(arguments).contains("--verbose");
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
@@ -83,12 +92,21 @@ public final class Main {
     Thread.currentThread()
         .setUncaughtExceptionHandler(
             (main, failure) -> System.exit(explain(failure, verbose, err)));
-    System.exit(run(out, err, arguments));
+    Thread loading = new Thread(DuckDbLibrary::load, "load DuckDB");
+    if (arguments.length > 0 && QUERYING.contains(arguments[0])) {
+      loading.start();
+    }
+    int status = run(out, err, arguments);
+    // Exiting while a native library is half loaded may crash.
+    loading.join();
+    System.exit(status);
   }
 
   /** Runs one command, and returns its exit status. */
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    CommandLine line = new CommandLine(new Main()).setOut(out).setErr(err);
+    CommandLine line = new CommandLine(new Main());
+    commandsFor(arguments).forEach(line::addSubcommand);
+    line.setOut(out).setErr(err);
     line.getCommandSpec()
         .version("joulebook " + Main.class.getPackage().getImplementationVersion());
     line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
@@ -103,6 +121,22 @@ public final class Main {
       out.flush();
       err.flush();
     }
+  }
+
+  /**
+   * Only the one that is named, if any: reading the options of all takes a good part of a second.
+   */
+  private static List<Class<?>> commandsFor(String[] arguments) {
+    return COMMANDS.stream()
+        .filter(
+            command ->
+                arguments.length > 0
+                    && Objects.requireNonNull(command.getAnnotation(Command.class))
+                        .name()
+                        .equals(arguments[0]))
+        .findFirst()
+        .map(List::<Class<?>>of)
+        .orElse(COMMANDS);
   }
 
   private static int explainMisuse(CommandLine.ParameterException misuse, PrintWriter err) {

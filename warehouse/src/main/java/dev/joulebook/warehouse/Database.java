@@ -204,6 +204,7 @@ public final class Database implements AutoCloseable {
 
   /** A new in-memory DuckDB, which fetches no extension. */
   static Connection connect(Properties settings) {
+    DuckDbLibrary.require();
     settings.put("autoinstall_known_extensions", "false");
     settings.put("autoload_known_extensions", "false");
     // The default is a folder in the working directory.
