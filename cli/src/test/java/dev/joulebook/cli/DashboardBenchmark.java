@@ -1,13 +1,28 @@
 package dev.joulebook.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.cli.pipeline.ServeFolder;
 import dev.joulebook.cli.pipeline.TestBroker;
+import dev.joulebook.ingest.kafka.Publisher;
+import dev.joulebook.model.Times;
+import dev.joulebook.warehouse.Warehouse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Not a test: every dashboard query through the SQL endpoint, on 10,000 runs and a month of 1,000
@@ -15,6 +30,9 @@ import java.util.Arrays;
  */
 final class DashboardBenchmark {
   private static final int REPEATS = 20;
+  private static final int MINUTES = 4;
+  private static final int QUERIES_PER_S = 4;
+  private static final int CONNECTIONS = 8;
 
   /**
    * A reading of each wall meter every ten minutes: dashboards read hours, however many readings
@@ -56,9 +74,10 @@ final class DashboardBenchmark {
         new ProcessBuilder(
                 arguments[0],
                 "serve",
-                "--read-only",
                 "--warehouse",
                 warehouse.toString(),
+                "--kafka-port",
+                "0",
                 "--metrics-port",
                 "" + port,
                 "--sql-port",
@@ -67,22 +86,15 @@ final class DashboardBenchmark {
             .start();
     try {
       Await.until(() -> Await.get(port, "/health"));
-      try (Connection endpoint =
-          DriverManager.getConnection(
-              "jdbc:postgresql://127.0.0.1:"
-                  + sqlPort
-                  + "/joulebook?user=joulebook&preferQueryMode=simple")) {
-        for (DashboardQueries.Query query : DashboardQueries.sql(endpoint)) {
-          double[] ms = new double[REPEATS];
-          for (int i = 0; i < REPEATS; i++) {
-            ms[i] = millis(endpoint, query.text());
-          }
-          double first = ms[0];
-          Arrays.sort(ms);
-          Measured.report(
-              "%-70s first %5.0f ms, p50 %5.0f ms, p95 %5.0f ms",
-              query.name(), first, ms[REPEATS / 2], ms[REPEATS * 95 / 100 - 1]);
-        }
+      String url =
+          "jdbc:postgresql://127.0.0.1:"
+              + sqlPort
+              + "/joulebook?user=joulebook&preferQueryMode=simple";
+      List<DashboardQueries.Query> queries = atRest(url);
+      try (Publisher publisher =
+          new Publisher(
+              new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access())) {
+        amidResults(url, queries, publisher);
       }
       Measured.report("serve held %.0f MB at most", Benchmark.peakMb(serve));
     } finally {
@@ -91,14 +103,88 @@ final class DashboardBenchmark {
     }
   }
 
-  private static double millis(Connection endpoint, String query) throws Exception {
+  private static List<DashboardQueries.Query> atRest(String url) throws Exception {
+    try (Connection endpoint = DriverManager.getConnection(url)) {
+      long start = System.nanoTime();
+      List<DashboardQueries.Query> queries = DashboardQueries.sql(endpoint);
+      Measured.report(
+          "the variables of all dashboards, first after a start: %.1f s",
+          Times.seconds(System.nanoTime() - start));
+      for (DashboardQueries.Query query : queries) {
+        double[] ms = new double[REPEATS];
+        for (int i = 0; i < REPEATS; i++) {
+          ms[i] = millis(endpoint, query.text(), System.nanoTime());
+        }
+        report(query.name(), ms);
+      }
+      return queries;
+    }
+  }
+
+  /** Queries come on a schedule and count from it, so a slow answer hides none that it delays. */
+  private static void amidResults(
+      String url, List<DashboardQueries.Query> queries, Publisher publisher) throws Exception {
+    BlockingQueue<Connection> idle = new ArrayBlockingQueue<>(CONNECTIONS);
+    for (int i = 0; i < CONNECTIONS; i++) {
+      idle.add(DriverManager.getConnection(url));
+    }
+    ExecutorService clients = Executors.newFixedThreadPool(CONNECTIONS);
+    List<Future<Double>> answers = new ArrayList<>();
+    Random random = new Random(1);
     long start = System.nanoTime();
+    try {
+      for (int i = 0; i < MINUTES * 60 * QUERIES_PER_S; i++) {
+        long due = start + i * Times.SECOND / QUERIES_PER_S;
+        TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
+        if (i % (60 * QUERIES_PER_S) == 0) {
+          String run = "new-" + start + "-" + i;
+          publisher.send(
+              (String.join("\n", Events.steady(run, i, "")) + "\n" + Events.end(run, 10))
+                  .getBytes(UTF_8));
+        }
+        String query = queries.get(random.nextInt(queries.size())).text();
+        answers.add(
+            clients.submit(
+                () -> {
+                  Connection endpoint = idle.take();
+                  try {
+                    return millis(endpoint, query, due);
+                  } finally {
+                    idle.add(endpoint);
+                  }
+                }));
+      }
+      double[] ms = new double[answers.size()];
+      for (int i = 0; i < ms.length; i++) {
+        ms[i] = answers.get(i).get();
+      }
+      report("%d at random, while a run settles every minute".formatted(ms.length), ms);
+    } finally {
+      clients.shutdownNow();
+      for (Connection endpoint : idle) {
+        endpoint.close();
+      }
+    }
+  }
+
+  private static void report(String what, double[] ms) {
+    Arrays.sort(ms);
+    Measured.report(
+        "%-70s p50 %5.0f ms, p95 %5.0f ms, at most %5.0f ms; %.1f%% over 300 ms",
+        what,
+        ms[ms.length / 2],
+        ms[ms.length * 95 / 100 - 1],
+        ms[ms.length - 1],
+        100.0 * Arrays.stream(ms).filter(each -> each > 300).count() / ms.length);
+  }
+
+  private static double millis(Connection endpoint, String query, long since) throws Exception {
     try (Statement statement = endpoint.createStatement();
         ResultSet rows = statement.executeQuery(query)) {
       while (rows.next()) {
         rows.getObject(1);
       }
     }
-    return (System.nanoTime() - start) / 1e6;
+    return (System.nanoTime() - since) / 1e6;
   }
 }

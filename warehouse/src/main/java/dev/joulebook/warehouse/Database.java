@@ -13,10 +13,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,7 +31,10 @@ public final class Database implements AutoCloseable {
 
   private final Warehouse warehouse;
   private final Connection connection;
-  private final Set<String> created = new HashSet<>();
+
+  /** The statement that each view was last made with. */
+  private final Map<String, String> created = new HashMap<>();
+
   private Catalog catalog;
 
   public Database(Warehouse warehouse) {
@@ -50,9 +53,7 @@ public final class Database implements AutoCloseable {
   }
 
   public void use(Catalog next) {
-    if (!next.files().equals(catalog.files())) {
-      created.clear();
-    }
+
     catalog = next;
   }
 
@@ -138,12 +139,15 @@ public final class Database implements AutoCloseable {
   }
 
   private void createViews(String query) {
-    for (String view : Views.neededBy(query, catalog, this::path)) {
-      if (!created.contains(view)) {
-        execute(view);
-        created.add(view);
-      }
-    }
+    // DuckDB binds a view again at each use, so those that rest on a changed one need no change.
+    Views.neededBy(query, catalog, this::path)
+        .forEach(
+            (name, statement) -> {
+              if (!statement.equals(created.get(name))) {
+                execute(statement);
+                created.put(name, statement);
+              }
+            });
   }
 
   private void run(String query, List<Object> parameters, RowSink sink) throws SQLException {

@@ -116,7 +116,7 @@ public final class QuerySession implements AutoCloseable {
   /** Starts a transaction, in which other clients' refreshes are not seen. */
   private void begin(String query) throws SQLException {
     try {
-      while (!database.refreshing.tryLock(LOOK_MS, TimeUnit.MILLISECONDS)) {
+      while (!tryTakeTurn(query)) {
         if (isDue()) {
           throw stopped();
         }
@@ -133,6 +133,18 @@ public final class QuerySession implements AutoCloseable {
     } finally {
       database.refreshing.unlock();
     }
+  }
+
+  private boolean tryTakeTurn(String query) throws InterruptedException {
+    if (!database.refreshing.tryLock(LOOK_MS, TimeUnit.MILLISECONDS)) {
+      return false;
+    }
+    if (!database.views.isComing(query)) {
+      return true;
+    }
+    database.refreshing.unlock();
+    Thread.sleep(LOOK_MS);
+    return false;
   }
 
   private void rollBack() {

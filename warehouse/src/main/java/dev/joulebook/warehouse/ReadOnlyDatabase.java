@@ -9,6 +9,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.locks.ReentrantLock;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One DuckDB for many clients, who can neither change anything nor read outside the warehouse's
@@ -32,6 +33,7 @@ public final class ReadOnlyDatabase implements AutoCloseable {
           });
 
   private final DuckDBConnection root;
+  private @Nullable ViewKeeper keeper;
 
   public ReadOnlyDatabase(Warehouse warehouse, QueryLimits limits) {
     this.limits = limits;
@@ -56,6 +58,8 @@ public final class ReadOnlyDatabase implements AutoCloseable {
                   Sql.list(List.of(tables, Sql.unglobbed(tables)))));
       views = new SharedViews(warehouse, statement::execute);
       statement.execute("SET lock_configuration = true");
+      keeper = new ViewKeeper(views, refreshing, connection());
+      keeper.start();
     } catch (SQLException failure) {
       close();
       throw Database.fault(failure);
@@ -65,11 +69,7 @@ public final class ReadOnlyDatabase implements AutoCloseable {
   /** A client's own connection. */
   public QuerySession session() {
     try {
-      Connection connection = root.duplicate();
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(SEARCH_PATH);
-      }
-      return new QuerySession(this, connection);
+      return new QuerySession(this, connection());
     } catch (SQLException failure) {
       throw Database.fault(failure);
     }
@@ -78,10 +78,20 @@ public final class ReadOnlyDatabase implements AutoCloseable {
   @Override
   public void close() {
     watchdog.shutdownNow();
-    try {
-      root.close();
+    try (root) {
+      if (keeper != null) {
+        keeper.close();
+      }
     } catch (SQLException failure) {
       throw Database.fault(failure);
     }
+  }
+
+  private Connection connection() throws SQLException {
+    Connection connection = root.duplicate();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(SEARCH_PATH);
+    }
+    return connection;
   }
 }

@@ -14,11 +14,8 @@ import dev.joulebook.model.table.Table;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -57,7 +55,9 @@ final class Views {
   private static final Pattern CATALOG_WORDS =
       Pattern.compile(
           "(?i)\\b(show|pragma|information_schema|duckdb_\\w+|pg_\\w+|sqlite_\\w+|query\\w*)\\b");
+  private static final Pattern NOT_WORD = Pattern.compile("\\W+");
   private static final Map<String, String> DEFINED = define();
+  private static final Map<String, Set<String>> REACH = reachOfEach();
 
   private Views() {}
 
@@ -65,23 +65,48 @@ final class Views {
   static String script(Catalog catalog) {
     return "-- Written by Joulebook, format %d; edits are lost. In this folder, run: duckdb -init %s\n\n"
             .formatted(Catalog.FORMAT, FILE)
-        + String.join("\n", statements(catalog, TableFile::path).values());
+        + String.join("\n", statements(name -> true, catalog, TableFile::path).values());
   }
 
-  /** Only the views that a query can reach: binding one reads the footer of each of its files. */
-  static List<String> neededBy(String query, Catalog catalog, Function<TableFile, String> path) {
-    List<Map.Entry<String, String>> views = new ArrayList<>(statements(catalog, path).entrySet());
-    Collections.reverse(views);
-    boolean all = CATALOG_WORDS.matcher(query).find();
-    Set<String> words = words(query);
-    Deque<String> needed = new ArrayDeque<>();
-    for (Map.Entry<String, String> view : views) {
-      if (all || words.contains(view.getKey())) {
-        needed.addFirst(view.getValue());
-        words.addAll(words(DEFINED.getOrDefault(view.getKey(), "").replaceAll("--.*", "")));
-      }
+  /**
+   * Only the views that a query can reach, by name and in order: binding one reads the footer of
+   * each of its files.
+   */
+  static Map<String, String> neededBy(
+      String query, Catalog catalog, Function<TableFile, String> path) {
+    return statements(
+        CATALOG_WORDS.matcher(query).find() ? name -> true : reachedBy(query)::contains,
+        catalog,
+        path);
+  }
+
+  /** The views and macros that a query names, and all that those rest on. */
+  static Set<String> reachedBy(String query) {
+    return reach(query, REACH);
+  }
+
+  private static Set<String> reach(String sql, Map<String, Set<String>> known) {
+    Set<String> reached = new HashSet<>();
+    for (String word : NOT_WORD.split(sql.toLowerCase(Locale.ROOT), -1)) {
+      reached.addAll(known.getOrDefault(word, Set.of()));
     }
-    return List.copyOf(needed);
+    return reached;
+  }
+
+  private static Map<String, Set<String>> reachOfEach() {
+    Map<String, Set<String>> known = new HashMap<>();
+    Arrays.stream(Table.values()).map(Views::name).forEach(name -> known.put(name, Set.of(name)));
+    DEFINED.forEach(
+        (name, sql) -> {
+          Set<String> reached = reach(sql.replaceAll("--.*", ""), known);
+          reached.add(name);
+          known.put(name, reached);
+        });
+    return known;
+  }
+
+  private static String name(Table table) {
+    return "_" + table.folder();
   }
 
   static List<String> publicNames() {
@@ -92,18 +117,18 @@ final class Views {
         .toList();
   }
 
-  private static Set<String> words(String sql) {
-    return new HashSet<>(Arrays.asList(sql.toLowerCase(Locale.ROOT).split("\\W+")));
-  }
-
-  private static Map<String, String> statements(Catalog catalog, Function<TableFile, String> path) {
+  private static Map<String, String> statements(
+      Predicate<String> wanted, Catalog catalog, Function<TableFile, String> path) {
     Map<String, String> statements = new LinkedHashMap<>();
     for (Table table : Table.values()) {
-      String name = "_" + table.folder();
-      String scan = Sql.scan(table, catalog.files(table).stream().map(path).toList(), false);
-      statements.put(name, "CREATE OR REPLACE TEMP VIEW " + name + " AS\n" + scan + ";\n");
+      if (wanted.test(name(table))) {
+        String scan = Sql.scan(table, catalog.files(table).stream().map(path).toList(), false);
+        statements.put(
+            name(table), "CREATE OR REPLACE TEMP VIEW " + name(table) + " AS\n" + scan + ";\n");
+      }
     }
     statements.putAll(DEFINED);
+    statements.keySet().removeIf(wanted.negate());
     return statements;
   }
 

@@ -143,6 +143,10 @@ SELECT day, host, team, model,
 FROM mixed LEFT JOIN lives USING (host)
 WINDOW unit AS (PARTITION BY day, team, if(by_team, NULL, model));
 
+-- All time, so that one computation serves the bill, and every panel and filter.
+CREATE OR REPLACE TEMP VIEW _fleet_days AS
+FROM fleet_lines('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
+
 CREATE OR REPLACE TEMP VIEW fleet_bill AS
 SELECT day, team, model, currency, sum(accelerator_hours) AS accelerator_hours, energy_boundary, sum(energy_wh) AS energy_wh,
   sum(billed_kwh) AS billed_kwh, sum(accelerator_cost) AS accelerator_cost, sum(energy_cost) AS energy_cost, sum(total_cost) AS total_cost,
@@ -150,4 +154,4 @@ SELECT day, team, model, currency, sum(accelerator_hours) AS accelerator_hours, 
   sum(output_tokens)::BIGINT AS output_tokens, sum(useful_tokens)::BIGINT AS useful_tokens,
   sum(host_hours) AS host_hours, sum(metered_hours) AS metered_hours, sum(metered_hours) / sum(host_hours) AS coverage,
   bool_or(simulated) AS simulated
-FROM fleet_lines('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00') GROUP BY day, team, model, currency, energy_boundary;
+FROM _fleet_days GROUP BY day, team, model, currency, energy_boundary;

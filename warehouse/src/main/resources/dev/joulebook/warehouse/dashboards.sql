@@ -39,7 +39,3 @@ SELECT * EXCLUDE (likeness),
 FROM placed
 WINDOW before AS (PARTITION BY likeness ORDER BY ran_at, run ROWS BETWEEN 5 PRECEDING AND 1 PRECEDING),
   before_at_boundary AS (PARTITION BY likeness, boundary ORDER BY ran_at, run ROWS BETWEEN 5 PRECEDING AND 1 PRECEDING);
-
--- The lines that fleet_bill sums, so that one computation serves every panel and filter.
-CREATE OR REPLACE TEMP VIEW _fleet_days AS
-FROM fleet_lines('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');

@@ -1,0 +1,120 @@
+package dev.joulebook.warehouse;
+
+import dev.joulebook.model.Times;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes the kept views again as soon as their files change, so that the next reader seldom waits
+ * for that. Queries of other views go on meanwhile.
+ */
+final class ViewKeeper implements AutoCloseable {
+  private static final long LOOK_MS = 500;
+
+  /**
+   * It works at most one part in this many of the time, since the pipeline needs the same cores.
+   */
+  private static final int REST_FACTOR = 5;
+
+  private final SharedViews views;
+  private final Lock refreshing;
+  private final Connection connection;
+  private final Thread thread = new Thread(this::run, "keep views");
+  private volatile @Nullable Statement running;
+
+  /** Takes the connection over. */
+  ViewKeeper(SharedViews views, Lock refreshing, Connection connection) {
+    this.views = views;
+    this.refreshing = refreshing;
+    this.connection = connection;
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    thread.interrupt();
+    try (connection) {
+      // Again and again, because DuckDB forgets an interruption when the next statement starts.
+      while (thread.isAlive()) {
+        cancel();
+        LockSupport.parkNanos(10 * Times.MILLISECOND);
+      }
+    }
+  }
+
+  private void run() {
+    try {
+      while (true) {
+        long start = System.nanoTime();
+        catchUp();
+        Thread.sleep(LOOK_MS + (REST_FACTOR - 1) * (System.nanoTime() - start) / Times.MILLISECOND);
+      }
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Bounded, because results may come faster than their views can be computed. */
+  private void catchUp() throws InterruptedException {
+    for (int i = 0; i < SharedViews.KEPT.size() && computeNext(); i++) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
+  }
+
+  private boolean computeNext() throws InterruptedException {
+    refreshing.lockInterruptibly();
+    try {
+      Optional<String> statement = views.beginAhead(this::execute);
+      if (statement.isPresent()) {
+        executeUnlocked(statement.get());
+        views.endAhead(this::execute);
+      }
+      return statement.isPresent();
+    } catch (SQLException | RuntimeException failure) {
+      views.abandonAhead();
+      return false;
+    } finally {
+      refreshing.unlock();
+    }
+  }
+
+  private void executeUnlocked(String sql) throws SQLException {
+    refreshing.unlock();
+    try {
+      execute(sql);
+    } finally {
+      refreshing.lock();
+    }
+  }
+
+  private void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      running = statement;
+      statement.execute(sql);
+    } finally {
+      running = null;
+    }
+  }
+
+  private void cancel() {
+    Statement statement = running;
+    try {
+      if (statement != null) {
+        statement.cancel();
+      }
+    } catch (SQLException finishedMeanwhile) {
+      // So there is nothing to stop.
+    }
+  }
+}
