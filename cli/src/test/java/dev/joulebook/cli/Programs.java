@@ -1,7 +1,8 @@
 package dev.joulebook.cli;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.cli.pipeline.TestBroker;
 import java.io.File;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 
 /** The processes that a test starts. Closing this ends those, and no others. */
 final class Programs implements AutoCloseable {
@@ -27,6 +29,7 @@ final class Programs implements AutoCloseable {
 
   private final Path folder;
   private final List<Process> started = new ArrayList<>();
+  private List<String> prefix = List.of();
 
   Programs(Path folder) throws IOException {
     this.folder = folder;
@@ -46,13 +49,36 @@ final class Programs implements AutoCloseable {
 
   Process start(String name, List<String> command) throws IOException {
     Process process =
-        new ProcessBuilder(command)
+        new ProcessBuilder(Stream.concat(prefix.stream(), command.stream()).toList())
             .redirectErrorStream(true)
             .redirectOutput(
                 ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()))
             .start();
     started.add(process);
     return process;
+  }
+
+  /**
+   * For the programs started from now on, and no others, that folder is a disk of 32 MiB. Returns
+   * the way to it from here.
+   */
+  Path smallDisk(Path mount) throws Exception {
+    Files.createDirectories(mount);
+    Process holder =
+        start(
+            "disk",
+            List.of(
+                "unshare",
+                "-rm",
+                "sh",
+                "-c",
+                "mount -t tmpfs -o size=32m disk \"$0\" && echo mounted && exec sleep 1800",
+                mount.toString()));
+    Await.until(() -> assertThat(!holder.isAlive() || log("disk").contains("mounted")).isTrue());
+    Assumptions.assumeTrue(holder.isAlive(), "this system allows no private mount: " + log("disk"));
+    prefix =
+        List.of("nsenter", "-t", Long.toString(holder.pid()), "-U", "-m", "--preserve-credentials");
+    return Path.of("/proc/" + holder.pid() + "/root" + mount);
   }
 
   String log(String name) throws IOException {
@@ -73,12 +99,15 @@ final class Programs implements AutoCloseable {
     }
   }
 
-  /** The end of every log, for the message of a failure. */ String logTails() {
+  /** The end of every log, for the message of a failure. */
+  String logTails() {
     try (Stream<Path> files = Files.list(folder)) {
       StringBuilder tails = new StringBuilder();
       for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
         List<String> lines =
-            Files.readAllLines(log).stream().filter(line -> !line.startsWith("\t") && !line.contains("Name collision")).toList();
+            Files.readAllLines(log).stream()
+                .filter(line -> !line.startsWith("\t") && !line.contains("Name collision"))
+                .toList();
         tails
             .append(log.getFileName())
             .append(":\n")

@@ -2,15 +2,19 @@ package dev.joulebook.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.model.Times;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,6 +80,50 @@ class UpkeepTest {
     damage(files(product, "results").get(0));
     assertThat(product.attempt("doctor").out()).contains("its results were computed again");
     assertThat(everything(product)).isEqualTo(before);
+    product.run("doctor");
+  }
+
+  @Test
+  void serveJoinsAPastMonthsReadingsAndEachDayIsStillFound() throws Exception {
+    Product product = new Product(folder);
+    LocalDate first = LocalDate.now(ZoneOffset.UTC).minusMonths(3).withDayOfMonth(5);
+    int noon = (int) (first.toEpochDay() * 86_400 + 43_200 - Events.START / Times.SECOND);
+    List<String> readings =
+        IntStream.of(0, 1, 9, 40)
+            .mapToObj(
+                day ->
+                    Events.wall(
+                        noon + day * 86_400 - 5, noon + day * 86_400 + 105, t -> 360 * (day + 1)))
+            .flatMap(List::stream)
+            .toList();
+    Path log = product.write("wall.jsonl", readings);
+    product.run("import", log);
+    List<String> before = everything(product);
+    try (Serving unused = new Serving(product)) {
+      Await.until(() -> assertThat(files(product, "power")).hasSize(2));
+    }
+    assertThat(everything(product)).isEqualTo(before);
+
+    // A later day of the joined file serves a new run, and the hours that are settled again.
+    for (Path file : files(product, "host_hours")) {
+      Files.delete(file);
+    }
+    product.run("import", log, product.write("r.jsonl", Events.steady("r", noon + 9 * 86_400, "")));
+    assertThat(product.number("SELECT round(energy_wh, 6) FROM run_energy")).isEqualTo(100);
+    assertThat(product.number("SELECT round(sum(energy_wh), 6) FROM fleet_energy"))
+        .isEqualTo(11 * (1 + 2 + 10 + 41));
+
+    product.run("compact");
+    assertThat(product.number("SELECT count(*) FROM _power")).isEqualTo(readings.size());
+
+    product.run(
+        "compact",
+        "--keep-days",
+        LocalDate.now(ZoneOffset.UTC).toEpochDay() - first.toEpochDay() - 5);
+    assertThat(product.sql("SELECT DISTINCT watts FROM power_samples ORDER BY 1"))
+        .containsExactly("3600.0", "14760.0");
+    product.run("recompute");
+    assertThat(product.number("SELECT round(energy_wh, 6) FROM run_energy")).isEqualTo(100);
     product.run("doctor");
   }
 

@@ -40,12 +40,15 @@ public record Catalog(
     return in(table, files);
   }
 
-  /** The files in a table's dated folders, both days included. */
+  /** The files of a dated table that hold any of these days, both included. */
   List<TableFile> files(Table table, LocalDate first, LocalDate last) {
-    return List.copyOf(
-        files.subSet(
-            new TableFile(Table.ROOT + "/" + table.folder(first) + "/"),
-            new TableFile(Table.ROOT + "/" + table.folder(last) + "0")));
+    return files
+        .subSet(
+            new TableFile(Table.ROOT + "/" + table.folder(first.withDayOfMonth(1)) + "/"),
+            new TableFile(Table.ROOT + "/" + table.folder(last) + "0"))
+        .stream()
+        .filter(file -> !file.lastDay().orElseThrow().isBefore(first))
+        .toList();
   }
 
   static List<TableFile> in(Table table, Collection<TableFile> files) {
@@ -118,10 +121,10 @@ public record Catalog(
   Catalog superseding(Collection<TableFile> old, Collection<TableFile> merged, long second) {
     SortedMap<TableFile, Long> gone = new TreeMap<>(superseded);
     old.forEach(file -> gone.put(file, second));
-    Set<String> folders = old.stream().map(TableFile::folder).collect(Collectors.toSet());
-    old.stream().filter(unsettled::contains).forEach(file -> folders.remove(file.folder()));
+    Set<Table> settled = old.stream().map(TableFile::table).collect(Collectors.toSet());
+    old.stream().filter(unsettled::contains).forEach(file -> settled.remove(file.table()));
     Catalog next =
-        adopting(merged.stream().filter(file -> !folders.contains(file.folder())).toList())
+        adopting(merged.stream().filter(file -> !settled.contains(file.table())).toList())
             .without(old);
     return new Catalog(
         next.sequence, union(next.files, merged), next.unsettled, gone, staleHours, prunedBefore);
@@ -138,10 +141,13 @@ public record Catalog(
         sequence, files, unsettled, superseded, staleHours, Math.max(prunedBefore, instant));
   }
 
-  /** Every hour of every day that has readings. */
+  /** Every hour of every day that may have readings. */
   public List<Long> meteredHours() {
     return files(Table.POWER).stream()
-        .flatMap(file -> file.day().stream())
+        .flatMap(
+            file ->
+                file.day().stream()
+                    .flatMap(first -> first.datesUntil(file.lastDay().orElseThrow().plusDays(1))))
         .distinct()
         .flatMap(
             day ->

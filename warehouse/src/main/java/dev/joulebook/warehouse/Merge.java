@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -15,11 +17,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
- * Joins small files of one folder, and drops the rows that no view or result can depend on. A
- * pipeline that commits every second would otherwise leave more files than any query can open.
+ * Joins small files of one folder, or a past month of readings, and drops the rows that no view or
+ * result can depend on. A pipeline that commits every second would otherwise leave more files than
+ * any query can open.
  */
 public record Merge(List<TableFile> inputs) {
   /** Files are merged with others of their size, so a row is rewritten only a few times. */
@@ -45,7 +47,7 @@ public record Merge(List<TableFile> inputs) {
             file.day()
                 .filter(first -> first.isBefore(today.minusDays(file.isIn(Table.POWER) ? 1 : 32)))
                 .isPresent();
-        String key = over ? file.folder() : file.folder() + " " + tier(bytes);
+        String key = over ? pastPeriod(file, today) : file.folder() + " " + tier(bytes);
         peers.computeIfAbsent(key, unused -> new ArrayList<>()).add(file);
         if (over) {
           past.add(key);
@@ -65,14 +67,33 @@ public record Merge(List<TableFile> inputs) {
         : Optional.of(new Merge(pack(most.get(), warehouse).get(0)));
   }
 
-  /** Every folder whole, so that duplicates are found among large files too. */
+  /**
+   * A file a day would still add up to a thousand in three years, so a month that is over is one.
+   */
+  private static String pastPeriod(TableFile file, LocalDate today) {
+    YearMonth month = YearMonth.from(file.day().orElseThrow());
+    return month.isBefore(YearMonth.from(today.minusDays(2)))
+        ? file.table() + " " + month
+        : file.folder();
+  }
+
+  /**
+   * Every folder whole, with the days that its files reach into, so that duplicates are found among
+   * large files too.
+   */
   public static List<Merge> ofEverything(Catalog catalog) {
-    return catalog.files().stream()
-        .collect(Collectors.groupingBy(TableFile::folder, TreeMap::new, Collectors.toList()))
-        .values()
-        .stream()
-        .map(Merge::new)
-        .toList();
+    List<List<TableFile>> groups = new ArrayList<>();
+    for (Table table : Table.values()) {
+      LocalDate reached = LocalDate.MIN;
+      for (TableFile file : catalog.files(table)) {
+        if (file.day().orElse(LocalDate.MAX).isAfter(reached)) {
+          groups.add(new ArrayList<>());
+        }
+        groups.get(groups.size() - 1).add(file);
+        reached = Collections.max(List.of(reached, file.lastDay().orElse(LocalDate.MAX)));
+      }
+    }
+    return groups.stream().map(Merge::new).toList();
   }
 
   /**

@@ -53,7 +53,7 @@ public final class Removal {
    */
   public List<TableFile> before(LocalDate firstKept) throws IOException {
     rewrite.write(
-        Table.ROOT + "/" + Table.RUN_EVENTS.folder(),
+        Table.RUN_EVENTS,
         """
         SELECT run, 'frozen' AS type, 0 AS version, json_object('type', 'frozen', 'run', run, 'result', to_json(result)::VARCHAR)::VARCHAR AS event
         FROM _newest AS result WHERE %s
@@ -69,6 +69,11 @@ public final class Removal {
     List<TableFile> replaced =
         new ArrayList<>(
             database.catalog().files(Table.POWER, LocalDate.EPOCH, firstKept.minusDays(1)));
+    for (TableFile file : replaced) {
+      if (!file.lastDay().orElseThrow().isBefore(firstKept)) {
+        rewrite.join(List.of(file), "WHERE sampled_at >= '%s'".formatted(firstKept));
+      }
+    }
     replaced.addAll(without(Table.REQUESTS, ended));
     replaced.addAll(without(Table.REQUEST_SHARES, ended));
     return replaced;

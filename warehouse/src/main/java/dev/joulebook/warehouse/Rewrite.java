@@ -2,13 +2,16 @@ package dev.joulebook.warehouse;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.model.Times;
 import dev.joulebook.model.table.Table;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,18 +39,18 @@ final class Rewrite {
   }
 
   /**
-   * Joins files of one folder, keeping the rows that pass {@code clause}. One file alone keeps its
-   * order, and so streams.
+   * Joins files of one folder, or readings of one month, keeping the rows that pass {@code clause}.
+   * One file alone keeps its order, and so streams.
    */
   void join(List<TableFile> files, String clause) throws IOException {
     long bytes = 0;
     for (TableFile file : files) {
       bytes += Files.size(Path.of(database.path(file)));
     }
-    long rows = count("SELECT count(*) FROM " + numbered(files));
+    long rows = number("SELECT count(*) FROM " + numbered(files));
     String order = files.size() == 1 ? "" : " ORDER BY " + order(files.get(0).table());
     write(
-        files.get(0).folder(),
+        files.get(0),
         "SELECT * EXCLUDE (filename, file_row_number) FROM "
             + numbered(files)
             + " "
@@ -56,9 +59,34 @@ final class Rewrite {
         Math.max(2048, Math.min(32_768, ROW_GROUP_BYTES * rows / Math.max(1, bytes))));
   }
 
-  /** Writes a query's rows as one file, unless there are none. */
-  void write(String folder, String query, long groupRows) throws IOException {
-    Path draft = Files.createDirectories(scratch.resolve(folder)).resolve("draft");
+  /**
+   * Writes a query's rows as one file of a table that has no dated folders, unless there are none.
+   */
+  void write(Table table, String query, long groupRows) throws IOException {
+    Optional<Path> draft = draft(query, groupRows);
+    if (draft.isPresent()) {
+      place(draft.get(), Table.ROOT + "/" + table.folder(), "");
+    }
+  }
+
+  private void write(TableFile like, String query, long groupRows) throws IOException {
+    Path draft = draft(query, groupRows).orElse(null);
+    if (draft != null && like.isIn(Table.POWER)) {
+      LocalDate first =
+          Times.utcDay(number("SELECT epoch_ns(min(sampled_at)) FROM " + rowsOf(draft)));
+      LocalDate last =
+          Times.utcDay(number("SELECT epoch_ns(max(sampled_at)) FROM " + rowsOf(draft)));
+      place(
+          draft,
+          Table.ROOT + "/" + Table.POWER.folder(first),
+          first.equals(last) ? "" : "-to" + last);
+    } else if (draft != null) {
+      place(draft, like.folder(), "");
+    }
+  }
+
+  private Optional<Path> draft(String query, long groupRows) throws IOException {
+    Path draft = Files.createDirectories(scratch).resolve("draft");
     database.execute("SET threads = 1; SET memory_limit = '1GB'");
     try {
       database.execute(
@@ -67,16 +95,25 @@ final class Rewrite {
     } finally {
       database.execute("RESET threads; RESET memory_limit");
     }
-    if (count("SELECT count(*) FROM read_parquet(" + Sql.file(draft.toString()) + ")") == 0) {
+    if (number("SELECT count(*) FROM " + rowsOf(draft)) == 0) {
       Files.delete(draft);
-      return;
+      return Optional.empty();
     }
     Disk.sync(draft);
-    // DuckDB writes no page checksums, so the name carries one.
+    return Optional.of(draft);
+  }
+
+  /** DuckDB writes no page checksums, so the name carries one. */
+  private void place(Path draft, String folder, String days) throws IOException {
     Files.move(
         draft,
-        draft.resolveSibling(
-            "part-%s-crc%s.parquet".formatted(UUID.randomUUID(), checksum(draft))));
+        Files.createDirectories(scratch.resolve(folder))
+            .resolve(
+                "part-%s%s-crc%s.parquet".formatted(UUID.randomUUID(), days, checksum(draft))));
+  }
+
+  private static String rowsOf(Path draft) {
+    return "read_parquet(" + Sql.file(draft.toString()) + ")";
   }
 
   /** False only for a file whose name has a checksum that its bytes do not. */
@@ -93,7 +130,7 @@ final class Rewrite {
     }
   }
 
-  private long count(String query) {
+  private long number(String query) {
     return (Long) requireNonNull(database.rows(query, List.of()).rows().get(0).get(0));
   }
 

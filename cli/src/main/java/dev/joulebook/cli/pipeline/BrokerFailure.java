@@ -16,7 +16,6 @@ import org.apache.kafka.common.utils.Exit;
  * This says it in a line.
  */
 final class BrokerFailure {
-  private static final long NEARLY_FULL_BYTES = 16 << 20;
 
   private BrokerFailure() {}
 
@@ -29,7 +28,7 @@ final class BrokerFailure {
         (status, message) -> {
           synchronized (BrokerFailure.class) {
             String cause =
-                parent.toFile().getUsableSpace() < NEARLY_FULL_BYTES
+                Faults.isNearlyFull(parent)
                     ? Faults.DISK_FULL
                     : "the embedded broker failed (--verbose shows why)";
             try (PrintStream err =

@@ -6,6 +6,7 @@ import dev.joulebook.model.BadInputException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +14,14 @@ import java.util.List;
 public final class Faults {
   static final String DISK_FULL = "the disk is full; free some space and run this again";
 
+  private static final long NEARLY_FULL_BYTES = 16 << 20;
+
   private Faults() {}
+
+  /** For a failure whose cause only Kafka's or Flink's log would give. */
+  static boolean isNearlyFull(Path folder) {
+    return folder.toFile().getUsableSpace() < NEARLY_FULL_BYTES;
+  }
 
   public static boolean isBadInput(Throwable failure) {
     return chain(failure).stream().anyMatch(BadInputException.class::isInstance);

@@ -32,6 +32,7 @@ final class Supervisor implements Closeable {
   private final TopicAdmin admin;
   private final EventTopic topic;
   private final Checkpoints checkpoints;
+  private final Path warehouse;
   private final Path tables;
   private final int parallelism;
   private final Supplier<List<Signal.Hardware>> underWay;
@@ -60,6 +61,7 @@ final class Supervisor implements Closeable {
     this.notes = notes;
     topic = new EventTopic(kafka.topic(), kafka.clientSettings());
     this.checkpoints = checkpoints;
+    warehouse = serve.warehouse().folder();
     tables = serve.warehouse().tables();
     parallelism = settings.clusters().parallelism();
     savepoint = settings.savepoint();
@@ -82,7 +84,9 @@ final class Supervisor implements Closeable {
     String problem =
         age == null && System.nanoTime() - startedAt < 2 * STALE_CHECKPOINT.toNanos()
             ? "starting"
-            : "the archive job takes no checkpoints; look at Flink's slots and logs, and at the disk";
+            : Faults.isNearlyFull(warehouse)
+                ? "the disk is full; free some space"
+                : "the archive job takes no checkpoints; look at Flink's slots and logs, and at the disk";
     return new Flow(problem, last.lagMessages(), age);
   }
 
