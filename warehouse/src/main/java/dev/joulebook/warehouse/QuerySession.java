@@ -116,35 +116,23 @@ public final class QuerySession implements AutoCloseable {
   /** Starts a transaction, in which other clients' refreshes are not seen. */
   private void begin(String query) throws SQLException {
     try {
-      while (!tryTakeTurn(query)) {
-        if (isDue()) {
-          throw stopped();
-        }
-      }
+      // DuckDB takes its snapshot at the first read.
+      database.views.prepare(
+          query,
+          "BEGIN TRANSACTION READ ONLY; FROM _snapshot",
+          sql -> run(sql).close(),
+          this::stopIfDue);
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();
       cancel();
       throw stopped();
     }
-    try {
-      database.views.refresh(query, sql -> run(sql).close());
-      // DuckDB takes its snapshot at the first read.
-      run("BEGIN TRANSACTION READ ONLY; FROM _snapshot").close();
-    } finally {
-      database.refreshing.unlock();
-    }
   }
 
-  private boolean tryTakeTurn(String query) throws InterruptedException {
-    if (!database.refreshing.tryLock(LOOK_MS, TimeUnit.MILLISECONDS)) {
-      return false;
+  private void stopIfDue() {
+    if (isDue()) {
+      throw stopped();
     }
-    if (!database.views.isComing(query)) {
-      return true;
-    }
-    database.refreshing.unlock();
-    Thread.sleep(LOOK_MS);
-    return false;
   }
 
   private void rollBack() {
@@ -199,9 +187,7 @@ public final class QuerySession implements AutoCloseable {
   }
 
   private Statement run(String sql) throws SQLException {
-    if (isDue()) {
-      throw stopped();
-    }
+    stopIfDue();
     Statement statement = connection.createStatement();
     running = statement;
     try {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.locks.ReentrantLock;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +19,6 @@ public final class ReadOnlyDatabase implements AutoCloseable {
 
   final QueryLimits limits;
   final SharedViews views;
-
-  /** Held to refresh the views. Fair, so that a dashboard's panels are answered in order. */
-  final ReentrantLock refreshing = new ReentrantLock(true);
 
   final ScheduledExecutorService watchdog =
       Executors.newSingleThreadScheduledExecutor(
@@ -58,7 +54,7 @@ public final class ReadOnlyDatabase implements AutoCloseable {
                   Sql.list(List.of(tables, Sql.unglobbed(tables)))));
       views = new SharedViews(warehouse, statement::execute);
       statement.execute("SET lock_configuration = true");
-      keeper = new ViewKeeper(views, refreshing, connection());
+      keeper = new ViewKeeper(views, connection());
       keeper.start();
     } catch (SQLException failure) {
       close();

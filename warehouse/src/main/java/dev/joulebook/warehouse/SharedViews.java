@@ -9,15 +9,16 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The views of a database that many clients share. Each query brings up to date only what it can
- * reach, so the event files that come every second cost a query of results nothing. Not
- * thread-safe.
+ * reach, so the event files that come every second cost a query of results nothing. A kept view is
+ * computed outside the lock, so only the queries that need it wait for it.
  */
 final class SharedViews {
   /** Small, dear to compute and read by many panels: held as tables until their files change. */
@@ -44,7 +45,14 @@ final class SharedViews {
   /** A view that nobody has read for this long is no longer computed ahead. */
   private static final Duration INTEREST = Duration.ofDays(1);
 
-  private static final String AHEAD_TABLE = "main._ahead";
+  /**
+   * Files may change faster than a view is computed; a query then stops all others, to get its
+   * turn.
+   */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private static final long LOOK_MS = 50;
+
   private static final Pattern HEAD = Pattern.compile("CREATE OR REPLACE TEMP (VIEW|MACRO) (\\w+)");
 
   /** Runs a statement that gives no rows. */
@@ -53,7 +61,10 @@ final class SharedViews {
     void execute(String sql) throws SQLException;
   }
 
-  private record Ahead(String name, long startedAt) {}
+  /** Fair, so that a dashboard's panels are answered in order. */
+  private final ReentrantLock lock = new ReentrantLock(true);
+
+  private final Condition computed = lock.newCondition();
 
   private final Warehouse warehouse;
   private final Map<String, String> definitions = new LinkedHashMap<>();
@@ -65,8 +76,10 @@ final class SharedViews {
   private final Map<String, Long> readAt = new HashMap<>();
   private final Set<String> names;
 
-  /** The view that is being computed ahead, unless its files have changed since that began. */
-  private @Nullable Ahead ahead;
+  /**
+   * The views that are being computed, and whether their files are still those that it began with.
+   */
+  private final Map<String, Boolean> underWay = new HashMap<>();
 
   /** Creates every view, over no files, so that tools can list them all. */
   SharedViews(Warehouse warehouse, Executor database) throws SQLException {
@@ -84,73 +97,101 @@ final class SharedViews {
         .forEach(readingTheClock::add);
   }
 
-  /** Of views and macros. Any thread may ask. */
+  /** Of views and macros. */
   Set<String> names() {
     return names;
   }
 
-  void refresh(String query, Executor database) throws SQLException {
-    for (String name : redefine(Views.reachedBy(query), database)) {
-      long now = System.nanoTime();
-      readAt.put(name, now);
-      if (isStale(name, CLOCK_STEP)) {
-        database.execute(computing(name, "main._kept_" + name));
+  /**
+   * Runs {@code snapshot} at a moment when all that the query can reach is up to date.
+   *
+   * @param stopIfDue is called now and then while this waits, and may throw
+   */
+  void prepare(String query, String snapshot, Executor database, Runnable stopIfDue)
+      throws SQLException, InterruptedException {
+    Set<String> reached = Views.reachedBy(query);
+    long start = System.nanoTime();
+    while (!lock.tryLock(LOOK_MS, TimeUnit.MILLISECONDS)) {
+      stopIfDue.run();
+    }
+    try {
+      reached.stream().filter(KEPT::contains).forEach(name -> readAt.put(name, start));
+      List<String> stale = stale(reached, CLOCK_STEP, database);
+      while (!stale.isEmpty() && System.nanoTime() - start < PATIENCE.toNanos()) {
+        computeOrAwait(stale.get(0), database, stopIfDue);
+        stale = stale(reached, CLOCK_STEP, database);
+      }
+      for (String name : stale) {
+        long now = System.nanoTime();
+        database.execute(computing(name, "_kept_"));
         keep(name, now, database);
       }
+      database.execute(snapshot);
+    } finally {
+      lock.unlock();
     }
   }
 
-  /** Whether a query would do better to wait for the view that is being computed ahead. */
-  boolean isComing(String query) {
-    return ahead != null
-        && isStale(ahead.name(), CLOCK_STEP)
-        && Views.reachedBy(query).contains(ahead.name());
-  }
-
-  /**
-   * The statement that computes the next view which readers will want, if one is due. It may run
-   * beside other calls; {@link #endAhead} must follow it.
-   */
-  Optional<String> beginAhead(Executor database) throws SQLException {
-    long now = System.nanoTime();
-    readAt.values().removeIf(then -> now - then > INTEREST.toNanos());
-    if (readAt.isEmpty()) {
-      return Optional.empty();
-    }
-    Optional<String> due =
-        redefine(Views.reachedBy(String.join(" ", readAt.keySet())), database).stream()
-            .filter(name -> isStale(name, CLOCK_AHEAD))
-            .findFirst();
-    ahead = due.map(name -> new Ahead(name, now)).orElse(null);
-    return due.map(name -> computing(name, AHEAD_TABLE));
-  }
-
-  void endAhead(Executor database) throws SQLException {
-    Ahead done = ahead;
-    ahead = null;
-    if (done != null) {
-      current.remove(done.name());
-      database.execute(
-          "DROP TABLE IF EXISTS main._kept_%1$s; ALTER TABLE %2$s RENAME TO _kept_%1$s"
-              .formatted(done.name(), AHEAD_TABLE));
-      keep(done.name(), done.startedAt(), database);
+  /** Computes the next view that readers will want; false if none is due. */
+  boolean computeAhead(Executor database) throws InterruptedException {
+    lock.lockInterruptibly();
+    try {
+      readAt.values().removeIf(then -> System.nanoTime() - then > INTEREST.toNanos());
+      List<String> stale =
+          readAt.isEmpty() ? List.of() : stale(Set.copyOf(readAt.keySet()), CLOCK_AHEAD, database);
+      if (!stale.isEmpty()) {
+        computeOrAwait(stale.get(0), database, () -> {});
+      }
+      return !stale.isEmpty();
+    } catch (SQLException | RuntimeException failure) {
+      // The next reader meets the same failure, and can be told.
+      readAt.clear();
+      return false;
+    } finally {
+      lock.unlock();
     }
   }
 
-  /**
-   * Nothing more is computed ahead until it is read again; that reader meets the failure, and is
-   * told.
-   */
-  void abandonAhead() {
-    ahead = null;
-    readAt.clear();
+  /** Lets go of the lock meanwhile. */
+  private void computeOrAwait(String name, Executor database, Runnable stopIfDue)
+      throws SQLException, InterruptedException {
+    if (underWay.putIfAbsent(name, true) != null) {
+      while (!computed.await(LOOK_MS, TimeUnit.MILLISECONDS) && underWay.containsKey(name)) {
+        stopIfDue.run();
+      }
+      return;
+    }
+    long start = System.nanoTime();
+    try {
+      executeUnlocked(computing(name, "_next_"), database);
+      if (underWay.getOrDefault(name, false)) {
+        current.remove(name);
+        database.execute(
+            "DROP TABLE IF EXISTS main._kept_%1$s; ALTER TABLE main._next_%1$s RENAME TO _kept_%1$s"
+                .formatted(name));
+        keep(name, start, database);
+      }
+    } finally {
+      underWay.remove(name);
+      computed.signalAll();
+    }
+  }
+
+  private void executeUnlocked(String sql, Executor database) throws SQLException {
+    lock.unlock();
+    try {
+      database.execute(sql);
+    } finally {
+      lock.lock();
+    }
   }
 
   /**
-   * Points these views at the present files, and returns the kept ones among them, each after its
-   * inputs.
+   * Points these views at the present files, and returns the kept ones that must be computed, each
+   * after its inputs.
    */
-  private List<String> redefine(Set<String> reached, Executor database) throws SQLException {
+  private List<String> stale(Set<String> reached, Duration byTheClock, Executor database)
+      throws SQLException {
     Map<String, String> statements =
         Views.neededBy(
             String.join(" ", reached),
@@ -160,14 +201,14 @@ final class SharedViews {
       String name = view.getKey();
       if (!view.getValue().equals(definition(name))) {
         current.keySet().removeIf(kept -> Views.reachedBy(kept).contains(name));
-        if (ahead != null && Views.reachedBy(ahead.name()).contains(name)) {
-          ahead = null;
-        }
+        underWay.replaceAll((kept, good) -> good && !Views.reachedBy(kept).contains(name));
         database.execute(shared(view.getValue()));
         definitions.put(name, view.getValue());
       }
     }
-    return statements.keySet().stream().filter(KEPT::contains).toList();
+    return statements.keySet().stream()
+        .filter(name -> KEPT.contains(name) && isStale(name, byTheClock))
+        .toList();
   }
 
   private boolean isStale(String name, Duration byTheClock) {
@@ -177,8 +218,9 @@ final class SharedViews {
             && System.nanoTime() - computedAt > byTheClock.toNanos());
   }
 
-  private String computing(String name, String table) {
-    return HEAD.matcher(definition(name)).replaceFirst("CREATE OR REPLACE TABLE " + table);
+  private String computing(String name, String prefix) {
+    return HEAD.matcher(definition(name))
+        .replaceFirst("CREATE OR REPLACE TABLE main." + prefix + name);
   }
 
   private void keep(String name, long computedAt, Executor database) throws SQLException {

@@ -4,14 +4,12 @@ import dev.joulebook.model.Times;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Optional;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Computes the kept views again as soon as their files change, so that the next reader seldom waits
- * for that. Queries of other views go on meanwhile.
+ * for that.
  */
 final class ViewKeeper implements AutoCloseable {
   private static final long LOOK_MS = 500;
@@ -22,15 +20,15 @@ final class ViewKeeper implements AutoCloseable {
   private static final int REST_FACTOR = 5;
 
   private final SharedViews views;
-  private final Lock refreshing;
+
   private final Connection connection;
   private final Thread thread = new Thread(this::run, "keep views");
   private volatile @Nullable Statement running;
 
   /** Takes the connection over. */
-  ViewKeeper(SharedViews views, Lock refreshing, Connection connection) {
+  ViewKeeper(SharedViews views, Connection connection) {
     this.views = views;
-    this.refreshing = refreshing;
+
     this.connection = connection;
   }
 
@@ -65,36 +63,10 @@ final class ViewKeeper implements AutoCloseable {
 
   /** Bounded, because results may come faster than their views can be computed. */
   private void catchUp() throws InterruptedException {
-    for (int i = 0; i < SharedViews.KEPT.size() && computeNext(); i++) {
+    for (int i = 0; i < SharedViews.KEPT.size() && views.computeAhead(this::execute); i++) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-    }
-  }
-
-  private boolean computeNext() throws InterruptedException {
-    refreshing.lockInterruptibly();
-    try {
-      Optional<String> statement = views.beginAhead(this::execute);
-      if (statement.isPresent()) {
-        executeUnlocked(statement.get());
-        views.endAhead(this::execute);
-      }
-      return statement.isPresent();
-    } catch (SQLException | RuntimeException failure) {
-      views.abandonAhead();
-      return false;
-    } finally {
-      refreshing.unlock();
-    }
-  }
-
-  private void executeUnlocked(String sql) throws SQLException {
-    refreshing.unlock();
-    try {
-      execute(sql);
-    } finally {
-      refreshing.lock();
     }
   }
 
