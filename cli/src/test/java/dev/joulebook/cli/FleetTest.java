@@ -6,21 +6,16 @@ import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.Rows;
-import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -35,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @TestInstance(PER_CLASS)
 class FleetTest {
-  private static final Instant START = Instant.parse("2026-03-28T00:00:00Z");
+  static final Instant START = Instant.parse("2026-03-28T00:00:00Z");
   private static final String PRICES =
       "'currency':'USD','kwh_price':0.1,'pue':1.5,'grid_g_co2e_per_kwh':400";
 
@@ -74,7 +69,7 @@ class FleetTest {
             .formatted(team, model, at(from), at(to), counts));
   }
 
-  private static List<String> fleet() {
+  static List<String> fleet() {
     Random random = new Random(5);
     return Stream.of(
             watts("whole", "pdu", "wall", 0, 72, i -> 1000),
@@ -214,65 +209,26 @@ class FleetTest {
         .containsExactly("2026-03-28,23.0", "2026-03-29,23.0", "2026-03-30,24.0", "2026-03-31,2.0");
   }
 
-  /**
-   * For seeded periods: every grouping in every zone has the totals of the minutes themselves, and
-   * each team the same.
-   */
   @Test
-  void totalsAgreeAcrossGroupingsAndZones() {
-    Random random = new Random(6);
-    List<String> zones =
-        List.of(
-            "UTC",
-            "Europe/Berlin",
-            "Asia/Kathmandu",
-            "America/St_Johns",
-            "Pacific/Chatham",
-            "Etc/GMT+11");
-    try (Database database = new Database(new Warehouse(product.warehouse))) {
-      for (int trial = 0; trial < 3; trial++) {
-        Instant from = START.plusSeconds(60L * random.nextInt(1500));
-        Instant to = from.plusSeconds(60L * (1500 + random.nextInt(1500)));
-        double kwh =
-            database
-                .query(
-                    "SELECT sum(energy_wh) / 1000 AS kwh FROM fleet_minutes WHERE boundary = 'wall' AND minute >= '%s' AND minute < '%s'"
-                        .formatted(from, to))
-                .named()
-                .get(0)
-                .number("kwh");
-        Set<List<String>> totals = new HashSet<>();
-        Set<List<String>> teams = new HashSet<>();
-        for (String zone : zones) {
-          database.query(
-              "CREATE OR REPLACE TEMP TABLE lines AS FROM fleet_lines('%s', '%s', in_zone := '%s')"
-                  .formatted(from, to, zone));
-          for (String by : List.of("team", "model", "host", "day", "total")) {
-            String summary = " FROM _fleet_summary('lines', '" + by + "')";
-            expect(
-                database.query("SELECT sum(energy_kwh) AS kwh" + summary).named().get(0),
-                "kwh",
-                kwh);
-            totals.add(
-                text(
-                    database.query(
-                        "SELECT currency, round(sum(COLUMNS('^(accelerator_hours|total_cost|co2e_kg)$')), 5)"
-                            + summary
-                            + " WHERE total_cost IS NOT NULL GROUP BY 1 ORDER BY 1")));
-          }
-          teams.add(
-              text(
-                  database.query(
-                      "SELECT team, round(sum(energy_wh), 4), sum(output_tokens), sum(useful_tokens) FROM lines GROUP BY 1 ORDER BY 1")));
-        }
-        assertThat(totals).hasSize(1);
-        assertThat(teams).hasSize(1);
-      }
-    }
-  }
-
-  private static List<String> text(Rows rows) {
-    return rows.rows().stream().map(String::valueOf).toList();
+  void energyThatCoverageCannotVouchForIsPointedOut() throws IOException {
+    String uuid = "GPU-0123abcd-0000-1111-2222-333344445555";
+    Product odd = new Product(product.folder.resolve("odd"));
+    odd.run(
+        "import",
+        odd.write(
+            "odd.jsonl",
+            watts("twin", "psu1", "wall", 0, 9, i -> 500),
+            watts("twin", "psu2", "wall", 0, 2, i -> 500),
+            watts("twin", "psu2", "wall", 7, 9, i -> 500),
+            watts("grown", "psu1", "wall", 0, 9, i -> 500),
+            watts("grown", "psu2", "wall", 5, 9, i -> 500),
+            watts("node", uuid, "gpu", 0, 2, i -> 300),
+            watts("node.example", uuid, "gpu", 1, 2, i -> 300),
+            watts("moved-to", uuid, "gpu", 6, 9, i -> 300)));
+    assertThat(odd.run("fleet").out().replaceAll("\\s+", " "))
+        .contains("A meter of twin was silent", "in the same hour (node, node.example),");
+    assertThat(product.run("fleet").out().replaceAll("\\s+", " "))
+        .doesNotContain("was silent", "count twice");
   }
 
   @Test

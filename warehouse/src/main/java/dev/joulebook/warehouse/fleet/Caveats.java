@@ -97,6 +97,22 @@ final class Caveats {
         """
             .formatted(period.to(), period.from(), hours),
         "Assignments name GPUs that no meter has (%s), so they get no energy; use the meters' names from power_samples.");
+    // Only a UUID names one device; gpu0 is on every host.
+    names(
+        """
+        SELECT unnest(list(host)) FROM (SELECT DISTINCT host, hour, unnest(gpus) AS gpu %s AND boundary = 'gpu')
+        WHERE regexp_matches(gpu, '^GPU-[0-9a-f]{8}-') GROUP BY hour, gpu HAVING count(*) > 1
+        """
+            .formatted(hours),
+        "One GPU was read under several host names in the same hour (%s), so its energy may count twice; give each machine one name.");
+    names(
+        """
+        SELECT host FROM (
+          SELECT host, hour, arg_max(meters, (revision, sequence)) AS meters %s AND boundary = '%s' GROUP BY host, hour)
+        QUALIFY meters < least(max(meters) OVER (PARTITION BY host ORDER BY hour), max(meters) OVER (PARTITION BY host ORDER BY hour DESC))
+        """
+            .formatted(hours, ledger.boundary()),
+        "A meter of %s was silent for whole hours while others went on, so energy is too low by more than coverage shows; see meters in fleet_energy.");
     notes.addAll(conflicts(database, period));
     int waiting =
         database
