@@ -21,8 +21,7 @@ final class ReadAhead<T> implements AutoCloseable {
   /**
    * One thread splits the lines and takes the results, and cannot keep more than this many busy.
    */
-  private static final int THREADS =
-      Math.max(1, Math.min(3, Runtime.getRuntime().availableProcessors() - 1));
+  private static final int THREADS = Math.min(3, Runtime.getRuntime().availableProcessors());
 
   private static final int MOST_BATCHES = 4 * THREADS;
 

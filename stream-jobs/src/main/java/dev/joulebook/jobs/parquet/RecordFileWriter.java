@@ -1,8 +1,6 @@
 package dev.joulebook.jobs.parquet;
 
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.api.common.serialization.BulkWriter;
@@ -15,7 +13,6 @@ import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one Parquet file, in the schema of its first record. */
@@ -119,59 +116,6 @@ final class RecordFileWriter<T> implements BulkWriter<T> {
     @SuppressWarnings("deprecation") // Abstract, so it must be there.
     protected WriteSupport<Record> getWriteSupport(Configuration unused) {
       return new RecordWriteSupport(row);
-    }
-  }
-
-  /** Flink owns the stream and commits it, so closing only flushes. */
-  private static final class StreamFile extends PositionOutputStream implements OutputFile {
-    // A footer comes a few bytes at a time, and Flink's stream would pass each to the system.
-    private final OutputStream stream;
-    private long position;
-
-    StreamFile(FSDataOutputStream stream) {
-      this.stream = new BufferedOutputStream(stream, 1 << 15);
-    }
-
-    @Override
-    public PositionOutputStream create(long blockSizeHint) {
-      return this;
-    }
-
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-      return this;
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
-
-    @Override
-    public long getPos() {
-      return position;
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      stream.write(value);
-      position++;
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) throws IOException {
-      stream.write(bytes, offset, length);
-      position += length;
-    }
-
-    @Override
-    public void close() throws IOException {
-      stream.flush();
     }
   }
 }
