@@ -78,13 +78,7 @@ final class Controller {
     if (hours.isEmpty()) {
       return;
     }
-    Path files = writer.scratch();
-    try {
-      writeHours(hours, database, files, parallelism);
-      writer.commit(files);
-    } finally {
-      Disk.deleteTree(files);
-    }
+    commit(files -> writeHours(hours, database, files, parallelism));
     writer.markHoursSettled(hours.hosts().keySet(), writer.catalog().sequence(), Set.of());
     database.use(writer.catalog());
   }
@@ -119,16 +113,29 @@ final class Controller {
     for (int first = 0; first < orders.size(); first += ORDERS_PER_JOB) {
       List<SettleOrder> batch =
           orders.subList(first, Math.min(first + ORDERS_PER_JOB, orders.size()));
-      Path files = writer.scratch();
-      try {
-        flink
-            .get()
-            .run(SettleJob.of(batch, files.resolve(Table.ROOT), flink.get().fit(parallelism)));
-        writer.commit(files);
-      } finally {
-        Disk.deleteTree(files);
-      }
+      commit(
+          files ->
+              flink
+                  .get()
+                  .run(
+                      SettleJob.of(
+                          batch, files.resolve(Table.ROOT), flink.get().fit(parallelism))));
     }
     database.use(writer.catalog());
+  }
+
+  private void commit(Results results) throws IOException, InterruptedException {
+    Path files = writer.scratch();
+    try {
+      results.writeInto(files);
+      writer.commit(files);
+    } finally {
+      Disk.deleteTree(files);
+    }
+  }
+
+  @FunctionalInterface
+  private interface Results {
+    void writeInto(Path scratch) throws InterruptedException;
   }
 }

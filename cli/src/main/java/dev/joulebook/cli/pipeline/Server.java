@@ -115,7 +115,7 @@ public final class Server {
               database,
               controller,
               () -> {
-                runs.step(false);
+                runs.step(jobs.flow().problem() == null);
                 fleet.settleNow();
               },
               runs::recompute);
