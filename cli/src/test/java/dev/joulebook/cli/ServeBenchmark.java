@@ -8,6 +8,7 @@ import dev.joulebook.cli.pipeline.ServeFolder;
 import dev.joulebook.cli.pipeline.TestBroker;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
@@ -108,6 +109,7 @@ final class ServeBenchmark {
         sorted[sorted.length / 2],
         sorted[sorted.length - 1],
         Benchmark.peakMb(serve));
+    Measured.report("in order: %s", settleS.stream().map(Numbers::rounded).collect(joining(" ")));
   }
 
   private void publish(Publisher publisher, int second) {

@@ -89,7 +89,7 @@ public final class SettleJob {
     @Override
     public void flatMap(Long number, Collector<R> rows) {
       if (opened == null) {
-        opened = new OpenFiles();
+        opened = new OpenFiles(orders.size());
       }
       settle(orders.get(number.intValue()), opened, rows);
     }

@@ -20,11 +20,24 @@ import org.apache.parquet.io.SeekableInputStream;
  * Files never change. One thread uses it.
  */
 public final class OpenFiles {
+  private static final int FEW_ORDERS = 2;
+
   /** In row groups, at some 20 kB each for a request file. */
   private final Recent<String, ParquetMetadata> footers = new Recent<>(10_000);
 
   /** By file, place and class, then by key. The weight is in values, at some 12 bytes each. */
   private final Recent<List<Object>, Map<String, List<Record>>> groups = new Recent<>(6_000_000);
+
+  private final boolean keepsGroups;
+
+  /** Row groups are worth keeping only where several orders are to come. */
+  public OpenFiles(int orders) {
+    keepsGroups = orders > FEW_ORDERS;
+  }
+
+  boolean keepsGroups() {
+    return keepsGroups;
+  }
 
   Recent<List<Object>, Map<String, List<Record>>> groups() {
     return groups;

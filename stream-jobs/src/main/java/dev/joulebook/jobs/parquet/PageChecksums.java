@@ -13,7 +13,7 @@ public final class PageChecksums {
   /** False if the file's footer cannot be read, or a page fails its checksum. */
   public static boolean hold(Path file) {
     try (ParquetFileReader reader =
-        new OpenFiles().open(file.toString(), group -> true, FilterCompat.NOOP)) {
+        new OpenFiles(1).open(file.toString(), group -> true, FilterCompat.NOOP)) {
       for (PageReadStore group = reader.readNextRowGroup();
           group != null;
           group = reader.readNextRowGroup()) {

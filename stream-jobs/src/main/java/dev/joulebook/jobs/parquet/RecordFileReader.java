@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -15,9 +17,9 @@ import java.util.stream.Collectors;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.filter2.compat.FilterCompat;
-import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -25,6 +27,7 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveComparator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads flat records back. A column that the file lacks, or that is skipped, reads as null. */
@@ -69,13 +72,13 @@ public final class RecordFileReader<T extends Record> {
       Set<String> keys,
       @Nullable FilterPredicate pruning,
       Consumer<T> visitor) {
-    Set<Binary> keyBytes = keys.stream().map(Binary::fromString).collect(Collectors.toSet());
-    FilterPredicate byKey = FilterApi.in(FilterApi.binaryColumn(columns.get(0).name()), keyBytes);
-    Predicate<BlockMetaData> likely =
-        group -> Constants.in(group.getColumns().get(0)).map(keyBytes::contains).orElse(true);
-    FilterPredicate rowGroups = pruning == null ? byKey : FilterApi.and(byKey, pruning);
+    NavigableSet<Binary> sorted =
+        new TreeSet<>(PrimitiveComparator.UNSIGNED_LEXICOGRAPHICAL_BINARY_COMPARATOR);
+    keys.forEach(key -> sorted.add(Binary.fromString(key)));
+    FilterCompat.Filter filter = pruning == null ? FilterCompat.NOOP : FilterCompat.get(pruning);
     for (String file : files) {
-      try (ParquetFileReader reader = opened.open(file, likely, FilterCompat.get(rowGroups))) {
+      try (ParquetFileReader reader =
+          opened.open(file, group -> mayHoldAny(group, sorted), filter)) {
         MessageType stored = reader.getFileMetaData().getSchema();
         MessageType schema =
             new MessageType(
@@ -84,7 +87,8 @@ public final class RecordFileReader<T extends Record> {
         reader.setRequestedSchema(schema);
         for (BlockMetaData group : reader.getRowGroups()) {
 
-          if (keys.size() <= FEW_KEYS
+          if (opened.keepsGroups()
+              && keys.size() <= FEW_KEYS
               && Constants.in(group.getColumns().get(0)).isEmpty()
               && weight(group) <= MOST_VALUES_KEPT) {
             Map<String, List<Record>> rows = byKey(file, reader, group, schema);
@@ -100,6 +104,18 @@ public final class RecordFileReader<T extends Record> {
         throw new IllegalStateException("cannot read " + file, failure);
       }
     }
+  }
+
+  /**
+   * Parquet's own filter for a set would keep every row group between its least and its greatest
+   * key.
+   */
+  private static boolean mayHoldAny(BlockMetaData group, NavigableSet<Binary> keys) {
+    Statistics<?> first = group.getColumns().get(0).getStatistics();
+    return first == null
+        || !first.hasNonNullValue()
+        || !keys.subSet((Binary) first.genericGetMin(), true, (Binary) first.genericGetMax(), true)
+            .isEmpty();
   }
 
   private long weight(BlockMetaData group) {

@@ -12,12 +12,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalOutputFile;
 
 class FlatFileWriterTest {
@@ -71,6 +75,49 @@ class FlatFileWriterTest {
     assertComesBack(readings, PowerSample.class, Set.of("h"));
   }
 
+  @Example
+  void rowGroupsBetweenTwoKeysAreNotRead() throws IOException {
+    Path file = Files.createTempFile("flat", ".parquet");
+    Files.delete(file);
+    try (FlatFileWriter writer =
+        new FlatFileWriter(
+            new LocalOutputFile(file),
+            PowerSample.class,
+            ParquetProperties.builder()
+                .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
+                .build(),
+            1)) {
+      for (int host = 100; host < 400; host++) {
+        writer.write(new PowerSample("h" + host, "m", Boundary.WALL, 1L << 60, 5.0, null, null, 0));
+      }
+    }
+    // Reading any row group but the first would now fail.
+    byte[] bytes = Files.readAllBytes(file);
+    try (ParquetFileReader reader =
+        new OpenFiles(1).open(file.toString(), group -> true, FilterCompat.NOOP)) {
+      assertThat(reader.getRowGroups()).hasSize(5);
+      reader.getRowGroups().stream()
+          .skip(1)
+          .forEach(
+              group ->
+                  Arrays.fill(
+                      bytes,
+                      (int) group.getStartingPos(),
+                      (int) (group.getStartingPos() + group.getCompressedSize()),
+                      (byte) -1));
+    }
+    Files.write(file, bytes);
+    List<String> hosts = new ArrayList<>();
+    new RecordFileReader<>(PowerSample.class, Set.of(), new OpenFiles(1))
+        .read(
+            List.of(file.toString()),
+            Set.of("h100", "h163", "run:r"),
+            null,
+            sample -> hosts.add(sample.host()));
+    Files.delete(file);
+    assertThat(hosts).containsExactly("h100", "h163");
+  }
+
   private static <T extends Record & Event> void assertComesBack(
       List<T> written, Class<T> row, Set<String> keys) throws IOException {
     Path file = Files.createTempDirectory("flat").resolve("part.parquet");
@@ -87,7 +134,7 @@ class FlatFileWriterTest {
       }
     }
     List<T> read = new ArrayList<>();
-    new RecordFileReader<>(row, Set.of(), new OpenFiles())
+    new RecordFileReader<>(row, Set.of(), new OpenFiles(written.size()))
         .read(List.of(file.toString()), keys, null, read::add);
     Files.delete(file);
     Files.delete(file.getParent());
