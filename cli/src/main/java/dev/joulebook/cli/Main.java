@@ -105,7 +105,8 @@ public final class Main {
   /** Runs one command, and returns its exit status. */
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine line = new CommandLine(new Main());
-    commandsFor(arguments).forEach(line::addSubcommand);
+    // Given only a class, picocli would not run its model transformer.
+    commandsFor(arguments).forEach(command -> line.addSubcommand(new CommandLine(command)));
     line.setOut(out).setErr(err);
     line.getCommandSpec()
         .version("joulebook " + Main.class.getPackage().getImplementationVersion());
