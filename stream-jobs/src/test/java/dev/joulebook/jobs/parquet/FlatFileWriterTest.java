@@ -133,12 +133,21 @@ class FlatFileWriterTest {
         writer.write(each);
       }
     }
-    List<T> read = new ArrayList<>();
-    new RecordFileReader<>(row, Set.of(), new OpenFiles(written.size()))
-        .read(List.of(file.toString()), keys, null, read::add);
+    List<String> streamed = lines(file, row, keys, new OpenFiles(1));
+    List<String> kept = lines(file, row, keys, new OpenFiles(100));
     Files.delete(file);
     Files.delete(file.getParent());
-    assertThat(read.stream().map(EventWriter::line).sorted().toList())
-        .isEqualTo(written.stream().map(EventWriter::line).sorted().toList());
+    List<String> expected = written.stream().map(EventWriter::line).toList();
+    assertThat(streamed).isEqualTo(expected);
+    // A row group that is kept comes back key by key.
+    assertThat(kept.stream().sorted().toList()).isEqualTo(expected.stream().sorted().toList());
+  }
+
+  private static <T extends Record & Event> List<String> lines(
+      Path file, Class<T> row, Set<String> keys, OpenFiles opened) {
+    List<String> lines = new ArrayList<>();
+    new RecordFileReader<>(row, Set.of(), opened)
+        .read(List.of(file.toString()), keys, null, each -> lines.add(EventWriter.line(each)));
+    return lines;
   }
 }
