@@ -1,7 +1,5 @@
 package dev.joulebook.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.joulebook.cli.pipeline.ServeFolder;
 import dev.joulebook.cli.pipeline.TestBroker;
 import dev.joulebook.ingest.kafka.Publisher;
@@ -138,9 +136,7 @@ final class DashboardBenchmark {
         TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
         if (i % (60 * QUERIES_PER_S) == 0) {
           String run = "new-" + start + "-" + i;
-          publisher.send(
-              (String.join("\n", Events.steady(run, i, "")) + "\n" + Events.end(run, 10))
-                  .getBytes(UTF_8));
+          publisher.send(Events.finished(run, i));
         }
         String query = queries.get(random.nextInt(queries.size())).text();
         answers.add(

@@ -1,5 +1,7 @@
 package dev.joulebook.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.joulebook.model.Times;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -52,6 +54,11 @@ final class Events {
             IntStream.range(0, 10)
                 .mapToObj(i -> request(name, i, start + i * 10, start + i * 10 + 10, "")))
         .toList();
+  }
+
+  /** A {@link #steady} run and its end, as one Kafka message. */
+  static byte[] finished(String name, double start) {
+    return (String.join("\n", steady(name, start, "")) + "\n" + end(name, 10)).getBytes(UTF_8);
   }
 
   static List<String> wall(int from, int to, IntToDoubleFunction watts) {

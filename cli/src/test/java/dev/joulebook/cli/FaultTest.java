@@ -167,9 +167,7 @@ class FaultTest {
     serve("--kafka-port", TestBroker.freePort(), "--flink", "127.0.0.1:" + rest);
     awaitReady();
     try (Publisher publisher = new Publisher(product.served())) {
-      publisher.send(
-          (String.join("\n", Events.steady("r", 0, "")) + "\n" + Events.end("r", 10))
-              .getBytes(UTF_8));
+      publisher.send(Events.finished("r", 0));
       publisher.flush();
     }
     Await.until(() -> assertThat(programs.log("serve")).contains("has no free slot to settle in"));

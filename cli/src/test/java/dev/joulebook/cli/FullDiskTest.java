@@ -1,6 +1,5 @@
 package dev.joulebook.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -44,9 +43,7 @@ class FullDiskTest {
       try (Publisher publisher =
           new Publisher(
               new KafkaAddress("127.0.0.1:" + port, KafkaAccess.DEFAULT_TOPIC, null).access())) {
-        publisher.send(
-            (String.join("\n", Events.steady("sent", 0, "")) + "\n" + Events.end("sent", 10))
-                .getBytes(UTF_8));
+        publisher.send(Events.finished("sent", 0));
         publisher.flush();
       }
       Await.until(() -> assertThat(programs.log("serve")).contains("joulebook: the disk is full"));
