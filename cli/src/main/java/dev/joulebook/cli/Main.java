@@ -57,7 +57,7 @@ public final class Main {
           CompactCommand.class,
           DoctorCommand.class);
 
-  /** Those that read a warehouse at once. The rest measure, and must stay small and undisturbed. */
+  /** Those for which DuckDB is loaded early. Never one that measures: it must stay undisturbed. */
   private static final Set<String> QUERYING =
       Set.of(
           "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",

@@ -7,6 +7,7 @@ import dev.joulebook.jobs.EventTopic;
 import dev.joulebook.jobs.LiveJob;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.live.Signal;
+import dev.joulebook.warehouse.Warehouse;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,8 +33,7 @@ final class Supervisor implements Closeable {
   private final TopicAdmin admin;
   private final EventTopic topic;
   private final Checkpoints checkpoints;
-  private final Path warehouse;
-  private final Path tables;
+  private final Warehouse warehouse;
   private final int parallelism;
   private final Supplier<List<Signal.Hardware>> underWay;
   private final Consumer<String> notes;
@@ -61,8 +61,7 @@ final class Supervisor implements Closeable {
     this.notes = notes;
     topic = new EventTopic(kafka.topic(), kafka.clientSettings());
     this.checkpoints = checkpoints;
-    warehouse = serve.warehouse().folder();
-    tables = serve.warehouse().tables();
+    warehouse = serve.warehouse();
     parallelism = settings.clusters().parallelism();
     savepoint = settings.savepoint();
     // Fails at once for a cluster that is not there; later trouble is reported and retried.
@@ -84,7 +83,7 @@ final class Supervisor implements Closeable {
     String problem =
         age == null && System.nanoTime() - startedAt < 2 * STALE_CHECKPOINT.toNanos()
             ? "starting"
-            : Faults.isNearlyFull(warehouse)
+            : Faults.isNearlyFull(warehouse.folder())
                 ? "the disk is full; free some space"
                 : "the archive job takes no checkpoints; look at Flink's slots and logs, and at the disk";
     return new Flow(problem, last.lagMessages(), age);
@@ -121,7 +120,7 @@ final class Supervisor implements Closeable {
       archive =
           flink.submit(
               ArchiveJob.continuous(
-                  topic, group(), tables, checkpoints.next(), resume, parallelism));
+                  topic, group(), warehouse.tables(), checkpoints.next(), resume, parallelism));
     }
     // Where slots are short, the archive job must get them first.
     if (checkpointSeenAt != null && hasEnded(live, "live")) {
