@@ -242,6 +242,8 @@
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED</argLine>
             <excludedGroups>${tests.excluded}</excludedGroups>
+            <!-- With JUnit's limit below, this ends a hang and shows where it is. Neither measures anything. -->
+            <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
             <forkCount>${tests.forks}</forkCount>
             <systemPropertyVariables>
               <joulebook.root>${maven.multiModuleProjectDirectory}</joulebook.root>
@@ -252,6 +254,8 @@
               <configurationParameters>
                 jqwik.database=
                 jqwik.reporting.onlyfailures=true
+                junit.jupiter.execution.timeout.default=8 m
+                junit.jupiter.execution.timeout.threaddump.enabled=true
               </configurationParameters>
             </properties>
           </configuration>

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.URLConnection;
 import java.time.Duration;
 
 /**
@@ -12,7 +13,7 @@ import java.time.Duration;
  * nothing.
  */
 final class Await {
-  private static final Duration LIMIT = Duration.ofMinutes(3);
+  static final Duration LIMIT = Duration.ofMinutes(3);
 
   @FunctionalInterface
   interface Check {
@@ -38,7 +39,10 @@ final class Await {
 
   /** The body of a 200 reply from loopback. */
   static String get(int port, String path) throws IOException {
-    try (InputStream body = URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+    URLConnection connection =
+        URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
+    connection.setReadTimeout((int) LIMIT.toMillis());
+    try (InputStream body = connection.getInputStream()) {
       return new String(body.readAllBytes(), UTF_8);
     }
   }

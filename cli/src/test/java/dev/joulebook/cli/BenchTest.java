@@ -126,8 +126,7 @@ class BenchTest {
         new Thread(() -> outcome.set(product.attempt(bench("--concurrency 4,8 --duration 600"))));
     bench.start();
     product.awaitJournalled(10);
-    bench.interrupt();
-    bench.join();
+    ServeThread.stop(bench);
     assertThat(outcome.get().status()).as(outcome.get().err()).isEqualTo(1);
     assertThat(
             product.sql(

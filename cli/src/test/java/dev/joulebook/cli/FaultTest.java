@@ -288,7 +288,7 @@ class FaultTest {
     try {
       Await.until(() -> assertThat(product.figures()).isEqualTo(expected));
     } catch (AssertionError stuck) {
-      throw new AssertionError(programs.mainThread(serve) + programs.logTails(), stuck);
+      throw new AssertionError(programs.controllerStack(serve) + programs.logTails(), stuck);
     }
     // The raw tables too: exactly once, not just once after dropping duplicates.
     for (String table : List.of("requests", "_requests", "power_samples", "_power")) {

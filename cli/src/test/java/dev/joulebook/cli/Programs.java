@@ -85,13 +85,13 @@ final class Programs implements AutoCloseable {
     return Files.readString(folder.resolve(name + ".log"));
   }
 
-  /** Where a JVM's main thread stands, for the message of a hang. */
-  String mainThread(Process jvm) {
+  /** Where serve's controller stands, for the message of a hang. */
+  String controllerStack(Process jvm) {
     try {
       Process dump = new ProcessBuilder(jdk("jstack"), Long.toString(jvm.pid())).start();
       return new String(dump.getInputStream().readAllBytes(), UTF_8)
           .lines()
-          .dropWhile(line -> !line.startsWith("\"main\""))
+          .dropWhile(line -> !line.startsWith("\"serve\""))
           .takeWhile(line -> !line.isEmpty())
           .collect(joining("\n", "", "\n"));
     } catch (IOException failure) {

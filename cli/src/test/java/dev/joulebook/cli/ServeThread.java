@@ -1,5 +1,7 @@
 package dev.joulebook.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.joulebook.cli.pipeline.TestBroker;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -34,13 +36,21 @@ class ServeThread implements AutoCloseable {
         });
   }
 
-  @Override
-  public void close() {
-    thread.interrupt();
+  /** Asks once, as Ctrl-C does. The limit only ends a hang. */
+  static void stop(Thread command) {
+    command.interrupt();
     try {
-      thread.join();
+      command.join(Await.LIMIT.toMillis());
     } catch (InterruptedException interrupted) {
       throw new IllegalStateException(interrupted);
     }
+    assertThat(command.isAlive())
+        .as(() -> "still running, at " + Arrays.toString(command.getStackTrace()))
+        .isFalse();
+  }
+
+  @Override
+  public void close() {
+    stop(thread);
   }
 }

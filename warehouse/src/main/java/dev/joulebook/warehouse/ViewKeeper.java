@@ -39,10 +39,10 @@ final class ViewKeeper implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    thread.interrupt();
     try (connection) {
       // Again and again, because DuckDB forgets an interruption when the next statement starts.
       while (thread.isAlive()) {
+        thread.interrupt();
         cancel();
         LockSupport.parkNanos(10 * Times.MILLISECOND);
       }

@@ -11,8 +11,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,7 +37,7 @@ final class EmbeddedKafka implements Closeable {
   EmbeddedKafka(Path folder, String bind, String advertised, int port, Map<String, String> more)
       throws IOException {
     address = advertised + ":" + port;
-    String controller = LOOPBACK + ":" + freePort();
+    String controller = LOOPBACK + ":" + Ports.reserve();
     Properties settings = new Properties();
     settings.put("process.roles", "broker,controller");
     settings.put("node.id", "1");
@@ -75,7 +73,7 @@ final class EmbeddedKafka implements Closeable {
   /** A broker whose data matters only while this command runs. */
   static EmbeddedKafka temporary(Path folder) throws IOException {
     BrokerFailure.explainFor(folder, true);
-    return new EmbeddedKafka(folder, LOOPBACK, LOOPBACK, freePort(), Map.of());
+    return new EmbeddedKafka(folder, LOOPBACK, LOOPBACK, Ports.reserve(), Map.of());
   }
 
   /** A broker that keeps what it acknowledged, and its port, from one start to the next. */
@@ -90,12 +88,12 @@ final class EmbeddedKafka implements Closeable {
                 .orElse(USUAL_PORT);
     int port;
     try {
-      port = claimable(settings.listen(), wanted);
+      port = Ports.usable(settings.listen(), wanted);
     } catch (BindException taken) {
       if (settings.kafkaPort() != null) {
         throw new BadInputException("port " + wanted + " is in use; choose another --kafka-port");
       }
-      port = claimable(settings.listen(), 0);
+      port = Ports.usable(settings.listen(), 0);
       notes.accept(
           "port %d is in use, so the broker takes %d; fix one with --kafka-port"
               .formatted(wanted, port));
@@ -117,16 +115,6 @@ final class EmbeddedKafka implements Closeable {
             "log.segment.bytes", Integer.toString(64 << 20),
             // After a kill, the broker cannot return before its old session has run out.
             "broker.session.timeout.ms", "3000"));
-  }
-
-  static int freePort() throws IOException {
-    return claimable(InetAddress.getLoopbackAddress(), 0);
-  }
-
-  private static int claimable(InetAddress address, int port) throws IOException {
-    try (ServerSocket probe = new ServerSocket(port, 1, address)) {
-      return probe.getLocalPort();
-    }
   }
 
   KafkaAddress address() {

@@ -36,6 +36,7 @@ public final class Server {
       () -> new PipelineStatus("starting", null, null, 0, 0, 0, 0);
   private volatile Supplier<Optional<LiveSnapshot>> live = Optional::empty;
   private volatile @Nullable String settleProblem;
+  private volatile boolean stopping;
   private @Nullable String reported = "starting";
 
   public Server(Warehouse warehouse, ServeSettings settings, Consumer<String> notes) {
@@ -46,88 +47,109 @@ public final class Server {
 
   /** Runs until the thread is interrupted. */
   public void run() throws IOException, InterruptedException {
-    try (resources) {
-      WarehouseWriter writer = resources.add(takeWarehouse());
-      MetricsServer metrics =
-          resources.add(
-              new MetricsServer(
-                  settings.listen(), settings.metricsPort(), () -> status.get(), () -> live.get()));
-      Files.createDirectories(serve.root());
-      Clusters clusters = settings.clusters();
-      Path work = writer.scratch();
-      // Slots for the archive job, the live job, and the settling of runs and of hours.
-      Starting<FlinkCluster> starting =
-          new Starting<>(
-              "Flink", true, () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 2));
-      KafkaAddress address;
+    try (resources;
+        Worker worker = new Worker("serve", this::serve)) {
       try {
-        address =
-            clusters.kafka() != null
-                ? clusters.kafka()
-                : resources.add(EmbeddedKafka.lasting(serve.root(), settings, notes)).address();
+        worker.await();
       } finally {
-        resources.add(starting);
+        stopping = true;
       }
-      KafkaAccess kafka = address.access();
-      TopicAdmin admin = resources.add(new TopicAdmin(kafka));
-      String liveTopic = new EventTopic(kafka.topic(), Map.of()).liveName();
-      boolean known =
-          serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
-      String topicId =
-          reach(
-              known,
-              () -> {
-                admin.ensureTopic(clusters.parallelism());
-                admin.ensureTopic(
-                    liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
-                return admin.topicId();
-              });
-
-      Database database = resources.add(new Database(serve.warehouse()));
-      Controller controller =
-          new Controller(writer, database, starting::get, clusters.parallelism());
-      FleetWatch fleet = resources.add(new FleetWatch(writer, controller));
-      RunWatch runs = new RunWatch(writer, database, controller, fleet, settings.silence());
-      Supervisor jobs =
-          resources.add(
-              new Supervisor(
-                  starting.get(),
-                  admin,
-                  kafka,
-                  new Checkpoints(serve, topicId),
-                  serve,
-                  settings,
-                  runs::underWay,
-                  notes));
-
-      LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
-      String ready =
-          "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
-              .formatted(
-                  address.servers(),
-                  address.topic(),
-                  settings.listen().getHostAddress(),
-                  metrics.port());
-      watch(jobs, feed, clusters.kafka() == null ? admin : null, ready);
-      Chores chores =
-          new Chores(
-              writer,
-              database,
-              controller,
-              () -> {
-                runs.step(jobs.flow().problem() == null);
-                fleet.settleNow();
-              },
-              runs::recompute);
-      Upkeep upkeep = resources.add(new Upkeep(writer, serve, chores, fleet, notes));
-      Files.deleteIfExists(serve.trouble());
-      serve.announce(address);
-      resources.add(claim(serve.servingLock()));
-      live = feed::latest;
-      FlinkCluster flink = starting.get();
-      status = () -> status(jobs.flow(), flink, runs, writer.catalog());
-      control(runs, fleet, jobs, upkeep);
     }
+  }
+
+  private void serve() throws IOException, InterruptedException {
+    WarehouseWriter writer = resources.add(takeWarehouse());
+    MetricsServer metrics =
+        resources.add(
+            new MetricsServer(
+                settings.listen(), settings.metricsPort(), () -> status.get(), () -> live.get()));
+    Files.createDirectories(serve.root());
+    Clusters clusters = settings.clusters();
+    Path work = writer.scratch();
+    // Slots for the archive job, the live job, and the settling of runs and of hours.
+    Starting<FlinkCluster> starting =
+        new Starting<>(
+            "Flink", true, () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 2));
+    KafkaAddress address;
+    try {
+      address = clusters.kafka() != null ? clusters.kafka() : startBroker();
+    } finally {
+      resources.add(starting);
+    }
+    KafkaAccess kafka = address.access();
+    TopicAdmin admin = resources.add(new TopicAdmin(kafka));
+    String liveTopic = new EventTopic(kafka.topic(), Map.of()).liveName();
+    boolean known =
+        serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
+    String topicId =
+        reach(
+            known,
+            () -> {
+              admin.ensureTopic(clusters.parallelism());
+              admin.ensureTopic(
+                  liveTopic, 1, Map.of("retention.ms", "600000", "segment.ms", "600000"));
+              return admin.topicId();
+            });
+
+    Database database = resources.add(new Database(serve.warehouse()));
+    Controller controller = new Controller(writer, database, starting::get, clusters.parallelism());
+    FleetWatch fleet = resources.add(new FleetWatch(writer, controller));
+    RunWatch runs = new RunWatch(writer, database, controller, fleet, settings.silence());
+    Supervisor jobs =
+        resources.add(
+            new Supervisor(
+                starting.get(),
+                admin,
+                kafka,
+                new Checkpoints(serve, topicId),
+                serve,
+                settings,
+                runs::underWay,
+                notes));
+
+    LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
+    String ready =
+        "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
+            .formatted(
+                address.servers(),
+                address.topic(),
+                settings.listen().getHostAddress(),
+                metrics.port());
+    // On a thread of its own, so that health and live figures stay current during a long
+    // settlement.
+    Worker watch =
+        resources.add(
+            new Worker(
+                "watch jobs",
+                () -> watch(jobs, feed, clusters.kafka() == null ? admin : null, ready)));
+    Chores chores =
+        new Chores(
+            writer,
+            database,
+            controller,
+            () -> {
+              runs.step(jobs.flow().problem() == null);
+              fleet.settleNow();
+            },
+            runs::recompute);
+    Upkeep upkeep = resources.add(new Upkeep(writer, serve, chores, fleet, notes));
+    Files.deleteIfExists(serve.trouble());
+    serve.announce(address);
+    resources.add(claim(serve.servingLock()));
+    live = feed::latest;
+    FlinkCluster flink = starting.get();
+    status = () -> status(jobs.flow(), flink, runs, writer.catalog());
+    control(runs, fleet, jobs, upkeep, watch);
+  }
+
+  /** On a thread that is never interrupted, which a starting broker would take for its failure. */
+  private KafkaAddress startBroker() {
+    return resources
+        .add(
+            new Starting<>(
+                "Kafka", true, () -> EmbeddedKafka.lasting(serve.root(), settings, notes)))
+        .get()
+        .address();
   }
 
   /**
@@ -179,41 +201,24 @@ public final class Server {
     return claim.get();
   }
 
-  /**
-   * On a thread of its own, so that health and live figures stay current during a long settlement.
-   */
-  private void watch(Supervisor jobs, LiveFeed feed, @Nullable TopicAdmin ownBroker, String ready) {
-    Thread thread =
-        new Thread(
-            () -> {
-              LogTrim trim = new LogTrim(jobs.group());
-              try {
-                while (true) {
-                  jobs.look();
-                  report(ready);
-                  feed.poll(Duration.ofMillis(50));
-                  if (ownBroker != null) {
-                    trim.step(ownBroker);
-                  }
-                  Thread.sleep(jobs.flow().checkpointAgeS() == null ? 200 : 950);
-                }
-              } catch (InterruptedException stopped) {
-                Thread.currentThread().interrupt();
-              }
-            },
-            "watch jobs");
-    thread.setDaemon(true);
-    thread.start();
-    resources.add(
-        () -> {
-          thread.interrupt();
-          thread.join();
-        });
+  private void watch(Supervisor jobs, LiveFeed feed, @Nullable TopicAdmin ownBroker, String ready)
+      throws InterruptedException {
+    LogTrim trim = new LogTrim(jobs.group());
+    while (true) {
+      jobs.look();
+      report(ready);
+      feed.poll(Duration.ofMillis(50));
+      if (ownBroker != null) {
+        trim.step(ownBroker);
+      }
+      Thread.sleep(jobs.flow().checkpointAgeS() == null ? 200 : 950);
+    }
   }
 
-  private void control(RunWatch runs, FleetWatch fleet, Supervisor jobs, Upkeep upkeep)
-      throws InterruptedException {
-    while (true) {
+  private void control(
+      RunWatch runs, FleetWatch fleet, Supervisor jobs, Upkeep upkeep, Worker watch)
+      throws IOException, InterruptedException {
+    while (!watch.hasEnded()) {
       Supervisor.Flow flow = jobs.flow();
       boolean flowing = flow.problem() == null;
       try {
@@ -235,11 +240,14 @@ public final class Server {
 
       Thread.sleep(settleProblem == null ? STEP_MS : RETRY_MS);
     }
+    // Nobody would restart a failed job, so serve ends with the watcher's failure.
+    watch.await();
   }
 
   private void report(String ready) {
     String problem = status.get().problem();
-    if (!Objects.equals(problem, reported)) {
+    // What a stop cuts short is no trouble.
+    if (!stopping && !Objects.equals(problem, reported)) {
       notes.accept(problem == null ? ready : problem + " (trying again)");
       recordTrouble(problem);
       reported = problem;

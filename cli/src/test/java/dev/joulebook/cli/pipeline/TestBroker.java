@@ -15,7 +15,7 @@ public final class TestBroker implements AutoCloseable {
   }
 
   public static int freePort() throws IOException {
-    return EmbeddedKafka.freePort();
+    return Ports.reserve();
   }
 
   public static void main(String[] arguments) throws Exception {
