@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.text;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Fingerprint;
@@ -49,6 +51,14 @@ public record Tree(Map<String, @Nullable Object> values) {
     boolean plain = value instanceof String || value instanceof Number || value instanceof Boolean;
     String text = plain ? fields().text(name) : null;
     return text == null ? null : Words.shorten(text, 500);
+  }
+
+  /** Those of these fields that have a value, as {@code name=value} with spaces between. */
+  public String settings(String... names) {
+    return Arrays.stream(names)
+        .filter(name -> !String.valueOf(text(name)).matches("(?i)null|n/a"))
+        .map(name -> name + "=" + text(name))
+        .collect(joining(" "));
   }
 
   /** The first of these figures that is there. */

@@ -159,6 +159,88 @@ class LoadToolsTest {
   }
 
   @Test
+  void sglangsDefaultDrawsLengthsBelowTheStatedOnes() {
+    imports.load(
+        "s.jsonl", Specimens.SGLANG.replace("'duration'", "'random_range_ratio':0.5,'duration'"));
+    assertThat(imports.onlyContract().byLabel()).containsEntry("workload", "4 to 8 in, 2 to 4 out");
+  }
+
+  @Test
+  void sglangsRouterNamesItsWorkersAndATagTellsDeploymentsApart() {
+    String worker = "{'model_path':'m','api_key':'secret','version':'0.5','tp_size':2}";
+    imports.load(
+        "s.jsonl",
+        Specimens.SGLANG.replace(
+            worker,
+            "{'prefill':[%s],'decode':[%s,%2$s]},'tag':'two nodes'"
+                .formatted(worker, worker.replace("0.5", "0.6").replace(":2", ":4"))));
+    assertThat(imports.onlyContract().byLabel())
+        .containsEntry("model", "m")
+        .containsEntry("engine", "SGLang 0.5 + 0.6")
+        .containsEntry("config", "prefill 1 x tp_size=2; decode 2 x tp_size=4")
+        .containsEntry("tags", List.of("two nodes"));
+  }
+
+  @Test
+  void aRampIsAnOpenLoadWithNoOneRate() {
+    imports.load(
+        "r.json",
+        Specimens.VLLM.replace(
+            "'request_rate':2.0",
+            "'request_rate':'inf','ramp_up_strategy':'linear','ramp_up_start_rps':1,'ramp_up_end_rps':20"));
+    assertThat(imports.onlyContract().byLabel())
+        .containsEntry("load", "open")
+        .containsEntry("arrivals", "linear ramp from 1/s to 20/s")
+        .doesNotContainKey("rate_per_s");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      'tp':4,'pp':2                                        | 8  | 2000 | tp=4 pp=2 ep=1
+      'num_prefill_gpu':4,'num_decode_gpu':8,'decode_tp':2 | 12 | 2000 | ep=1 num_prefill_gpu=4 num_decode_gpu=8 decode_tp=2
+      """)
+  void inferencexCountsTheGpusOfEveryLayout(
+      String layout, long gpus, double tokensPerS, String config) {
+    imports.load("agg.json", Specimens.INFERENCEX.replace("'tp':4", layout));
+    assertThat(imports.reported("output_tokens_per_s")).isEqualTo(tokensPerS);
+    assertThat(imports.onlyContract().byLabel())
+        .containsEntry("accelerators", gpus)
+        .containsEntry("config", config);
+  }
+
+  @Test
+  void guidellmsRateLeavesOutAnAnswerThatOutlastsItsWindow() {
+    imports.load(
+        "b.json",
+        Specimens.GUIDELLM
+            .replace("1772445602.1", "1772445604.0001")
+            .replace(
+                "'output_token_count'",
+                "'requests_per_second':{'successful':{'mean':0.0}},'output_token_count'"));
+    assertThat(imports.explanation("requests_per_s")).endsWith(ToolFigures.REPRODUCED);
+  }
+
+  @Test
+  void aSubmissionsPointCountsOnlyTheNodesThatItUsed() {
+    imports.write("r4/result_summary.json", Specimens.CLIENT_SUMMARY);
+    imports.write("r4/point.yaml", "nodes_used:\n- {system_node_ensemble_id: 0, nodes: 8}\n");
+    imports.write(
+        "r4/system_desc.json",
+        """
+        {'tensor_parallel':null,'config_summary':'TP8 DP4','node_types':[
+        {'system_node_ensemble_id':0,'number_of_nodes':12,'accelerator_model_name':'X','accelerators_per_node':4},
+        {'system_node_ensemble_id':1,'number_of_nodes':1,'accelerator_model_name':'Y','accelerators_per_node':8}]}""");
+    assertThat(imports.load(imports.folder).onlyContract().byLabel())
+        .containsEntry("accelerators", 32L)
+        .containsEntry("accelerator", "X")
+        .containsEntry("config", "config_summary=TP8 DP4");
+  }
+
+  @Test
   void inferencexsRateIsOfOutputAloneAndForAllGpus() {
     imports.load("agg.json", Specimens.INFERENCEX);
     assertThat(imports.reported("output_tokens_per_s")).isEqualTo(1000);

@@ -1,15 +1,16 @@
 package dev.joulebook.ingest.importing.endpoints;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -17,14 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The contract that a point's files of settings add up to. */
 final class Description {
-  private static final List<String> PARALLELISM =
-      List.of(
-          "tensor_parallel",
-          "pipeline_parallel",
-          "expert_parallel",
-          "data_parallel",
-          "batch",
-          "disaggregated");
 
   private Description() {}
 
@@ -37,7 +30,7 @@ final class Description {
         client(config)
             .overlaidBy(load(summary.at("run_config.load_pattern")))
             .withKnown(ContractKey.MODEL, folder.model())
-            .overlaidBy(system(system));
+            .overlaidBy(system(system, point.each("nodes_used")));
     for (Tree source : List.of(system, metadata)) {
       contract = contract.withKnown(ContractKey.CONFIG, parallelism(source));
     }
@@ -122,7 +115,7 @@ final class Description {
     return contract.withKnown(ContractKey.DIVISION, lower(source.text("division")));
   }
 
-  private static Contract system(Tree system) {
+  private static Contract system(Tree system, List<Tree> nodesUsed) {
     Contract contract = system.describe(identity(system), ContractKey.SYSTEM, "system_name");
     contract = system.describe(contract, ContractKey.ENGINE, "serving_framework");
     contract = system.describe(contract, ContractKey.DATASET, "dataset_id");
@@ -136,12 +129,14 @@ final class Description {
       for (Tree accelerator :
           node.each("accelerator_info").isEmpty() ? List.of(node) : node.each("accelerator_info")) {
         String model = accelerator.text("accelerator_model_name");
-        if (model != null && !model.equalsIgnoreCase("N/A")) {
+        if (model != null
+            && !model.equalsIgnoreCase("N/A")
+            && !Objects.equals(nodes(node, nodesUsed), 0.0)) {
           models.add(model);
           count +=
               requireNonNullElse(
                   ToolFigures.times(
-                      accelerator.figure("accelerators_per_node"), node.figure("number_of_nodes")),
+                      accelerator.figure("accelerators_per_node"), nodes(node, nodesUsed)),
                   Double.NaN);
         }
       }
@@ -152,13 +147,31 @@ final class Description {
             ContractKey.ACCELERATORS, count >= 1 && count <= 1e6 ? (Long) Math.round(count) : null);
   }
 
+  /** A curve describes its whole system once, and a point may use only some of its nodes. */
+  private static @Nullable Double nodes(Tree type, List<Tree> used) {
+    if (used.isEmpty()) {
+      return type.figure("number_of_nodes");
+    }
+    String id = "system_node_ensemble_id";
+    for (Tree some : used) {
+      if (Objects.equals(some.figure(id), type.figure(id))) {
+        return some.figure("nodes");
+      }
+    }
+    return type.figure(id) == null ? null : Double.valueOf(0);
+  }
+
   private static @Nullable String parallelism(Tree source) {
     String settings =
-        PARALLELISM.stream()
-            .filter(key -> !String.valueOf(source.text(key)).matches("(?i)null|n/a"))
-            .map(key -> key + "=" + source.text(key))
-            .collect(joining(" "));
-    return settings.isEmpty() ? null : settings;
+        source.settings(
+            "tensor_parallel",
+            "pipeline_parallel",
+            "expert_parallel",
+            "data_parallel",
+            "batch",
+            "disaggregated",
+            "config_summary");
+    return settings.isEmpty() ? null : Words.shorten(settings, 500);
   }
 
   private static @Nullable Double score(Tree results) {

@@ -216,7 +216,7 @@ record Step(Tree report, Tree step) {
         .add(
             "requests_per_s",
             metric("requests_per_second").figure("mean"),
-            known ? ToolFigures.per(listed("successful").size(), step.figure("duration")) : null,
+            known ? ToolFigures.per(endedInWindow(), step.figure("duration")) : null,
             window)
         .add(
             "output_tokens_per_s",
@@ -241,6 +241,14 @@ record Step(Tree report, Tree step) {
             statistics("request_latency", 1e3),
             own.e2eMs,
             recomputed ? "GuideLLM ends a request when its stream closes. " + rule : "");
+  }
+
+  /** GuideLLM's window ends with the request that was reported last, which another may outlast. */
+  private long endedInWindow() {
+    long end = requireNonNullElse(step.fields().time("end_time"), Long.MAX_VALUE);
+    return listed("successful").stream()
+        .filter(request -> requireNonNullElse(request.closed(), end) <= end)
+        .count();
   }
 
   private boolean hasMargins() {

@@ -1,7 +1,6 @@
 package dev.joulebook.ingest.importing.vllm;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.importing.audit.Statistic;
 import dev.joulebook.ingest.importing.audit.ToolFigures;
@@ -13,7 +12,6 @@ import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.RunDeclaration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A result as InferenceX publishes it: rates per GPU, latencies in seconds, and no counts. */
 record InferenceXRow(Tree row, String run) {
@@ -31,34 +29,43 @@ record InferenceXRow(Tree row, String run) {
           contract.with(
               ContractKey.WORKLOAD, "%s in, %s out".formatted(row.text("isl"), row.text("osl")));
     }
-    // Across nodes, output is per decoding GPU; on one node, per GPU of the tensor-parallel group.
+    // Across nodes, output is per decoding GPU; on one node, per GPU of all its parallel groups.
     Double decoding = row.figure("num_decode_gpu");
     Double all =
         decoding == null
-            ? row.figure("tp")
+            ? ToolFigures.times(
+                row.figure("tp"),
+                requireNonNullElse(row.figure("pp"), 1.0)
+                    * requireNonNullElse(row.figure("pcp_size"), 1.0))
             : Double.valueOf(decoding + requireNonNullElse(row.figure("num_prefill_gpu"), 0.0));
     Double each = decoding != null && decoding > 0 ? decoding : all;
-    boolean otherSplits =
-        decoding == null
-            && Stream.of("pp", "pcp_size")
-                .map(row::figure)
-                .anyMatch(size -> size != null && size > 1);
+
     Double perGpu = row.figure("output_tput_per_gpu");
-    if (otherSplits
-        || each == null
-        || all == null
-        || each < 1
-        || all > 1e6
-        || perGpu == null
-        || perGpu < 0) {
+    if (each == null || all == null || each < 1 || all > 1e6 || perGpu == null || perGpu < 0) {
       throw new BadInputException(
           "tput_per_gpu counts input too, and the output rate or the number of GPUs is not given; import the client's own result instead");
     }
     String config =
-        Stream.of("tp", "ep", "dp_attention", "spec_decoding", "num_prefill_gpu", "num_decode_gpu")
-            .filter(key -> row.text(key) != null)
-            .map(key -> key + "=" + row.text(key))
-            .collect(joining(" "));
+        row.settings(
+            "tp",
+            "pp",
+            "pcp_size",
+            "dcp_size",
+            "ep",
+            "dp_attention",
+            "spec_decoding",
+            "num_prefill_gpu",
+            "prefill_hw",
+            "prefill_num_workers",
+            "prefill_tp",
+            "prefill_ep",
+            "prefill_dp_attention",
+            "num_decode_gpu",
+            "decode_hw",
+            "decode_num_workers",
+            "decode_tp",
+            "decode_ep",
+            "decode_dp_attention");
     ToolFigures figures =
         new ToolFigures(run)
             .add(

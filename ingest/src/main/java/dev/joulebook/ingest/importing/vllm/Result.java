@@ -26,7 +26,7 @@ record Result(Client client, Tree result, String run) {
   private static final List<String> LATENCIES = List.of("ttft", "tpot", "itl", "e2e");
 
   List<Event> events() {
-    Contract contract = Setup.of(result);
+    Contract contract = Setup.of(client, result);
     // InferenceX's client alone notes the true time.
     contract = result.describe(contract, ContractKey.STARTED_AT, "benchmark_start_time_unix");
     Optional<Attempts> attempts = Attempts.of(result);
