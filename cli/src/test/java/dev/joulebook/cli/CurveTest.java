@@ -127,6 +127,26 @@ class CurveTest {
   }
 
   @Test
+  void nothingIsConcludedFromRepetitionsThatDidDifferentWork() throws IOException {
+    assertThat(
+            Sweeps.sql(
+                "SELECT concurrency, repetitions, mixed_lengths, on_frontier FROM curves WHERE curve = 'lengths' ORDER BY ALL"))
+        .containsExactly("1,1,false,true", "2,2,true,");
+    assertThat(Sweeps.product().run("curve", "lengths").out())
+        .contains("mixed lengths", "concurrency 1 is fastest", "--set workload=");
+    assertThat(
+            Sweeps.sql(
+                "SELECT side, concurrency, left_out FROM compare_points('lengths', 'totals') WHERE concurrency <= 2 AND side = 'A'"))
+        .containsExactly("A,1,", "A,2,its repetitions differ in token lengths");
+  }
+
+  @Test
+  void aPointThatSharedItsMeterIsNeverTheMostFrugal() throws IOException {
+    assertThat(Sweeps.sql("SELECT title FROM curve_winners('crowded')"))
+        .containsExactly("fastest", "cheapest");
+  }
+
+  @Test
   void perUserSpeedIsChosenByName() throws IOException {
     // 99 tokens in four fifths of the answer's time: 124, 248, 470, 495 and 483 a second.
     assertThat(

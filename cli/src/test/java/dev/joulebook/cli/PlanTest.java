@@ -64,6 +64,19 @@ class PlanTest {
   }
 
   @Test
+  void aSharedMeterIsRemarkedAndMixedLengthsAreRefused() throws IOException {
+    assertThat(
+            plan(
+                HEAD
+                    + """
+        - {name: shared, curve: crowded, accelerator_hour_price: 1}
+        - {name: mixed, curve: lengths, where: {concurrency: 2}, accelerator_hour_price: 1}
+        """,
+                "candidate, contains(notes::VARCHAR, 'power is overstated'), contains(reason, 'token lengths')"))
+        .containsExactly("today,false,false", "shared,true,false", "mixed,false,true");
+  }
+
+  @Test
   void withinTheTieBandTheLowerRiskWins() throws IOException {
     assertThat(
             plan(

@@ -110,6 +110,14 @@ final class Sweeps {
     totals("totals", 4, 1000, "'ttft_p95_ms':90,'ttft_p99_ms':101");
     totals("totals", 8, 995, "'ttft_p99_ms':100");
     // A queue that grows: arrivals at 2/s, and service at 1/s.
+    // A tool that saves no workload: at concurrency 2, one run's answers are four times the
+    // other's.
+    totals("lengths", 1, 1000, "'ttft_p99_ms':50");
+    totals("lengths", 2, 1000, "'ttft_p99_ms':50");
+    events.addAll(
+        events.subList(events.size() - 2, events.size()).stream()
+            .map(event -> event.replace("lengths2", "longer").replace(":100000,", ":400000,"))
+            .toList());
     events.add(
         json("'type':'run','run':'overload','curve':'overload','load':'open','rate_per_s':2"));
     for (int i = 0; i < 400; i++) {

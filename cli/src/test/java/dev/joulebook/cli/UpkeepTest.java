@@ -202,6 +202,8 @@ class UpkeepTest {
         .as(
             "without its requests it cannot be judged again, and must not pass for a run with no success")
         .containsExactly("1,0");
+    assertThat(product.run("curve", "--where", "run=old", "--slo", "e2e_ms=99000").out())
+        .contains("Retention has pruned");
 
     product.run(
         "amend",

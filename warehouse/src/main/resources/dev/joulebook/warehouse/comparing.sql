@@ -48,6 +48,7 @@ options AS (
         OR NOT _near(a.output_tokens_per_request, b.output_tokens_per_request, slack) THEN 5
       ELSE 6 END AS agreement
   FROM sided AS a, sided AS b WHERE a.side = 'A' AND b.side = 'B' AND a.complete AND b.complete
+    AND NOT a.mixed_lengths AND NOT b.mixed_lengths
 ),
 -- Of several that match, only two points that are each other's single nearest make a pair.
 nearest AS (
@@ -71,10 +72,11 @@ pairs AS (
 ),
 closest AS (SELECT id, max(agreement) AS agreement FROM (SELECT unnest([a_id, b_id]) AS id, agreement FROM options) GROUP BY id)
 SELECT side, pair, gain,
-  CASE WHEN NOT complete THEN 'it is incomplete' WHEN pair IS NULL THEN coalesce([
+  CASE WHEN NOT complete THEN 'it is incomplete' WHEN mixed_lengths THEN 'its repetitions differ in token lengths'
+    WHEN pair IS NULL THEN coalesce([
     'the load models differ', 'the other side lacks this model', 'the other side lacks this workload',
     'the other side lacks this load', 'the token lengths differ',
-    'another point matches as well or better; narrow the choice'][agreement], 'the other side has no complete point') END AS left_out,
+    'another point matches as well or better; narrow the choice'][agreement], 'the other side has no point that can be compared') END AS left_out,
   sided.* EXCLUDE (side, id, models, traits), list_has_any(runs, (SELECT list(run) FROM _sharing('both_sides'))) IS true AS shared_meter
 FROM sided LEFT JOIN closest USING (id)
 LEFT JOIN (SELECT unnest([a_id, b_id]) AS id, pair, gain FROM pairs) USING (id)

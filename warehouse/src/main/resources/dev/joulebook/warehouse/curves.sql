@@ -5,6 +5,11 @@ coalesce([12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228]
 -- Half the width of the 95% interval of a mean; NULL for one value.
 CREATE OR REPLACE TEMP MACRO _ci95(x) AS stddev_samp(x) / sqrt(count(x)) * _t95(count(x) - 1);
 
+-- Do some runs' mean lengths differ by over a quarter, beyond the chance in so many requests? Most tools do not save
+-- their workload, so different ones can pass for repetitions.
+CREATE OR REPLACE TEMP MACRO _unlike(tokens, requests) AS coalesce(
+  max(nullif(tokens, 0) / nullif(requests, 0)) > 1.25 * exp(3 / sqrt(min(nullif(requests, 0)))) * min(nullif(tokens, 0) / nullif(requests, 0)), false);
+
 -- A run's figures. Repetitions share `setup`: every system and protocol key but seed, repetition and time.
 CREATE OR REPLACE TEMP VIEW _run_figures AS
 SELECT run, curve, contract, terms, state = 'complete' AS complete,
@@ -94,6 +99,7 @@ grouped AS (
     sum(ok_requests) / nullif(sum(tasks), 0) AS requests_per_task, sum(tasks)::BIGINT AS tasks,
     sum(input_tokens) / nullif(sum(ok_requests + 0 * input_tokens), 0) AS input_tokens_per_request,
     sum(output_tokens) / nullif(sum(ok_requests + 0 * output_tokens), 0) AS output_tokens_per_request,
+    _unlike(input_tokens, ok_requests) OR _unlike(output_tokens, ok_requests) AS mixed_lengths,
     sum(meter.energy_wh_low) / nullif(sum(energy_wh), 0) AS energy_low_factor,
     sum(meter.energy_wh_high) / nullif(sum(energy_wh), 0) AS energy_high_factor, max(tolerance) AS meter_tolerance,
     -- In a ratio, `+ 0 * other` leaves out the runs that lack the other term.
@@ -129,7 +135,7 @@ CREATE OR REPLACE TEMP MACRO _marked(source, axis, speed) AS TABLE
 WITH placed AS (
   SELECT *, if("load" = 'closed', concurrency, coalesce(rate_per_s, concurrency)) AS load_level,
     if(axis IS NULL, load_level, try_cast(setup ->> axis::VARCHAR AS DOUBLE)) AS x,
-    if(complete, output_tokens_per_s_mean, NULL) AS y,
+    if(complete AND NOT mixed_lengths, output_tokens_per_s_mean, NULL) AS y,
     if(y IS NULL, NULL, _per_user(speed, tokens_per_s_per_user_mean,
       tokens_per_s_per_user_tpot_p50_mean, tokens_per_s_per_user_tpot_p90_mean)) AS interactivity
   FROM query_table(source)

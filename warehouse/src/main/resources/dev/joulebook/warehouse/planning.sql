@@ -51,6 +51,8 @@ all_options AS (
       OVER (PARTITION BY pool, model, dataset, workload) AS distance,
     CASE WHEN offline AND traffic_kind <> 'offline' THEN 'offline results say nothing of interactive traffic'
       WHEN NOT complete THEN 'no complete point meets the SLO'
+      WHEN mixed_lengths THEN 'its repetitions differ in token lengths; tell them apart with amend --set workload='
+      WHEN meets_slo IS NULL AND judged_on LIKE '%pruned' THEN 'its requests were pruned, so it cannot be judged by this SLO'
       WHEN meets_slo IS NULL THEN 'its reported percentiles cannot show that it meets the SLO'
       WHEN NOT meets_slo THEN 'no measured point meets the SLO' || if(judged_on LIKE '%lack%', '; its requests lack a time or count that a limit needs', '')
       WHEN accelerators IS NULL THEN 'its runs do not say how many accelerators they used; amend them'
@@ -77,6 +79,7 @@ SELECT pool::INTEGER AS number, 'curve' AS source, curve || if(refusal IS NULL, 
   watts_mean / accelerators AS measured_watts, boundary, verification, availability, simulated, refusal,
   ['its runs are flagged ' || nullif(array_to_string(list_sort(list_intersect(flags,
       ['CLIENT_BOUND', 'ESTIMATED_TOKENS', 'REJECTED_ROWS', 'SHORT_WINDOW', 'TOOL_INVALID_RUN'])), ', '), ''),
+    if(list_has_any(runs, (SELECT list(run) FROM _sharing('offered'))), 'another run used its meters at the same time, so its power is overstated', NULL),
     if(judged_on LIKE 'reported%', 'judged on ' || judged_on, NULL),
     if(NOT _near(input_tokens_per_request, wanted_input, 1.2) OR NOT _near(output_tokens_per_request, wanted_output, 1.2),
       format('measured on {} tokens in and {} out, where the plan has {:.0f} and {:.0f}', coalesce(round(input_tokens_per_request)::BIGINT::VARCHAR, '?'),

@@ -65,7 +65,7 @@ ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR, c
 CREATE OR REPLACE TEMP MACRO curve_winners(choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
 WITH eligible AS (
   FROM curve_points(choice, slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts)
-  WHERE complete AND coalesce(meets_slo, limits = '')
+  WHERE complete AND NOT mixed_lengths AND coalesce(meets_slo, limits = '')
 ),
 priced AS (
   SELECT count(DISTINCT coalesce(currency, '')) = 1 AND count(DISTINCT priced_boundary) <= 1
@@ -81,9 +81,9 @@ entries AS (
         unit: if(useful_tokens_per_s_mean IS NULL, 'output', 'useful') || ' tokens/s', boundary: NULL},
       {place: 2, title: 'cheapest', sign: 1, value: if(one_basis, cost_per_million_useful_tokens_mean, NULL),
         ci95: cost_per_million_useful_tokens_ci95, unit: concat_ws(' ', currency, 'per million useful tokens'), boundary: NULL},
-      {place: 3, title: 'most frugal', sign: 1, value: wh_per_successful_task_mean, ci95: wh_per_successful_task_ci95,
+      {place: 3, title: 'most frugal', sign: 1, value: if(shared_meter, NULL, wh_per_successful_task_mean), ci95: wh_per_successful_task_ci95,
         unit: 'Wh per successful task', boundary: boundary},
-      {place: 4, title: 'most frugal (what-if)', sign: 1, value: what_if_wh_per_successful_task,
+      {place: 4, title: 'most frugal (what-if)', sign: 1, value: if(shared_meter, NULL, what_if_wh_per_successful_task),
         ci95: wh_per_successful_task_ci95 * what_if_wh_per_successful_task / wh_per_successful_task_mean,
         unit: 'Wh per successful task', boundary: boundary || ' + ' || _number(host_watts) || ' W assumed for the host'}
     ], recursive := true)

@@ -186,7 +186,7 @@ public final class CurveAnswer {
     if (winners.all().isEmpty()) {
       return points.where(row -> row.is("meets_slo") && row.is("complete")).isEmpty()
           ? "No complete measured point is known to meet the SLO."
-          : "No point can be named best, because these runs declare different limits or lack token counts.";
+          : "No point can be named best, because these runs declare different limits, mix token lengths or lack token counts.";
     }
     List<String> sentences = new ArrayList<>();
     for (String title : winners.distinct("title")) {
@@ -230,7 +230,11 @@ public final class CurveAnswer {
           "Without energy at %s, %s could not compete as most frugal."
               .formatted(boundary, Words.count(unmetered, "point")));
     }
-    if (winners.where("title", "cheapest").isEmpty()
+    if (!points.where(row -> row.is("shared_meter")).isEmpty()) {
+      notes.add("A point that shared its meter with another run cannot compete as most frugal.");
+    }
+    if (!winners.all().isEmpty()
+        && winners.where("title", "cheapest").isEmpty()
         && !points
             .where(row -> row.is("meets_slo") && row.has("cost_per_million_useful_tokens_mean"))
             .isEmpty()) {

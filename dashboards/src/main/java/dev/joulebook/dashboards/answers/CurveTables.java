@@ -59,6 +59,7 @@ record CurveTables(
             row.is("saturated") ? "saturated" : "",
             row.isNot("steady") ? "not steady" : "",
             row.framed("p99 climbs (", "tail_climbs", ")"),
+            row.is("mixed_lengths") ? "mixed lengths" : "",
             row.is("complete") ? "" : "incomplete")
         .filter(mark -> !mark.isEmpty())
         .collect(joining(", "));

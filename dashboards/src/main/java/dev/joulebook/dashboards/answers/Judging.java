@@ -106,6 +106,13 @@ public record Judging(@Nullable Map<String, Double> slo, @Nullable String bounda
       notes.add(
           "Some requests lack the time or token count that a limit needs, and count as missing it.");
     }
+    if (!points.where("judged_on", "requests that were pruned").isEmpty()) {
+      notes.add("Retention has pruned some runs' requests, so other limits cannot decide them.");
+    }
+    if (!points.where(row -> row.is("mixed_lengths")).isEmpty()) {
+      notes.add(
+          "Some points' repetitions differ in token lengths, so they did different work, and nothing is concluded from their means; tell them apart with `amend RUN --set workload=NAME`.");
+    }
     SortedSet<String> flags = new TreeSet<>(points.distinct("flags"));
     flags.removeAll(Set.of("SIMULATED", "TOTALS_ONLY"));
     if (!points.where(row -> row.is("shared_meter")).isEmpty()) {
