@@ -7,6 +7,8 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -46,6 +48,7 @@ public final class PlainRequests {
           "chunk_gaps_us");
   private static final byte[][] KEY_BYTES =
       KEYS.stream().map(key -> (key + '"').getBytes(UTF_8)).toArray(byte[][]::new);
+  private static final long EACH_BYTE = 0x0101010101010101L;
   private static final int TYPE = 0;
   private static final int RUN = 1;
   private static final int ID = 2;
@@ -86,6 +89,7 @@ public final class PlainRequests {
   private int gapCount;
   private int present;
   private byte[] line = {};
+  private ByteBuffer words = ByteBuffer.wrap(line);
   private int at;
   private int end;
 
@@ -95,7 +99,10 @@ public final class PlainRequests {
 
   /** Null unless those bytes are a valid request in plain spelling. */
   public @Nullable Request read(byte[] bytes, int from, int to) {
-    line = bytes;
+    if (bytes != line) {
+      line = bytes;
+      words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
     at = from;
     end = to;
     try {
@@ -205,32 +212,32 @@ public final class PlainRequests {
   }
 
   /**
-   * Takes gaps while a comma follows each at once, and there is room. Most of a file's bytes pass
-   * through here.
+   * Takes gaps of up to seven digits while a comma follows each at once, and there is room. Most of
+   * a file's bytes pass through here, so a gap's digits are found and added up together, as the
+   * bytes of one long.
    */
   private void plainGaps() {
-    byte[] bytes = line;
     int[] into = gaps;
     int count = gapCount;
     int start = at;
-    int gap = 0;
-    for (int next = start, limit = end; next < limit; next++) {
-      int digit = bytes[next] - '0';
-      if (digit >= 0 && digit <= 9) {
-        gap = gap * 10 + digit;
-        continue;
-      }
-      int digits = next - start;
-      if (bytes[next] != ','
-          || digits == 0
-          || digits > 9
-          || (bytes[start] == '0' && digits > 1)
-          || count == into.length) {
+    while (start + Long.BYTES < end && count < into.length) {
+      start += line[start] == ' ' ? 1 : 0;
+      long digits = words.getLong(start) ^ '0' * EACH_BYTE;
+      int length =
+          Long.numberOfTrailingZeros(
+                  ((digits + (0x80 - 10) * EACH_BYTE) | digits) & 0x80 * EACH_BYTE)
+              / Byte.SIZE;
+      if (length == 0
+          || length == Long.BYTES
+          || line[start + length] != ','
+          || (line[start] == '0' && length > 1)) {
         break;
       }
-      into[count++] = gap;
-      gap = 0;
-      start = next + 1;
+      digits <<= Long.SIZE - Byte.SIZE * length;
+      long pairs = (digits * 10 + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
+      long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
+      into[count++] = (int) (fours * 10_000 + (fours >>> 32));
+      start += length + 1;
     }
     gapCount = count;
     at = start;

@@ -24,12 +24,14 @@ public final class RequestLedger {
 
   /** How many of these ids {@code other} lacks. */
   public long countAbsentFrom(RequestLedger other) {
-    return Arrays.stream(ids).filter(id -> id != 0 && other.ids[other.slot(id)] == 0).count();
+    return other.size == 0
+        ? size
+        : Arrays.stream(ids).filter(id -> id != 0 && other.ids[other.slot(id)] == 0).count();
   }
 
   /** How many ids {@code other} has in the same version but with other content. */
   public long countContradictedBy(RequestLedger other) {
-    return IntStream.range(0, ids.length)
+    return IntStream.range(0, other.size == 0 ? 0 : ids.length)
         .filter(
             mine -> {
               int theirs = other.slot(ids[mine]);

@@ -46,6 +46,8 @@ class FastEncodingsTest {
         .chunkGapsUs(
             random
                 .ints(random.nextInt(90), 0, random.nextBoolean() ? 65_536 : Integer.MAX_VALUE)
+                // Of every number of digits.
+                .map(gap -> random.nextBoolean() ? gap : gap >> random.nextInt(31))
                 .toArray())
         .version(random.nextInt(2))
         .build();
