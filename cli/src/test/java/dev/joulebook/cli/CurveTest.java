@@ -3,8 +3,11 @@ package dev.joulebook.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -138,6 +141,14 @@ class CurveTest {
             Sweeps.sql(
                 "SELECT side, concurrency, left_out FROM compare_points('lengths', 'totals') WHERE concurrency <= 2 AND side = 'A'"))
         .containsExactly("A,1,", "A,2,its repetitions differ in token lengths");
+  }
+
+  @Test
+  void theReportMarksMixedLengthsEvenWhereNoOtherPointIsLeft(@TempDir Path folder)
+      throws IOException {
+    Path page = folder.resolve("report.html");
+    Sweeps.product().run("report", "--curve", "lengths", "--where", "concurrency=2", "--out", page);
+    assertThat(Files.readString(page)).contains("No point can be named best", "mixed lengths");
   }
 
   @Test

@@ -40,7 +40,7 @@ final class CurveCharts {
   CurveCharts(List<Fields> all, Function<Fields, String> name) {
     points =
         all.stream()
-            .filter(point -> !Objects.equals(point.truth("complete"), false))
+            .filter(CurveCharts::isSound)
             .sorted(Comparator.comparingDouble(CurveCharts::place))
             .toList();
     slo = new Objective(points);
@@ -271,5 +271,13 @@ final class CurveCharts {
             ? point.number("concurrency")
             : point.number("rate_per_s");
     return requireNonNullElse(load, 0.0);
+  }
+
+  /**
+   * Whether its runs are complete and did the same work, so that its means can be drawn and ranked.
+   */
+  static boolean isSound(Fields point) {
+    return !Objects.equals(point.truth("complete"), false)
+        && !Objects.equals(point.truth("mixed_lengths"), true);
   }
 }

@@ -197,7 +197,11 @@ public final class CurvesReport {
   private Optional<Fields> lowest(String figure, Predicate<Fields> among) {
     return points.stream()
         .filter(
-            point -> among.test(point) && isEligible(point) && point.raw(figure + "_mean") != null)
+            point ->
+                among.test(point)
+                    && isEligible(point)
+                    && !(figure.equals(ENERGY) && Objects.equals(point.truth("shared_meter"), true))
+                    && point.raw(figure + "_mean") != null)
         .min(Comparator.comparing(point -> point.required(figure + "_mean", point::number)));
   }
 
@@ -245,9 +249,9 @@ public final class CurvesReport {
     winners.stream()
         .filter(winner -> isSame(winner, point))
         .forEach(winner -> remarks.add(winner.required("title", winner::text)));
-    Stream.of("knee", "saturated")
+    Stream.of("knee", "saturated", "mixed_lengths", "shared_meter")
         .filter(mark -> Objects.equals(point.truth(mark), true))
-        .forEach(remarks::add);
+        .forEach(mark -> remarks.add(mark.replace('_', ' ')));
     Stream.of("steady", "complete")
         .filter(mark -> Objects.equals(point.truth(mark), false))
         .forEach(mark -> remarks.add("not " + mark));
@@ -290,7 +294,6 @@ public final class CurvesReport {
   }
 
   private static boolean isEligible(Fields point) {
-    return Objects.equals(point.truth("complete"), true)
-        && Objects.equals(point.truth("meets_slo"), true);
+    return CurveCharts.isSound(point) && Objects.equals(point.truth("meets_slo"), true);
   }
 }
