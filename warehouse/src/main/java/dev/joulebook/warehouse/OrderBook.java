@@ -142,15 +142,24 @@ public final class OrderBook {
   private Map<String, List<Extent>> powerExtents(Collection<PowerReach> reaches) {
     Set<String> hosts = new HashSet<>();
     Set<TableFile> files = new TreeSet<>();
-    for (PowerReach reach : reaches) {
+    long since = Long.MAX_VALUE;
+    long until = 0;
+    for (PowerReach reach : reaches.stream().filter(each -> !each.hosts().isEmpty()).toList()) {
       hosts.addAll(reach.hosts());
+      since = Math.min(since, reach.since());
+      until = Math.max(until, reach.until());
       files.addAll(
           database
               .catalog()
               .files(Table.POWER, Times.utcDay(reach.since()), Times.utcDay(reach.until())));
     }
+    if (files.isEmpty()) {
+      return Map.of();
+    }
+    // By the evening, a large fleet's day is hundreds of files, each with rows of every host.
     return extents(
-        database.scan(Table.POWER, files),
+        "(FROM %s WHERE %s)"
+            .formatted(database.scan(Table.POWER, files), Sql.between("sampled_at", since, until)),
         "host",
         hosts,
         "epoch_ns(min(sampled_at))",

@@ -2,6 +2,7 @@ package dev.joulebook.warehouse;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.table.Table;
 import java.io.IOException;
@@ -72,10 +73,16 @@ final class Rewrite {
   private void write(TableFile like, String query, long groupRows) throws IOException {
     Path draft = draft(query, groupRows).orElse(null);
     if (draft != null && like.isIn(Table.POWER)) {
-      LocalDate first =
-          Times.utcDay(number("SELECT epoch_ns(min(sampled_at)) FROM " + rowsOf(draft)));
-      LocalDate last =
-          Times.utcDay(number("SELECT epoch_ns(max(sampled_at)) FROM " + rowsOf(draft)));
+      Fields span =
+          database
+              .rows(
+                  "SELECT epoch_ns(min(sampled_at)) AS since, epoch_ns(max(sampled_at)) AS until FROM "
+                      + rowsOf(draft),
+                  List.of())
+              .named()
+              .get(0);
+      LocalDate first = Times.utcDay(span.required("since", span::total));
+      LocalDate last = Times.utcDay(span.required("until", span::total));
       place(
           draft,
           Table.ROOT + "/" + Table.POWER.folder(first),
