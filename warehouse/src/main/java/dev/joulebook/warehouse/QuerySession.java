@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** One client of a {@link ReadOnlyDatabase}. Only {@link #cancel} may come from another thread. */
 public final class QuerySession implements AutoCloseable {
@@ -28,13 +27,14 @@ public final class QuerySession implements AutoCloseable {
 
   private final ReadOnlyDatabase database;
   private final Connection connection;
-  private volatile @Nullable Statement running;
+  private final RunningStatement running;
   private volatile boolean cancelled;
   private volatile long deadline;
 
   QuerySession(ReadOnlyDatabase database, Connection connection) {
     this.database = database;
     this.connection = connection;
+    running = new RunningStatement(connection);
   }
 
   /** Runs a query to its end, so that an error never follows a part of the rows. */
@@ -84,7 +84,7 @@ public final class QuerySession implements AutoCloseable {
   private <T> T guarded(String query, Work<T> work) {
     cancelled = false;
     deadline = System.nanoTime() + database.limits.time().toNanos();
-    // Again and again, because DuckDB forgets an interruption when the next statement starts.
+
     Future<?> watch =
         database.watchdog.scheduleWithFixedDelay(
             this::interruptIfDue, LOOK_MS, LOOK_MS, TimeUnit.MILLISECONDS);
@@ -94,7 +94,7 @@ public final class QuerySession implements AutoCloseable {
         begin(query);
         return work.run();
       } finally {
-        running = null;
+        running.forget();
         watch.cancel(false);
         rollBack();
       }
@@ -188,15 +188,7 @@ public final class QuerySession implements AutoCloseable {
 
   private Statement run(String sql) throws SQLException {
     stopIfDue();
-    Statement statement = connection.createStatement();
-    running = statement;
-    try {
-      statement.execute(sql);
-      return statement;
-    } catch (SQLException failure) {
-      statement.close();
-      throw failure;
-    }
+    return running.execute(sql);
   }
 
   private boolean isDue() {
@@ -204,13 +196,8 @@ public final class QuerySession implements AutoCloseable {
   }
 
   private void interruptIfDue() {
-    Statement statement = running;
-    try {
-      if (statement != null && isDue()) {
-        statement.cancel();
-      }
-    } catch (SQLException finishedMeanwhile) {
-      // So there is nothing to stop.
+    if (isDue()) {
+      running.cancel();
     }
   }
 

@@ -3,9 +3,7 @@ package dev.joulebook.warehouse;
 import dev.joulebook.model.Times;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Computes the kept views again as soon as their files change, so that the next reader seldom waits
@@ -23,13 +21,14 @@ final class ViewKeeper implements AutoCloseable {
 
   private final Connection connection;
   private final Thread thread = new Thread(this::run, "keep views");
-  private volatile @Nullable Statement running;
+  private final RunningStatement running;
 
   /** Takes the connection over. */
   ViewKeeper(SharedViews views, Connection connection) {
     this.views = views;
 
     this.connection = connection;
+    running = new RunningStatement(connection);
   }
 
   void start() {
@@ -40,10 +39,10 @@ final class ViewKeeper implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     try (connection) {
-      // Again and again, because DuckDB forgets an interruption when the next statement starts.
+
       while (thread.isAlive()) {
         thread.interrupt();
-        cancel();
+        running.cancel();
         LockSupport.parkNanos(10 * Times.MILLISECOND);
       }
     }
@@ -63,30 +62,12 @@ final class ViewKeeper implements AutoCloseable {
 
   /** Bounded, because results may come faster than their views can be computed. */
   private void catchUp() throws InterruptedException {
-    for (int i = 0; i < SharedViews.KEPT.size() && views.computeAhead(this::execute); i++) {
+    for (int i = 0;
+        i < SharedViews.KEPT.size() && views.computeAhead(sql -> running.execute(sql).close());
+        i++) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-    }
-  }
-
-  private void execute(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      running = statement;
-      statement.execute(sql);
-    } finally {
-      running = null;
-    }
-  }
-
-  private void cancel() {
-    Statement statement = running;
-    try {
-      if (statement != null) {
-        statement.cancel();
-      }
-    } catch (SQLException finishedMeanwhile) {
-      // So there is nothing to stop.
     }
   }
 }
