@@ -38,9 +38,13 @@ public final class Publisher implements AutoCloseable {
     this(kafka, Map.of());
   }
 
-  /** For a broker in this process, where compressing, and each further request, only takes time from the same cores. */
+  /**
+   * For a broker in this process, where compressing, and each further request, only takes time from
+   * the same cores.
+   */
   public static Publisher local(KafkaAccess kafka) {
-    return new Publisher(kafka, Map.of("compression.type", "none", "send.buffer.bytes", -1, "batch.size", 2 << 20));
+    return new Publisher(
+        kafka, Map.of("compression.type", "none", "send.buffer.bytes", -1, "batch.size", 2 << 20));
   }
 
   /** Gives up within seconds, for a caller that keeps its messages and tries again. */
