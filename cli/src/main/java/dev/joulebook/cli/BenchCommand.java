@@ -125,6 +125,9 @@ final class BenchCommand implements Callable<Integer> {
             try (StagedImport staged =
                 relayed ? StagedImport.verbatim(none -> {}) : journal.stage()) {
               pipeline.deliver(staged);
+            } catch (IOException | RuntimeException failure) {
+              status.note("the measurement is kept; to store it, run recompute in place of bench");
+              throw failure;
             }
             journal.discard();
             return session.runs();
