@@ -37,7 +37,7 @@ public final class PowerTableImporter implements Importer {
           .field(
               "watts",
               Quantity.POWER,
-              "power power.draw power.draw.instant power.draw.average active_power power_usage gpu_power watt")
+              "power power.draw power.draw.instant power.draw.average active_power power_usage watt")
           .field("joules_total", Quantity.ENERGY, "energy_total total_energy energy")
           .field("source", Quantity.TEXT, "")
           .field("version", Quantity.COUNT, "")
