@@ -261,6 +261,30 @@ class SqlEndpointTest {
     }
   }
 
+  /** Each query is cut down to the parts by which it is known. */
+  @Test
+  void sqlAlchemyCanConnectAndListViewsAndIsToldNotToReflect() throws Exception {
+    String names =
+        "SELECT pg_catalog.pg_class.relname FROM pg_catalog.pg_class JOIN n ON true WHERE relkind = ANY (ARRAY['%s']) AND pg_catalog.pg_class.relpersistence != 't'";
+    try (Connection connection = Reading.connect(endpoint.port, "")) {
+      assertThat(
+              ask(
+                  connection,
+                  "SELECT typarray AS array_oid FROM pg_type t WHERE t.oid = to_regtype('hstore')"))
+          .isEmpty();
+      assertThat(ask(connection, names.formatted("v")))
+          .contains("runs")
+          .noneMatch(name -> name.startsWith("_"));
+      assertThat(ask(connection, names.formatted("r"))).isEmpty();
+      assertThatThrownBy(
+              () ->
+                  ask(
+                      connection,
+                      "SELECT 1 AS identity_options FROM pg_catalog.pg_class LEFT OUTER JOIN pg_catalog.pg_attribute ON true"))
+          .hasMessageContaining("ask with a query");
+    }
+  }
+
   @Test
   @Tag("system")
   void psqlQueriesAndBrowses() throws Exception {

@@ -127,3 +127,19 @@ FROM (VALUES ('', '', '', '', '', '', '', '', 0, 0, 0, '', '', 0)) AS nothing_fo
   "PKCOLUMN_NAME", "FKTABLE_CAT", "FKTABLE_SCHEM", "FKTABLE_NAME", "FKCOLUMN_NAME", "KEY_SEQ", "UPDATE_RULE",
   "DELETE_RULE", "FK_NAME", "PK_NAME", "DEFERRABILITY")
 WHERE false
+
+-- SQLAlchemy, under pandas too: as it connects through psycopg 3, it looks for the type hstore.
+--? typarray as array_oid
+--? from pg_type t
+SELECT '' AS name, 0 AS oid, 0 AS array_oid, '' AS regtype, ',' AS delimiter WHERE false
+
+-- SQLAlchemy: the names of views, or of tables.
+--? select pg_catalog.pg_class.relname from pg_catalog.pg_class join
+--? pg_catalog.pg_class.relpersistence !=
+SELECT table_name AS relname FROM information_schema.tables
+WHERE table_schema = 'public' AND {{relkind = ANY \(ARRAY\[[^\]]*('v')||NULL}} IS NOT NULL ORDER BY 1
+
+-- SQLAlchemy: the first of the many queries with which it reflects a table.
+--? as identity_options
+--? from pg_catalog.pg_class left outer join pg_catalog.pg_attribute
+SELECT error('tables cannot be reflected here; ask with a query, such as SELECT * FROM runs')
