@@ -109,7 +109,6 @@ final class Sweeps {
     totals("totals", 2, 1000, "'ttft_p95_ms':90");
     totals("totals", 4, 1000, "'ttft_p95_ms':90,'ttft_p99_ms':101");
     totals("totals", 8, 995, "'ttft_p99_ms':100");
-    // A queue that grows: arrivals at 2/s, and service at 1/s.
     // A tool that saves no workload: at concurrency 2, one run's answers are four times the
     // other's.
     totals("lengths", 1, 1000, "'ttft_p99_ms':50");
@@ -118,6 +117,7 @@ final class Sweeps {
         events.subList(events.size() - 2, events.size()).stream()
             .map(event -> event.replace("lengths2", "longer").replace(":100000,", ":400000,"))
             .toList());
+    // A queue that grows: arrivals at 2/s, and service at 1/s.
     events.add(
         json("'type':'run','run':'overload','curve':'overload','load':'open','rate_per_s':2"));
     for (int i = 0; i < 400; i++) {

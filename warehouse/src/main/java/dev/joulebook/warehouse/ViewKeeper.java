@@ -39,7 +39,6 @@ final class ViewKeeper implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     try (connection) {
-
       while (thread.isAlive()) {
         thread.interrupt();
         running.cancel();

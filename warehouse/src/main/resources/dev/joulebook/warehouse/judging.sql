@@ -141,7 +141,7 @@ FROM query_table(source) WHERE slo IS NULL
 UNION ALL BY NAME
 SELECT * EXCLUDE (ok_share, successes, useful) REPLACE (
   concat_ws(', ', nullif(wording, ''), if(terms.require_verdict, 'require_verdict', NULL)) AS limits,
-  CASE WHEN unmeasurable THEN 'requests that lack a time or count' 
+  CASE WHEN unmeasurable THEN 'requests that lack a time or count'
     WHEN NOT totals_only THEN if(good_again IS NULL AND attempts > 0, 'requests that were pruned', 'requests')
     WHEN attains AND weakest < 1 THEN format('reported p{:g}', weakest * 100) ELSE 'reported percentiles' END AS judged_on,
   attains AND (least_per_user IS NULL OR coalesce(per_user >= least_per_user, false)) AS meets_slo,

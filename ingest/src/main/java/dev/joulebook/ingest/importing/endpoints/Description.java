@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The contract that a point's files of settings add up to. */
 final class Description {
-
   private Description() {}
 
   /** What a submission declares outranks what the client was told, and that the folder's name. */
@@ -126,17 +125,15 @@ final class Description {
     double count = 0;
     for (Tree node :
         system.each("node_types").isEmpty() ? List.of(system) : system.each("node_types")) {
+      Double nodes = nodes(node, nodesUsed);
       for (Tree accelerator :
           node.each("accelerator_info").isEmpty() ? List.of(node) : node.each("accelerator_info")) {
         String model = accelerator.text("accelerator_model_name");
-        if (model != null
-            && !model.equalsIgnoreCase("N/A")
-            && !Objects.equals(nodes(node, nodesUsed), 0.0)) {
+        if (model != null && !model.equalsIgnoreCase("N/A") && !Objects.equals(nodes, 0.0)) {
           models.add(model);
           count +=
               requireNonNullElse(
-                  ToolFigures.times(
-                      accelerator.figure("accelerators_per_node"), nodes(node, nodesUsed)),
+                  ToolFigures.times(accelerator.figure("accelerators_per_node"), nodes),
                   Double.NaN);
         }
       }
