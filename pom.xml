@@ -42,7 +42,7 @@
     <flink.version>2.2.1</flink.version>
     <kafka.version>4.2.2</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <!-- Tests tagged "system" need other programs or kill processes; the profile of that name runs them. -->
+    <!-- Tests tagged "system" need other programs, kill processes or wait long for serve; the profile of that name runs them. -->
     <tests.excluded>system</tests.excluded>
     <!-- Much of the tests' time is spent waiting for checkpoints. -->
     <tests.forks>2</tests.forks>

@@ -14,10 +14,12 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A bad input harms only itself. */
+@Tag("system")
 class BadEventsTest {
   private static final String ENERGY =
       "SELECT run, round(energy_wh, 6) FROM run_energy WHERE run = 'good'";

@@ -14,9 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("system")
 class DeletionTest {
   private static final String RUNS =
       "SELECT run, attempts, round(energy_wh, 6) FROM runs LEFT JOIN operating_points USING (run) LEFT JOIN run_energy USING (run) ORDER BY 1";

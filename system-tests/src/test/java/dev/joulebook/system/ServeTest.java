@@ -33,6 +33,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -155,6 +156,7 @@ class ServeTest {
   }
 
   @Test
+  @Tag("system")
   void collectSpoolsUntilServeComesAndADeadMeterDelaysNoOther() throws Exception {
     HttpServer exporter =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -234,6 +236,7 @@ class ServeTest {
   }
 
   @Test
+  @Tag("system")
   void anExistingClusterIsReachedOverTlsWithALogin() throws Exception {
     Path keys = product.folder.resolve("broker.p12");
     assertThat(
