@@ -38,18 +38,20 @@ import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The long-running pipeline. It may be killed at any moment, and resumes where it was. */
 public final class Server {
+  private static final Logger LOG = System.getLogger(Server.class.getName());
   private static final long STEP_MS = 250;
   private static final long RETRY_MS = 2000;
 
@@ -66,7 +68,6 @@ public final class Server {
   private final ServeFolder serve;
   private final ServerClock clock;
   private final ServeSettings settings;
-  private final Consumer<String> notes;
   private final Resources resources = new Resources();
   private volatile Supplier<PipelineStatus> status =
       () -> new PipelineStatus("starting", null, null, 0, 0, 0, 0, PipelineStatus.Losses.UNKNOWN);
@@ -75,12 +76,10 @@ public final class Server {
   private volatile boolean stopping;
   private @Nullable String reported = "starting";
 
-  public Server(
-      Warehouse warehouse, ServeSettings settings, ServerClock clock, Consumer<String> notes) {
+  public Server(Warehouse warehouse, ServeSettings settings, ServerClock clock) {
     this.clock = clock;
     serve = new ServeFolder(warehouse);
     this.settings = settings;
-    this.notes = notes;
   }
 
   /** Runs until the thread is interrupted. */
@@ -113,7 +112,7 @@ public final class Server {
       resources.add(starting);
     }
     KafkaAccess kafka = address.access();
-    TopicAdmin admin = resources.add(new TopicAdmin(kafka, notes));
+    TopicAdmin admin = resources.add(new TopicAdmin(kafka, Server::warn));
     String liveTopic = new EventTopic(kafka.topic(), Map.of()).liveName();
     boolean known =
         serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
@@ -131,7 +130,7 @@ public final class Server {
     Controller controller = new Controller(writer, database, starting::get, clusters.parallelism());
     FleetWatch fleet = resources.add(new FleetWatch(writer, controller, clock));
     RunWatch runs = new RunWatch(writer, database, controller, fleet, settings.silence(), clock);
-    WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database, notes);
+    WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database);
     Checkpoints checkpoints = new Checkpoints(serve, topicId);
     String group = checkpoints.group();
     FlinkCluster flink = starting.get();
@@ -140,14 +139,13 @@ public final class Server {
         resources.add(
             new JobSupervisor(
                 flink,
-                new ArchiveProgress(admin, kafka, group, serve, topicId, notes),
+                new ArchiveProgress(admin, kafka, group, serve, topicId, Server::warn),
                 kafka,
                 checkpoints,
                 serve,
                 settings,
                 runs::hardware,
                 deletions::known,
-                notes,
                 clock));
 
     LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
@@ -182,7 +180,6 @@ public final class Server {
                 maintenance,
                 fleet,
                 () -> deletions.due(jobs.checkpointsSeen()),
-                notes,
                 clock));
     Files.deleteIfExists(serve.trouble());
     serve.announce(address);
@@ -196,8 +193,7 @@ public final class Server {
   private KafkaAddress startBroker() {
     return resources
         .add(
-            new AsyncResource<>(
-                "Kafka", true, () -> EmbeddedKafka.lasting(serve.root(), settings, notes)))
+            new AsyncResource<>("Kafka", true, () -> EmbeddedKafka.lasting(serve.root(), settings)))
         .get()
         .address();
   }
@@ -217,7 +213,7 @@ public final class Server {
           throw away;
         }
         if (tries == 0) {
-          notes.accept(FailureMessages.describe(away) + " (trying again)");
+          warn(FailureMessages.describe(away) + " (trying again)");
         }
         Thread.sleep(RETRY_MS);
       }
@@ -236,7 +232,7 @@ public final class Server {
                 .formatted(serve.warehouse().folder()));
       }
       if (tries == 0) {
-        notes.accept(Pipeline.waiting(serve.warehouse()));
+        LOG.log(Level.INFO, Pipeline.waiting(serve.warehouse()));
       }
       Thread.sleep(STEP_MS);
     }
@@ -295,6 +291,7 @@ public final class Server {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
+        LOG.log(Level.DEBUG, "a step of the controller failed", failure);
         settleProblem = FailureMessages.describe(failure);
       }
       Thread.sleep(settleProblem != null ? RETRY_MS : runs.hasBacklog() ? 0 : STEP_MS);
@@ -307,7 +304,9 @@ public final class Server {
     String problem = status.get().problem();
     // What a stop cuts short is no trouble.
     if (!stopping && !Objects.equals(problem, reported)) {
-      notes.accept(problem == null ? ready : problem + " (trying again)");
+      LOG.log(
+          problem == null ? Level.INFO : Level.ERROR,
+          problem == null ? ready : problem + " (trying again)");
       recordTrouble(problem);
       reported = problem;
     }
@@ -340,5 +339,9 @@ public final class Server {
         catalog.unsettled().size(),
         runs.unfinished(),
         stored.losses());
+  }
+
+  private static void warn(String text) {
+    LOG.log(Level.WARNING, text);
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.ClusterOptions;
 import dev.joulebook.cli.options.CommonOptions;
-import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.dashboards.postgres.SqlEndpoint;
 import dev.joulebook.dashboards.prometheus.MetricsServer;
@@ -16,6 +15,8 @@ import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +35,8 @@ import picocli.CommandLine.Option;
     description =
         "Run the pipeline until stopped: archive what is published, settle runs as they end, and answer SQL.")
 public final class ServeCommand implements Callable<Integer> {
+  private static final Logger LOG = System.getLogger(ServeCommand.class.getName());
+
   @Option(
       names = "--listen",
       paramLabel = "ADDRESS",
@@ -78,6 +81,13 @@ public final class ServeCommand implements Callable<Integer> {
           "Resume the archive job from this Flink savepoint, instead of its newest checkpoint.")
   @Nullable Path savepoint;
 
+  @Option(
+      names = "--log-level",
+      paramLabel = "LEVEL",
+      description =
+          "debug, info (the default), warning or error. Debug adds each settlement and stack traces.")
+  ServeLog.Threshold logLevel = ServeLog.Threshold.INFO;
+
   @Mixin SqlEndpointOptions sql;
   @Mixin ClusterOptions clusters;
   @Mixin CommonOptions common;
@@ -87,19 +97,20 @@ public final class ServeCommand implements Callable<Integer> {
     ServeSettings settings = settings();
     Warehouse warehouse = common.warehouse();
     // SQL first, so that it listens by the time that /health says ready.
-    try (StatusLine status = common.status();
-        SqlEndpoint unused = sql.start(warehouse, status::note)) {
+    try (ServeLog unusedLog = new ServeLog(common.spec.commandLine().getErr(), logLevel);
+        SqlEndpoint unused = sql.start(warehouse)) {
       if (readOnly) {
-        UntilStopped.run(() -> watch(warehouse, settings, status));
+        UntilStopped.run(() -> watch(warehouse, settings));
         return 0;
       }
       if (!settings.listen().isLoopbackAddress() && settings.clusters().kafka() == null) {
-        status.note(
+        LOG.log(
+            Level.WARNING,
             "the embedded broker has no login or TLS: whoever reaches "
                 + listen
                 + " can publish; see --kafka");
       }
-      Server server = new Server(warehouse, settings, ServerClock.SYSTEM, status::note);
+      Server server = new Server(warehouse, settings, ServerClock.SYSTEM);
       UntilStopped.run(
           () ->
               server.run(
@@ -113,11 +124,12 @@ public final class ServeCommand implements Callable<Integer> {
     return 0;
   }
 
-  private static void watch(Warehouse warehouse, ServeSettings settings, StatusLine status)
+  private static void watch(Warehouse warehouse, ServeSettings settings)
       throws IOException, InterruptedException {
     Catalog unused = warehouse.catalog(); // Refuses a newer format now, rather than at each query.
     if (!warehouse.exists()) {
-      status.note(
+      LOG.log(
+          Level.WARNING,
           warehouse.folder() + " holds no warehouse yet; the views are empty until it does");
     }
     try (MetricsServer metrics =
@@ -126,7 +138,8 @@ public final class ServeCommand implements Callable<Integer> {
             settings.metricsPort(),
             () -> statusOfReader(warehouse),
             Optional::empty)) {
-      status.note(
+      LOG.log(
+          Level.INFO,
           "ready: read-only; metrics at http://%s:%d/metrics"
               .formatted(settings.listen().getHostAddress(), metrics.port()));
       Thread.sleep(Long.MAX_VALUE);

@@ -11,6 +11,8 @@ import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.session.QueryLimits;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -18,13 +20,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of serve's SQL endpoint. */
 final class SqlEndpointOptions {
+  private static final Logger LOG = System.getLogger(SqlEndpointOptions.class.getName());
   private static final int DEFAULT_PORT = 5464;
   private static final int ANSWER_MB = 128;
   private static final String PASSWORD_VARIABLE = "JOULEBOOK_SQL_PASSWORD";
@@ -98,14 +100,16 @@ final class SqlEndpointOptions {
   int connections = 32;
 
   /** Returns once it listens. */
-  SqlEndpoint start(Warehouse warehouse, Consumer<String> notes) throws IOException {
+  SqlEndpoint start(Warehouse warehouse) throws IOException {
     EndpointSettings settings = settings();
-    SqlEndpoint endpoint = listen(warehouse, settings, notes);
+    SqlEndpoint endpoint = listen(warehouse, settings);
     String host = settings.address().getHostAddress();
-    notes.accept(
+    LOG.log(
+        Level.INFO,
         "SQL for Grafana and others: psql -h %s -p %d joulebook".formatted(host, endpoint.port()));
     if (!settings.address().isLoopbackAddress() && settings.tls() == null) {
-      notes.accept("queries and answers cross the network unencrypted; see --sql-tls-cert");
+      LOG.log(
+          Level.WARNING, "queries and answers cross the network unencrypted; see --sql-tls-cert");
     }
     return endpoint;
   }
@@ -119,14 +123,14 @@ final class SqlEndpointOptions {
     }
   }
 
-  private SqlEndpoint listen(Warehouse warehouse, EndpointSettings settings, Consumer<String> notes)
-      throws IOException {
+  private SqlEndpoint listen(Warehouse warehouse, EndpointSettings settings) throws IOException {
     // A port that nobody asked for must not keep the pipeline from starting.
     for (int each : port == null ? List.of(DEFAULT_PORT, 0) : List.of(port)) {
       try {
         SqlEndpoint endpoint = new SqlEndpoint(warehouse, settings, each);
         if (port == null && each == 0) {
-          notes.accept(
+          LOG.log(
+              Level.WARNING,
               "port " + DEFAULT_PORT + " is taken, so SQL is on another; fix one with --sql-port");
         }
         return endpoint;

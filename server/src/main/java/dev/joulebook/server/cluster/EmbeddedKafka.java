@@ -10,13 +10,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.function.Consumer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -26,6 +27,7 @@ import org.apache.kafka.server.common.MetadataVersion;
 
 /** A one-node KRaft broker in this process. */
 public final class EmbeddedKafka implements Closeable {
+  private static final Logger LOG = System.getLogger(EmbeddedKafka.class.getName());
   static final String LOOPBACK = "127.0.0.1";
 
   private static final int USUAL_PORT = 9092;
@@ -77,8 +79,7 @@ public final class EmbeddedKafka implements Closeable {
   }
 
   /** A broker that keeps what it acknowledged, and its port, from one start to the next. */
-  public static EmbeddedKafka lasting(Path folder, ServeSettings settings, Consumer<String> notes)
-      throws IOException {
+  public static EmbeddedKafka lasting(Path folder, ServeSettings settings) throws IOException {
     Path remembered = folder.resolve("kafka-port");
     int wanted =
         settings.kafkaPort() != null
@@ -94,7 +95,8 @@ public final class EmbeddedKafka implements Closeable {
         throw new BadInputException("port " + wanted + " is in use; choose another --kafka-port");
       }
       port = Ports.usable(settings.listen(), 0);
-      notes.accept(
+      LOG.log(
+          Level.WARNING,
           "port %d is in use, so the broker takes %d; fix one with --kafka-port"
               .formatted(wanted, port));
     }

@@ -2,6 +2,7 @@ package dev.joulebook.server.maintenance;
 
 import dev.joulebook.files.Disk;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.runtime.BackgroundExecutor;
@@ -13,6 +14,8 @@ import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -21,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Schedules compaction, orphan cleanup, retries, deletions and retention, and runs commands' tasks.
  */
 public final class MaintenanceScheduler implements Closeable {
+  private static final Logger LOG = System.getLogger(MaintenanceScheduler.class.getName());
   private static final long PLAN_NANOS = 2 * Times.SECOND;
   private static final long SWEEP_NANOS = 60 * Times.SECOND;
   private static final long PRUNE_NANOS = 6 * 3600 * Times.SECOND;
@@ -48,7 +51,6 @@ public final class MaintenanceScheduler implements Closeable {
   private final Maintenance maintenance;
   private final FleetWatch fleet;
   private final Supplier<List<Deletion>> dueDeletions;
-  private final Consumer<String> notes;
   private final BackgroundExecutor merger = new BackgroundExecutor();
   private @Nullable Running running;
   private long nextPlan;
@@ -62,7 +64,6 @@ public final class MaintenanceScheduler implements Closeable {
       Maintenance maintenance,
       FleetWatch fleet,
       Supplier<List<Deletion>> dueDeletions,
-      Consumer<String> notes,
       ServerClock clock)
       throws IOException {
     this.clock = clock;
@@ -75,7 +76,6 @@ public final class MaintenanceScheduler implements Closeable {
     this.maintenance = maintenance;
     this.fleet = fleet;
     this.dueDeletions = dueDeletions;
-    this.notes = notes;
     queue = new MaintenanceQueue(serve);
     queue.clear();
   }
@@ -113,6 +113,7 @@ public final class MaintenanceScheduler implements Closeable {
     if (!deletions.isEmpty()) {
       awaitBackgroundWork();
       maintenance.apply(deletions);
+      LOG.log(Level.INFO, "applied " + Words.count(deletions.size(), "deletion"));
     }
     if (now - nextRetry >= 0) {
       nextRetry = now + RETRY_NANOS;
@@ -123,7 +124,7 @@ public final class MaintenanceScheduler implements Closeable {
       nextPrune = now + PRUNE_NANOS;
       if (new Retention(writer.warehouse()).firstKept(clock.today()).isPresent()) {
         awaitBackgroundWork();
-        maintenance.prune().ifPresent(notes);
+        maintenance.prune().ifPresent(done -> LOG.log(Level.INFO, done));
       }
     }
   }
@@ -160,6 +161,7 @@ public final class MaintenanceScheduler implements Closeable {
       try {
         BackgroundExecutor.await(merge.done(), "cannot merge small files");
         writer.supersede(merge.replaced(), merge.scratch(), clock.now());
+        LOG.log(Level.DEBUG, () -> "merged " + Words.count(merge.replaced().size(), "file"));
       } finally {
         Disk.deleteTree(merge.scratch());
       }

@@ -1,6 +1,7 @@
 package dev.joulebook.server.settlement;
 
 import dev.joulebook.jobs.SettleJob;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.RunOrder;
@@ -15,6 +16,8 @@ import dev.joulebook.warehouse.planning.StaleHours;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,6 +33,8 @@ import java.util.function.Supplier;
  * are committed, so after a crash the same orders are simply given again.
  */
 public final class Controller {
+  private static final Logger LOG = System.getLogger(Controller.class.getName());
+
   /** Orders travel inside the job's graph, which should stay small. */
   static final int ORDERS_PER_JOB = 2000;
 
@@ -136,6 +141,9 @@ public final class Controller {
                   .run(
                       SettleJob.of(
                           batch, files.resolve(Table.ROOT), flink.get().fit(parallelism))));
+      LOG.log(
+          Level.DEBUG,
+          () -> "settled " + Words.some(batch.stream().map(each -> each.order().run()).toList()));
     }
     database.use(writer.catalog());
   }

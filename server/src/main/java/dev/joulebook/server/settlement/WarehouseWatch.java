@@ -10,24 +10,24 @@ import dev.joulebook.warehouse.archive.SetAside;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.ExpiredOffsets;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps count of what the warehouse has rejected, set aside or lost, for health and metrics. */
 public final class WarehouseWatch {
+  private static final Logger LOG = System.getLogger(WarehouseWatch.class.getName());
   private final ExpiredOffsets expired;
   private final Database database;
-  private final Consumer<String> notes;
   private @Nullable Catalog seen;
   private volatile long rejects;
   private volatile SetAside setAside = SetAside.NOTHING;
 
-  public WarehouseWatch(Warehouse warehouse, Database database, Consumer<String> notes) {
+  public WarehouseWatch(Warehouse warehouse, Database database) {
     expired = new ExpiredOffsets(warehouse);
     this.database = database;
-    this.notes = notes;
   }
 
   /** Call it on the controller's thread. */
@@ -45,7 +45,9 @@ public final class WarehouseWatch {
         || !last.files(Table.RESULTS).equals(catalog.files(Table.RESULTS))
         || !last.setAsideHours().equals(catalog.setAsideHours())) {
       SetAside now = SetAside.in(database);
-      now.warnings().stream().filter(line -> !setAside.warnings().contains(line)).forEach(notes);
+      now.warnings().stream()
+          .filter(line -> !setAside.warnings().contains(line))
+          .forEach(line -> LOG.log(Level.WARNING, line));
       setAside = now;
     }
     seen = catalog;

@@ -15,13 +15,14 @@ import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the two long-running jobs running, and knows whether events are getting through. */
 public final class JobSupervisor implements Closeable {
+  private static final Logger LOG = System.getLogger(JobSupervisor.class.getName());
   private static final Duration STALE_CHECKPOINT = Duration.ofSeconds(30);
 
   /**
@@ -52,7 +54,6 @@ public final class JobSupervisor implements Closeable {
   private final int parallelism;
   private final Supplier<List<Signal.Hardware>> underWay;
   private final Supplier<List<Deletion>> deletions;
-  private final Consumer<String> notes;
   private long submittedAt;
   private @Nullable Stall stall;
   private final AtomicLong checkpointsSeen = new AtomicLong();
@@ -73,7 +74,6 @@ public final class JobSupervisor implements Closeable {
       ServeSettings settings,
       Supplier<List<Signal.Hardware>> underWay,
       Supplier<List<Deletion>> deletions,
-      Consumer<String> notes,
       ServerClock clock)
       throws InterruptedException {
     this.clock = clock;
@@ -83,7 +83,6 @@ public final class JobSupervisor implements Closeable {
     this.progress = progress;
     this.deletions = deletions;
     this.underWay = underWay;
-    this.notes = notes;
     topic = new EventTopic(kafka.topic(), kafka.clientSettings());
     this.checkpoints = checkpoints;
     warehouse = serve.warehouse();
@@ -134,6 +133,7 @@ public final class JobSupervisor implements Closeable {
       }
       flow = new Flow(restartIfStalled(), lag, null);
     } catch (IOException | RuntimeException failure) {
+      LOG.log(Level.DEBUG, "cannot supervise the jobs", failure);
       flow = new Flow(FailureMessages.describe(failure), null, null);
     }
   }
@@ -201,7 +201,10 @@ public final class JobSupervisor implements Closeable {
     }
     Optional<String> end = flink.endOf(job);
     end.ifPresent(
-        cause -> notes.accept("the %s job ended (%s); submitting it again".formatted(name, cause)));
+        cause ->
+            LOG.log(
+                Level.WARNING,
+                "the %s job ended (%s); submitting it again".formatted(name, cause)));
     return end.isPresent();
   }
 }
