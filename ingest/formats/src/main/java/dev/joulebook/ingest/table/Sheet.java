@@ -234,6 +234,12 @@ public final class Sheet {
     } catch (BadInputException ambiguous) {
       throw ambiguous.at(file);
     }
+    // Every row depends on the header, and on the units that may stand below it.
+    file.head().stream()
+        .filter(line -> line.number() >= firstDataLine - 1)
+        .limit(2)
+        .filter(line -> line.whole() && !line.decoded())
+        .forEach(file::requireIntact);
     layout.markApplied(header.cells());
     Cells cells =
         new Cells(header, series, new Numerals(file, delimiter, given.decimal()), given.unit());

@@ -98,6 +98,7 @@ final class CsvReader extends Reader {
             rowLines.getFirst().number(),
             rowLines.stream().map(Line::text).collect(joining("\n")),
             rowLines.getLast().ended(),
-            rowLines.stream().allMatch(Line::whole));
+            rowLines.stream().allMatch(Line::whole),
+            rowLines.stream().allMatch(Line::decoded));
   }
 }

@@ -12,9 +12,9 @@ import org.apache.commons.csv.CSVRecord;
  * @param cells stripped of padding; none where a quote is not closed
  */
 public record CsvRow(Line line, List<String> cells) {
-  /** The cells, unless the row is too long or could not be split. */
+  /** The cells, unless the row is too long, or could not be decoded or split. */
   public List<String> requireCells() {
-    line.requireWhole();
+    line.requireIntact();
     if (cells.isEmpty()) {
       throw unclosedQuote();
     }

@@ -1,13 +1,15 @@
 package dev.joulebook.ingest.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
 import java.io.EOFException;
-import java.io.FilterReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
@@ -37,6 +39,7 @@ public final class InputFile {
   private final Path path;
   private final LongConsumer progress;
   private @Nullable List<Line> head;
+  private @Nullable Encoding encoding;
   private @Nullable String digest;
   private @Nullable Set<String> firstKeys;
 
@@ -108,8 +111,21 @@ public final class InputFile {
     return head;
   }
 
-  public boolean isText() {
-    return head().stream().limit(3).noneMatch(line -> line.text().indexOf('\0') >= 0);
+  public void requireText() {
+    if (head().stream().limit(3).anyMatch(line -> line.text().indexOf('\0') >= 0)) {
+      throw new BadInputException(
+          path
+              + ": not a text file, or UTF-16 without a byte-order mark; unpack it, or save it as UTF-8 text such as CSV");
+    }
+  }
+
+  /** Refuses the file for a line that it cannot do without. */
+  public String requireIntact(Line line) {
+    try {
+      return line.requireIntact();
+    } catch (BadInputException bad) {
+      throw bad.at(path + ":" + line.number());
+    }
   }
 
   /** Visits each line that is not blank. */
@@ -143,26 +159,39 @@ public final class InputFile {
   }
 
   public Reader reader() throws IOException {
-    return LineReader.whole(Files.newInputStream(path));
+    return new InputStreamReader(utf8(FileChannel.open(path)), UTF_8.newDecoder());
   }
 
-  /** The text, which ends early once about {@code mostChars} were read. */
+  /**
+   * The text, which ends early once about {@code mostChars} were read. A stray byte is replaced, so
+   * that one in a prompt does not cost the figures around it.
+   */
   Reader reader(long mostChars) throws IOException {
     FileChannel channel = FileChannel.open(path);
-    try {
-      return new FilterReader(LineReader.lenient(Channels.newInputStream(channel))) {
-        private long chars;
+    return new InputStreamReader(utf8(channel), UTF_8) {
+      private long chars;
 
-        @Override
-        public int read(char[] into, int offset, int length) throws IOException {
-          int count = chars >= mostChars ? -1 : in.read(into, offset, length);
-          if (mostChars == Long.MAX_VALUE && (chars + count) >> 20 > chars >> 20) {
-            progress.accept(channel.position());
-          }
-          chars += Math.max(0, count);
-          return count;
+      @Override
+      public int read(char[] into, int offset, int length) throws IOException {
+        int count = chars >= mostChars ? -1 : super.read(into, offset, length);
+        if (mostChars == Long.MAX_VALUE && (chars + count) >> 20 > chars >> 20) {
+          progress.accept(channel.position());
         }
-      };
+        chars += Math.max(0, count);
+        return count;
+      }
+    };
+  }
+
+  /** Closes the channel if it fails. */
+  private InputStream utf8(FileChannel channel) throws IOException {
+    try {
+      if (encoding == null) {
+        try (InputStream stored = Files.newInputStream(path)) {
+          encoding = Encoding.of(Unpacking.open(stored));
+        }
+      }
+      return encoding.toUtf8(Unpacking.open(Channels.newInputStream(channel)));
     } catch (IOException failure) {
       channel.close();
       throw failure;
@@ -239,6 +268,7 @@ public final class InputFile {
 
   /** The whole of a small file, with blank lines kept so that line numbers hold. */
   public String text() {
+    requireText();
     StringBuilder text = new StringBuilder();
     long[] last = {0};
     eachLine(
@@ -247,7 +277,7 @@ public final class InputFile {
             throw new BadInputException(path + ": over 32 MiB, too large for a file of this kind");
           }
           text.append("\n".repeat((int) (line.number() - last[0] - 1)))
-              .append(line.text())
+              .append(requireIntact(line))
               .append('\n');
           last[0] = line.number();
         });
@@ -286,13 +316,7 @@ public final class InputFile {
   /** {@code reported} says that this reading counts as progress. */
   Lines lines(boolean reported) {
     try {
-      FileChannel channel = FileChannel.open(path);
-      try {
-        return new Lines(channel, reported);
-      } catch (IOException failure) {
-        channel.close();
-        throw failure;
-      }
+      return new Lines(FileChannel.open(path), reported);
     } catch (IOException failure) {
       throw unreadable(failure);
     }
@@ -307,7 +331,7 @@ public final class InputFile {
     private Lines(FileChannel channel, boolean reported) throws IOException {
       this.channel = channel;
       this.reported = reported;
-      reader = new LineReader(Channels.newInputStream(channel));
+      reader = new LineReader(utf8(channel));
     }
 
     /** The next line that is not blank. */

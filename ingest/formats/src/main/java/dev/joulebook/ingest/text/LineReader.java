@@ -1,22 +1,13 @@
 package dev.joulebook.ingest.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a stream into lines. UTF-16 is detected, and comes as UTF-8. */
+/** Splits UTF-8 into lines, without making text of them. */
 final class LineReader implements Closeable {
 
   private static final long ONES = 0x0101010101010101L;
@@ -36,33 +27,8 @@ final class LineReader implements Closeable {
   private boolean afterReturn;
   private boolean skipping;
 
-  LineReader(InputStream raw) throws IOException {
-    InputStream bytes = Unpacking.open(raw);
-    Charset wide = utf16(peek(bytes));
-    stream = wide == null ? bytes : new Utf8Stream(new InputStreamReader(bytes, wide));
-  }
-
-  /** All the text, in UTF-8 or UTF-16, for a document that may be one very long line. */
-  static Reader whole(InputStream raw) throws IOException {
-    return decoded(raw, CodingErrorAction.REPORT);
-  }
-
-  /** Like {@link #whole}, where a stray byte in a prompt must not cost the figures around it. */
-  static Reader lenient(InputStream raw) throws IOException {
-    return decoded(raw, CodingErrorAction.REPLACE);
-  }
-
-  private static Reader decoded(InputStream raw, CodingErrorAction onStrayByte) throws IOException {
-    InputStream bytes = Unpacking.open(raw);
-    Charset charset = requireNonNullElse(utf16(peek(bytes)), UTF_8);
-    Reader text =
-        new BufferedReader(
-            new InputStreamReader(bytes, charset.newDecoder().onMalformedInput(onStrayByte)));
-    text.mark(1);
-    if (text.read() != '\uFEFF') {
-      text.reset();
-    }
-    return text;
+  LineReader(InputStream stream) {
+    this.stream = stream;
   }
 
   /** The line is valid until the next call. */
@@ -139,22 +105,5 @@ final class LineReader implements Closeable {
     position = 0;
     limit = Math.max(0, stream.read(buffer));
     return limit > 0;
-  }
-
-  private static byte[] peek(InputStream bytes) throws IOException {
-    byte[] start = {' ', ' ', ' ', ' '};
-    bytes.mark(start.length);
-    int unused = bytes.readNBytes(start, 0, start.length);
-    bytes.reset();
-    return start;
-  }
-
-  private static @Nullable Charset utf16(byte[] start) {
-    if ((start[0] == -1 && start[1] == -2) || (start[0] != 0 && start[1] == 0 && start[3] == 0)) {
-      return StandardCharsets.UTF_16LE;
-    }
-    boolean big =
-        (start[0] == -2 && start[1] == -1) || (start[0] == 0 && start[1] != 0 && start[2] == 0);
-    return big ? StandardCharsets.UTF_16BE : null;
   }
 }

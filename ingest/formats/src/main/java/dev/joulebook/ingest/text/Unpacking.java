@@ -19,7 +19,6 @@ final class Unpacking {
 
   private Unpacking() {}
 
-  /** A stream that supports {@code mark}. */
   static InputStream open(InputStream raw) throws IOException {
     Counted stored = new Counted(raw);
     InputStream bytes = new BufferedInputStream(stored, 1 << 16);

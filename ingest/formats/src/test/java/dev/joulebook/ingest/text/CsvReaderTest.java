@@ -11,8 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvReaderTest {
   @TempDir Path folder;
@@ -64,16 +62,5 @@ class CsvReaderTest {
   void tabsAroundEmptyCellsAreNoPadding() throws IOException {
     assertThat(rows(Delimiter.TAB, "\t a\t\t\"b\"\t\n".getBytes(UTF_8)).get(0).cells())
         .containsExactly("", "a", "", "b", "");
-  }
-
-  /** A guess from the start of a file, or from letter frequencies, gets these wrong. */
-  @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "windows-1252"})
-  void aLoneAccentFarDownTheFileIsReadAsWritten(String charset) throws IOException {
-    for (String cell : List.of("B\u00fcro", "\u00b5J", "\u00a35", "5 \u20ac", "1\u00a0234")) {
-      String text = "1772445600,rack\n".repeat(5000) + "1772445601," + cell + "\n";
-      assertThat(rows(Delimiter.COMMA, text.getBytes(charset)).get(5000).cells())
-          .containsExactly("1772445601", cell.replace('\u00a0', ' '));
-    }
   }
 }

@@ -83,10 +83,7 @@ public final class Formats {
       throw new BadInputException(
           file + ": the file is empty; check that it was written or copied whole");
     }
-    if (!file.isText()) {
-      throw new BadInputException(
-          file + ": not a text file; unpack it, or save it as CSV or JSON Lines");
-    }
+    file.requireText();
     String format = power ? null : options.format();
     // Its tables would pass for data.
     if (format == null && file.name().toLowerCase(Locale.ROOT).endsWith(".md")) {

@@ -155,7 +155,7 @@ public final class Intake {
   private Consumer<Line> guarded(InputFile file, Consumer<Line> visitor) {
     return line -> {
       try {
-        line.requireWhole();
+        line.requireIntact();
         visitor.accept(line);
       } catch (BadInputException fault) {
         if (!line.isRemark()) {
@@ -171,7 +171,7 @@ public final class Intake {
     long[] count = {0};
     json.eachObject(
         object -> {
-          Line line = new Line(json.line(), "", true, true);
+          Line line = new Line(json.line());
           count[0]++;
           try {
             visitor.visit(line, object.values());
@@ -211,7 +211,7 @@ public final class Intake {
       throw fault.at(file + ":" + number);
     }
     BadLines apart = new BadLines(staging);
-    apart.add(file, new Line(number, "", true, true), number, fault, accepted);
+    apart.add(file, new Line(number), number, fault, accepted);
     apart.store(Set.of());
   }
 

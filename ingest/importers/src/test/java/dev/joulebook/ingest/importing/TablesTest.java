@@ -67,13 +67,30 @@ class TablesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-16", "UTF-16LE", "x-UTF-16LE-BOM", "windows-1252"})
+  @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "windows-1252"})
   void soDoesEveryEncodingGzipped(String charset) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream gzip = new GZIPOutputStream(bytes)) {
       gzip.write(CLEAN.getBytes(charset));
     }
     assertClean(imports.write("log", bytes.toByteArray()));
+  }
+
+  @Test
+  void utf16WithoutAByteOrderMarkIsRefused() {
+    Path log = imports.write("log.csv", CLEAN.getBytes(StandardCharsets.UTF_16LE));
+    assertThatThrownBy(() -> imports.power("h", log))
+        .hasMessageContainingAll("UTF-16 without a byte-order mark", "save it as UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'time;power;x\u00a0y/;kW;', 1", "'time;power;x/;kW;a\u00a0b', 2"})
+  void aHeaderOrRowOfUnitsThatCannotBeDecodedRefusesTheFile(String top, int line) {
+    String text = top.replace('/', '\n') + "\n1772445600;2;\n1772445601;2;\n";
+    Path log = imports.write("log.csv", text.getBytes(StandardCharsets.ISO_8859_1));
+    assertThatThrownBy(() -> imports.power("h", log))
+        .hasMessageContainingAll("log.csv:" + line, "not UTF-8", "CSV UTF-8");
+    assertThat(imports.events).isEmpty();
   }
 
   @ParameterizedTest

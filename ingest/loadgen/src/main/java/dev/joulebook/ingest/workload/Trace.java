@@ -40,7 +40,7 @@ record Trace(String name, List<Arrival> arrivals) {
         row -> {
           try {
             if (isObject(row.line().text())) {
-              arrivals.add(mooncake(Tree.parse(row.line().requireWhole()).fields()));
+              arrivals.add(mooncake(Tree.parse(row.line().requireIntact()).fields()));
             } else if (header.isEmpty()) {
               row.requireCells().forEach(cell -> header.add(cell.toLowerCase(Locale.ROOT)));
             } else if (!row.requireCells().stream().allMatch(String::isEmpty)) {

@@ -69,7 +69,7 @@ public final class PrometheusImporter implements Importer {
       if (intake.isEmpty()) {
         throw fault.at(file);
       }
-      intake.reject(file, new Line(first.line(), "", true, true), fault);
+      intake.reject(file, new Line(first.line()), fault);
     }
   }
 
