@@ -13,11 +13,12 @@ import dev.joulebook.ingest.bench.Experiment;
 import dev.joulebook.ingest.bench.Journal;
 import dev.joulebook.ingest.bench.Point;
 import dev.joulebook.ingest.bench.Session;
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.spool.Relay;
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.cluster.Clusters;
@@ -75,10 +76,10 @@ public final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Entry entry = ExperimentOptions.read(spec, file);
-    Path listed = entry.path("meters");
-    meters.file = meters.file == null ? listed : meters.file;
-    Experiment experiment = new Experiment(entry, contract.settings());
+    ConfigReader reader = ExperimentOptions.read(spec, file);
+    Settings given = contract.settings();
+    Experiment experiment = reader.located(() -> new Experiment(reader, given));
+    meters.file = meters.file == null ? experiment.meters() : meters.file;
     Clusters clusters = writing.clusters.clusters();
     try (StatusLine status = writing.common.status()) {
       if (dryRun) {

@@ -1,10 +1,8 @@
 package dev.joulebook.cli.bench;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -85,22 +83,21 @@ final class ExperimentOptions implements IModelTransformer {
   }
 
   /** The file's keys, outranked by the flags. */
-  static Entry read(CommandSpec command, @Nullable Path file) {
-    Map<String, @Nullable Object> values =
-        new LinkedHashMap<>(file == null ? Map.of() : YamlFile.read(new InputFile(file)));
+  static ConfigReader read(CommandSpec command, @Nullable Path file) {
+    ConfigReader reader =
+        file == null ? ConfigReader.of(Map.of()) : ConfigReader.of(new InputFile(file));
     for (List<String> flag : FLAGS) {
       String key = flag.get(0).replace('-', '_');
       if (command.commandLine().getParseResult().hasMatchedOption(flag.get(0))) {
         Object value = command.findOption(flag.get(0)).getValue();
-        values.put(
+        reader.override(
             key,
             value instanceof String[] pairs
-                ? merged(values.get(key), pairs, key)
+                ? merged(reader.tree().values().get(key), pairs, key)
                 : fromHere(flag.get(0), value.toString()));
       }
     }
-    return new Entry(
-        values, file == null ? Path.of("") : requireNonNull(file.toAbsolutePath().getParent()));
+    return reader;
   }
 
   /** A path on the command line is relative to the working directory, not to the file. */
@@ -114,7 +111,7 @@ final class ExperimentOptions implements IModelTransformer {
   private static Map<String, @Nullable Object> merged(
       @Nullable Object fromFile, String[] pairs, String key) {
     Map<String, @Nullable Object> all =
-        new LinkedHashMap<>(YamlFile.mapping(fromFile).orElse(Map.of()));
+        new LinkedHashMap<>(Tree.mapping(fromFile).orElse(Map.of()));
     for (String pair : pairs) {
       String[] parts = pair.split("=|: *", 2);
       if (parts.length < 2) {

@@ -1,11 +1,17 @@
 package dev.joulebook.cli.decisions;
 
+import com.fasterxml.jackson.databind.BeanProperty;
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.config.Range;
+import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /** Numbers as people type them in a plan or a rule set, and the limits that they must keep. */
@@ -13,22 +19,12 @@ final class ConfigNumbers {
   /** The lower limit of a number that must not be zero. */
   static final double POSITIVE = 1e-6;
 
-  static final double LARGEST = 1e12;
-
   private static final double LARGEST_COUNT = 1e7;
   private static final Pattern GROUPED =
       Pattern.compile(
           "[1-9]\\d{0,2}(([ _']\\d{3})+(\\.\\d+)?|(,\\d{3}){2,}(\\.\\d+)?|,\\d{3}\\.\\d+)");
   private static final Pattern DECIMAL_COMMA = Pattern.compile("0,\\d+|\\d+,(\\d{1,2}|\\d{4,})");
   private static final Pattern EITHER = Pattern.compile("[1-9]\\d{0,2},\\d{3}");
-
-  /** The limits of a number. Every numeric component has this or {@link Share}. */
-  @Retention(RetentionPolicy.RUNTIME)
-  @interface Range {
-    double least() default 0;
-
-    double most() default LARGEST;
-  }
 
   /** A share, as 25% or 0.25. A bare number from 1 up could be either, and is refused. */
   @Retention(RetentionPolicy.RUNTIME)
@@ -40,7 +36,27 @@ final class ConfigNumbers {
 
   private ConfigNumbers() {}
 
-  static double number(String key, String text, double least, double most) {
+  /** A reader whose numbers each have a {@link Range} or are a {@link Share}. */
+  static ConfigReader reader(Path file) {
+    return ConfigReader.of(new InputFile(file))
+        .readingAnnotated(Double.class, ConfigNumbers::number)
+        .readingAnnotated(
+            Long.class,
+            (given, key) -> count(key.getName(), text(given, key), key.getAnnotation(Range.class)));
+  }
+
+  private static String text(Fields given, BeanProperty key) {
+    return given.required(key.getName(), given::name);
+  }
+
+  private static Double number(Fields given, BeanProperty key) {
+    Range range = key.getAnnotation(Range.class);
+    return range == null
+        ? share(key.getName(), text(given, key), key.getAnnotation(Share.class))
+        : number(key.getName(), text(given, key), range.least(), range.most());
+  }
+
+  private static double number(String key, String text, double least, double most) {
     double number = decimal(key, text);
     if (number < least || number > most) {
       throw wrong(key, text, "from " + Numbers.rounded(least) + " to " + Numbers.rounded(most));
@@ -48,7 +64,7 @@ final class ConfigNumbers {
     return number;
   }
 
-  static long count(String key, String text, Range range) {
+  private static long count(String key, String text, Range range) {
     double number = number(key, text, range.least(), Math.min(range.most(), LARGEST_COUNT));
     if (number != Math.rint(number)) {
       throw wrong(key, text, "a whole number");
@@ -56,7 +72,7 @@ final class ConfigNumbers {
     return (long) number;
   }
 
-  static double share(String key, String text, Share limits) {
+  private static double share(String key, String text, Share limits) {
     double share = fraction(key, text);
     if (!text.endsWith("%") && share >= 1) {
       throw wrong(key, text, "written with a percent sign, as in 25%, or as a fraction below 1");

@@ -1,19 +1,19 @@
 package dev.joulebook.cli.decisions;
 
 import static dev.joulebook.cli.decisions.ConfigNumbers.POSITIVE;
-import static dev.joulebook.cli.decisions.ConfigReader.refuse;
-import static dev.joulebook.cli.decisions.ConfigReader.require;
+import static dev.joulebook.ingest.config.Keys.refuse;
+import static dev.joulebook.ingest.config.Keys.require;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.joulebook.cli.decisions.ConfigNumbers.Range;
 import dev.joulebook.cli.decisions.ConfigNumbers.Share;
-import dev.joulebook.cli.decisions.ConfigReader.Required;
 import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.PlanAnswer;
+import dev.joulebook.ingest.config.Range;
+import dev.joulebook.ingest.config.Required;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
@@ -45,16 +45,18 @@ public final class PlanFile {
 
   /** {@code curves} gives the full name of a curve. */
   public static Map<String, Object> read(Path file, UnaryOperator<String> curves) {
-    return new ConfigReader()
+    return ConfigNumbers.reader(file)
         .choosing(Scenario.class)
         .choosing(Unit.class)
         .choosing(Risk.class)
         .reading(
             Curve.class, (given, key) -> new Curve(curves.apply(given.required(key, given::name))))
-        .mapping(Limits.class, PlanFile::limits)
-        .mapping(Where.class, where -> new Where(conditions(where, Choice::runKey)))
-        .mapping(Published.class, where -> new Published(conditions(where, Choice::publishedKey)))
-        .read(file, Plan.class);
+        .mapping(Limits.class, limits -> limits(limits.fields()))
+        .mapping(Where.class, where -> new Where(conditions(where.fields(), Choice::runKey)))
+        .mapping(
+            Published.class,
+            where -> new Published(conditions(where.fields(), Choice::publishedKey)))
+        .checked(Plan.class);
   }
 
   enum Scenario {

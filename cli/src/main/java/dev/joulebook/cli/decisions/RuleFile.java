@@ -1,11 +1,11 @@
 package dev.joulebook.cli.decisions;
 
-import static dev.joulebook.cli.decisions.ConfigReader.refuse;
-import static dev.joulebook.cli.decisions.ConfigReader.require;
+import static dev.joulebook.ingest.config.Keys.refuse;
+import static dev.joulebook.ingest.config.Keys.require;
 
-import com.fasterxml.jackson.annotation.JsonValue;
-import dev.joulebook.cli.decisions.ConfigNumbers.Range;
-import dev.joulebook.cli.decisions.ConfigReader.Required;
+import dev.joulebook.ingest.config.Range;
+import dev.joulebook.ingest.config.Required;
+import dev.joulebook.ingest.config.Values;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
@@ -24,13 +24,12 @@ public final class RuleFile {
   private RuleFile() {}
 
   public static Map<String, Object> read(Path file) {
-    return new ConfigReader()
+    return ConfigNumbers.reader(file)
         .choosing(Kind.class)
         .choosing(Severity.class)
         .choosing(Per.class)
         .choosing(Load.class)
-        .reading(Values.class, (given, key) -> new Values(given.required(key, given::list)))
-        .read(file, RuleSet.class);
+        .checked(RuleSet.class);
   }
 
   enum Kind {
@@ -156,8 +155,6 @@ public final class RuleFile {
           || per == Per.MEAN;
     }
   }
-
-  record Values(@JsonValue List<String> texts) {}
 
   private static void allowIf(boolean applies, String key, @Nullable Object value) {
     if (!applies) {

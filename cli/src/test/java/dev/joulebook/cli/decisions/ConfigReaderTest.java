@@ -56,7 +56,7 @@ class ConfigReaderTest {
       peak: 4e4     | peak: many      | demand: peak is 'many'; it must be a plain number, without a unit or a currency sign (line 6)
       peak: 4e4     | peak:           | demand: peak is missing; it is required (line 6)
       peak: 4e4     | growth: 5%      | demand: peak is missing; it is required (line 4)
-      peak: 4e4     | peak: 4         | demand: mean is above peak; correct one of them (line 4)
+      peak: 4e4     | peak: 4         | demand: mean is above peak; correct one of them (line 5)
       current: no   | curent: no      | entry 2 of candidates: the key 'curent' is unknown; did you mean current? (line 11)
       current: no   | owned: cheap    | entry 2 of candidates: owned must be a mapping such as {name: value} (line 11)
       current: no   | published: {}   | entry 2 of candidates: published: model is missing; results of different models cannot be ranked (line 11)

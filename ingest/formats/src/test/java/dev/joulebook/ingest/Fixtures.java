@@ -2,9 +2,8 @@ package dev.joulebook.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.YamlFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,11 +27,9 @@ public final class Fixtures {
   }
 
   /** Settings, written as the inside of a YAML flow mapping. */
-  public static Entry settings(Path folder, String yaml) throws IOException {
-    return new Entry(
-        YamlFile.read(
-            new InputFile(Files.writeString(folder.resolve("settings.yaml"), "{" + yaml + "}"))),
-        folder);
+  public static ConfigReader settings(Path folder, String yaml) throws IOException {
+    return ConfigReader.of(
+        new InputFile(Files.writeString(folder.resolve("settings.yaml"), "{" + yaml + "}")));
   }
 
   /**

@@ -3,9 +3,9 @@ package dev.joulebook.ingest.meters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.http.HttpGetter;
 import dev.joulebook.ingest.http.ServerTrust;
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.ProxySettings;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.text.WebAddress;
@@ -48,15 +48,17 @@ final class Endpoint {
   private final Duration timeout;
   private final HttpGetter client;
 
-  Endpoint(Entry entry, Login login) {
+  Endpoint(SourceConfig entry, Login login) {
     this(entry, login, new ProxySettings(System.getenv()));
   }
 
-  Endpoint(Entry entry, Login login, ProxySettings proxies) {
-    uri = WebAddress.parse(entry.required("url"), "username, and password_env or password_file");
-    username = requireNonNullElse(entry.text("username"), "admin");
-    password = entry.secret("password");
-    String token = entry.secret("token");
+  Endpoint(SourceConfig entry, Login login, ProxySettings proxies) {
+    uri =
+        WebAddress.parse(
+            Keys.require("url", entry.url()), "username, and password_env or password_file");
+    username = requireNonNullElse(entry.username(), "admin");
+    password = entry.password();
+    String token = entry.token();
     Map<String, String> headers = Map.of();
     PasswordAuthentication onChallenge = null;
     if (token != null) {
@@ -66,7 +68,7 @@ final class Endpoint {
     } else if (password != null && login == Login.ON_CHALLENGE) {
       onChallenge = new PasswordAuthentication(username, password.toCharArray());
     }
-    timeout = entry.seconds("timeout_s", 5);
+    timeout = entry.timeout(5);
     client = new HttpGetter(headers, onChallenge, trust(entry, uri), proxies, timeout, timeout);
   }
 
@@ -175,9 +177,9 @@ final class Endpoint {
     return body.toString(UTF_8);
   }
 
-  private static ServerTrust trust(Entry entry, URI uri) {
-    Path authority = entry.path("ca_file");
-    String fingerprint = entry.text("fingerprint");
+  private static ServerTrust trust(SourceConfig entry, URI uri) {
+    Path authority = entry.caFile();
+    String fingerprint = entry.fingerprint();
     if (fingerprint == null) {
       return authority == null ? ServerTrust.DEFAULT : ServerTrust.authority("ca_file", authority);
     }

@@ -3,7 +3,7 @@ package dev.joulebook.ingest.meters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.model.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,21 +36,23 @@ final class Ipmi extends SingleMeter {
 
   private final Duration timeout;
 
-  Ipmi(Entry entry, String name) {
+  Ipmi(SourceConfig entry, String name) {
     super(entry, name);
-    program = requireNonNullElse(entry.text("program"), "ipmitool");
-    String address = entry.text("address");
-    String username = requireNonNullElse(entry.text("username"), "admin");
-    password = entry.secret("password");
+    program = requireNonNullElse(entry.program(), "ipmitool");
+    String address = entry.address();
+    String username = requireNonNullElse(entry.username(), "admin");
+    password = entry.password();
     if (address != null) {
       login.addAll(List.of("-I", "lanplus", "-H", address, "-U", username, "-E"));
+    } else {
+      Keys.refuse("privilege", entry.privilege());
     }
-    String privilege = address == null ? null : entry.text("privilege");
+    String privilege = entry.privilege();
     privileges = privilege == null ? PRIVILEGES : List.of(privilege.toUpperCase(Locale.ROOT));
     if (!PRIVILEGES.containsAll(privileges)) {
       throw new BadInputException("privilege must be user, operator or administrator");
     }
-    timeout = entry.seconds("timeout_s", 10);
+    timeout = entry.timeout(10);
   }
 
   @Override

@@ -1,12 +1,11 @@
 package dev.joulebook.ingest.meters;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import java.io.IOException;
@@ -18,18 +17,33 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A host's meters: from a YAML file, from short cuts, or detected. */
 public final class MeterList {
-  private static final List<String> TYPES =
-      List.of("nvml", "dcgm", "amd", "prometheus", "rapl", "redfish", "ipmi", "shelly", "tasmota");
+  /** The keys that each type takes, besides host and interval_s. */
+  private static final Map<String, String> TYPES =
+      new TreeMap<>(
+          Map.of(
+              "nvml", "library",
+              "rapl", "path",
+              "ipmi", "name boundary program address privilege" + SourceConfig.LOGIN_KEYS,
+              "dcgm", SourceConfig.HTTP_KEYS,
+              "amd", SourceConfig.HTTP_KEYS,
+              "prometheus", "name boundary metric unit labels meter_label" + SourceConfig.HTTP_KEYS,
+              "redfish", "name boundary" + SourceConfig.HTTP_KEYS,
+              "shelly", "name boundary channel" + SourceConfig.HTTP_KEYS,
+              "tasmota", "name boundary channel" + SourceConfig.HTTP_KEYS));
+
+  record Config(
+      @Nullable String host,
+      @Nullable List<SourceConfig> meters,
+      @Nullable List<SourceConfig> usage) {}
 
   private MeterList() {}
 
@@ -41,51 +55,54 @@ public final class MeterList {
   /** Also gives {@code servers} the servers whose usage the file asks for. */
   public static List<MeterSource> read(
       Path file, @Nullable String host, Consumer<UsageCounters> servers) {
-    Entry document =
-        new Entry(
-            YamlFile.read(new InputFile(file)), requireNonNull(file.toAbsolutePath().getParent()));
-    List<MeterSource> sources = new ArrayList<>();
+    ConfigReader reader = ConfigReader.of(new InputFile(file));
+    return reader.located(() -> read(reader, host, servers));
+  }
+
+  private static List<MeterSource> read(
+      ConfigReader reader, @Nullable String givenHost, Consumer<UsageCounters> servers) {
+    Config config = reader.bind(Config.class);
+    String host = givenHost != null ? givenHost : config.host();
     Set<String> meters = new HashSet<>();
-    try {
-      String own = document.text("host");
-      document.eachEntry(
-          "meters",
-          entry -> {
-            MeterSource source = source(entry, host != null ? host : own);
-            if (!source.silent().stream()
-                .allMatch(meter -> meters.add(source.host() + " " + meter))) {
-              throw new BadInputException(
-                  "an earlier entry has the same name; give each meter its own");
-            }
-            sources.add(source);
-          });
-      Set<String> counted = new HashSet<>();
-      document.eachEntry(
-          "usage",
-          entry -> {
-            UsageCounters server =
-                new UsageCounters(
-                    entry, host != null ? host : requireNonNullElseGet(own, MeterList::hostName));
-            if (!counted.add(server.label())) {
-              throw new BadInputException(
-                  "an earlier entry counts the same server; list it once, or tell them apart with labels");
-            }
-            servers.accept(server);
-          });
-      document.requireNoOtherKeys();
-      if (sources.isEmpty() && counted.isEmpty()) {
-        throw new BadInputException(
-            "lists no meters; add `meters:` with entries such as `- type: nvml`");
-      }
-    } catch (BadInputException bad) {
-      throw bad.at(file);
+    List<MeterSource> sources =
+        reader.each(
+            "meters",
+            config.meters(),
+            entry -> {
+              MeterSource source = source(entry, host);
+              if (!source.silent().stream()
+                  .allMatch(meter -> meters.add(source.host() + " " + meter))) {
+                throw new BadInputException(
+                    "an earlier entry has the same name; give each meter its own");
+              }
+              return source;
+            });
+    Set<String> counted = new HashSet<>();
+    reader
+        .each(
+            "usage",
+            config.usage(),
+            entry -> {
+              UsageCounters server =
+                  new UsageCounters(entry, requireNonNullElseGet(host, MeterList::hostName));
+              if (!counted.add(server.label())) {
+                throw new BadInputException(
+                    "an earlier entry counts the same server; list it once, or tell them apart with labels");
+              }
+              return server;
+            })
+        .forEach(servers);
+    if (sources.isEmpty() && counted.isEmpty()) {
+      throw new BadInputException(
+          "lists no meters; add `meters:` with entries such as `- type: nvml`");
     }
     return sources;
   }
 
   public static MeterSource shortCut(String type, String url, @Nullable String host) {
     try {
-      return source(new Entry(Map.of("type", type, "url", url), Path.of("")), host);
+      return source(
+          ConfigReader.of(Map.of("type", type, "url", url)).bind(SourceConfig.class), host);
     } catch (BadInputException bad) {
       throw bad.at("--" + type);
     }
@@ -99,7 +116,8 @@ public final class MeterList {
     List<MeterSource> found = new ArrayList<>();
     List<String> problems = new ArrayList<>();
     for (String type : List.of("nvml", "rapl")) {
-      MeterSource source = source(new Entry(Map.of("type", type), Path.of("")), host);
+      MeterSource source =
+          source(ConfigReader.of(Map.of("type", type)).bind(SourceConfig.class), host);
       MeterSource.Outcome outcome = source.read();
       if (outcome.readings().isEmpty()) {
         problems.add(String.valueOf(outcome.problem()).replaceFirst(";.*", ""));
@@ -117,39 +135,41 @@ public final class MeterList {
     return found;
   }
 
-  private static MeterSource source(Entry entry, @Nullable String fallbackHost) {
-    String type = entry.required("type").toLowerCase(Locale.ROOT);
-    if (!TYPES.contains(type)) {
+  private static MeterSource source(SourceConfig entry, @Nullable String fallbackHost) {
+    String type = entry.type();
+    if (!TYPES.containsKey(type)) {
       throw new BadInputException(
           "unknown type %s; did you mean %s?"
-              .formatted(Words.quote(type), Words.nearest(type, TYPES)));
+              .formatted(Words.quote(type), Words.nearest(type, TYPES.keySet())));
     }
+    entry.allowOnly("host " + TYPES.get(type));
     String host =
-        Optional.ofNullable(entry.text("host"))
+        Optional.ofNullable(entry.host())
             .or(() -> Optional.ofNullable(fallbackHost))
             .orElseGet(MeterList::hostName);
-    Duration interval = entry.seconds("interval_s", type.equals("nvml") ? 0.1 : 1);
+    Duration interval = entry.interval(type.equals("nvml") ? 0.1 : 1);
     return switch (type) {
       case "nvml" ->
           new MeterSource(
               host,
               type,
               interval,
-              new Nvml(requireNonNullElse(entry.text("library"), Nvml.LIBRARY), System::nanoTime));
+              new Nvml(requireNonNullElse(entry.library(), Nvml.LIBRARY), System::nanoTime));
       case "rapl" ->
           new MeterSource(
               host,
               type,
               interval,
-              new Rapl(requireNonNullElse(entry.path("path"), Rapl.POWERCAP), System::nanoTime));
+              new Rapl(requireNonNullElse(entry.path(), Rapl.POWERCAP), System::nanoTime));
       case "ipmi" ->
           new MeterSource(
-              host, type, interval, new Ipmi(entry, requireNonNullElse(entry.text("name"), type)));
+              host, type, interval, new Ipmi(entry, requireNonNullElse(entry.name(), type)));
       default -> overHttp(type, entry, host, interval);
     };
   }
 
-  private static MeterSource overHttp(String type, Entry entry, String host, Duration interval) {
+  private static MeterSource overHttp(
+      String type, SourceConfig entry, String host, Duration interval) {
     Endpoint endpoint =
         new Endpoint(
             entry,
@@ -158,7 +178,7 @@ public final class MeterList {
               case "tasmota" -> Endpoint.Login.IN_QUERY;
               default -> Endpoint.Login.UP_FRONT;
             });
-    Supplier<String> name = () -> requireNonNullElse(entry.text("name"), type);
+    String name = requireNonNullElse(entry.name(), type);
     Device device =
         switch (type) {
           case "dcgm" -> new Exporter(endpoint, new DcgmMapping(), interval, System::nanoTime);
@@ -167,12 +187,13 @@ public final class MeterList {
               new Exporter(
                   endpoint,
                   new MetricMapping(
-                      entry, requireNonNullElse(entry.text("name"), entry.required("metric"))),
+                      entry,
+                      requireNonNullElse(entry.name(), Keys.require("metric", entry.metric()))),
                   interval,
                   System::nanoTime);
-          case "redfish" -> new Redfish(entry, endpoint, name.get());
-          case "shelly" -> new Shelly(entry, endpoint, name.get());
-          default -> new Tasmota(entry, endpoint, name.get());
+          case "redfish" -> new Redfish(entry, endpoint, name);
+          case "shelly" -> new Shelly(entry, endpoint, name);
+          default -> new Tasmota(entry, endpoint, name);
         };
     return new MeterSource(
         host, Words.shorten(type + " " + endpoint.label(), 500), interval, device);

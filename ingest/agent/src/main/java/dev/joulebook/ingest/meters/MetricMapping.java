@@ -1,7 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.table.Quantity;
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import java.util.List;
@@ -20,15 +20,15 @@ final class MetricMapping implements Exporter.Mapping {
   private final @Nullable String meterLabel;
   private final String name;
 
-  MetricMapping(Entry entry, String name) {
+  MetricMapping(SourceConfig entry, String name) {
     this.name = name;
-    metric = entry.required("metric");
-    String unit = entry.required("unit");
+    metric = Keys.require("metric", entry.metric());
+    String unit = Keys.require("unit", entry.unit());
     counter = Quantity.ENERGY.hasUnit(unit.toLowerCase(Locale.ROOT));
     factor = (counter ? Quantity.ENERGY : Quantity.POWER).factor(unit).doubleValue();
-    boundary = Boundary.named(entry.required("boundary"));
-    labels = entry.pairs("labels");
-    meterLabel = entry.text("meter_label");
+    boundary = Boundary.named(Keys.require("boundary", entry.boundary()));
+    labels = entry.labelValues();
+    meterLabel = entry.meterLabel();
   }
 
   @Override

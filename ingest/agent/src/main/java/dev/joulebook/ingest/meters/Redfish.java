@@ -2,7 +2,6 @@ package dev.joulebook.ingest.meters;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Words;
 import java.util.ArrayList;
@@ -21,7 +20,7 @@ final class Redfish extends SingleMeter {
   private final Endpoint endpoint;
   private @Nullable String resource;
 
-  Redfish(Entry entry, Endpoint endpoint, String name) {
+  Redfish(SourceConfig entry, Endpoint endpoint, String name) {
     super(entry, name);
     this.endpoint = endpoint;
   }

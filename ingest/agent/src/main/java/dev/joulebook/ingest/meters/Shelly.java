@@ -1,6 +1,5 @@
 package dev.joulebook.ingest.meters;
 
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** A Shelly plug, relay or energy meter, of any generation. */
 final class Shelly extends SingleMeter {
   private final Endpoint endpoint;
-  private final @Nullable Integer channel;
+  private final @Nullable Long channel;
   private boolean firstGeneration;
 
-  Shelly(Entry entry, Endpoint endpoint, String name) {
+  Shelly(SourceConfig entry, Endpoint endpoint, String name) {
     super(entry, name);
     this.endpoint = endpoint;
-    channel = entry.index("channel");
+    channel = entry.channel();
   }
 
   @Override

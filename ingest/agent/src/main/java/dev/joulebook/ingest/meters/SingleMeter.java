@@ -1,8 +1,5 @@
 package dev.joulebook.ingest.meters;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import java.util.List;
@@ -13,9 +10,9 @@ abstract class SingleMeter implements Device {
   private final String name;
   private final Boundary boundary;
 
-  SingleMeter(Entry entry, String name) {
+  SingleMeter(SourceConfig entry, String name) {
     this.name = name;
-    boundary = entry.boundary(Boundary.WALL);
+    boundary = entry.boundary() == null ? Boundary.WALL : Boundary.named(entry.boundary());
   }
 
   @Override
@@ -30,7 +27,7 @@ abstract class SingleMeter implements Device {
   }
 
   /** The one channel of a device, or the one that the entry chose: others may feed other things. */
-  static <T> T channel(List<T> channels, @Nullable Integer chosen, Endpoint endpoint)
+  static <T> T channel(List<T> channels, @Nullable Long chosen, Endpoint endpoint)
       throws DeviceException {
     if (channels.isEmpty()) {
       throw endpoint.fault("reports no power; check that the device has a meter");
@@ -40,6 +37,6 @@ abstract class SingleMeter implements Device {
           "has %s; add an entry with channel (from 0) for each that feeds this host"
               .formatted(Words.count(channels.size(), "channel")));
     }
-    return channels.get(requireNonNullElse(chosen, 0));
+    return channels.get(chosen == null ? 0 : chosen.intValue());
   }
 }

@@ -3,7 +3,6 @@ package dev.joulebook.ingest.meters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
@@ -15,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** A plug that runs Tasmota. */
 final class Tasmota extends SingleMeter {
   private final Endpoint endpoint;
-  private final @Nullable Integer channel;
+  private final @Nullable Long channel;
 
-  Tasmota(Entry entry, Endpoint endpoint, String name) {
+  Tasmota(SourceConfig entry, Endpoint endpoint, String name) {
     super(entry, name);
     this.endpoint = endpoint;
-    channel = entry.index("channel");
+    channel = entry.channel();
   }
 
   @Override

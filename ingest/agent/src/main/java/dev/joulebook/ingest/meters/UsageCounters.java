@@ -1,6 +1,6 @@
 package dev.joulebook.ingest.meters;
 
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Usage;
@@ -59,25 +59,28 @@ public final class UsageCounters {
   private final CounterTracker tracker = new CounterTracker();
   private @Nullable Long lastAt;
 
-  UsageCounters(Entry entry, String host) {
-    String type = entry.required("type").toLowerCase(Locale.ROOT);
+  UsageCounters(SourceConfig entry, String host) {
+    String type = entry.type();
     if (!BUILT_IN.containsKey(type)) {
       throw new BadInputException(
           "unknown type %s; use one of %s"
               .formatted(Words.quote(type), String.join(", ", BUILT_IN.keySet())));
     }
     metrics = new HashMap<>(BUILT_IN.get(type));
-    for (String field : FIELDS) {
-      Optional.ofNullable(entry.text(field)).ifPresent(metric -> metrics.put(field, metric));
-    }
+    entry.allowOnly("team model labels " + String.join(" ", FIELDS) + SourceConfig.HTTP_KEYS);
+    Optional.ofNullable(entry.outputTokens()).ifPresent(name -> metrics.put("output_tokens", name));
+    Optional.ofNullable(entry.requests()).ifPresent(name -> metrics.put("requests", name));
+    Optional.ofNullable(entry.usefulTokens()).ifPresent(name -> metrics.put("useful_tokens", name));
+    Optional.ofNullable(entry.successfulTasks())
+        .ifPresent(name -> metrics.put("successful_tasks", name));
     if (!metrics.containsKey("output_tokens")) {
       throw new BadInputException("output_tokens is missing; name the counter that holds them");
     }
     endpoint = new Endpoint(entry, Endpoint.Login.UP_FRONT);
-    team = entry.required("team");
-    model = type.equals("llama.cpp") ? entry.required("model") : entry.text("model");
-    labels = entry.pairs("labels");
-    interval = entry.seconds("interval_s", 60);
+    team = Keys.require("team", entry.team());
+    model = type.equals("llama.cpp") ? Keys.require("model", entry.model()) : entry.model();
+    labels = entry.labelValues();
+    interval = entry.interval(60);
     // Every host may call its own server localhost.
     source =
         Words.shorten(host + " " + endpoint.label() + (labels.isEmpty() ? "" : " " + labels), 500);

@@ -82,7 +82,10 @@ class EndpointTest {
 
   private String get(String url, String more, Map<String, String> environment) throws Exception {
     return new Endpoint(
-            Fixtures.settings(folder, "url: '%s', password_file: secret%s".formatted(url, more)),
+            Fixtures.settings(
+                    folder,
+                    "url: '%s', password_file: secret%s".formatted(url, more) + ", type: redfish")
+                .bind(SourceConfig.class),
             Endpoint.Login.UP_FRONT,
             new ProxySettings(environment))
         .get("");

@@ -11,7 +11,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.joulebook.ingest.Fixtures;
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
@@ -194,7 +194,9 @@ class NetworkMetersTest {
   }
 
   private Endpoint endpoint(String yaml) throws IOException {
-    return new Endpoint(Fixtures.settings(folder, yaml), Endpoint.Login.UP_FRONT);
+    return new Endpoint(
+        Fixtures.settings(folder, "type: redfish, " + yaml).bind(SourceConfig.class),
+        Endpoint.Login.UP_FRONT);
   }
 
   @Test
@@ -214,7 +216,10 @@ class NetworkMetersTest {
   void anExporterThatRenewsSlowlyIsNoticed(int periodS, Double refreshS) throws Exception {
     AtomicLong clock = new AtomicLong();
     Endpoint endpoint =
-        new Endpoint(new Entry(Map.of("url", device.url()), folder), Endpoint.Login.UP_FRONT);
+        new Endpoint(
+            ConfigReader.of(Map.of("type", "redfish", "url", device.url()))
+                .bind(SourceConfig.class),
+            Endpoint.Login.UP_FRONT);
     Exporter exporter =
         new Exporter(endpoint, new DcgmMapping(), Duration.ofSeconds(1), clock::get);
     for (int second = 0; second <= 60; second += Math.min(periodS, 10)) {

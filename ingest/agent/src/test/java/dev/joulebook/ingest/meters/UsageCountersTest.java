@@ -6,14 +6,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.joulebook.ingest.Fixtures;
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Usage;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +49,7 @@ class UsageCountersTest {
     for (int i = 0; i < keys.length; i += 2) {
       values.put(keys[i], keys[i + 1]);
     }
-    return new UsageCounters(new Entry(values, Path.of("")), "h");
+    return new UsageCounters(ConfigReader.of(values).bind(SourceConfig.class), "h");
   }
 
   private List<Usage> look(UsageCounters counters, String metrics) {

@@ -12,6 +12,7 @@ import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +20,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Lenient reading of another tool's JSON: absent and null are alike. */
+/**
+ * Lenient reading of an object whose keys are another tool's or the user's: absent and null are
+ * alike.
+ */
 public record Tree(Map<String, @Nullable Object> values) {
   public static final Tree EMPTY = new Tree(Map.of());
 
@@ -29,6 +33,16 @@ public record Tree(Map<String, @Nullable Object> values) {
 
   public static Tree read(InputFile file) {
     return new JsonFile(file).only();
+  }
+
+  /** The value's keys and values, if it is an object. */
+  public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {
+    if (!(node instanceof Map<?, ?> map)) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    map.forEach((key, value) -> fields.put(String.valueOf(key), value));
+    return Optional.of(fields);
   }
 
   /** The object at a dotted path, or an empty one. */
@@ -42,7 +56,7 @@ public record Tree(Map<String, @Nullable Object> values) {
 
   /** The object under a key, or an empty one. */
   public Tree child(String name) {
-    return YamlFile.mapping(values.get(name)).map(Tree::new).orElse(EMPTY);
+    return Tree.mapping(values.get(name)).map(Tree::new).orElse(EMPTY);
   }
 
   /** Text that only adds to what is known, so that anything else is passed over. */
@@ -69,9 +83,16 @@ public record Tree(Map<String, @Nullable Object> values) {
   /** The objects in a list. */
   public List<Tree> each(String name) {
     return Json.elements(values.get(name)).orElse(List.of()).stream()
-        .flatMap(element -> YamlFile.mapping(element).stream())
+        .flatMap(element -> Tree.mapping(element).stream())
         .map(Tree::new)
         .toList();
+  }
+
+  /** Every value as text, in the order of the keys. */
+  public Map<String, String> texts() {
+    Map<String, String> texts = new TreeMap<>();
+    values.forEach((name, value) -> texts.put(name, String.valueOf(value)));
+    return texts;
   }
 
   public Fields fields() {
@@ -105,7 +126,7 @@ public record Tree(Map<String, @Nullable Object> values) {
   }
 
   private static void hash(@Nullable Object value, Fingerprint hash) {
-    Optional<Map<String, @Nullable Object>> object = YamlFile.mapping(value);
+    Optional<Map<String, @Nullable Object>> object = Tree.mapping(value);
     Optional<List<?>> list = Json.elements(value);
     if (object.isPresent()) {
       new TreeMap<>(object.get()).forEach((key, inner) -> hash(inner, hash.add(key)));

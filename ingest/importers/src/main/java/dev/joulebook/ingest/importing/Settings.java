@@ -1,8 +1,9 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.table.Quantities;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
@@ -59,7 +60,7 @@ public record Settings(@Nullable String run, Contract contract) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     document.forEach(
         (key, value) ->
-            YamlFile.mapping(value)
+            Tree.mapping(value)
                 .filter(section -> SECTIONS.contains(key))
                 .orElse(Collections.singletonMap(key, value))
                 .forEach(
@@ -74,12 +75,8 @@ public record Settings(@Nullable String run, Contract contract) {
   }
 
   public static Settings load(Path file, @Nullable ZoneId zone) {
-    Map<String, @Nullable Object> document = YamlFile.read(new InputFile(file));
-    try {
-      return grouped(document, zone);
-    } catch (BadInputException bad) {
-      throw bad.at(file);
-    }
+    ConfigReader reader = ConfigReader.of(new InputFile(file));
+    return reader.located(() -> grouped(reader.tree().values(), zone));
   }
 
   public Settings overlaidBy(Settings other) {

@@ -2,7 +2,7 @@ package dev.joulebook.ingest.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -63,7 +63,7 @@ final class EndpointsRules {
   }
 
   private static Fields fields(@Nullable Object mapping) {
-    return new Fields(YamlFile.mapping(mapping).orElseThrow(), null);
+    return new Fields(Tree.mapping(mapping).orElseThrow(), null);
   }
 
   private static double number(Fields fields, String key, double fallback) {

@@ -2,13 +2,16 @@ package dev.joulebook.ingest.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.config.Values;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.Tokenizer;
 import dev.joulebook.ingest.load.Stage;
 import dev.joulebook.ingest.openai.Target;
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.workload.Arrivals;
 import dev.joulebook.ingest.workload.Task;
+import dev.joulebook.ingest.workload.TaskConfig;
 import dev.joulebook.ingest.workload.TaskMix;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
@@ -31,7 +34,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,61 +69,63 @@ public final class Experiment {
   private final boolean byRules;
   private final String name;
   private final Contract overrides;
+  private final @Nullable Path meters;
 
-  /** {@code given} outranks the entry's own {@code contract}. */
-  public Experiment(Entry entry, Settings given) {
-    Settings settings = Settings.grouped(entry.mapping("contract"), null).overlaidBy(given);
+  /** {@code given} outranks the file's own {@code contract}. */
+  public Experiment(ConfigReader reader, Settings given) {
+    reader.requireKeysOf(
+        ExperimentConfig.class, Target.Config.class, TaskMix.Config.class, TaskConfig.class);
+    ExperimentConfig config = reader.bindPart(ExperimentConfig.class);
+    meters = config.meters();
+    Settings settings =
+        Settings.grouped(requireNonNullElse(config.contract(), Tree.EMPTY).values(), null)
+            .overlaidBy(given);
     overrides = settings.contract();
     if (!Collections.disjoint(overrides.keys(), OWN_KEYS)) {
       throw new BadInputException(
           "bench records the load and the window itself; use --concurrency, --rate or --trace instead of contract keys");
     }
-    target = new Target(entry, System.getenv());
-    Path tokenizerFile = entry.path("tokenizer");
-    tokenizer = tokenizerFile == null ? null : new Tokenizer(tokenizerFile);
-    mix = new TaskMix(entry, tokenizer);
-    if (Stream.of("concurrency", "rate", "trace", "rules").filter(entry::has).count() > 1) {
-      throw new BadInputException(
-          "concurrency, rate, trace and rules are different experiments; give one of them");
-    }
+    target = new Target(reader, System.getenv());
+    tokenizer = config.tokenizer() == null ? null : new Tokenizer(config.tokenizer());
+    mix = new TaskMix(reader, tokenizer);
     load =
-        entry.has("trace")
+        config.trace() != null
             ? LoadModel.TRACE
-            : entry.has("rate") ? LoadModel.OPEN : LoadModel.CLOSED;
-    arrivals =
-        Arrivals.parse(
-            load == LoadModel.OPEN
-                ? requireNonNullElse(entry.text("arrivals"), "poisson")
-                : "poisson");
-    findMax = entry.truth("find_max", false);
-    byRules = entry.has("rules");
+            : config.rate() != null ? LoadModel.OPEN : LoadModel.CLOSED;
+    arrivals = Arrivals.parse(requireNonNullElse(config.arrivals(), "poisson"));
+    findMax = requireNonNullElse(config.findMax(), false);
+    byRules = config.rules() != null;
     ceiling =
         load == LoadModel.CLOSED && (findMax || byRules)
-            ? (double) entry.whole("max_concurrency", 4096, 1, 1_000_000)
+            ? requireNonNullElse(config.maxConcurrency(), 4096L).doubleValue()
             : 1e6;
-    levels = byRules ? ruleLevels(entry) : levels(entry);
-    requests = entry.whole("requests", Stage.UNLIMITED, 1, Stage.UNLIMITED);
+    levels = byRules ? ruleLevels(config) : levels(config);
+    requests = requireNonNullElse(config.requests(), Stage.UNLIMITED);
     boolean timed =
-        entry.has("duration") || (requests == Stage.UNLIMITED && load != LoadModel.TRACE);
-    durationS = timed ? entry.number("duration", 60, 0.001, 1e7) : null;
-    warmupS = entry.number("warmup", 5, 0, 86_400);
-    idleS = entry.number("idle", 0, 0, 86_400);
-    drainS = entry.number("drain", -1, 0, 86_400);
-    retries = (int) entry.whole("retries", 0, 0, 100);
-    repeat = (int) entry.whole("repeat", 1, 1, 1000);
-    seed = entry.whole("seed", new Random().nextInt(1_000_000_000), Long.MIN_VALUE, Long.MAX_VALUE);
+        config.duration() != null || (requests == Stage.UNLIMITED && load != LoadModel.TRACE);
+    durationS = timed ? requireNonNullElse(config.duration(), 60.0) : null;
+    warmupS = requireNonNullElse(config.warmup(), 5.0);
+    idleS = requireNonNullElse(config.idle(), 0.0);
+    drainS = requireNonNullElse(config.drain(), -1.0);
+    retries = requireNonNullElse(config.retries(), 0L).intValue();
+    repeat = requireNonNullElse(config.repeat(), 1L).intValue();
+    seed = requireNonNullElse(config.seed(), (long) new Random().nextInt(1_000_000_000));
     String fallback =
         "bench-"
             + DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss")
                 .format(OffsetDateTime.now(ZoneOffset.UTC))
             + "-"
             + UUID.randomUUID().toString().substring(0, 4);
-    name = requireNonNullElse(entry.text("run"), requireNonNullElse(settings.run(), fallback));
+    name = requireNonNullElse(config.run(), requireNonNullElse(settings.run(), fallback));
     if (findMax && (byRules || levels.size() > 1 || repeat > 1 || !hasSlo())) {
       throw new BadInputException(
           "find_max starts from one level, without rules or repeat, and needs a limit such as --set slo_ttft_ms=500");
     }
-    entry.requireNoOtherKeys();
+  }
+
+  /** The meter list that the experiment's file names. */
+  public @Nullable Path meters() {
+    return meters;
   }
 
   /**
@@ -266,13 +270,13 @@ public final class Experiment {
     return ContractKey.criterion().stream().anyMatch(overrides::has);
   }
 
-  private List<Double> ruleLevels(Entry entry) {
-    if (!entry.required("rules").equals(EndpointsRules.NAME)) {
+  private List<Double> ruleLevels(ExperimentConfig config) {
+    if (!EndpointsRules.NAME.equals(config.rules())) {
       throw new BadInputException("rules must be " + EndpointsRules.NAME);
     }
-    if (!entry.has("max_concurrency")
-        || entry.has("duration")
-        || entry.has("requests")
+    if (config.maxConcurrency() == null
+        || config.duration() != null
+        || config.requests() != null
         || !target.isStreaming()) {
       throw new BadInputException(
           "rules need max_concurrency and streaming, and set the durations themselves");
@@ -280,11 +284,15 @@ public final class Experiment {
     return EndpointsRules.levels((int) ceiling);
   }
 
-  private List<Double> levels(Entry entry) {
+  private List<Double> levels(ExperimentConfig config) {
     String key =
         load == LoadModel.CLOSED ? "concurrency" : load == LoadModel.OPEN ? "rate" : "speed";
     List<Double> all = new ArrayList<>();
-    for (String text : entry.list(key, List.of("1"))) {
+    Values given =
+        load == LoadModel.CLOSED
+            ? config.concurrency()
+            : load == LoadModel.OPEN ? config.rate() : config.speed();
+    for (String text : given == null || given.texts().isEmpty() ? List.of("1") : given.texts()) {
       double level = Numbers.decimal(text).map(BigDecimal::doubleValue).orElse(0.0);
       if (level < 1e-6
           || level > MOST_USERS

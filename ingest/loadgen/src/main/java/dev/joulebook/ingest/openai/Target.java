@@ -9,10 +9,14 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.config.Keys;
+import dev.joulebook.ingest.config.Range;
+import dev.joulebook.ingest.config.Required;
 import dev.joulebook.ingest.load.Transport;
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.ProxySettings;
 import dev.joulebook.ingest.text.ProxySettings.HttpProxy;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.text.WebAddress;
 import dev.joulebook.ingest.workload.Message;
 import dev.joulebook.model.BadInputException;
@@ -55,11 +59,24 @@ public final class Target {
   private final double timeoutS;
   private final double probeTimeoutS;
 
+  /** The keys of an experiment that describe its endpoint. */
+  public record Config(
+      @Required String url,
+      @Nullable String api,
+      @Nullable String model,
+      @Nullable Boolean noStream,
+      @Nullable String maxTokensField,
+      @Nullable Path caFile,
+      @Range(least = 0.001, most = 86_400) @Nullable Double timeout,
+      @Nullable Tree header,
+      @Nullable String apiKeyEnv,
+      @Nullable Tree body) {}
+
   /** {@code environment} holds the API key and any proxy. */
-  public Target(Entry entry, Map<String, String> environment) {
-    ApiUrl url = new ApiUrl(WebAddress.parse(entry.required("url"), "api_key_env"));
-    String api =
-        requireNonNullElse(entry.text("api"), url.namesCompletions() ? "completions" : "chat");
+  public Target(ConfigReader reader, Map<String, String> environment) {
+    Config config = reader.bindPart(Config.class);
+    ApiUrl url = new ApiUrl(WebAddress.parse(config.url(), "api_key_env"));
+    String api = requireNonNullElse(config.api(), url.namesCompletions() ? "completions" : "chat");
     if (!api.equals("chat") && !api.equals("completions")) {
       throw new BadInputException("api is " + Words.quote(api) + "; write chat or completions");
     }
@@ -68,19 +85,19 @@ public final class Target {
     proxy = new ProxySettings(environment).proxyFor(uri).orElse(null);
     model =
         url.deployment()
-            .filter(name -> !entry.has("model"))
-            .orElseGet(() -> entry.required("model"));
-    streaming = !entry.truth("no_stream", false);
-    lengthField = requireNonNullElse(entry.text("max_tokens_field"), "max_tokens");
-    authority = entry.path("ca_file");
-    timeoutS = entry.number("timeout", 300, 0.001, 86_400);
-    probeTimeoutS = entry.has("timeout") ? timeoutS : 30;
-    headers = entry.pairs("header");
+            .filter(name -> config.model() == null)
+            .orElseGet(() -> Keys.require("model", config.model()));
+    streaming = !requireNonNullElse(config.noStream(), false);
+    lengthField = requireNonNullElse(config.maxTokensField(), "max_tokens");
+    authority = config.caFile();
+    timeoutS = requireNonNullElse(config.timeout(), 300.0);
+    probeTimeoutS = requireNonNullElse(config.timeout(), 30.0);
+    headers = requireNonNullElse(config.header(), Tree.EMPTY).texts();
     secrets.addAll(headers.values());
     if (proxy != null) {
       secrets.add(proxy.password());
     }
-    String named = entry.text("api_key_env");
+    String named = config.apiKeyEnv();
     if (named != null && !environment.containsKey(named)) {
       throw new BadInputException("the variable that api_key_env names is not set; set it");
     }
@@ -100,7 +117,9 @@ public final class Target {
     if (streaming) {
       extraBody.put("stream_options", "{\"include_usage\":true}");
     }
-    entry.mapping("body").forEach((name, text) -> extraBody.put(name, value(text).toString()));
+    requireNonNullElse(config.body(), Tree.EMPTY)
+        .values()
+        .forEach((name, text) -> extraBody.put(name, value(text).toString()));
     if (!Collections.disjoint(extraBody.keySet(), OWN_FIELDS)
         || extraBody.containsKey(lengthField)) {
       throw new BadInputException(

@@ -1,8 +1,6 @@
 package dev.joulebook.ingest.workload;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
@@ -22,10 +20,9 @@ record Lengths(String description, ToIntFunction<Random> draw) {
   /**
    * Reads {@code N}, {@code uniform:LOW:HIGH}, {@code lognormal:MEDIAN:SIGMA} or {@code file:PATH}.
    */
-  static Lengths read(Entry entry, String key, String fallback) {
-    String text = requireNonNullElse(entry.text(key), fallback);
+  static Lengths read(ConfigReader reader, String key, String text) {
     if (text.startsWith("file:")) {
-      InputFile file = new InputFile(entry.resolve(text.substring("file:".length())));
+      InputFile file = new InputFile(reader.resolve(text.substring("file:".length())));
       int[] counts = fromFile(file);
       return new Lengths("file:" + file.name(), random -> counts[random.nextInt(counts.length)]);
     }

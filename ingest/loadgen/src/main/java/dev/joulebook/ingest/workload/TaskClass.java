@@ -3,7 +3,8 @@ package dev.joulebook.ingest.workload;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.joulebook.ingest.text.Entry;
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Numbers;
@@ -19,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** One kind of task in a mix: made-up prompts of given lengths, or prompts from a file. */
 final class TaskClass {
   private record Shape(Lengths input, Lengths output, boolean withHistory, long pauseNanos) {
-    static Shape read(Entry entry) {
+    static Shape of(TaskConfig.Step step, ConfigReader reader) {
       return new Shape(
-          Lengths.read(entry, "input_tokens", "512"),
-          Lengths.read(entry, "output_tokens", "128"),
-          entry.truth("history", true),
-          Math.round(entry.number("pause_s", 0, 0, 3600) * 1e9));
+          Lengths.read(reader, "input_tokens", requireNonNullElse(step.inputTokens(), "512")),
+          Lengths.read(reader, "output_tokens", requireNonNullElse(step.outputTokens(), "128")),
+          requireNonNullElse(step.history(), true),
+          Math.round(requireNonNullElse(step.pauseS(), 0.0) * 1e9));
     }
 
     @Override
@@ -41,18 +42,20 @@ final class TaskClass {
   private final List<PromptFile.Prompt> prompts;
   private final String description;
 
-  TaskClass(Entry entry, @Nullable String name, double weight) {
-    this.name = name;
-    this.weight = weight;
-    sharedPrefix = entry.number("shared_prefix", 0, 0, 1);
-    int turns = (int) entry.whole("turns", 1, 1, 1000);
-    entry.eachEntry("steps", step -> steps.add(Shape.read(step)));
+  TaskClass(TaskConfig config, ConfigReader reader) {
+    name = config.name();
+    weight = requireNonNullElse(config.weight(), 1.0);
+    sharedPrefix = requireNonNullElse(config.sharedPrefix(), 0.0);
+    int turns = requireNonNullElse(config.turns(), 1L).intValue();
+    steps.addAll(reader.each("steps", config.steps(), step -> Shape.of(step, reader)));
     if (steps.isEmpty()) {
-      steps.addAll(Collections.nCopies(turns, Shape.read(entry)));
+      steps.addAll(Collections.nCopies(turns, Shape.of(config.turn(), reader)));
+    } else {
+      Keys.refuseAllBut(config.turn());
     }
-    String checkText = entry.text("check");
+    String checkText = config.check();
     AnswerCheck given = checkText == null ? null : AnswerCheck.parse(checkText);
-    Path path = entry.path("prompts");
+    Path path = config.prompts();
     if (path == null) {
       prompts = List.of();
       check = given == null ? null : given.expecting(null);
@@ -62,18 +65,18 @@ final class TaskClass {
               + (sharedPrefix > 0 ? ", shared prefix " + sharedPrefix : "");
       return;
     }
-    if (entry.has("input_tokens") || entry.has("steps") || sharedPrefix > 0) {
+    if (config.inputTokens() != null || config.steps() != null || sharedPrefix > 0) {
       throw new BadInputException(
           "prompts come as they are; leave out input_tokens, steps and shared_prefix");
     }
     InputFile file = new InputFile(path);
-    prompts = PromptFile.read(file, entry.has("turns") ? turns : Integer.MAX_VALUE, given);
+    prompts = PromptFile.read(file, config.turns() != null ? turns : Integer.MAX_VALUE, given);
     check = null;
     description =
         file.name()
             + " out "
             + steps.get(0).output().description()
-            + (entry.has("turns") ? ", up to " + Words.count(turns, "turn") : "");
+            + (config.turns() != null ? ", up to " + Words.count(turns, "turn") : "");
   }
 
   double weight() {

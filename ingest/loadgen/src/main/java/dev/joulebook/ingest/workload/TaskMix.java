@@ -1,9 +1,11 @@
 package dev.joulebook.ingest.workload;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.importing.Tokenizer;
-import dev.joulebook.ingest.text.Entry;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.Times;
 import java.nio.file.Path;
@@ -22,20 +24,33 @@ public final class TaskMix {
   private final Vocabulary vocabulary;
   private final boolean warm;
 
-  public TaskMix(Entry entry, @Nullable Tokenizer tokenizer) {
+  /** The keys of an experiment that choose its workload, besides those of {@link TaskConfig}. */
+  public record Config(
+      @Nullable Boolean warmCache, @Nullable Path trace, @Nullable List<TaskConfig> classes) {}
+
+  public TaskMix(ConfigReader reader, @Nullable Tokenizer tokenizer) {
+    Config config = reader.bindPart(Config.class);
+    TaskConfig own = reader.bindPart(TaskConfig.class);
     vocabulary = new Vocabulary(tokenizer);
-    warm = entry.truth("warm_cache", false);
-    Path tracePath = entry.path("trace");
-    trace = tracePath == null ? null : Trace.read(new InputFile(tracePath));
-    if (trace == null) {
-      entry.eachEntry(
-          "classes",
-          each ->
-              classes.add(
-                  new TaskClass(each, each.required("name"), each.number("weight", 1, 1e-9, 1e9))));
+    warm = requireNonNullElse(config.warmCache(), false);
+    trace = config.trace() == null ? null : Trace.read(new InputFile(config.trace()));
+    if (trace != null) {
+      Keys.refuse("classes", config.classes());
     }
-    if (trace == null && classes.isEmpty()) {
-      classes.add(new TaskClass(entry, null, 1));
+    classes.addAll(
+        reader.each(
+            "classes",
+            config.classes(),
+            each -> {
+              Keys.require("name", each.name());
+              return new TaskClass(each, reader);
+            }));
+    if (trace != null || !classes.isEmpty()) {
+      Keys.refuseAllBut(own);
+    } else {
+      Keys.refuse("name", own.name());
+      Keys.refuse("weight", own.weight());
+      classes.add(new TaskClass(own, reader));
     }
   }
 

@@ -3,7 +3,6 @@ package dev.joulebook.ingest.importing.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Numbers;
@@ -51,7 +50,7 @@ public final class ToolSettings {
     if (CREDENTIAL.matcher(name.substring(name.lastIndexOf('.') + 1)).matches()) {
       return this;
     }
-    Optional<Map<String, @Nullable Object>> object = YamlFile.mapping(value);
+    Optional<Map<String, @Nullable Object>> object = Tree.mapping(value);
     Optional<List<?>> list = Json.elements(value);
     if (object.isPresent()) {
       new TreeMap<>(object.get()).forEach((key, inner) -> put(name + "." + key, inner));

@@ -2,10 +2,10 @@ package dev.joulebook.ingest.importing.endpoints;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.importing.audit.ToolSettings;
 import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import java.util.List;
@@ -25,7 +25,7 @@ final class Description {
 
   /** What a submission declares outranks what the client was told, and that the folder's name. */
   static Contract of(RunFolder folder, Tree summary, Tree metadata) {
-    Tree config = folder.config().map(YamlFile::read).map(Tree::new).orElse(Tree.EMPTY);
+    Tree config = folder.config().map(ConfigReader::of).map(ConfigReader::tree).orElse(Tree.EMPTY);
     Tree point = point(folder);
     Tree system = folder.system().map(Tree::read).orElse(Tree.EMPTY);
     Contract contract =
@@ -68,7 +68,7 @@ final class Description {
   }
 
   private static Tree point(RunFolder folder) {
-    return folder.point().map(YamlFile::read).map(Tree::new).orElse(Tree.EMPTY);
+    return folder.point().map(ConfigReader::of).map(ConfigReader::tree).orElse(Tree.EMPTY);
   }
 
   private static Contract client(Tree config) {

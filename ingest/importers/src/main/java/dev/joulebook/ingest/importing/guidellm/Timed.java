@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.joulebook.ingest.importing.audit.Records;
 import dev.joulebook.ingest.importing.audit.ToolSettings;
 import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.Fields;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,7 +31,7 @@ record Timed(
 
   /** The last name of each list is that of reports from before version 0.4. */
   static Timed read(@Nullable Object node) {
-    Tree request = YamlFile.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
+    Tree request = Tree.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
     Map<String, @Nullable Object> times = new HashMap<>(request.values());
     times.putAll(request.at("scheduler_info").values());
     times.putAll(request.at("info.timings").values());

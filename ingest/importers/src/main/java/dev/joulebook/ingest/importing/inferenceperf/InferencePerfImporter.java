@@ -1,12 +1,12 @@
 package dev.joulebook.ingest.importing.inferenceperf;
 
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
 import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.importing.audit.ToolSettings;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
@@ -58,7 +58,11 @@ public final class InferencePerfImporter implements Importer {
           file
               + ": one adapter's share of the stages, and no run of its own; import the stage reports");
     }
-    Tree config = file.sibling("config.yaml").map(YamlFile::read).map(Tree::new).orElse(Tree.EMPTY);
+    Tree config =
+        file.sibling("config.yaml")
+            .map(ConfigReader::of)
+            .map(ConfigReader::tree)
+            .orElse(Tree.EMPTY);
     Contract shared = contract(config);
     List<Lifecycle> requests = new ArrayList<>();
     List<Stage> stages =

@@ -6,7 +6,6 @@ import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.meters.GpuMetric;
 import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.ingest.text.YamlFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Json;
@@ -65,7 +64,7 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
           "Wh");
 
   static Series read(@Nullable Object node) {
-    Tree series = YamlFile.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
+    Tree series = Tree.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
     Map<String, String> labels = new TreeMap<>();
     series
         .at("metric")

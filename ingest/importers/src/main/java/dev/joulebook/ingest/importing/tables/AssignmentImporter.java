@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing.tables;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
 import dev.joulebook.ingest.importing.Intake;
@@ -13,7 +14,7 @@ import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.Dates;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Stamps;
-import dev.joulebook.ingest.text.YamlFile;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -130,40 +131,47 @@ public final class AssignmentImporter implements Importer {
    * A list, one assignment alone, or a list under {@code assignments} beside keys that all share.
    */
   private static void readYaml(InputFile file, Intake intake, List<Assignment> assignments) {
-    Object document = YamlFile.document(file);
+    ConfigReader reader = ConfigReader.ofAnyShape(file);
+    Object document = reader.document();
     Map<String, @Nullable Object> shared = keys(document);
-    Object list =
-        shared.containsKey(LIST)
-            ? shared.remove(LIST)
-            : shared.isEmpty() ? document : List.of(document);
-    int number = 0;
-    for (Object entry : Json.elements(list).orElse(Collections.singletonList(list))) {
-      number++;
+    boolean under = shared.containsKey(LIST);
+    Object list = under ? shared.remove(LIST) : shared.isEmpty() ? document : List.of(document);
+    List<?> entries = Json.elements(list).orElse(Collections.singletonList(list));
+    for (int i = 0; i < entries.size(); i++) {
+      Object entry = entries.get(i);
+      List<Object> place = under ? List.of(LIST, i) : shared.isEmpty() ? List.of(i) : List.of();
+      String name = "assignment " + (i + 1);
       try {
-        Map<String, @Nullable Object> values = new LinkedHashMap<>(shared);
-        if (keys(entry).isEmpty()) {
-          throw new BadInputException("write it as `- host: NAME`, with its other keys below");
-        }
-        values.putAll(keys(entry));
-        for (String key : List.of("valid_from", "valid_to")) {
-          if (values.get(key) instanceof String text && !text.isBlank()) {
-            values.put(
-                key,
-                new Dates(none -> {}, intake.options().conventions(), false)
-                    .read(new Stamps.Stamp(0, 0, "", text.strip()), true));
-          }
-        }
-        assignments.add(assignment(Quantities.plain(values), intake));
+        assignments.add(
+            reader.located(
+                () -> reader.within(place, name, () -> fromYaml(shared, entry, intake))));
       } catch (BadInputException bad) {
-        throw new BadInputException(
-            Code.BAD_CONTRACT, "%s: assignment %d: %s".formatted(file, number, bad.reason()));
+        throw new BadInputException(Code.BAD_CONTRACT, bad.reason());
       }
     }
   }
 
+  private static Assignment fromYaml(
+      Map<String, @Nullable Object> shared, @Nullable Object entry, Intake intake) {
+    if (keys(entry).isEmpty()) {
+      throw new BadInputException("write it as `- host: NAME`, with its other keys below");
+    }
+    Map<String, @Nullable Object> values = new LinkedHashMap<>(shared);
+    values.putAll(keys(entry));
+    for (String key : List.of("valid_from", "valid_to")) {
+      if (values.get(key) instanceof String text && !text.isBlank()) {
+        values.put(
+            key,
+            new Dates(none -> {}, intake.options().conventions(), false)
+                .read(new Stamps.Stamp(0, 0, "", text.strip()), true));
+      }
+    }
+    return assignment(Quantities.plain(values), intake);
+  }
+
   private static Map<String, @Nullable Object> keys(@Nullable Object node) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
-    YamlFile.mapping(node)
+    Tree.mapping(node)
         .orElse(Map.of())
         .forEach(
             (key, value) ->

@@ -1,14 +1,15 @@
-package dev.joulebook.ingest.text;
+package dev.joulebook.ingest.config;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import java.io.StringReader;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -25,21 +26,16 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** Reads YAML with every scalar as text, so that version 0.10 and the country NO stay as typed. */
-public final class YamlFile {
+/** Parses YAML with every scalar as text, so that version 0.10 and the country NO stay as typed. */
+final class YamlFile {
   private static final Pattern CURLED =
       Pattern.compile(
           "(?m)(?<=^ {0,40}[\\w-]{1,60}: |^ {0,40}- )[\u201c\u201e\u2018]([^\u201c\u201d\u2018\u2019'\\n]{0,500})[\u201c\u201d\u2019](?= *(#.*)?$)");
 
   private YamlFile() {}
 
-  public static Map<String, @Nullable Object> read(InputFile file) {
-    return mapping(document(file))
-        .orElseThrow(() -> new BadInputException(file + ": has no keys; write `key: value` lines"));
-  }
-
   /** A mapping, a list, a text or nothing. */
-  public static @Nullable Object document(InputFile file) {
+  static @Nullable Object document(InputFile file) {
     LoaderOptions options = new LoaderOptions();
     options.setAllowDuplicateKeys(false);
     DumperOptions unused = new DumperOptions();
@@ -59,32 +55,49 @@ public final class YamlFile {
   }
 
   /**
-   * The line of the value that these keys and list indexes lead to. Where they end early, it is the
-   * line of the last one that the file has.
+   * The line of a fault: of the key that its reason names, within the value that these keys and
+   * list indexes lead to. Failing that, it is the line of the last of them that the file has.
+   *
+   * @param overridden keys at the top level whose values did not come from the file
    */
-  public static Optional<Integer> lineOf(InputFile file, List<Object> path) {
+  static Optional<Integer> lineOf(
+      InputFile file, List<Object> path, String reason, Set<String> overridden) {
     Node node = new Yaml().compose(new StringReader(asTyped(file.text())));
+    if (node instanceof MappingNode top) {
+      top.getValue().removeIf(pair -> overridden.contains(key(pair)));
+    }
     Node found = null;
     for (Object step : path) {
       if (step instanceof Integer index && node instanceof SequenceNode list) {
         node = list.getValue().get(index);
         found = node;
-        continue;
+      } else {
+        Optional<NodeTuple> pair = pairs(node).filter(each -> key(each).equals(step)).findFirst();
+        node = pair.map(NodeTuple::getValueNode).orElse(null);
+        found = pair.map(NodeTuple::getKeyNode).orElse(found);
       }
-      List<NodeTuple> pairs = node instanceof MappingNode map ? map.getValue() : List.of();
-      Optional<NodeTuple> pair =
-          pairs.stream()
-              .filter(
-                  each ->
-                      each.getKeyNode() instanceof ScalarNode key && key.getValue().equals(step))
-              .findFirst();
-      if (pair.isEmpty()) {
-        break;
-      }
-      found = pair.get().getKeyNode();
-      node = pair.get().getValueNode();
     }
-    return Optional.ofNullable(found).map(start -> start.getStartMark().getLine() + 1);
+    Node last = found;
+    // One level down too, since a contract's keys may be grouped.
+    return Stream.concat(pairs(node), pairs(node).flatMap(group -> pairs(group.getValueNode())))
+        .filter(pair -> isNamed(key(pair), reason))
+        .findFirst()
+        .map(NodeTuple::getKeyNode)
+        .or(() -> Optional.ofNullable(last))
+        .map(start -> start.getStartMark().getLine() + 1);
+  }
+
+  private static boolean isNamed(String key, String reason) {
+    return Stream.of(": %s ", ": %s:", " key '%s'")
+        .anyMatch(form -> (": " + reason).contains(form.formatted(key)));
+  }
+
+  private static Stream<NodeTuple> pairs(@Nullable Node node) {
+    return node instanceof MappingNode map ? map.getValue().stream() : Stream.empty();
+  }
+
+  private static String key(NodeTuple pair) {
+    return pair.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
   }
 
   /**
@@ -106,15 +119,6 @@ public final class YamlFile {
     return spaced.chars().anyMatch(mark -> mark >= '\u2018' && mark <= '\u201e')
         ? CURLED.matcher(spaced).replaceAll("'$1'")
         : spaced;
-  }
-
-  public static Optional<Map<String, @Nullable Object>> mapping(@Nullable Object node) {
-    if (!(node instanceof Map<?, ?> map)) {
-      return Optional.empty();
-    }
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    map.forEach((key, value) -> fields.put(String.valueOf(key), value));
-    return Optional.of(fields);
   }
 
   private static final class AsText extends Resolver {
