@@ -8,8 +8,6 @@ import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
-import dev.joulebook.warehouse.storage.TableFile;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a table's rows back as events, without holding them. */
 record StoredEvents(Database database) {
   /** A query of the rows that meet a condition, with times as events have them. */
-  String select(Table table, Collection<TableFile> files, String condition) {
+  String select(Table table, String scan, String condition) {
     String columns =
         table.columns().stream()
             .map(
@@ -29,12 +27,11 @@ record StoredEvents(Database database) {
                             : "\"%s\"")
                         .formatted(column.name()))
             .collect(joining(", "));
-    return "SELECT %s FROM (FROM %s WHERE %s)"
-        .formatted(columns, database.scan(table, files), condition);
+    return "SELECT %s FROM (FROM %s WHERE %s)".formatted(columns, scan, condition);
   }
 
   String select(Table table, String condition) {
-    return select(table, database.catalog().files(), condition);
+    return select(table, database.scan(table), condition);
   }
 
   void each(String query, Consumer<Fields> visitor) {

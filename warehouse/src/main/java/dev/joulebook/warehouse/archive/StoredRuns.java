@@ -18,7 +18,6 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.warehouse.storage.TableFile;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +28,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the archive and the results hold about runs. */
 public final class StoredRuns implements ArchiveIndex {
@@ -88,10 +88,10 @@ public final class StoredRuns implements ArchiveIndex {
             row ->
                 ledger.add(
                     (String) requireNonNull(row.get(0)),
-                    (Integer) requireNonNull(row.get(1)),
-                    (Long) requireNonNull(row.get(2)),
-                    (Long) requireNonNull(row.get(3)),
-                    (Long) requireNonNull(row.get(4)))));
+                    (int) whole(row.get(1)),
+                    whole(row.get(2)),
+                    whole(row.get(3)),
+                    whole(row.get(4)))));
     return ledger;
   }
 
@@ -117,17 +117,10 @@ public final class StoredRuns implements ArchiveIndex {
 
   private List<Fields> power(
       String columns, String host, Boundary boundary, long since, long until) {
-    List<TableFile> files =
-        database.catalog().files(Table.POWER, Times.utcDay(since), Times.utcDay(until));
     String query =
         "SELECT %s FROM %s WHERE host = ? AND boundary = ? AND %s"
-            .formatted(
-                columns,
-                database.scan(Table.POWER, files),
-                Sql.between("sampled_at", since, until));
-    return files.isEmpty()
-        ? List.of()
-        : database.rows(query, List.of(host, boundary.label())).named();
+            .formatted(columns, power(since, until), Sql.between("sampled_at", since, until));
+    return database.rows(query, List.of(host, boundary.label())).named();
   }
 
   @Override
@@ -137,8 +130,6 @@ public final class StoredRuns implements ArchiveIndex {
       long since,
       long until,
       Consumer<PowerSample> visitor) {
-    List<TableFile> files =
-        database.catalog().files(Table.POWER, Times.utcDay(since), Times.utcDay(until));
     String which =
         String.join(
             " AND ",
@@ -148,7 +139,8 @@ public final class StoredRuns implements ArchiveIndex {
     StoredEvents events = new StoredEvents(database);
     try {
       events.each(
-          events.select(Table.POWER, files, which), row -> visitor.accept(EventReader.power(row)));
+          events.select(Table.POWER, power(since, until), which),
+          row -> visitor.accept(EventReader.power(row)));
     } catch (IllegalStateException unreadable) {
       // Its readings are as good as lost, so they should be stored again. Settling names the file.
     }
@@ -217,5 +209,13 @@ public final class StoredRuns implements ArchiveIndex {
     return database.query(query).rows().stream()
         .map(row -> (String) requireNonNull(row.get(0)))
         .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private String power(long since, long until) {
+    return database.scan(Table.POWER, Times.utcDay(since), Times.utcDay(until));
+  }
+
+  private static long whole(@Nullable Object value) {
+    return ((Number) requireNonNull(value)).longValue();
   }
 }

@@ -3,6 +3,7 @@ package dev.joulebook.warehouse.session;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.RunningStatement;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.QueryException.Kind;
 import java.sql.Connection;

@@ -1,6 +1,7 @@
 package dev.joulebook.warehouse.session;
 
 import dev.joulebook.model.Times;
+import dev.joulebook.warehouse.query.RunningStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.locks.LockSupport;

@@ -1,4 +1,4 @@
-package dev.joulebook.warehouse.session;
+package dev.joulebook.warehouse.query;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -6,16 +6,16 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** The statement that a connection is executing, which another thread may cancel. */
-final class RunningStatement {
+public final class RunningStatement {
   private final Connection connection;
   private volatile @Nullable Statement running;
 
-  RunningStatement(Connection connection) {
+  public RunningStatement(Connection connection) {
     this.connection = connection;
   }
 
   /** The caller closes the statement, once it has read any rows. */
-  Statement execute(String sql) throws SQLException {
+  public Statement execute(String sql) throws SQLException {
     Statement statement = connection.createStatement();
     running = statement;
     try {
@@ -27,15 +27,20 @@ final class RunningStatement {
     }
   }
 
+  /** For a statement that the caller executes itself. */
+  void watch(Statement statement) {
+    running = statement;
+  }
+
   /** From now on a cancellation is not for this connection's work. */
-  void forget() {
+  public void forget() {
     running = null;
   }
 
   /**
    * Call it again and again, because DuckDB forgets a cancellation when the next statement starts.
    */
-  void cancel() {
+  public void cancel() {
     Statement statement = running;
     try {
       if (statement != null) {

@@ -1,0 +1,27 @@
+package dev.joulebook.warehouse.query;
+
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.RowSink;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.List;
+
+/** Where a {@link Database} has its queries run: in this process, or on a server. */
+public interface QueryEngine extends AutoCloseable {
+  /** Moves on to the warehouse's present files; until then, every query sees one snapshot. */
+  void refresh();
+
+  /** Makes the views that a query names. */
+  void createViews(String query);
+
+  void run(String query, List<Object> parameters, RowSink sink) throws SQLException;
+
+  /** A subquery over a whole table. */
+  String scan(Table table);
+
+  /** A subquery that has at least the rows of these days of a dated table, both included. */
+  String scan(Table table, LocalDate first, LocalDate last);
+
+  @Override
+  void close();
+}
