@@ -15,6 +15,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +52,13 @@ public final class Fields {
   public <T> T required(String name, Getter<T> getter) {
     T value = getter.get(name);
     if (value == null) {
-      throw new BadInputException(Code.MISSING_FIELD, name + " is missing; it is required");
+      throw missing(name);
     }
     return value;
+  }
+
+  public static BadInputException missing(String name) {
+    return new BadInputException(Code.MISSING_FIELD, name + " is missing; it is required");
   }
 
   /** One of the typed getters. */
@@ -64,9 +70,10 @@ public final class Fields {
   /** Free text; a structured value comes as its JSON. */
   public @Nullable String text(String name) {
     Object value = raw(name);
-    if (value == null) {
-      return null;
-    }
+    return value == null ? null : textOf(value);
+  }
+
+  private static String textOf(Object value) {
     return normalized(isScalar(value) ? value.toString().strip() : Json.write(value));
   }
 
@@ -105,7 +112,7 @@ public final class Fields {
     if (value == null) {
       return null;
     }
-    String text = requireNonNull(text(name));
+    String text = textOf(value);
     int start = text.startsWith(PRIVATE_HOST_PREFIX) ? PRIVATE_HOST_PREFIX.length() : 0;
     if (!isScalar(value)
         || text.codePointCount(start, text.length()) > LONGEST_NAME
@@ -121,7 +128,10 @@ public final class Fields {
       return null;
     }
     try {
-      long number = value instanceof Long exact ? exact : decimal(name, value).longValueExact();
+      long number =
+          value instanceof Long || value instanceof Integer
+              ? ((Number) value).longValue()
+              : decimal(name, value).longValueExact();
       if (number < least) {
         throw wrong(name, "at least " + least);
       }
@@ -195,7 +205,7 @@ public final class Fields {
     }
   }
 
-  public <E extends Enum<E>> @Nullable E choice(String name, List<E> choices) {
+  public <E extends Enum<?>> @Nullable E choice(String name, List<E> choices) {
     String text = text(name);
     if (text == null) {
       return null;
@@ -235,6 +245,56 @@ public final class Fields {
         .toList();
   }
 
+  /**
+   * Durations, rounded to whole microseconds, from a {@link #list} that spaces may separate too.
+   */
+  public int @Nullable [] microseconds(String name) {
+    if (raw(name) instanceof int[] numbers) {
+      return numbers;
+    }
+    List<String> texts = list(name);
+    if (texts == null) {
+      return null;
+    }
+    return texts.stream()
+        .flatMap(text -> Arrays.stream(text.split(" +")))
+        .mapToInt(
+            text ->
+                Numbers.decimal(text)
+                    .map(number -> Math.round(number.doubleValue()))
+                    .filter(number -> number == number.intValue())
+                    .orElseThrow(() -> wrong(name, "a list of microseconds"))
+                    .intValue())
+        .toArray();
+  }
+
+  /** Text by text, sorted: an object of plain values, or a {@link #list} of {@code key=value}. */
+  public @Nullable Map<String, String> map(String name) {
+    Object value = raw(name);
+    if (value == null) {
+      return null;
+    }
+    Map<String, String> entries = new TreeMap<>();
+    BiConsumer<@Nullable Object, @Nullable Object> put =
+        (key, plain) -> {
+          if (key == null
+              || plain == null
+              || !isScalar(plain)
+              || entries.put(textOf(key), textOf(plain)) != null) {
+            throw wrong(name, "pairs such as team=search, with each key once");
+          }
+        };
+    if (value instanceof Map<?, ?> object) {
+      object.forEach(put);
+    } else {
+      for (String pair : requireNonNull(list(name))) {
+        String[] sides = pair.split("=", 2);
+        put.accept(sides[0], sides.length == 2 ? sides[1] : null);
+      }
+    }
+    return Collections.unmodifiableMap(entries);
+  }
+
   public BadInputException wrong(String name, String expected) {
     return new BadInputException(
         "%s is %s; it must be %s"
@@ -246,6 +306,8 @@ public final class Fields {
   }
 
   private static boolean isScalar(Object value) {
-    return !(value instanceof Map || value instanceof List || value instanceof int[]);
+    // Text is asked for first, because a test for an interface that fails is slow.
+    return value instanceof String
+        || !(value instanceof Map || value instanceof List || value instanceof int[]);
   }
 }

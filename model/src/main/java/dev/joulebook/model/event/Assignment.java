@@ -99,9 +99,4 @@ public record Assignment(
         terms.number(ContractKey.GRID_G_CO2E_PER_KWH),
         version);
   }
-
-  @Override
-  public String type() {
-    return "assignment";
-  }
 }

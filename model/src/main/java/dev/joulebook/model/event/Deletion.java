@@ -75,11 +75,6 @@ public record Deletion(
     return deletedAt == null ? deletion : deletion.at(deletedAt);
   }
 
-  @Override
-  public String type() {
-    return "deletion";
-  }
-
   /** This deletion as of an instant, unless it has an earlier one. */
   public Deletion at(long instant) {
     long earlier = Math.min(instant, requireNonNullElse(deletedAt, instant));

@@ -2,15 +2,15 @@ package dev.joulebook.model.event;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.joulebook.model.Json;
-import dev.joulebook.model.table.Column;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Writes events as JSON. Fields at their default are left out. */
+/** Writes events as JSON. Fields at their default are left out, except in flat events. */
 public final class EventWriter {
   private final JsonGenerator json;
 
@@ -57,73 +57,29 @@ public final class EventWriter {
 
   private void write(Event event) throws IOException {
     json.writeStartObject();
-    if (event instanceof Request request) {
-      request(request);
-    } else if (event instanceof PowerSample sample) {
-      power(sample);
-    } else if (event instanceof RunFact fact) {
+    if (event instanceof RunFact fact) {
       field("type", type(fact));
       field("run", fact.run());
       fact(fact);
       unlessDefault("version", fact.version(), 0);
-    } else if (event instanceof Reject reject) {
-      field("type", "reject");
-      field("id", reject.id());
-      field("origin", reject.origin());
-      field("line", reject.line());
-      field("code", reject.code());
-      field("reason", reject.reason());
-      field("run", reject.run());
-    } else if (event instanceof FlatEvent flat) {
-      field("type", flat.type());
-      for (Column column : Column.of(flat.getClass())) {
-        field(column.name(), column.valueIn(flat));
-      }
     } else if (event instanceof Barrier barrier) {
       field("type", "barrier");
       field("token", barrier.token());
+    } else {
+      columns(event);
     }
     json.writeEndObject();
   }
 
-  private void request(Request request) throws IOException {
-    field("type", "request");
-    field("run", request.run());
-    field("id", request.id());
-    field("task", request.task());
-    unlessDefault("step", request.step(), 0);
-    field("steps", request.steps());
-    unlessDefault("attempt", request.attempt(), 1);
-    field("class", request.workloadClass());
-    unlessDefault("phase", request.phase(), Phase.MEASURE);
-    field("scheduled_at", request.scheduledAt());
-    field("sent_at", request.sentAt());
-    field("first_token_at", request.firstTokenAt());
-    field("ended_at", request.endedAt());
-    field("input_tokens", request.inputTokens());
-    field("output_tokens", request.outputTokens());
-    unlessDefault("first_chunk_tokens", request.firstChunkTokens(), 1);
-    field("cached_tokens", request.cachedTokens());
-    field("reasoning_tokens", request.reasoningTokens());
-    field("status", request.status());
-    field("error", request.error());
-    field("passed", request.passed());
-    field("chunk_gaps_us", request.chunkGapsUs());
-    unlessDefault("version", request.version(), 0);
-  }
-
-  private void power(PowerSample sample) throws IOException {
-    field("type", "power");
-    field("host", sample.host());
-    field("meter", sample.meter());
-    field("boundary", sample.boundary());
-    field("sampled_at", sample.sampledAt());
-    field("watts", sample.watts());
-    field("joules_total", sample.joulesTotal());
-    field("source", sample.source());
-    unlessDefault("version", sample.version(), 0);
-    field("clock_skew_ms", sample.clockSkewMs());
-    field("refresh_s", sample.refreshS());
+  private void columns(Event event) throws IOException {
+    EventSchema schema = EventSchema.of(event.getClass());
+    field("type", schema.type());
+    for (EventField field : schema.fields()) {
+      Object value = field.column().valueIn(event);
+      if (event instanceof FlatEvent || !Objects.equals(value, field.fallback())) {
+        field(field.name(), value);
+      }
+    }
   }
 
   private void fact(RunFact fact) throws IOException {

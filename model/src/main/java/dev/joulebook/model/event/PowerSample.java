@@ -2,6 +2,8 @@ package dev.joulebook.model.event;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.FieldRules.AtLeast;
+import dev.joulebook.model.event.FieldRules.Sensor;
 import dev.joulebook.model.table.UnixNanos;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +19,11 @@ public record PowerSample(
     String meter,
     Boundary boundary,
     @UnixNanos long sampledAt,
-    @Nullable Double watts,
-    @Nullable Double joulesTotal,
+    @Sensor @Nullable Double watts,
+    @Sensor @Nullable Double joulesTotal,
     @Nullable String source,
     int version,
-    @Nullable Long clockSkewMs,
+    @AtLeast(-Long.MAX_VALUE) @Nullable Long clockSkewMs,
     @Nullable Double refreshS)
     implements Event {
   /** No stretch between two readings is bridged beyond this, so none farther off affects a run. */

@@ -1,5 +1,6 @@
 package dev.joulebook.model.event;
 
+import dev.joulebook.model.event.FieldRules.FreeText;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,5 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param id the same for the same line of the same file, wherever that file is imported from
  */
 public record Reject(
-    String id, String origin, long line, String code, String reason, @Nullable String run)
+    String id,
+    @FreeText(longest = EventReader.LONGEST_PROSE) String origin,
+    long line,
+    String code,
+    @FreeText(longest = EventReader.LONGEST_PROSE) String reason,
+    @Nullable String run)
     implements Event {}

@@ -1,45 +1,61 @@
 package dev.joulebook.model.event;
 
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Words;
+import dev.joulebook.model.event.FieldRules.AtLeast;
+import dev.joulebook.model.event.FieldRules.Computed;
+import dev.joulebook.model.event.FieldRules.Default;
+import dev.joulebook.model.event.FieldRules.FreeText;
+import dev.joulebook.model.event.FieldRules.Inferred;
 import dev.joulebook.model.table.ColumnName;
 import dev.joulebook.model.table.UnixNanos;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt at one step of a task. Make one with {@link #builder}.
  *
  * @param task null where the request is a task of its own
- * @param fingerprint a hash of all but run and version; it orders events that conflict
+ * @param fingerprint a hash of all but run and version; it orders events that conflict. Files store
+ *     it, so a new column is nullable and goes last, where a null leaves the hash as it was
  */
 public record Request(
     String run,
     String id,
     @Nullable String task,
-    int step,
-    @Nullable Integer steps,
-    int attempt,
+    @Default("0") int step,
+    @AtLeast(1) @Nullable Integer steps,
+    @Default("1") int attempt,
     @ColumnName("class") @Nullable String workloadClass,
-    Phase phase,
+    @Default("measure") Phase phase,
     @UnixNanos @Nullable Long scheduledAt,
     @UnixNanos long sentAt,
     @UnixNanos @Nullable Long firstTokenAt,
     @UnixNanos long endedAt,
     @Nullable Integer inputTokens,
     @Nullable Integer outputTokens,
-    int firstChunkTokens,
+    @Default("1") int firstChunkTokens,
     @Nullable Integer cachedTokens,
     @Nullable Integer reasoningTokens,
-    Status status,
-    @Nullable String error,
+    @Inferred Status status,
+    @FreeText(longest = Request.LONGEST_ERROR) @Nullable String error,
     @Nullable Boolean passed,
     int @Nullable [] chunkGapsUs,
     int version,
-    long fingerprint)
+    @Computed long fingerprint)
     implements Event {
 
   public static final int MOST_GAPS = 500_000;
+
+  private static final int LONGEST_ERROR = 500;
+  private static final EventSchema SCHEMA = EventSchema.of(Request.class);
+  private static final int[] HASHED =
+      SCHEMA.fields().stream()
+          .filter(field -> !field.name().equals("run") && !field.name().equals("version"))
+          .mapToInt(EventField::position)
+          .toArray();
 
   public static Builder builder(String run, String id, long sentAt, long endedAt) {
     return new Builder(run, id, sentAt, endedAt);
@@ -58,184 +74,124 @@ public record Request(
     return scheduled && scheduledAt != null ? scheduledAt : sentAt;
   }
 
-  /** Holds the defaults, and checks a request as a whole. */
-  public static final class Builder {
-    private static final int LONGEST_ERROR = 500;
+  static Request read(Fields fields) {
+    return complete(SCHEMA.read(fields));
+  }
 
-    private final String run;
-    private final String id;
-    private final long sentAt;
-    private final long endedAt;
-    private @Nullable String task;
-    private int step;
-    private @Nullable Integer steps;
-    private int attempt = 1;
-    private @Nullable String workloadClass;
-    private Phase phase = Phase.MEASURE;
-    private @Nullable Long scheduledAt;
-    private @Nullable Long firstTokenAt;
-    private @Nullable Integer inputTokens;
-    private @Nullable Integer outputTokens;
-    private int firstChunkTokens = 1;
-    private @Nullable Integer cachedTokens;
-    private @Nullable Integer reasoningTokens;
-    private Status status = Status.OK;
-    private @Nullable String error;
-    private @Nullable Boolean passed;
-    private int @Nullable [] chunkGapsUs;
-    private int version;
+  /** Gives each request one spelling, hashes it, and checks it as a whole. */
+  private static Request complete(EventSchema.Values values) {
+    if (Objects.equals(values.get("id"), values.get("task"))) {
+      values.set("task", null);
+    }
+    if (values.get("status") == null) {
+      // Read as ok, a request that carries an error would count as a success.
+      values.set("status", values.get("error") == null ? Status.OK : Status.ERROR);
+    }
+    if (values.get("chunk_gaps_us") instanceof int[] gaps && gaps.length == 0) {
+      values.set("chunk_gaps_us", null);
+    }
+    Fingerprint fingerprint = new Fingerprint();
+    for (int position : HASHED) {
+      fingerprint.add(values.get(position));
+    }
+    Request request = values.set("fingerprint", fingerprint.value()).toRecord(Request.class);
+    request.check();
+    return request;
+  }
+
+  private void check() {
+    if (endedAt < sentAt) {
+      throw new BadInputException("ended_at is before sent_at; take both from one clock");
+    }
+    if (firstTokenAt != null && (firstTokenAt < sentAt || firstTokenAt > endedAt)) {
+      throw new BadInputException(
+          "first_token_at is not between sent_at and ended_at; leave it out if no token came");
+    }
+    if (steps != null && step >= steps) {
+      throw new BadInputException("step is not below steps; steps count from 0");
+    }
+    if (chunkGapsUs != null && chunkGapsUs.length > MOST_GAPS) {
+      throw new BadInputException(
+          BadInputException.Code.TOO_LARGE,
+          "chunk_gaps_us has over " + MOST_GAPS + " entries; leave it out for this request");
+    }
+    int signs = 0;
+    for (int i = 0; chunkGapsUs != null && i < chunkGapsUs.length; i++) {
+      signs |= chunkGapsUs[i];
+    }
+    if (signs < 0) {
+      throw new BadInputException("chunk_gaps_us has a negative gap; use a monotonic clock");
+    }
+  }
+
+  /** Starts from the defaults. A column needs a method here only if Java code sets it. */
+  public static final class Builder {
+    private final EventSchema.Values values = SCHEMA.defaults().set("status", Status.OK);
 
     private Builder(String run, String id, long sentAt, long endedAt) {
-      this.run = run;
-      this.id = id;
-      this.sentAt = sentAt;
-      this.endedAt = endedAt;
+      values.set("run", run).set("id", id).set("sent_at", sentAt).set("ended_at", endedAt);
     }
 
     public Builder task(@Nullable String task, int step, @Nullable Integer steps) {
-      this.task = id.equals(task) ? null : task;
-      this.step = step;
-      this.steps = steps;
-      return this;
+      return set("task", task).set("step", step).set("steps", steps);
     }
 
     public Builder attempt(int attempt) {
-      this.attempt = attempt;
-      return this;
+      return set("attempt", attempt);
     }
 
     public Builder workloadClass(@Nullable String workloadClass) {
-      this.workloadClass = workloadClass;
-      return this;
+      return set("class", workloadClass);
     }
 
     public Builder phase(Phase phase) {
-      this.phase = phase;
-      return this;
+      return set("phase", phase);
     }
 
     public Builder scheduledAt(@Nullable Long scheduledAt) {
-      this.scheduledAt = scheduledAt;
-      return this;
+      return set("scheduled_at", scheduledAt);
     }
 
     public Builder firstTokenAt(@Nullable Long firstTokenAt) {
-      this.firstTokenAt = firstTokenAt;
-      return this;
+      return set("first_token_at", firstTokenAt);
     }
 
     public Builder tokens(@Nullable Integer input, @Nullable Integer output) {
-      this.inputTokens = input;
-      this.outputTokens = output;
-      return this;
+      return set("input_tokens", input).set("output_tokens", output);
     }
 
     public Builder firstChunkTokens(int firstChunkTokens) {
-      this.firstChunkTokens = firstChunkTokens;
-      return this;
+      return set("first_chunk_tokens", firstChunkTokens);
     }
 
     public Builder tokenDetails(@Nullable Integer cached, @Nullable Integer reasoning) {
-      this.cachedTokens = cached;
-      this.reasoningTokens = reasoning;
-      return this;
+      return set("cached_tokens", cached).set("reasoning_tokens", reasoning);
     }
 
     public Builder outcome(Status status, @Nullable String error) {
-      this.status = status;
-      this.error = error == null ? null : Words.shorten(error, LONGEST_ERROR);
-      return this;
+      return set("status", status)
+          .set("error", error == null ? null : Words.shorten(error, LONGEST_ERROR));
     }
 
     public Builder passed(@Nullable Boolean passed) {
-      this.passed = passed;
-      return this;
+      return set("passed", passed);
     }
 
     public Builder chunkGapsUs(int @Nullable [] gaps) {
-      this.chunkGapsUs = gaps == null || gaps.length == 0 ? null : gaps;
-      return this;
+      return set("chunk_gaps_us", gaps);
     }
 
     public Builder version(int version) {
-      this.version = version;
-      return this;
+      return set("version", version);
     }
 
     public Request build() {
-      check();
-      long fingerprint =
-          new Fingerprint()
-              .add(id)
-              .add(task)
-              .add(step)
-              .add(steps)
-              .add(attempt)
-              .add(workloadClass)
-              .add(phase)
-              .add(scheduledAt)
-              .add(sentAt)
-              .add(firstTokenAt)
-              .add(endedAt)
-              .add(inputTokens)
-              .add(outputTokens)
-              .add(firstChunkTokens)
-              .add(cachedTokens)
-              .add(reasoningTokens)
-              .add(status)
-              .add(error)
-              .add(passed)
-              .add(chunkGapsUs)
-              .value();
-      return new Request(
-          run,
-          id,
-          task,
-          step,
-          steps,
-          attempt,
-          workloadClass,
-          phase,
-          scheduledAt,
-          sentAt,
-          firstTokenAt,
-          endedAt,
-          inputTokens,
-          outputTokens,
-          firstChunkTokens,
-          cachedTokens,
-          reasoningTokens,
-          status,
-          error,
-          passed,
-          chunkGapsUs,
-          version,
-          fingerprint);
+      return complete(values);
     }
 
-    private void check() {
-      if (endedAt < sentAt) {
-        throw new BadInputException("ended_at is before sent_at; take both from one clock");
-      }
-      if (firstTokenAt != null && (firstTokenAt < sentAt || firstTokenAt > endedAt)) {
-        throw new BadInputException(
-            "first_token_at is not between sent_at and ended_at; leave it out if no token came");
-      }
-      if (steps != null && step >= steps) {
-        throw new BadInputException("step is not below steps; steps count from 0");
-      }
-      if (chunkGapsUs != null && chunkGapsUs.length > MOST_GAPS) {
-        throw new BadInputException(
-            BadInputException.Code.TOO_LARGE,
-            "chunk_gaps_us has over " + MOST_GAPS + " entries; leave it out for this request");
-      }
-      int signs = 0;
-      for (int i = 0; chunkGapsUs != null && i < chunkGapsUs.length; i++) {
-        signs |= chunkGapsUs[i];
-      }
-      if (signs < 0) {
-        throw new BadInputException("chunk_gaps_us has a negative gap; use a monotonic clock");
-      }
+    private Builder set(String column, @Nullable Object value) {
+      values.set(column, value);
+      return this;
     }
   }
 }

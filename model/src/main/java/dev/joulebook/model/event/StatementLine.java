@@ -1,6 +1,7 @@
 package dev.joulebook.model.event;
 
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.event.FieldRules.AtLeast;
 import dev.joulebook.model.table.UnixNanos;
 import java.time.ZoneId;
 import java.util.Set;
@@ -12,14 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param forMonth the month that the line is about: an earlier one than {@code month} makes it an
  *     adjustment
  * @param day null only in the line that stands for a month with nothing in it
+ * @param requests like the other counts, it may fall in an adjustment
  */
 public record StatementLine(
     String month,
     String timeZone,
     String closingBoundary,
     @UnixNanos long closedAt,
-    int line,
-    int lines,
+    @AtLeast(1) int line,
+    @AtLeast(1) int lines,
     String forMonth,
     @Nullable String day,
     @Nullable String host,
@@ -36,10 +38,10 @@ public record StatementLine(
     @Nullable Double co2eKg,
     @Nullable Double hostHours,
     @Nullable Double meteredHours,
-    @Nullable Long requests,
-    @Nullable Long successfulTasks,
-    @Nullable Long outputTokens,
-    @Nullable Long usefulTokens,
+    @AtLeast(-Long.MAX_VALUE) @Nullable Long requests,
+    @AtLeast(-Long.MAX_VALUE) @Nullable Long successfulTasks,
+    @AtLeast(-Long.MAX_VALUE) @Nullable Long outputTokens,
+    @AtLeast(-Long.MAX_VALUE) @Nullable Long usefulTokens,
     @Nullable String matchedBy,
     @Nullable Boolean metered,
     @Nullable Boolean simulated)
@@ -47,41 +49,15 @@ public record StatementLine(
   private static final Set<String> ZONES = Set.copyOf(ZoneId.getAvailableZoneIds());
 
   public static StatementLine read(Fields fields) {
-    return new StatementLine(
-        month(fields, "month"),
-        zone(fields),
-        Boundary.named(fields.required("closing_boundary", fields::name)).label(),
-        fields.required("closed_at", fields::time),
-        fields.required("line", name -> fields.count(name, 1)),
-        fields.required("lines", name -> fields.count(name, 1)),
-        month(fields, "for_month"),
-        fields.name("day"),
-        fields.name("host"),
-        fields.name("team"),
-        fields.name("model"),
-        fields.name("currency"),
-        fields.required("energy_boundary", fields::name),
-        fields.number("accelerator_hours"),
-        fields.number("energy_wh"),
-        fields.number("billed_kwh"),
-        fields.number("accelerator_cost"),
-        fields.number("energy_cost"),
-        fields.number("total_cost"),
-        fields.number("co2e_kg"),
-        fields.number("host_hours"),
-        fields.number("metered_hours"),
-        change(fields, "requests"),
-        change(fields, "successful_tasks"),
-        change(fields, "output_tokens"),
-        change(fields, "useful_tokens"),
-        fields.name("matched_by"),
-        fields.truth("metered"),
-        fields.truth("simulated"));
-  }
-
-  @Override
-  public String type() {
-    return "statement_line";
+    return EventSchema.of(StatementLine.class)
+        .read(fields)
+        .set("month", month(fields, "month"))
+        .set("time_zone", zone(fields))
+        .set(
+            "closing_boundary",
+            Boundary.named(fields.required("closing_boundary", fields::name)).label())
+        .set("for_month", month(fields, "for_month"))
+        .toRecord(StatementLine.class);
   }
 
   private static String month(Fields fields, String name) {
@@ -98,10 +74,5 @@ public record StatementLine(
       throw fields.wrong("time_zone", "a zone such as Europe/Berlin");
     }
     return zone;
-  }
-
-  /** In an adjustment, a count may fall. */
-  private static @Nullable Long change(Fields fields, String name) {
-    return fields.integer(name, -Long.MAX_VALUE, Long.MAX_VALUE);
   }
 }

@@ -31,19 +31,8 @@ public record Usage(
     }
   }
 
-  static Usage read(Fields fields, int version) {
-    Usage usage =
-        new Usage(
-            fields.required("team", fields::name),
-            fields.required("model", fields::name),
-            fields.required("started_at", fields::time),
-            fields.required("ended_at", fields::time),
-            fields.total("requests"),
-            fields.total("successful_tasks"),
-            fields.total("output_tokens"),
-            fields.total("useful_tokens"),
-            fields.name("source"),
-            version);
+  static Usage read(Fields fields) {
+    Usage usage = EventSchema.of(Usage.class).read(fields).toRecord(Usage.class);
     // A scraped interval is exempt: an answer is judged after its tokens were counted.
     if (usage.source == null
         && usage.usefulTokens != null
@@ -52,10 +41,5 @@ public record Usage(
       throw new BadInputException("useful_tokens is above output_tokens, of which it is a part");
     }
     return usage;
-  }
-
-  @Override
-  public String type() {
-    return "usage";
   }
 }

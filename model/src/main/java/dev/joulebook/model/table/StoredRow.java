@@ -25,7 +25,7 @@ public final class StoredRow {
   public static <T> T read(Class<T> type, Map<?, ?> json) {
     List<Column> columns = Column.of(type);
     try {
-      return type.getConstructor(columns.stream().map(Column::javaType).toArray(Class[]::new))
+      return Column.constructorOf(type)
           .newInstance(
               columns.stream()
                   .map(column -> required(column, value(column, json.get(column.name()))))
@@ -73,6 +73,7 @@ public final class StoredRow {
               : Times.nanos(
                   LocalDateTime.parse(((String) json).replace(' ', 'T')).toInstant(ZoneOffset.UTC));
       case STRUCT -> json == null ? null : read(column.javaType(), (Map<?, ?>) json);
+      case MAP -> fields.map(name);
       case LIST ->
           Json.elements(json).orElse(List.of()).stream()
               .map(each -> element(column.children().get(0), each))

@@ -3,6 +3,7 @@ package dev.joulebook.model.table;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Deletion;
+import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.PublishedResult;
 import dev.joulebook.model.event.Reject;
@@ -55,6 +56,14 @@ public enum Table {
 
   public static Table of(Class<?> row) {
     return Arrays.stream(values()).filter(table -> table.row == row).findFirst().orElseThrow();
+  }
+
+  /** The records of the flat events, which a line above is enough to make known. */
+  public static List<Class<? extends FlatEvent>> flatEvents() {
+    return Arrays.stream(values())
+        .filter(table -> FlatEvent.class.isAssignableFrom(table.row))
+        .<Class<? extends FlatEvent>>map(table -> table.row.asSubclass(FlatEvent.class))
+        .toList();
   }
 
   public Class<? extends Record> row() {

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.model.table.Column;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ColumnCursor {
   private final Column column;
   private final ColumnReader reader;
+  private final @Nullable ColumnReader mapValues;
   private final int defined;
   private final Map<String, Object> constants = new HashMap<>();
   private @Nullable Binary lastBytes;
@@ -22,9 +26,13 @@ final class ColumnCursor {
   private long remaining;
   private int[] list = new int[64];
 
-  ColumnCursor(Column column, ColumnReader reader, long values) {
+  /**
+   * @param mapValues for a map, whose keys {@code reader} gives
+   */
+  ColumnCursor(Column column, ColumnReader reader, @Nullable ColumnReader mapValues, long values) {
     this.column = column;
     this.reader = reader;
+    this.mapValues = mapValues;
     defined = reader.getDescriptor().getMaxDefinitionLevel();
     remaining = values;
     if (column.javaType().isEnum()) {
@@ -35,9 +43,13 @@ final class ColumnCursor {
   }
 
   @Nullable Object next() {
-    if (reader.getCurrentDefinitionLevel() < defined) {
+    if (column.javaType() == List.class || mapValues != null) {
+      return texts();
+    } else if (reader.getCurrentDefinitionLevel() < defined) {
       advance();
       return null;
+    } else if (column.kind() == Column.Kind.LIST) {
+      return integers();
     }
     Object value =
         switch (column.kind()) {
@@ -46,13 +58,32 @@ final class ColumnCursor {
           case INT -> reader.getInteger();
           case LONG, TIME -> reader.getLong();
           case DOUBLE -> reader.getDouble();
-          case LIST -> integers();
-          case STRUCT -> throw new IllegalArgumentException("only flat tables are read back");
+          case STRUCT, LIST, MAP ->
+              throw new IllegalArgumentException("only flat tables are read back");
         };
-    if (column.kind() != Column.Kind.LIST) {
-      advance();
-    }
+    advance();
     return value;
+  }
+
+  /** A list or a map of text. */
+  private @Nullable Object texts() {
+    boolean isNull = reader.getCurrentDefinitionLevel() == 0;
+    List<Object> elements = new ArrayList<>();
+    Map<Object, String> entries = new TreeMap<>();
+    do {
+      if (reader.getCurrentDefinitionLevel() == defined) {
+        if (mapValues == null) {
+          elements.add(text());
+        } else {
+          entries.put(text(), mapValues.getBinary().toStringUsingUTF8());
+        }
+      }
+      advance();
+      if (mapValues != null) {
+        mapValues.consume();
+      }
+    } while (remaining > 0 && reader.getCurrentRepetitionLevel() > 0);
+    return isNull ? null : mapValues == null ? elements : entries;
   }
 
   private Object text() {

@@ -39,7 +39,15 @@ final class ParquetSchema {
                           false, LogicalTypeAnnotation.TimeUnit.NANOS));
           case STRUCT -> Types.optionalGroup().addFields(children);
           case LIST -> Types.optionalList().element(children[0]);
+          case MAP -> Types.optionalMap().key(required(children[0])).value(children[1]);
         };
     return type.named(column.name()).withId(FieldIds.of(path));
+  }
+
+  private static Type required(Type text) {
+    return Types.required(PrimitiveTypeName.BINARY)
+        .as(text.getLogicalTypeAnnotation())
+        .id(text.getId().intValue())
+        .named(text.getName());
   }
 }

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.statistics.Statistics;
@@ -52,13 +53,7 @@ public final class RecordFileReader<T extends Record> {
             .map(Column::name)
             .filter(name -> !skipped.contains(name))
             .collect(Collectors.toSet());
-    try {
-      constructor =
-          row.getConstructor(columns.stream().map(Column::javaType).toArray(Class[]::new));
-      constructor.setAccessible(true);
-    } catch (NoSuchMethodException impossible) {
-      throw new LinkageError(row + " is not a public record", impossible);
-    }
+    constructor = Column.constructorOf(row);
   }
 
   /**
@@ -165,13 +160,24 @@ public final class RecordFileReader<T extends Record> {
       ColumnCursor[] cursors = new ColumnCursor[columns.size()];
       for (ColumnChunkMetaData chunk : group.getColumns()) {
         String[] path = chunk.getPath().toArray();
-        if (wanted.contains(path[0]) && !Constants.isNullThroughout(chunk)) {
-          int index = names.indexOf(path[0]);
+        int index = names.indexOf(path[0]);
+        // A map's values come after its keys, whose cursor reads both.
+        if (wanted.contains(path[0])
+            && cursors[index] == null
+            && !isAbsent(columns.get(index), chunk)) {
           ColumnDescriptor stored = schema.getColumnDescription(path);
           boolean list = stored.getMaxRepetitionLevel() > 0;
+          ColumnReader mapValues =
+              columns.get(index).kind() == Column.Kind.MAP
+                  ? store.getColumnReader(
+                      schema.getColumnDescription(new String[] {path[0], path[1], "value"}))
+                  : null;
           ColumnCursor cursor =
               new ColumnCursor(
-                  columns.get(index), store.getColumnReader(stored), chunk.getValueCount());
+                  columns.get(index),
+                  store.getColumnReader(stored),
+                  mapValues,
+                  chunk.getValueCount());
           if (!list && Constants.in(chunk).isPresent()) {
             values[index] = cursor.next();
           } else {
@@ -183,6 +189,12 @@ public final class RecordFileReader<T extends Record> {
         visitNext(cursors, values, keys, visitor);
       }
     }
+  }
+
+  /** Statistics count an empty list or map as a null, and so cannot tell for those. */
+  private static boolean isAbsent(Column column, ColumnChunkMetaData chunk) {
+    return (column.children().isEmpty() || column.javaType() == int[].class)
+        && Constants.isNullThroughout(chunk);
   }
 
   private void visitNext(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Writes records of one class as a Parquet file. It decides where row groups end, because {@code
  * ParquetWriter} cannot be told to end one with a run.
  */
-final class RecordFileWriter implements Closeable {
+public final class RecordFileWriter implements Closeable {
   /** Small enough that settling one run of a large import skips most of the file. */
   static final long ROW_GROUP_BYTES = 4L << 20;
 
@@ -52,7 +52,7 @@ final class RecordFileWriter implements Closeable {
   private final ParquetFileWriter file;
   private @Nullable RowGroup group;
 
-  RecordFileWriter(OutputFile output, Class<?> row, long groupBytes) throws IOException {
+  public RecordFileWriter(OutputFile output, Class<?> row, long groupBytes) throws IOException {
     columns = Column.of(row);
     schema = ParquetSchema.of(columns);
     this.groupBytes = groupBytes;
@@ -62,7 +62,7 @@ final class RecordFileWriter implements Closeable {
     file.start();
   }
 
-  void write(Record row) throws IOException {
+  public void write(Record row) throws IOException {
     String run = row instanceof Request request ? request.run() : "";
     if (group != null && group.endsBefore(run)) {
       endGroup();

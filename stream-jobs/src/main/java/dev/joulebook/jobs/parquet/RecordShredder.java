@@ -7,6 +7,7 @@ import dev.joulebook.model.table.Column;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.io.api.Binary;
@@ -49,7 +50,7 @@ final class RecordShredder {
     /** Its own writer, or those of all the values within it. */
     private final List<ColumnWriter> leaves = new ArrayList<>();
 
-    /** How many lists hold its values, itself included. */
+    /** How many lists and maps hold its values, itself included. */
     private final int depth;
 
     private Object lastText = "";
@@ -57,7 +58,9 @@ final class RecordShredder {
 
     Field(Column column, Iterator<ColumnWriter> writers, int parentDepth) {
       this.column = column;
-      depth = parentDepth + (column.kind() == Column.Kind.LIST ? 1 : 0);
+      depth =
+          parentDepth
+              + (column.kind() == Column.Kind.LIST || column.kind() == Column.Kind.MAP ? 1 : 0);
       children = fields(column.children(), writers, depth);
       for (Field child : children) {
         leaves.addAll(child.leaves);
@@ -86,6 +89,7 @@ final class RecordShredder {
           }
         }
         case LIST -> writeList(value, repetition, definition);
+        case MAP -> writeMap((Map<?, ?>) value, repetition, definition);
       }
     }
 
@@ -101,6 +105,19 @@ final class RecordShredder {
         }
       } else {
         writeNulls(repetition, definition);
+      }
+    }
+
+    private void writeMap(Map<?, ?> map, int repetition, int definition) {
+      if (map.isEmpty()) {
+        writeNulls(repetition, definition);
+      }
+      int level = repetition;
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        // A key is required, and so has no level of its own.
+        children[0].write(entry.getKey(), level, definition);
+        children[1].write(entry.getValue(), level, definition + 1);
+        level = depth;
       }
     }
 

@@ -172,6 +172,7 @@ public final class FileRewriter {
       case USAGE -> "started_at";
       case STATEMENT_LINES -> "month";
       case RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
+      default -> '"' + table.columns().get(0).name() + '"';
     };
   }
 }

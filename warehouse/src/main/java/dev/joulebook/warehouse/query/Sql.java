@@ -116,6 +116,7 @@ public final class Sql {
       case DOUBLE -> "DOUBLE";
       case TIME -> "TIMESTAMP_NS";
       case LIST -> type(column.children().get(0)) + "[]";
+      case MAP -> "MAP(VARCHAR, VARCHAR)";
       case STRUCT ->
           column.children().stream()
               .map(field -> "\"" + field.name() + "\" " + type(field))

@@ -9,6 +9,8 @@ import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.EventLimits;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Request;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.rules.ShippedRules;
@@ -33,6 +35,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The SQL that turns a catalog's files into the public views. */
 public final class Views {
@@ -152,8 +155,7 @@ public final class Views {
 
   private static Map<String, String> define() {
     String text =
-        SOURCES.stream()
-            .map(Views::resource)
+        Stream.concat(Stream.of(EventViews.all()), SOURCES.stream().map(Views::resource))
             .filter(source -> !source.isBlank())
             .collect(joining("\n"));
     text =
@@ -161,9 +163,11 @@ public final class Views {
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replace("${inside_wall}", Sql.list(Boundary.insideWall()))
+            .replace("${request_instants}", EventViews.instants(Request.class))
+            .replace("${power_instants}", EventViews.instants(PowerSample.class))
             .replace("${largest}", Long.toString(EventLimits.LARGEST))
             .replace("${rule_sets}", ruleSets())
-            .replaceAll("\\$\\{instant (\\S+)}", "make_timestamptz(epoch_ns($1) // 1000)");
+            .replaceAll("\\$\\{instant (\\S+)}", EventViews.instant("$1"));
     text = SPREADS.matcher(text).replaceAll(names -> spreads(names.group(1)));
     Map<String, String> views = new LinkedHashMap<>();
     for (String statement : text.split("(?<=;\n)\n")) {

@@ -122,14 +122,13 @@ FROM (SELECT run, unnest(timeline) AS item FROM _newest);
 CREATE OR REPLACE TEMP VIEW requests AS
 SELECT * EXCLUDE (fingerprint) REPLACE (
   coalesce(task, id) AS task,
-  ${instant scheduled_at} AS scheduled_at, ${instant sent_at} AS sent_at,
-  ${instant first_token_at} AS first_token_at, ${instant ended_at} AS ended_at)
+  ${request_instants})
 FROM _requests
 QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1;
 
 CREATE OR REPLACE TEMP VIEW power_samples AS
 SELECT * REPLACE (
-  ${instant sampled_at} AS sampled_at,
+  ${power_instants},
   if(isfinite(watts), watts, NULL) AS watts, if(isfinite(joules_total), joules_total, NULL) AS joules_total)
 FROM (
   FROM _power

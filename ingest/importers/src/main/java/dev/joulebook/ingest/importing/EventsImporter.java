@@ -8,27 +8,41 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Barrier;
+import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Reject;
+import dev.joulebook.model.event.StatementLine;
+import dev.joulebook.model.table.Table;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Our own events, as JSON Lines or as one list. */
 final class EventsImporter implements Importer {
+  /** Flat events that only Joulebook itself writes. */
+  private static final Set<Class<?>> INTERNAL = Set.of(Deletion.class, StatementLine.class);
+
+  private static final List<String> OF_NO_RUN =
+      Stream.concat(Stream.of(Reject.class), Table.flatEvents().stream())
+          .filter(record -> !INTERNAL.contains(record))
+          .map(EventSchema::typeOf)
+          .toList();
+
   private static final Pattern EVENT =
       Pattern.compile(
-          "\"type\"\\s*:\\s*\"(run|request|verdict|run_end|power|totals|reported_figure|flag|reject|assignment|usage|published_result)\"",
+          "\"type\"\\s*:\\s*\"(run|request|verdict|run_end|power|totals|reported_figure|flag|%s)\""
+              .formatted(String.join("|", OF_NO_RUN)),
           Pattern.CASE_INSENSITIVE);
-
-  private static final Set<String> OF_NO_RUN =
-      Set.of("reject", "assignment", "usage", "published_result");
 
   @Override
   public String name() {

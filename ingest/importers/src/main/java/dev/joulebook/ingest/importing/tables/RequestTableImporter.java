@@ -9,41 +9,47 @@ import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.Status;
+import dev.joulebook.model.table.Column;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** A table with a row per request. */
 public final class RequestTableImporter implements Importer {
-  private static final Layout LAYOUT =
-      new Layout("--columns")
-          .field("run", Quantity.TEXT, "")
-          .field("id", Quantity.TEXT, "request_id")
-          .field("task", Quantity.TEXT, "task_id")
-          .field("step", Quantity.COUNT, "")
-          .field("steps", Quantity.COUNT, "")
-          .field("attempt", Quantity.COUNT, "")
-          .field("class", Quantity.TEXT, "")
-          .field("phase", Quantity.TEXT, "")
-          .field("scheduled_at", Quantity.TIME, "")
-          .field(
-              "sent_at", Quantity.TIME, "started_at start_time start sent send_time request_start")
-          .field("first_token_at", Quantity.TIME, "first_token_time")
-          .field(
-              "ended_at", Quantity.TIME, "finished_at completed_at end_time end ended request_end")
-          .field("input_tokens", Quantity.COUNT, "prompt_tokens")
-          .field("output_tokens", Quantity.COUNT, "completion_tokens generated_tokens")
-          .field("first_chunk_tokens", Quantity.COUNT, "")
-          .field("cached_tokens", Quantity.COUNT, "")
-          .field("reasoning_tokens", Quantity.COUNT, "")
-          .field("status", Quantity.STATUS, "success ok status_code http_status")
-          .field("error", Quantity.TEXT, "error_message")
-          .field("passed", Quantity.TRUTH, "")
-          .field("chunk_gaps_us", Quantity.TEXT, "")
-          .field("version", Quantity.COUNT, "")
-          .require("sent_at")
-          .require("ended_at");
+  /** Other tools' headers for our fields. */
+  private static final Map<String, String> ALIASES =
+      Map.of(
+          "id", "request_id",
+          "task", "task_id",
+          "sent_at", "started_at start_time start sent send_time request_start",
+          "first_token_at", "first_token_time",
+          "ended_at", "finished_at completed_at end_time end ended request_end",
+          "input_tokens", "prompt_tokens",
+          "output_tokens", "completion_tokens generated_tokens",
+          "status", "success ok status_code http_status",
+          "error", "error_message");
+
+  private static final Layout LAYOUT = requestLayout();
+
+  private static Layout requestLayout() {
+    Layout layout = new Layout("--columns");
+    for (Column column : EventSchema.of(Request.class).columns()) {
+      Quantity quantity =
+          switch (column.kind()) {
+            case INT, LONG -> Quantity.COUNT;
+            case DOUBLE -> Quantity.NUMBER;
+            case TIME -> Quantity.TIME;
+            case BOOLEAN -> Quantity.TRUTH;
+            default -> column.javaType() == Status.class ? Quantity.STATUS : Quantity.TEXT;
+          };
+      layout.field(column.name(), quantity, ALIASES.getOrDefault(column.name(), ""));
+    }
+    return layout.require("sent_at").require("ended_at");
+  }
 
   @Override
   public String name() {

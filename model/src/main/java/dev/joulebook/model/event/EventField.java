@@ -1,0 +1,111 @@
+package dev.joulebook.model.event;
+
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.FieldRules.AtLeast;
+import dev.joulebook.model.event.FieldRules.Default;
+import dev.joulebook.model.event.FieldRules.FreeText;
+import dev.joulebook.model.event.FieldRules.Inferred;
+import dev.joulebook.model.event.FieldRules.Sensor;
+import dev.joulebook.model.table.Column;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How one column of an event is read from what a producer sent, by its {@link FieldRules}. */
+final class EventField {
+  private final Column column;
+  private final int position;
+  private final long least;
+  private final long most;
+  private final @Nullable Integer longestText;
+  private final boolean sensor;
+  private final List<? extends Enum<?>> choices;
+  private final @Nullable Object fallback;
+  private final boolean required;
+
+  EventField(Column column, int position, RecordComponent component) {
+    this.column = column;
+    this.position = position;
+    AtLeast atLeast = component.getAnnotation(AtLeast.class);
+    FreeText freeText = component.getAnnotation(FreeText.class);
+    Default stated = component.getAnnotation(Default.class);
+    boolean version = name().equals("version");
+    boolean nullable = component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+    least = atLeast == null ? 0 : atLeast.value();
+    most = version ? EventReader.HIGHEST_VERSION : Integer.MAX_VALUE;
+    longestText = freeText == null ? null : freeText.longest();
+    sensor = component.isAnnotationPresent(Sensor.class);
+    choices =
+        column.javaType().isEnum()
+            ? List.of((Enum<?>[]) column.javaType().getEnumConstants())
+            : List.of();
+    if (stated != null || version) {
+      fallback = parse(new Fields(Map.of(name(), stated == null ? "0" : stated.value()), null));
+    } else if (!nullable && column.javaType() == List.class) {
+      fallback = List.of();
+    } else {
+      fallback = !nullable && column.kind() == Column.Kind.MAP ? Map.of() : null;
+    }
+    required = !nullable && fallback == null && !component.isAnnotationPresent(Inferred.class);
+  }
+
+  Column column() {
+    return column;
+  }
+
+  String name() {
+    return column.name();
+  }
+
+  /** Among the record's components. */
+  int position() {
+    return position;
+  }
+
+  @Nullable Object fallback() {
+    return fallback;
+  }
+
+  boolean isRequired() {
+    return required;
+  }
+
+  @Nullable Object read(Fields fields) {
+    Object value = fields.raw(name()) == null ? null : parse(fields);
+    if (value == null && required) {
+      throw Fields.missing(name());
+    }
+    return value == null ? fallback : value;
+  }
+
+  private @Nullable Object parse(Fields fields) {
+    String name = name();
+    return switch (column.kind()) {
+      case TEXT -> text(fields);
+      case BOOLEAN -> fields.truth(name);
+      case INT -> {
+        Long number = fields.integer(name, least, most);
+        yield number == null ? null : (Object) number.intValue();
+      }
+      case LONG -> fields.integer(name, least, Long.MAX_VALUE);
+      case DOUBLE -> sensor ? fields.reading(name) : fields.number(name);
+      case TIME -> fields.time(name);
+      case LIST -> column.javaType() == int[].class ? fields.microseconds(name) : fields.list(name);
+      case MAP -> fields.map(name);
+      case STRUCT ->
+          throw new IllegalArgumentException("an event is flat, and " + name + " is not");
+    };
+  }
+
+  private @Nullable Object text(Fields fields) {
+    if (!choices.isEmpty()) {
+      return fields.choice(name(), choices);
+    } else if (longestText == null) {
+      return fields.name(name());
+    }
+    String text = fields.text(name());
+    return text == null ? null : Words.shorten(text, longestText);
+  }
+}
