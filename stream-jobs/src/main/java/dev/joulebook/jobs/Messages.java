@@ -31,7 +31,7 @@ final class Messages {
   private static final Pattern RUN =
       Pattern.compile("\"run\"\\s*:\\s*\"([^\"\\\\\\p{Cntrl}]{1,512})\"");
   // More than this is not JSON Lines at all, and would bury the rejects that matter.
-  private static final int MOST_REJECTS = 10_000;
+  private static final int MOST_REJECTS = BatchReader.MOST_FAULTS;
 
   private Messages() {}
 
@@ -84,13 +84,8 @@ final class Messages {
   }
 
   private static void batch(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
-    int[] rejects = {0};
     BiConsumer<Integer, BadInputException> rejecting =
-        (number, bad) -> {
-          if (++rejects[0] <= MOST_REJECTS) {
-            reject(message, number, bad.code(), bad.reason(), "", events);
-          }
-        };
+        (number, bad) -> reject(message, number, bad.code(), bad.reason(), "", events);
     List<Event> all;
     try {
       all = BatchReader.read(message.value(), event -> admitted(event, message), rejecting);

@@ -1,160 +1,112 @@
 package dev.joulebook.model.event;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.joulebook.model.table.Column;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
 
 /**
- * Encodes events for the wire far more cheaply than JSON. Only Joulebook's own producers use it,
- * and {@link BatchReader} reads it. Requests and readings are binary; any other event is its JSON
- * line.
+ * Encodes events in Avro, which is far cheaper than JSON. Only Joulebook's own producers use it,
+ * and {@link BatchReader} reads it.
+ *
+ * <p>A message is the byte {@link #FORMAT}, its schema as an Avro string, and then one datum for
+ * each event. The schema is a union: a string for an event that is sent as its JSON line, and a
+ * record for each type that has an {@link EventSchema}.
  */
 public final class BatchWriter {
-  /** Leads a message. No JSON text starts with it; a change of the layout takes the next number. */
-  public static final byte VERSION = 1;
+  /** Leads a message. No JSON text starts with it. */
+  static final byte FORMAT = 2;
 
-  static final byte JSON = 0;
-  static final byte REQUEST = 1;
-  static final byte POWER = 2;
+  private static final int JSON_BRANCH = 0;
 
-  /** In the place of a text's length. */
-  static final int NO_TEXT = -1;
+  private record Branch(int index, Column[] columns, AvroType[] types) {}
 
-  /** Room for all of an event's fields of fixed size. */
-  private static final int FIXED_BYTES = 192;
-
-  private ByteBuffer bytes =
-      ByteBuffer.allocate(1 << 12).order(ByteOrder.LITTLE_ENDIAN).put(VERSION);
+  private final List<Schema> union = new ArrayList<>(List.of(Schema.create(Schema.Type.STRING)));
+  private final Map<Class<?>, Branch> branches = new HashMap<>();
+  private final ByteArrayOutputStream events = new ByteArrayOutputStream();
+  private final BinaryEncoder out = EncoderFactory.get().binaryEncoder(events, null);
+  private byte[] header = header();
 
   public void add(Event event) {
-    if (event instanceof Request request) {
-      request(request);
-    } else if (event instanceof PowerSample sample) {
-      power(sample);
-    } else {
-      room(FIXED_BYTES).put(JSON);
-      text(EventWriter.line(event));
+    try {
+      if (EventSchema.describes(event)) {
+        Branch branch = branches.computeIfAbsent(event.getClass(), this::addBranch);
+        out.writeIndex(branch.index);
+        for (int i = 0; i < branch.columns.length; i++) {
+          branch.types[i].write(branch.columns[i].valueIn(event), out);
+        }
+      } else {
+        out.writeIndex(JSON_BRANCH);
+        out.writeString(EventWriter.line(event));
+      }
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
     }
   }
 
   /** The length of the message so far; 0 while it has no event. */
   public int size() {
-    return bytes.position() == 1 ? 0 : bytes.position();
+    return pending() == 0 ? 0 : header.length + pending();
   }
 
   public byte[] message() {
-    return Arrays.copyOf(bytes.array(), bytes.position());
+    flush();
+    return ByteBuffer.allocate(header.length + events.size())
+        .put(header)
+        .put(events.toByteArray())
+        .array();
   }
 
   public void clear() {
-    bytes.position(1);
+    flush();
+    events.reset();
   }
 
-  private void request(Request request) {
-    room(FIXED_BYTES).put(REQUEST);
-    text(request.run());
-    text(request.id());
-    bytes.putLong(request.sentAt()).putLong(request.endedAt());
-    text(request.task());
-    natural(request.step());
-    optional(request.steps());
-    natural(request.attempt());
-    text(request.workloadClass());
-    natural(BatchReader.PHASES.indexOf(request.phase()));
-    optional(request.scheduledAt());
-    optional(request.firstTokenAt());
-    optional(request.inputTokens());
-    optional(request.outputTokens());
-    natural(request.firstChunkTokens());
-    optional(request.cachedTokens());
-    optional(request.reasoningTokens());
-    natural(BatchReader.STATUSES.indexOf(request.status()));
-    text(request.error());
-    natural(request.passed() == null ? 0 : request.passed() ? 2 : 1);
-    gaps(request.chunkGapsUs() == null ? new int[0] : request.chunkGapsUs());
-    natural(request.version());
+  private int pending() {
+    return events.size() + out.bytesBuffered();
   }
 
-  /** Two bytes each where all are under 65 ms, as they mostly are; else four. */
-  private void gaps(int[] gapsUs) {
-    int bits = 0;
-    for (int gap : gapsUs) {
-      bits |= gap;
-    }
-    boolean wide = (bits >>> 16) != 0;
-    natural(gapsUs.length * 2 + (wide ? 1 : 0));
-    ByteBuffer out = room(FIXED_BYTES + gapsUs.length * 4);
-    byte[] array = out.array();
-    int at = out.arrayOffset() + out.position();
-    for (int gap : gapsUs) {
-      array[at++] = (byte) gap;
-      array[at++] = (byte) (gap >>> 8);
-      if (wide) {
-        array[at++] = (byte) (gap >>> 16);
-        array[at++] = (byte) (gap >>> 24);
-      }
-    }
-    out.position(at - out.arrayOffset());
-  }
-
-  private void power(PowerSample sample) {
-    room(FIXED_BYTES).put(POWER);
-    text(sample.host());
-    text(sample.meter());
-    natural(BatchReader.BOUNDARIES.indexOf(sample.boundary()));
-    bytes.putLong(sample.sampledAt());
-    optional(sample.watts());
-    optional(sample.joulesTotal());
-    text(sample.source());
-    natural(sample.version());
-    optional(sample.clockSkewMs());
-    optional(sample.refreshS());
-  }
-
-  private void text(@Nullable String text) {
-    if (text == null) {
-      natural(NO_TEXT + 1);
-      return;
-    }
-    byte[] utf8 = text.getBytes(UTF_8);
-    natural(utf8.length + 1);
-    room(FIXED_BYTES + utf8.length).put(utf8);
-  }
-
-  private void optional(@Nullable Integer count) {
-    natural(count == null ? 0 : count + 1);
-  }
-
-  private void optional(@Nullable Long value) {
-    bytes.put((byte) (value == null ? 0 : 1));
-    if (value != null) {
-      bytes.putLong(value);
+  private void flush() {
+    try {
+      out.flush();
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
     }
   }
 
-  private void optional(@Nullable Double value) {
-    optional(value == null ? null : Long.valueOf(Double.doubleToLongBits(value)));
+  private Branch addBranch(Class<?> record) {
+    EventSchema schema = EventSchema.of(record);
+    List<Column> columns = schema.columns();
+    List<Schema.Field> fields =
+        columns.stream()
+            .map(column -> new Schema.Field(column.name(), AvroType.of(column).schema()))
+            .toList();
+    union.add(Schema.createRecord(schema.type(), null, null, false, fields));
+    header = header();
+    return new Branch(
+        union.size() - 1,
+        columns.toArray(Column[]::new),
+        columns.stream().map(AvroType::of).toArray(AvroType[]::new));
   }
 
-  /** Seven bits a byte, lowest first. */
-  private void natural(int value) {
-    int rest = value;
-    for (; (rest & ~0x7f) != 0; rest >>>= 7) {
-      bytes.put((byte) (rest | 0x80));
+  private byte[] header() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    bytes.write(FORMAT);
+    try {
+      EncoderFactory.get()
+          .directBinaryEncoder(bytes, null)
+          .writeString(Schema.createUnion(union).toString());
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
     }
-    bytes.put((byte) rest);
-  }
-
-  private ByteBuffer room(int more) {
-    if (bytes.remaining() < more) {
-      bytes =
-          ByteBuffer.allocate(2 * (bytes.position() + more))
-              .order(ByteOrder.LITTLE_ENDIAN)
-              .put(bytes.flip());
-    }
-    return bytes;
+    return bytes.toByteArray();
   }
 }

@@ -1,5 +1,6 @@
 package dev.joulebook.model.event;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -88,7 +89,9 @@ class FastEncodingsTest {
   void aDamagedBatchIsRefusedOrHoldsValidEvents(@ForAll long seed) {
     Random random = new Random(seed);
     byte[] message = batch(events(random));
-    message[1 + random.nextInt(message.length - 1)] = (byte) random.nextInt(256);
+    // Half of the time past the schema, which is most of a short message.
+    int from = random.nextBoolean() ? 1 : new String(message, ISO_8859_1).indexOf("]}]}]") + 5;
+    message[from + random.nextInt(message.length - from)] = (byte) random.nextInt(256);
     List<Event> events;
     try {
       events =
