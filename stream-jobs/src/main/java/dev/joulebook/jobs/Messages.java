@@ -12,9 +12,7 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.EventReader;
-import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.Reject;
-import dev.joulebook.model.event.Request;
 import dev.joulebook.model.result.FlagCode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -50,7 +48,6 @@ final class Messages {
       batch(message, events);
       return;
     }
-    PlainRequests plain = new PlainRequests();
     int number = 0;
     int rejects = 0;
     for (int start = 0, end = 0; start < bytes.length; start = ++end) {
@@ -58,11 +55,6 @@ final class Messages {
         end++;
       }
       number++;
-      Request request = plain.read(bytes, start, end);
-      if (request != null) {
-        events.accept(request);
-        continue;
-      }
       String line = new String(bytes, start, end - start, UTF_8);
       if (line.isBlank()) {
         continue;

@@ -1,0 +1,55 @@
+package dev.joulebook.model.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PlainRequestsTest {
+  private static final String START =
+      "{'type':'request','run':'r','id':'1','sent_at':1772445600,'ended_at':1772445601";
+
+  private final PlainRequests reader = new PlainRequests();
+
+  @Test
+  void aLineInheritsNothingFromTheOneBefore() {
+    assertThat(read(START + ",'task':'t','chunk_gaps_us':[1,2]}").chunkGapsUs())
+        .containsExactly(1, 2);
+    assertThat(read(START + ",'task':null}")).isEqualTo(EventReader.read(json(START + "}")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "} {}",
+        ",'unknown':1}",
+        ",'id':'2'}",
+        ",'task':'B\u00fcro'}",
+        ",'scheduled_at':'2026-03-02 10:00:00'}",
+        ",'scheduled_at':99999999999999999999}",
+        ",'chunk_gaps_us':[1,2.5]}",
+        ",'chunk_gaps_us':[4294967297]}",
+        ",'step':-1}"
+      })
+  void aLineThatIsBadOrDependsOnItsFileIsLeft(String end) {
+    assertThat(read(START + end)).isNull();
+  }
+
+  @Test
+  void anotherTypeOfEventIsLeft() {
+    assertThat(read(START.replace("request", "verdict") + "}")).isNull();
+    assertThat(read(START.replace("'type':'request',", "") + "}")).isNull();
+  }
+
+  private Request read(String line) {
+    byte[] bytes = json("}" + line + "}").getBytes(UTF_8);
+    return reader.read(bytes, 1, bytes.length - 1);
+  }
+
+  private static String json(String line) {
+    return line.replace('\'', '"');
+  }
+}
