@@ -29,10 +29,21 @@ public final class RecordFileWriter implements Closeable {
 
   private static final int MOST_ROWS = 32_768;
 
-  /** Columns whose values rarely repeat; deltas store them in less time and space. */
+  /** A reader unpacks a page whole, and one row may have half a million chunk gaps. */
+  private static final long MOST_GAPS = 4_000_000;
+
+  private static final String GAPS = "chunk_gaps_us.list.element";
+
+  /** Integers, and columns whose values rarely repeat; deltas store them in less time. */
   private static final List<String> WITHOUT_DICTIONARY =
       List.of(
           "id",
+          "step",
+          "attempt",
+          "input_tokens",
+          "output_tokens",
+          "first_chunk_tokens",
+          "version",
           "scheduled_at",
           "sent_at",
           "first_token_at",
@@ -40,7 +51,7 @@ public final class RecordFileWriter implements Closeable {
           "sampled_at",
           "fingerprint",
           "joules_total",
-          "chunk_gaps_us.list.element",
+          GAPS,
           "minute_wh.list.element",
           "gpu_minute_wh.list.element",
           "energy_wh.list.element");
@@ -91,11 +102,12 @@ public final class RecordFileWriter implements Closeable {
         ParquetProperties.builder()
             .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
             .withSizeStatisticsEnabled(false)
-            // A reader unpacks a page whole, and one row may have half a million chunk gaps.
+            // No query picks row groups by their least or greatest gap.
+            .withStatisticsEnabled(GAPS, false)
             .withPageSize(128 << 10)
             .withPageValueCountThreshold(1 << 16)
             .withMinRowCountForPageSizeCheck(1)
-            .withMaxRowCountForPageSizeCheck(16);
+            .withMaxRowCountForPageSizeCheck(256);
     WITHOUT_DICTIONARY.forEach(column -> properties.withDictionaryEncoding(column, false));
     return properties.build();
   }
@@ -113,16 +125,21 @@ public final class RecordFileWriter implements Closeable {
     private long rows;
     private String run = "";
     private long rowsOfRun;
+    private long gaps;
 
     boolean endsBefore(String next) {
       return (rowsOfRun >= ROWS_OF_A_RUN && !next.equals(run))
           || rows == MOST_ROWS
+          || gaps >= MOST_GAPS
           || (rows % 64 == 0 && values.getBufferedSize() >= groupBytes);
     }
 
     void add(Record row, String ofRun) {
       shredder.write(row);
       rows++;
+      if (row instanceof Request request && request.chunkGapsUs() != null) {
+        gaps += request.chunkGapsUs().length;
+      }
       rowsOfRun = ofRun.equals(run) ? rowsOfRun + 1 : 1;
       run = ofRun;
     }
