@@ -13,7 +13,7 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One temporary file for all the readings of an import, which must wait until their hosts are
+ * A temporary file for what an import must hold: its messages, or readings whose hosts are not yet
  * known.
  */
 final class SpillFile implements Closeable {
@@ -25,9 +25,10 @@ final class SpillFile implements Closeable {
   Place put(ByteBuffer bytes) {
     try {
       if (file == null) {
+        // Where the system allows, the name goes at once, so even a kill leaves nothing behind.
         file =
             FileChannel.open(
-                Files.createTempFile("joulebook-", ".power"),
+                Files.createTempFile("joulebook-", ".spool"),
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);

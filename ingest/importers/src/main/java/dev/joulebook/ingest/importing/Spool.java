@@ -10,12 +10,8 @@ import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -27,7 +23,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Kafka messages, held in a temporary file so that an import of any size can be checked first. */
 public final class Spool implements Closeable {
@@ -47,10 +42,10 @@ public final class Spool implements Closeable {
   }
 
   private final BatchWriter message = new BatchWriter();
-  private final List<Integer> lengths = new ArrayList<>();
+  private List<SpillFile.Place> places = new ArrayList<>();
   private final Map<String, Long> counts = new TreeMap<>();
   private Contents contents = new Contents();
-  private @Nullable FileChannel file;
+  private SpillFile file = new SpillFile();
 
   Spool() {}
 
@@ -87,21 +82,7 @@ public final class Spool implements Closeable {
     }
     message.add(event);
     if (message.size() >= MESSAGE_BYTES) {
-      try {
-        if (file == null) {
-          // Where the system allows, the name goes at once, so even a kill leaves nothing behind.
-          file =
-              FileChannel.open(
-                  Files.createTempFile("joulebook-", ".spool"),
-                  StandardOpenOption.READ,
-                  StandardOpenOption.WRITE,
-                  StandardOpenOption.DELETE_ON_CLOSE);
-        }
-        Channels.newOutputStream(file).write(message.message());
-      } catch (IOException failure) {
-        throw new UncheckedIOException("cannot write to the temporary folder; set TMPDIR", failure);
-      }
-      lengths.add(message.size());
+      places.add(file.put(ByteBuffer.wrap(message.message())));
       message.clear();
     }
   }
@@ -110,10 +91,10 @@ public final class Spool implements Closeable {
   void removeIf(Predicate<Event> unwanted) {
     try (Spool all = new Spool()) {
       all.file = file;
-      all.lengths.addAll(lengths);
+      all.places = places;
       byte[] last = message.size() == 0 ? null : message.message();
-      file = null;
-      lengths.clear();
+      file = new SpillFile();
+      places = new ArrayList<>();
       message.clear();
       counts.clear();
       contents = new Contents();
@@ -127,16 +108,11 @@ public final class Spool implements Closeable {
   }
 
   public long bytes() {
-    return lengths.stream().mapToLong(Integer::longValue).sum() + message.size();
+    return places.stream().mapToLong(SpillFile.Place::length).sum() + message.size();
   }
 
   public void eachMessage(Consumer<byte[]> visitor) throws IOException {
-    if (file != null) {
-      InputStream stored = Channels.newInputStream(file.position(0));
-      for (int length : lengths) {
-        visitor.accept(stored.readNBytes(length));
-      }
-    }
+    places.forEach(place -> visitor.accept(file.get(place).array()));
     if (message.size() > 0) {
       visitor.accept(message.message());
     }
@@ -144,8 +120,6 @@ public final class Spool implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (file != null) {
-      file.close();
-    }
+    file.close();
   }
 }
