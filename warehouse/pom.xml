@@ -24,6 +24,11 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.joulebook</groupId>
+      <artifactId>joulebook-energy</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -47,6 +52,7 @@
                   <includes>
                     <include>dev.joulebook:joulebook-model</include>
                     <include>dev.joulebook:joulebook-files</include>
+                    <include>dev.joulebook:joulebook-energy:*:jar:test</include>
                   </includes>
                 </bannedDependencies>
               </rules>

@@ -5,6 +5,7 @@ import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.decisions.MacroCall;
+import dev.joulebook.warehouse.query.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -210,17 +211,17 @@ public final class CompareAnswer {
   }
 
   private static List<String> gains(Asked points) {
-    List<String> kinds = points.distinct("gain");
-    return kinds.stream()
+    List<String> codes = points.distinct("gain_code");
+    return codes.stream()
         .map(
-            kind ->
-                (kinds.size() > 1 ? "In some pairs, the" : "The")
+            code ->
+                (codes.size() > 1 ? "In some pairs, the" : "The")
                     + " difference is "
-                    + switch (kind) {
-                      case "software only" -> "software only: the hardware is the same.";
-                      case "unknown" ->
+                    + switch (Reason.valueOf(code)) {
+                      case SOFTWARE_ONLY -> "software only: the hardware is the same.";
+                      case HARDWARE_UNKNOWN ->
                           "software or hardware: set accelerator and accelerators on both sides to tell which.";
-                      default -> kind + ".";
+                      default -> points.where("gain_code", code).get(0).text("gain") + ".";
                     })
         .toList();
   }

@@ -7,6 +7,7 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.warehouse.decisions.MacroCall;
+import dev.joulebook.warehouse.query.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -102,11 +103,11 @@ public record Judging(@Nullable Map<String, Double> slo, @Nullable String bounda
               ? "Some runs are known only by totals, so their latencies follow their tool's definitions; --slo judges them on reported percentiles."
               : "Runs known only by totals are judged on a reported percentile that is at least as strict as the attainment, and are undecided without one. Their useful tokens are the share that it proves.");
     }
-    if (!points.where("judged_on", "requests that lack a time or count").isEmpty()) {
+    if (!points.where("judged_on_code", Reason.REQUESTS_LACKING.name()).isEmpty()) {
       notes.add(
           "Some requests lack the time or token count that a limit needs, and count as missing it.");
     }
-    if (!points.where("judged_on", "requests that were pruned").isEmpty()) {
+    if (!points.where("judged_on_code", Reason.REQUESTS_PRUNED.name()).isEmpty()) {
       notes.add("Retention has pruned some runs' requests, so other limits cannot decide them.");
     }
     if (!points.where(row -> row.is("mixed_lengths")).isEmpty()) {

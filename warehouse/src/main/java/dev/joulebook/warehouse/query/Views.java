@@ -50,11 +50,14 @@ public final class Views {
           "billing/billing.sql",
           "billing/statements.sql",
           "decisions/curves.sql",
+          "decisions/choosing.sql",
           "decisions/judging.sql",
           "decisions/winners.sql",
           "decisions/rules.sql",
+          "decisions/checking.sql",
           "decisions/comparing.sql",
           "decisions/scorecard.sql",
+          "decisions/offers.sql",
           "decisions/planning.sql",
           "query/dashboards.sql");
 
@@ -159,7 +162,8 @@ public final class Views {
             .filter(source -> !source.isBlank())
             .collect(joining("\n"));
     text =
-        text.replace("${contract_types}", Sql.literal(contractTypes()))
+        Reason.expand(text)
+            .replace("${contract_types}", Sql.literal(contractTypes()))
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replace("${inside_wall}", Sql.list(Boundary.insideWall()))

@@ -151,8 +151,9 @@ CREATE OR REPLACE TEMP VIEW _fleet_days AS
 FROM fleet_lines('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
 
 CREATE OR REPLACE TEMP VIEW fleet_bill AS
-SELECT day, team, model, currency, sum(accelerator_hours) AS accelerator_hours, energy_boundary, sum(energy_wh) AS energy_wh,
-  sum(billed_kwh) AS billed_kwh, sum(accelerator_cost) AS accelerator_cost, sum(energy_cost) AS energy_cost, sum(total_cost) AS total_cost,
+SELECT day, team, model, currency, sum(accelerator_hours) AS accelerator_hours,
+  energy_boundary, sum(energy_wh) AS energy_wh, sum(billed_kwh) AS billed_kwh,
+  sum(accelerator_cost) AS accelerator_cost, sum(energy_cost) AS energy_cost, sum(total_cost) AS total_cost,
   sum(co2e_kg) AS co2e_kg, _count_sum(requests) AS requests, _count_sum(successful_tasks) AS successful_tasks,
   _count_sum(output_tokens) AS output_tokens, _count_sum(useful_tokens) AS useful_tokens,
   sum(host_hours) AS host_hours, sum(metered_hours) AS metered_hours, sum(metered_hours) / sum(host_hours) AS coverage,

@@ -1,6 +1,7 @@
 -- Student's t for 95%, both sides. Beyond the table, the fit is good to 0.001.
 CREATE OR REPLACE TEMP MACRO _t95(degrees) AS
-coalesce([12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228][degrees], 1.96 + 2.372 / (degrees - 1.13));
+coalesce([12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228][degrees],
+  1.96 + 2.372 / (degrees - 1.13));
 
 -- Half the width of the 95% interval of a mean; NULL for one value.
 CREATE OR REPLACE TEMP MACRO _ci95(x) AS
@@ -10,18 +11,21 @@ if(max(abs(x)) < 1e100, stddev_samp(if(abs(x) < 1e100, x, NULL)), NULL) / sqrt(c
 -- Do some runs' mean lengths differ by over a quarter, beyond the chance in so many requests? Most tools do not save
 -- their workload, so different ones can pass for repetitions.
 CREATE OR REPLACE TEMP MACRO _unlike(tokens, requests) AS coalesce(
-  max(nullif(tokens, 0) / nullif(requests, 0)) > 1.25 * exp(3 / sqrt(min(nullif(requests, 0)))) * min(nullif(tokens, 0) / nullif(requests, 0)), false);
+  max(nullif(tokens, 0) / nullif(requests, 0))
+    > 1.25 * exp(3 / sqrt(min(nullif(requests, 0)))) * min(nullif(tokens, 0) / nullif(requests, 0)), false);
 
 -- A run's figures. Repetitions share `setup`: every system and protocol key but seed, repetition and time.
 CREATE OR REPLACE TEMP VIEW _run_figures AS
 SELECT run, curve, contract, terms, state = 'complete' AS complete,
   json_merge_patch('{}', json_object('curve', curve,
     'system', terms.system, 'model', terms.model, 'precision', terms.precision, 'engine', terms.engine,
-    'config', terms.config, 'power_cap_watts', terms.power_cap_watts, 'accelerator', terms.accelerator, 'accelerators', terms.accelerators,
+    'config', terms.config, 'power_cap_watts', terms.power_cap_watts,
+    'accelerator', terms.accelerator, 'accelerators', terms.accelerators,
     'rated_watts', terms.rated_watts, 'team', terms.team, 'scenario', terms.scenario, 'dataset', terms.dataset,
-    'dataset_size', terms.dataset_size, 'workload', terms.workload, 'load', terms.load, 'concurrency', terms.concurrency,
-    'rate_per_s', terms.rate_per_s, 'arrivals', terms.arrivals, 'endpoint', terms.endpoint, 'streaming', terms.streaming,
-    'retries', terms.retries, 'timeout_s', terms.timeout_s, 'warmup_s', terms.warmup_s, 'cache_state', terms.cache_state,
+    'dataset_size', terms.dataset_size, 'workload', terms.workload, 'load', terms.load,
+    'concurrency', terms.concurrency, 'rate_per_s', terms.rate_per_s, 'arrivals', terms.arrivals,
+    'endpoint', terms.endpoint, 'streaming', terms.streaming, 'retries', terms.retries, 'timeout_s', terms.timeout_s,
+    'warmup_s', terms.warmup_s, 'cache_state', terms.cache_state,
     -- A run's private host is only where its power log is filed.
     'hosts', nullif(list_sort([host FOR host IN terms.hosts IF host NOT LIKE 'run:%']), []),
     'gpus', list_sort(terms.gpus), 'meters', list_sort(terms.meters), 'tags', list_sort(terms.tags),
@@ -31,7 +35,7 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
     'attainment=' || nullif(terms.slo_attainment, 0.99), if(terms.require_verdict, 'require_verdict', NULL))
     .regexp_replace('\.0\b', '', 'g') AS limits,
   [flag.code FOR flag IN flags] AS codes, list_contains(codes, 'TOTALS_ONLY') AS totals_only,
-  if(totals_only, 'totals', 'requests') AS judged_on,
+  if(totals_only, ${because TOTALS}, ${because REQUESTS}) AS judged,
   point.* EXCLUDE (window_start, window_end, ttft, tpot, itl, e2e, queue, task),
   ${latency_columns},
   -- Outside its own GPUs, a shared host's energy is not the run's.
@@ -51,73 +55,77 @@ CREATE OR REPLACE TEMP MACRO _label(setup, names) AS nullif(array_to_string([
     ELSE name || ' ' || json_extract_string(setup, name) END
   FOR name IN names IF name <> ''], ', '), '');
 
--- Repetitions as points. `source` names a relation like _run_figures with a `pool` column: a pool's energy is at one
--- boundary, the one that most of its runs have, and of those the widest that a meter stands behind.
-CREATE OR REPLACE TEMP MACRO _points(source, at_boundary) AS TABLE
-WITH pooled AS (FROM query_table(source)),
-boundaries AS (
-  SELECT pool, item.boundary AS pool_boundary FROM (SELECT pool, unnest(energy) AS item FROM pooled)
-  WHERE coalesce(item.boundary = at_boundary, item.boundary NOT LIKE 'facility%')
-  GROUP BY pool, item.boundary
-  QUALIFY row_number() OVER (PARTITION BY pool ORDER BY item.boundary = 'cpu', count(*) DESC,
-    _narrowness(item.boundary)) = 1
-),
-metered AS (
+-- A pool's energy is at one boundary: the one that most of its runs have, and of those the widest that a meter stands
+-- behind. Here and below, `source` names a relation like _run_figures with a `pool` column.
+CREATE OR REPLACE TEMP MACRO _pool_boundaries(source, at_boundary) AS TABLE
+SELECT pool, item.boundary AS pool_boundary FROM (SELECT pool, unnest(energy) AS item FROM query_table(source))
+WHERE coalesce(item.boundary = at_boundary, item.boundary NOT LIKE 'facility%')
+GROUP BY pool, item.boundary
+QUALIFY row_number() OVER (
+  PARTITION BY pool ORDER BY item.boundary = 'cpu', count(*) DESC, _narrowness(item.boundary)) = 1;
+
+-- What each run adds to its point. Successes under different limits, and costs in different currencies, do not add up.
+CREATE OR REPLACE TEMP MACRO _repetitions(source, at_boundary) AS TABLE
+WITH metered AS (
   SELECT *, list_filter(energy, lambda item: item.boundary = pool_boundary)[1] AS meter,
     min(limits) OVER same = max(limits) OVER same AS one_criterion,
     if(total_cost IS NULL, NULL, coalesce(currency, '')) AS paid_in,
     min(paid_in) OVER same = max(paid_in) OVER same AS one_currency
-  FROM pooled LEFT JOIN boundaries USING (pool)
+  FROM query_table(source) LEFT JOIN _pool_boundaries(source, at_boundary) USING (pool)
   WINDOW same AS (PARTITION BY pool, setup, complete)
-),
--- Successes under different limits, and costs in different currencies, do not add up.
-figures AS (
-  SELECT * REPLACE (if(one_criterion, useful_tokens_per_s, NULL) AS useful_tokens_per_s),
-    if(one_criterion, successful_tasks, NULL) AS successes, if(one_criterion, useful_tokens, NULL) AS useful,
-    useful / 1e6 AS million_useful, if(one_criterion, good_requests, NULL) AS good,
-    successes / nullif(duration_s, 0) AS successful_tasks_per_s, if(one_currency, total_cost, NULL) AS spent,
-    meter.energy_wh, meter.energy_wh * 3600 AS joules, meter.mean_watts AS watts,
-    1000 / nullif(tpot_p50_ms, 0) AS tokens_per_s_per_user_tpot_p50,
-    1000 / nullif(tpot_p90_ms, 0) AS tokens_per_s_per_user_tpot_p90,
-    input_tokens / nullif(ok_requests * ttft_mean_ms / 1000, 0) AS prefill_tokens_per_s,
-    if(meter.boundary IN ('gpu', 'module'), coalesce(terms.gpu_meter_tolerance, 0.05), coalesce(terms.meter_tolerance, 0.01)) AS tolerance
-  FROM metered
-),
-grouped AS (
-  SELECT pool, curve, setup, complete, count(*) AS repetitions, list_sort(list(run)) AS runs,
-    if(bool_and(one_criterion), min(limits), 'mixed') AS limits,
-    -- A point meets the SLO only if every repetition does.
-    CASE WHEN NOT bool_and(one_criterion) THEN NULL WHEN NOT bool_and(meets_slo) THEN false
-      WHEN count(meets_slo) = count(*) THEN true END AS meets_slo,
-    max(judged_on) AS judged_on, bool_or(totals_only) AS totals_only,
-    list_sort(list_distinct(flatten(list(codes)))) AS flags,
-    min(meter.boundary) AS boundary, count(energy_wh) AS metered_repetitions,
-    list_sort(list_distinct(flatten(list([item.boundary FOR item IN energy])))) AS boundaries,
-    min(currency) FILTER (spent IS NOT NULL) AS currency, count(spent) AS priced_repetitions,
-    min(priced_boundary) AS priced_boundary, bool_or(electricity_only) AS electricity_only,
-    max(terms.verification) AS verification, max(terms.availability) AS availability,
-    _count_sum(attempts) AS attempts, _count_sum(ok_requests) AS ok_requests,
-    sum(tasks + 0 * duration_s) / nullif(sum(duration_s + 0 * tasks), 0) AS tasks_per_s,
-    sum(ok_requests) / nullif(sum(tasks), 0) AS requests_per_task, _count_sum(tasks) AS tasks,
-    sum(input_tokens) / nullif(sum(ok_requests + 0 * input_tokens), 0) AS input_tokens_per_request,
-    sum(output_tokens) / nullif(sum(ok_requests + 0 * output_tokens), 0) AS output_tokens_per_request,
-    _unlike(input_tokens, ok_requests) OR _unlike(output_tokens, ok_requests) AS mixed_lengths,
-    -- Only then may its means be drawn, ranked or compared.
-    complete AND NOT mixed_lengths AS comparable,
-    sum(meter.energy_wh_low) / nullif(sum(energy_wh), 0) AS energy_low_factor,
-    sum(meter.energy_wh_high) / nullif(sum(energy_wh), 0) AS energy_high_factor, max(tolerance) AS meter_tolerance,
-    -- In a ratio, `+ 0 * other` leaves out the runs that lack the other term.
-    ${spreads duration_s output_tokens_per_s useful_tokens_per_s successful_tasks_per_s mean_concurrency
-      tokens_per_s_per_user tokens_per_s_per_user_tpot_p50 tokens_per_s_per_user_tpot_p90 prefill_tokens_per_s
-      ttft_p50_ms ttft_p95_ms ttft_p99_ms ttft_p999_ms tpot_p50_ms tpot_p95_ms tpot_p99_ms tpot_p999_ms
-      itl_p50_ms itl_p95_ms itl_p99_ms itl_p999_ms e2e_p50_ms e2e_p95_ms e2e_p99_ms e2e_p999_ms
-      ok_share=ok_requests/attempts attainment=good/attempts watts wh_per_successful_task=energy_wh/successes
-      joules_per_output_token=joules/output_tokens joules_per_useful_token=joules/useful
-      cost_per_successful_task=spent/successes cost_per_million_useful_tokens=spent/million_useful}
-  FROM figures GROUP BY pool, curve, setup, complete
 )
+SELECT * REPLACE (if(one_criterion, useful_tokens_per_s, NULL) AS useful_tokens_per_s),
+  if(one_criterion, successful_tasks, NULL) AS successes, if(one_criterion, useful_tokens, NULL) AS useful,
+  useful / 1e6 AS million_useful, if(one_criterion, good_requests, NULL) AS good,
+  successes / nullif(duration_s, 0) AS successful_tasks_per_s, if(one_currency, total_cost, NULL) AS spent,
+  meter.energy_wh, meter.energy_wh * 3600 AS joules, meter.mean_watts AS watts,
+  1000 / nullif(tpot_p50_ms, 0) AS tokens_per_s_per_user_tpot_p50,
+  1000 / nullif(tpot_p90_ms, 0) AS tokens_per_s_per_user_tpot_p90,
+  input_tokens / nullif(ok_requests * ttft_mean_ms / 1000, 0) AS prefill_tokens_per_s,
+  if(meter.boundary IN ('gpu', 'module'), coalesce(terms.gpu_meter_tolerance, 0.05),
+    coalesce(terms.meter_tolerance, 0.01)) AS tolerance
+FROM metered;
+
+-- A row per point, with each figure's mean and spread over its repetitions.
+CREATE OR REPLACE TEMP MACRO _grouped_repetitions(source, at_boundary) AS TABLE
+SELECT pool, curve, setup, complete, count(*) AS repetitions, list_sort(list(run)) AS runs,
+  if(bool_and(one_criterion), min(limits), 'mixed') AS limits,
+  -- A point meets the SLO only if every repetition does.
+  CASE WHEN NOT bool_and(one_criterion) THEN NULL WHEN NOT bool_and(meets_slo) THEN false
+    WHEN count(meets_slo) = count(*) THEN true END AS meets_slo,
+  max(judged).words AS judged_on, max(judged).code AS judged_on_code, bool_or(totals_only) AS totals_only,
+  list_sort(list_distinct(flatten(list(codes)))) AS flags,
+  min(meter.boundary) AS boundary, count(energy_wh) AS metered_repetitions,
+  list_sort(list_distinct(flatten(list([item.boundary FOR item IN energy])))) AS boundaries,
+  min(currency) FILTER (spent IS NOT NULL) AS currency, count(spent) AS priced_repetitions,
+  min(priced_boundary) AS priced_boundary, bool_or(electricity_only) AS electricity_only,
+  max(terms.verification) AS verification, max(terms.availability) AS availability,
+  _count_sum(attempts) AS attempts, _count_sum(ok_requests) AS ok_requests,
+  sum(tasks + 0 * duration_s) / nullif(sum(duration_s + 0 * tasks), 0) AS tasks_per_s,
+  sum(ok_requests) / nullif(sum(tasks), 0) AS requests_per_task, _count_sum(tasks) AS tasks,
+  sum(input_tokens) / nullif(sum(ok_requests + 0 * input_tokens), 0) AS input_tokens_per_request,
+  sum(output_tokens) / nullif(sum(ok_requests + 0 * output_tokens), 0) AS output_tokens_per_request,
+  _unlike(input_tokens, ok_requests) OR _unlike(output_tokens, ok_requests) AS mixed_lengths,
+  -- Only then may its means be drawn, ranked or compared.
+  complete AND NOT mixed_lengths AS comparable,
+  sum(meter.energy_wh_low) / nullif(sum(energy_wh), 0) AS energy_low_factor,
+  sum(meter.energy_wh_high) / nullif(sum(energy_wh), 0) AS energy_high_factor,
+  max(tolerance) AS meter_tolerance,
+  -- In a ratio, `+ 0 * other` leaves out the runs that lack the other term.
+  ${spreads duration_s output_tokens_per_s useful_tokens_per_s successful_tasks_per_s mean_concurrency
+    tokens_per_s_per_user tokens_per_s_per_user_tpot_p50 tokens_per_s_per_user_tpot_p90 prefill_tokens_per_s
+    ttft_p50_ms ttft_p95_ms ttft_p99_ms ttft_p999_ms tpot_p50_ms tpot_p95_ms tpot_p99_ms tpot_p999_ms
+    itl_p50_ms itl_p95_ms itl_p99_ms itl_p999_ms e2e_p50_ms e2e_p95_ms e2e_p99_ms e2e_p999_ms
+    ok_share=ok_requests/attempts attainment=good/attempts watts wh_per_successful_task=energy_wh/successes
+    joules_per_output_token=joules/output_tokens joules_per_useful_token=joules/useful
+    cost_per_successful_task=spent/successes cost_per_million_useful_tokens=spent/million_useful}
+FROM _repetitions(source, at_boundary) GROUP BY pool, curve, setup, complete;
+
+-- Repetitions as points, each with its name and the keys of its setup.
+CREATE OR REPLACE TEMP MACRO _points(source, at_boundary) AS TABLE
 SELECT curve,
-  coalesce(_label(setup, ['concurrency', 'rate_per_s', 'config', 'power_cap_watts', if(shown.cache_state = 'cold', '', 'cache_state')]), runs[1]) AS point,
+  coalesce(_label(setup, ['concurrency', 'rate_per_s', 'config', 'power_cap_watts',
+    if(shown.cache_state = 'cold', '', 'cache_state')]), runs[1]) AS point,
   shown.* REPLACE (coalesce(shown.simulated, false) AS simulated),
   * EXCLUDE (curve, shown) REPLACE (coalesce(verification, 'unverified') AS verification),
   wh_per_successful_task_mean * energy_low_factor AS wh_per_successful_task_low,
@@ -125,7 +133,8 @@ SELECT curve,
 FROM (SELECT *, json_transform(setup, '{"load": "VARCHAR", "concurrency": "INTEGER", "rate_per_s": "DOUBLE",
   "config": "VARCHAR", "power_cap_watts": "DOUBLE", "cache_state": "VARCHAR", "system": "VARCHAR", "model": "VARCHAR",
   "precision": "VARCHAR", "engine": "VARCHAR", "accelerator": "VARCHAR", "accelerators": "INTEGER",
-  "scenario": "VARCHAR", "dataset": "VARCHAR", "workload": "VARCHAR", "simulated": "BOOLEAN"}') AS shown FROM grouped);
+  "scenario": "VARCHAR", "dataset": "VARCHAR", "workload": "VARCHAR", "simulated": "BOOLEAN"}') AS shown
+  FROM _grouped_repetitions(source, at_boundary));
 
 CREATE OR REPLACE TEMP MACRO _per_user(speed, by_system, by_tpot_p50, by_tpot_p90) AS CASE speed
   WHEN 'system' THEN by_system WHEN 'tpot-p50' THEN by_tpot_p50 WHEN 'tpot-p90' THEN by_tpot_p90
@@ -134,8 +143,9 @@ CREATE OR REPLACE TEMP MACRO _per_user(speed, by_system, by_tpot_p50, by_tpot_p9
 CREATE OR REPLACE TEMP MACRO _climbs(name, p50, p99, p50_before, p99_before) AS
 if(p99 >= 1.5 * p99_before AND p50 <= 1.1 * p50_before, name, NULL);
 
--- Marks the points of `source` along the contract key `axis`, or along load where that is NULL.
-CREATE OR REPLACE TEMP MACRO _marked(source, axis, speed) AS TABLE
+-- Places the points of `source` at `x` and `y`, along the contract key `axis`, or along load where that is NULL.
+-- A curve is one line, whose config may change on the way, unless several of its points share a place on the axis.
+CREATE OR REPLACE TEMP MACRO _on_lines(source, axis, speed) AS TABLE
 WITH placed AS (
   SELECT *, if("load" = 'closed', concurrency, coalesce(rate_per_s, concurrency)) AS load_level,
     if(axis IS NULL, load_level, try_cast(setup ->> axis::VARCHAR AS DOUBLE)) AS x,
@@ -143,20 +153,24 @@ WITH placed AS (
     if(y IS NULL, NULL, _per_user(speed, tokens_per_s_per_user_mean,
       tokens_per_s_per_user_tpot_p50_mean, tokens_per_s_per_user_tpot_p90_mean)) AS interactivity
   FROM query_table(source)
-),
--- A curve is one line, whose config may change on the way, unless several of its points share a place on the axis.
-lines AS (
-  SELECT *, hash(pool, curve, "load", x IS NULL OR y IS NULL, if(count(x) OVER whole = count(DISTINCT x) OVER whole, NULL,
-    json_merge_patch(setup, if(axis IS NULL, '{"concurrency": null, "rate_per_s": null}', json_object(coalesce(axis, ''), NULL))))) AS line
-  FROM placed WINDOW whole AS (PARTITION BY pool, curve, "load", complete)
-),
-neighbours AS (
-  SELECT *, if(x IS NULL OR y IS NULL, NULL, lag(struct_pack(x, y, ttft_p50_ms_mean, ttft_p99_ms_mean, tpot_p50_ms_mean, tpot_p99_ms_mean,
-      itl_p50_ms_mean, itl_p99_ms_mean, e2e_p50_ms_mean, e2e_p99_ms_mean)) OVER (PARTITION BY line ORDER BY x)) AS prior,
+)
+SELECT *, hash(pool, curve, "load", x IS NULL OR y IS NULL,
+  if(count(x) OVER whole = count(DISTINCT x) OVER whole, NULL,
+  json_merge_patch(setup,
+    if(axis IS NULL, '{"concurrency": null, "rate_per_s": null}', json_object(coalesce(axis, ''), NULL))))) AS line
+FROM placed WINDOW whole AS (PARTITION BY pool, curve, "load", complete);
+
+-- Marks the frontier, the knee, saturation and climbing tails.
+CREATE OR REPLACE TEMP MACRO _marked(source, axis, speed) AS TABLE
+WITH neighbours AS (
+  SELECT *, if(x IS NULL OR y IS NULL, NULL, lag(struct_pack(x, y,
+    ttft_p50_ms_mean, ttft_p99_ms_mean, tpot_p50_ms_mean, tpot_p99_ms_mean,
+      itl_p50_ms_mean, itl_p99_ms_mean, e2e_p50_ms_mean, e2e_p99_ms_mean))
+      OVER (PARTITION BY line ORDER BY x)) AS prior,
     (y - min(y) OVER along) / nullif(max(y) OVER along - min(y) OVER along, 0)
       - (x - min(x) OVER along) / nullif(max(x) OVER along - min(x) OVER along, 0) AS bulge,
     max(y) OVER along >= 1.1 * arg_min(y, x) OVER along AS rises
-  FROM lines WINDOW along AS (PARTITION BY line)
+  FROM _on_lines(source, axis, speed) WINDOW along AS (PARTITION BY line)
 )
 SELECT * EXCLUDE (x, y, interactivity, line, prior, bulge, rises),
   interactivity > coalesce(max(interactivity) OVER (PARTITION BY pool, curve, "load" ORDER BY y DESC
@@ -175,4 +189,4 @@ FROM neighbours;
 
 CREATE OR REPLACE TEMP VIEW curves AS
 WITH by_curve AS (SELECT *, curve AS pool FROM _run_figures), curve_rows AS (FROM _points('by_curve', NULL))
-SELECT * EXCLUDE (pool) FROM _marked('curve_rows', NULL, 'system');
+SELECT * EXCLUDE (pool, judged_on_code), judged_on_code FROM _marked('curve_rows', NULL, 'system');

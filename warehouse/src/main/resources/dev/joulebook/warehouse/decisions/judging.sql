@@ -1,39 +1,5 @@
--- A choice of runs is a curve's name, a list of names, or contract keys: {engine: 'vLLM*', concurrency: [8, 32]}.
-CREATE OR REPLACE TEMP MACRO _choice(choice) AS
-if(json_type(to_json(choice)) = 'OBJECT', to_json(choice), json_object('curve', choice));
-
-CREATE OR REPLACE TEMP MACRO _texts(value) AS
-if(json_type(value) = 'ARRAY', json_extract_string(value, '$[*]'), [json_extract_string(value, '$')]);
-
--- Only numbers compare as numbers: version 1.10 is not 1.1.
-CREATE OR REPLACE TEMP MACRO _is(name, held, wanted) AS coalesce(CASE
-  WHEN name IN ('run', 'curve') THEN json_extract_string(held, '$') = wanted
-  WHEN json_type(held) IN ('DOUBLE', 'BIGINT', 'UBIGINT') THEN try_cast(held AS DOUBLE) = try_cast(wanted AS DOUBLE)
-  WHEN json_type(held) = 'ARRAY' THEN list_contains(json_extract_string(held, '$[*]'), wanted)
-  ELSE json_extract_string(held, '$') ILIKE replace(regexp_replace(wanted, '([%_\\])', '\\\1', 'g'), '*', '%') ESCAPE '\'
-END, false);
-
-CREATE OR REPLACE TEMP MACRO _fits(facts, conditions) AS coalesce(list_bool_and(
-  [list_bool_or([_is(asked, json_extract(facts, asked), one) FOR one IN _texts(json_extract(conditions, asked))])
-    FOR asked IN json_keys(conditions)]), true);
-
-CREATE OR REPLACE TEMP VIEW _choosable AS
-SELECT *, json_merge_patch('{"simulated": false, "verification": "unverified"}', contract,
-  json_object('run', run, 'curve', curve)) AS facts
-FROM _run_figures;
-
--- DuckDB binds a macro when it is created, up to a table whose name depends on an argument. The largest macros
--- read the runs through this one, which spares every start of DuckDB a quarter of a second.
-CREATE OR REPLACE TEMP MACRO _choosable_late(argument) AS TABLE
-FROM query_table(if(argument IS NULL, '_choosable', '_choosable'));
-
--- The runs of `source` whose meters another run used at the same time.
-CREATE OR REPLACE TEMP MACRO _sharing(source) AS TABLE
-SELECT DISTINCT one.run
-FROM (FROM _used_meters WHERE run IN (SELECT run FROM query_table(source))) AS one SEMI JOIN _used_meters AS other
-  ON one.host = other.host AND one.meter = other.meter AND one.boundary = other.boundary
-  AND one.run <> other.run AND one.since < other.until AND other.since < one.until;
-
+-- Success is defined in Java, by Criterion and Judgement. This file states it again, so that SQL users can judge
+-- stored runs by other limits. SuccessAgreementTest holds the two together.
 -- One row where `slo` is given, else none. A mistyped limit would pass for no limit, so it is an error.
 CREATE OR REPLACE TEMP MACRO _limits(slo) AS TABLE
 SELECT (given ->> 'ttft_ms')::DOUBLE AS most_ttft_ms, (given ->> 'tpot_ms')::DOUBLE AS most_tpot_ms,
@@ -45,11 +11,47 @@ SELECT (given ->> 'ttft_ms')::DOUBLE AS most_ttft_ms, (given ->> 'tpot_ms')::DOU
 FROM (SELECT to_json(slo) AS given WHERE slo IS NOT NULL)
 WHERE json_type(given) = 'OBJECT' AND list_has_all(
     ['ttft_ms', 'tpot_ms', 'e2e_ms', 'task_ms', 'timeout_ms', 'tokens_per_s_per_user', 'attainment'], json_keys(given))
-  OR error('write slo as {ttft_ms: 500}; it takes ttft_ms, tpot_ms, e2e_ms, task_ms, timeout_ms, tokens_per_s_per_user and attainment');
+  OR error('write slo as {ttft_ms: 500}; it takes ttft_ms, tpot_ms, e2e_ms, task_ms, timeout_ms, '
+    || 'tokens_per_s_per_user and attainment');
 
-CREATE OR REPLACE TEMP MACRO _within(nanos, most_ms) AS most_ms IS NULL OR coalesce(nanos <= round(most_ms * 1e6), false);
+CREATE OR REPLACE TEMP MACRO _within(nanos, most_ms) AS
+most_ms IS NULL OR coalesce(nanos <= round(most_ms * 1e6), false);
 
--- The successes that settling would count under other limits: Criterion and Tasks, in SQL. A test holds the two together.
+-- Each request of some runs: whether it `counts` in the window, and whether it is `good` by `slo`.
+CREATE OR REPLACE TEMP MACRO _judged_requests(runs_table, slo) AS TABLE
+SELECT run, coalesce(task, id) AS task_name, step, steps, attempt, id, phase, passed, output_tokens,
+  epoch_ns(sent_at) AS sent, epoch_ns(ended_at) AS ended, epoch_ns(first_token_at) AS first_token,
+  if(scheduled, epoch_ns(scheduled_at), sent) AS due, coalesce(due, sent) AS began,
+  phase = 'measure' AND coalesce(ended >= since, true) AND coalesce(ended <= until, true) AS counts,
+  status = 'ok' AND passed IS NOT false
+    AND _within(first_token - due, most_ttft_ms) AND _within(ended - due, most_e2e_ms)
+    AND _within(ended - sent, timeout_ms)
+    AND (most_tpot_ms IS NULL OR coalesce(output_tokens <= first_chunk_tokens
+      OR ended - first_token <= round(most_tpot_ms * 1e6) * (output_tokens - first_chunk_tokens), false)) AS good,
+  status = 'ok' AND (most_ttft_ms IS NOT NULL AND first_token - due IS NULL OR most_e2e_ms IS NOT NULL AND due IS NULL
+    OR most_tpot_ms IS NOT NULL AND first_token + output_tokens IS NULL) AS unmeasurable
+FROM (
+  FROM _requests WHERE slo IS NOT NULL AND run IN (SELECT run FROM query_table(runs_table))
+  QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1
+) JOIN query_table(runs_table) USING (run), _limits(slo)
+-- A warm-up request with a measured twin is no part of its task.
+QUALIFY phase = 'measure'
+  OR coalesce(attempt < min(attempt) FILTER (phase = 'measure') OVER (PARTITION BY run, task_name, step), true);
+
+-- A row per task. It is `answered` if each step has a good attempt, and its `tokens` are those of the first such.
+CREATE OR REPLACE TEMP MACRO _answered_tasks(requests_table) AS TABLE
+SELECT run, task_name, max(last_try) AS last_try, min(began) AS began, count(answer) = max(needed) AS answered,
+  count(answer.passed) > 0 AS graded, if(count(answer.tokens) = count(answer), sum(answer.tokens), NULL) AS tokens,
+  sum(good) AS good, bool_or(unmeasurable) AS unmeasurable
+FROM (
+  SELECT run, task_name, max(greatest(step + 1, steps)) AS needed, min(began) AS began,
+    max({ended: ended, attempt: attempt, sent: sent, id: id, counts: counts}) AS last_try,
+    min({attempt: attempt, sent: sent, id: id, tokens: output_tokens, passed: passed}) FILTER (good) AS answer,
+    count(*) FILTER (good AND counts) AS good, bool_or(unmeasurable AND counts) AS unmeasurable
+  FROM query_table(requests_table) GROUP BY run, task_name, step)
+GROUP BY run, task_name;
+
+-- The good requests, successful tasks and useful tokens that settling would count under other limits.
 CREATE OR REPLACE TEMP MACRO _successes(source, slo) AS TABLE
 WITH asked AS (
   SELECT DISTINCT run, coalesce(terms.load IN ('open', 'trace'), false) AS scheduled, terms.require_verdict,
@@ -57,38 +59,7 @@ WITH asked AS (
     if(terms.request_clock = 'none', NULL, terms.window_end) AS until
   FROM query_table(source) WHERE slo IS NOT NULL AND NOT totals_only
 ),
-tries AS (
-  SELECT run, coalesce(task, id) AS task_name, step, steps, attempt, id, phase, passed, output_tokens,
-    epoch_ns(sent_at) AS sent, epoch_ns(ended_at) AS ended, epoch_ns(first_token_at) AS first_token,
-    if(scheduled, epoch_ns(scheduled_at), sent) AS due, coalesce(due, sent) AS began,
-    phase = 'measure' AND coalesce(ended >= since, true) AND coalesce(ended <= until, true) AS counts,
-    status = 'ok' AND passed IS NOT false
-      AND _within(first_token - due, most_ttft_ms) AND _within(ended - due, most_e2e_ms) AND _within(ended - sent, timeout_ms)
-      AND (most_tpot_ms IS NULL OR coalesce(output_tokens <= first_chunk_tokens
-        OR ended - first_token <= round(most_tpot_ms * 1e6) * (output_tokens - first_chunk_tokens), false)) AS good,
-    status = 'ok' AND (most_ttft_ms IS NOT NULL AND first_token - due IS NULL OR most_e2e_ms IS NOT NULL AND due IS NULL
-      OR most_tpot_ms IS NOT NULL AND first_token + output_tokens IS NULL) AS unmeasurable
-  FROM (
-    FROM _requests WHERE slo IS NOT NULL AND run IN (SELECT run FROM asked)
-    QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1
-  ) JOIN asked USING (run), _limits(slo)
-  -- A warm-up request with a measured twin is no part of its task.
-  QUALIFY phase = 'measure'
-    OR coalesce(attempt < min(attempt) FILTER (phase = 'measure') OVER (PARTITION BY run, task_name, step), true)
-),
-by_step AS (
-  SELECT run, task_name, max(greatest(step + 1, steps)) AS needed, min(began) AS began,
-    max({ended: ended, attempt: attempt, sent: sent, id: id, counts: counts}) AS last_try,
-    min({attempt: attempt, sent: sent, id: id, tokens: output_tokens, passed: passed}) FILTER (good) AS answer,
-    count(*) FILTER (good AND counts) AS good, bool_or(unmeasurable AND counts) AS unmeasurable
-  FROM tries GROUP BY run, task_name, step
-),
-by_task AS (
-  SELECT run, task_name, max(last_try) AS last_try, min(began) AS began, count(answer) = max(needed) AS answered,
-    count(answer.passed) > 0 AS graded, if(count(answer.tokens) = count(answer), sum(answer.tokens), NULL) AS tokens,
-    sum(good) AS good, bool_or(unmeasurable) AS unmeasurable
-  FROM by_step GROUP BY run, task_name
-),
+tries AS (FROM _judged_requests('asked', slo)),
 verdicts AS (
   SELECT run, event ->> 'task' AS task_name, (event ->> 'passed')::BOOLEAN AS verdict
   FROM _run_events WHERE slo IS NOT NULL AND type = 'verdict' AND run IN (SELECT run FROM asked)
@@ -100,50 +71,56 @@ SELECT run, sum(good)::BIGINT AS good_again, count(*) FILTER (success) AS succes
 FROM (
   SELECT *, last_try.counts AND answered AND _within(last_try.ended - began, most_task_ms)
     AND coalesce(verdict, graded OR require_verdict IS NOT true) AS success
-  FROM by_task JOIN asked USING (run) LEFT JOIN verdicts USING (run, task_name), _limits(slo)
+  FROM _answered_tasks('tries') JOIN asked USING (run) LEFT JOIN verdicts USING (run, task_name), _limits(slo)
 )
 GROUP BY run;
 
 -- What reported percentiles prove of a limit: the share of ok requests within it, and whether one is beyond it.
 CREATE OR REPLACE TEMP MACRO _proven(most, p50, p90, p95, p99, p999) AS {
-  share: CASE WHEN most IS NULL THEN 1 WHEN p999 <= most THEN 0.999 WHEN p99 <= most THEN 0.99 WHEN p95 <= most THEN 0.95
-    WHEN p90 <= most THEN 0.9 WHEN p50 <= most THEN 0.5 ELSE 0 END::DOUBLE,
+  share: CASE WHEN most IS NULL THEN 1 WHEN p999 <= most THEN 0.999 WHEN p99 <= most THEN 0.99
+    WHEN p95 <= most THEN 0.95 WHEN p90 <= most THEN 0.9 WHEN p50 <= most THEN 0.5 ELSE 0 END::DOUBLE,
   beyond: coalesce(greatest(p50, p90, p95, p99, p999) > most, false)};
+
+-- The runs of `source` with the limits of `slo`, and the `proof` that their percentiles give of TTFT, TPOT and E2E.
+CREATE OR REPLACE TEMP MACRO _with_proofs(source, slo) AS TABLE
+SELECT *, coalesce(ok_requests / nullif(attempts, 0), 1) AS ok_share,
+  -- Scheduled load counts from the schedule, so the client's own delay is added.
+  if(terms.load IN ('open', 'trace'),
+    coalesce(queue_p99_ms, queue_p999_ms, queue_p95_ms, queue_p90_ms, queue_p50_ms, 0), 0) AS waited,
+  [_proven(most_ttft_ms - waited, ttft_p50_ms, ttft_p90_ms, ttft_p95_ms, ttft_p99_ms, ttft_p999_ms),
+    _proven(most_tpot_ms, tpot_p50_ms, tpot_p90_ms, tpot_p95_ms, tpot_p99_ms, tpot_p999_ms),
+    -- In totals each request is a task. A timeout counts only where some percentile shows it to matter.
+    _proven(least(least(most_e2e_ms, most_task_ms) - waited,
+        if(greatest(e2e_p50_ms, e2e_p90_ms, e2e_p95_ms, e2e_p99_ms, e2e_p999_ms) > timeout_ms, timeout_ms, NULL)),
+      e2e_p50_ms, e2e_p90_ms, e2e_p95_ms, e2e_p99_ms, e2e_p999_ms)] AS proof
+FROM query_table(source) LEFT JOIN _limits(slo) ON true;
 
 -- The runs of `source`, with `slo` in place of their own limits if it is given. Only then are requests read.
 CREATE OR REPLACE TEMP MACRO _judged(source, slo, speed) AS TABLE
-WITH proofs AS (
-  SELECT *, coalesce(ok_requests / nullif(attempts, 0), 1) AS ok_share,
-    -- Scheduled load counts from the schedule, so the client's own delay is added.
-    if(terms.load IN ('open', 'trace'), coalesce(queue_p99_ms, queue_p999_ms, queue_p95_ms, queue_p90_ms, queue_p50_ms, 0), 0) AS waited,
-    [_proven(most_ttft_ms - waited, ttft_p50_ms, ttft_p90_ms, ttft_p95_ms, ttft_p99_ms, ttft_p999_ms),
-      _proven(most_tpot_ms, tpot_p50_ms, tpot_p90_ms, tpot_p95_ms, tpot_p99_ms, tpot_p999_ms),
-      -- In totals each request is a task. A timeout counts only where some percentile shows it to matter.
-      _proven(least(least(most_e2e_ms, most_task_ms) - waited,
-          if(greatest(e2e_p50_ms, e2e_p90_ms, e2e_p95_ms, e2e_p99_ms, e2e_p999_ms) > timeout_ms, timeout_ms, NULL)),
-        e2e_p50_ms, e2e_p90_ms, e2e_p95_ms, e2e_p99_ms, e2e_p999_ms)] AS proof
-  FROM query_table(source) LEFT JOIN _limits(slo) ON true LEFT JOIN _successes(source, slo) USING (run)
-),
-again AS (
+WITH again AS (
   SELECT *, list_min([one.share FOR one IN proof]) AS weakest,
     CASE WHEN NOT totals_only THEN good_again / nullif(attempts, 0) >= least_attainment
       WHEN weakest * ok_share >= least_attainment - 1e-12 THEN true
       WHEN ok_share < least_attainment
-        OR list_bool_or([one.beyond AND one.share * ok_share < least_attainment - 1e-12 FOR one IN proof]) THEN false END AS attains,
+        OR list_bool_or([one.beyond AND one.share * ok_share < least_attainment - 1e-12 FOR one IN proof]) THEN false
+    END AS attains,
     -- At worst, different requests miss each limit.
-    if(attains AND terms.require_verdict IS NOT true, greatest(list_sum([one.share FOR one IN proof]) - 2, 0), NULL) AS proven_share,
+    if(attains AND terms.require_verdict IS NOT true, greatest(list_sum([one.share FOR one IN proof]) - 2, 0), NULL)
+      AS proven_share,
     if(totals_only, try_cast(round(ok_requests * proven_share) AS BIGINT), successes_again) AS successes,
     if(totals_only, try_cast(round(output_tokens * proven_share) AS BIGINT), useful_again) AS useful,
     _per_user(speed, tokens_per_s_per_user, 1000 / nullif(tpot_p50_ms, 0), 1000 / nullif(tpot_p90_ms, 0)) AS per_user
-  FROM proofs
+  FROM _with_proofs(source, slo) LEFT JOIN _successes(source, slo) USING (run)
 )
 FROM query_table(source) WHERE slo IS NULL
 UNION ALL BY NAME
 SELECT * EXCLUDE (ok_share, successes, useful) REPLACE (
   concat_ws(', ', nullif(wording, ''), if(terms.require_verdict, 'require_verdict', NULL)) AS limits,
-  CASE WHEN unmeasurable THEN 'requests that lack a time or count'
-    WHEN NOT totals_only THEN if(good_again IS NULL AND attempts > 0, 'requests that were pruned', 'requests')
-    WHEN attains AND weakest < 1 THEN format('reported p{:g}', weakest * 100) ELSE 'reported percentiles' END AS judged_on,
+  CASE WHEN unmeasurable THEN ${because REQUESTS_LACKING}
+    WHEN NOT totals_only AND good_again IS NULL AND attempts > 0 THEN ${because REQUESTS_PRUNED}
+    WHEN NOT totals_only THEN ${because REQUESTS}
+    WHEN attains AND weakest < 1 THEN ${because REPORTED_PERCENTILE weakest * 100}
+    ELSE ${because REPORTED_PERCENTILES} END AS judged,
   attains AND (least_per_user IS NULL OR coalesce(per_user >= least_per_user, false)) AS meets_slo,
   if(totals_only, successes, good_again) AS good_requests, successes AS successful_tasks, useful AS useful_tokens,
   useful / nullif(duration_s, 0) AS useful_tokens_per_s,

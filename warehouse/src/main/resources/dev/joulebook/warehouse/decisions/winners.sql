@@ -11,14 +11,18 @@ CREATE OR REPLACE TEMP MACRO _alike(a, a_margin, b, b_margin) AS abs(a - b) <= g
 -- Leaving out the ramp and the drain, does the second half of a run look like the first?
 CREATE OR REPLACE TEMP MACRO _steadiness(source) AS TABLE
 WITH halves AS (
-  SELECT run, (contract ->> 'load') = 'closed' AS closed, (item.offset_s + item.bucket_s / 2) / duration_s AS progress, item.*
-  FROM (SELECT run, contract, point.duration_s, unnest(timeline) AS item FROM query_table(source) WHERE length(timeline) >= 10)
+  SELECT run, (contract ->> 'load') = 'closed' AS closed,
+    (item.offset_s + item.bucket_s / 2) / duration_s AS progress, item.*
+  FROM (SELECT run, contract, point.duration_s, unnest(timeline) AS item
+    FROM query_table(source) WHERE length(timeline) >= 10)
   WHERE progress BETWEEN 0.1 AND 0.9
 ),
 drifts AS (
   SELECT run,
-    avg(output_tokens_per_s) FILTER (progress >= 0.5) / nullif(avg(output_tokens_per_s) FILTER (progress < 0.5), 0) - 1 AS throughput_drift,
-    avg(in_flight) FILTER (progress >= 0.5) / nullif(avg(in_flight) FILTER (progress < 0.5), 0) - 1 AS in_flight_drift,
+    avg(output_tokens_per_s) FILTER (progress >= 0.5)
+      / nullif(avg(output_tokens_per_s) FILTER (progress < 0.5), 0) - 1 AS throughput_drift,
+    avg(in_flight) FILTER (progress >= 0.5)
+      / nullif(avg(in_flight) FILTER (progress < 0.5), 0) - 1 AS in_flight_drift,
     -- Random arrivals alone move a half by about this much.
     if(any_value(closed), 0, 6 / sqrt(sum(ended))) AS chance
   FROM halves GROUP BY run HAVING sum(ended) >= 20
@@ -29,8 +33,20 @@ FROM drifts;
 
 CREATE OR REPLACE TEMP VIEW run_steadiness AS FROM _steadiness('_newest');
 
+-- The keys that tell each curve's points apart, load first.
+CREATE OR REPLACE TEMP MACRO _telling_keys(points_table, axis) AS TABLE
+SELECT curve, list(name ORDER BY name NOT IN ('concurrency', 'rate_per_s'), name) AS names
+FROM (
+  SELECT curve, name
+  FROM (SELECT DISTINCT curve, unnest(json_keys(setup)) AS name FROM query_table(points_table))
+  JOIN query_table(points_table) USING (curve)
+  WHERE name <> 'curve'
+  GROUP BY curve, name HAVING name = axis OR count(DISTINCT coalesce(json_extract_string(setup, name), '')) > 1)
+GROUP BY curve;
+
 -- Like `curves`, for chosen runs: at one boundary, along any contract key, and under other limits.
-CREATE OR REPLACE TEMP MACRO curve_points(choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
+CREATE OR REPLACE TEMP MACRO curve_points(
+  choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
 WITH chosen AS (
   SELECT * REPLACE (if(axis IS NULL, setup,
     json_merge_patch(setup, json_object(coalesce(axis, ''), json_extract(facts, axis::VARCHAR)))) AS setup), '' AS pool
@@ -38,14 +54,6 @@ WITH chosen AS (
 ),
 chosen_judged AS (FROM _judged('chosen', slo, speed)),
 chosen_points AS (FROM _points('chosen_judged', at_boundary)),
--- The keys that tell a curve's points apart.
-telling AS (
-  SELECT curve, list(name ORDER BY name NOT IN ('concurrency', 'rate_per_s'), name) AS names FROM (
-    SELECT curve, name FROM (SELECT DISTINCT curve, unnest(json_keys(setup)) AS name FROM chosen_points) JOIN chosen_points USING (curve)
-    WHERE name <> 'curve'
-    GROUP BY curve, name HAVING name = axis OR count(DISTINCT coalesce(json_extract_string(setup, name), '')) > 1)
-  GROUP BY curve
-),
 -- Narrowed before the newest revision is found, which is dear over every run's timeline.
 chosen_results AS (
   FROM _results WHERE run IN (SELECT run FROM chosen)
@@ -56,51 +64,62 @@ doubts AS (
   FROM (SELECT runs, unnest(runs) AS run FROM chosen_points) LEFT JOIN _steadiness('chosen_results') USING (run)
   GROUP BY first_run
 )
-SELECT * EXCLUDE (pool, names, first_run) REPLACE (coalesce(_label(setup, names), point) AS point),
-  if(boundary IN ('gpu', 'module'), wh_per_successful_task_mean * (1 + host_watts / watts_mean), NULL) AS what_if_wh_per_successful_task
-FROM _marked('chosen_points', axis, speed) LEFT JOIN telling USING (curve) JOIN doubts ON first_run = runs[1]
-ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR, curve, "load", load_level, power_cap_watts, point, complete DESC;
+SELECT * EXCLUDE (pool, names, first_run, judged_on_code) REPLACE (coalesce(_label(setup, names), point) AS point),
+  if(boundary IN ('gpu', 'module'), wh_per_successful_task_mean * (1 + host_watts / watts_mean), NULL)
+    AS what_if_wh_per_successful_task,
+  judged_on_code
+FROM _marked('chosen_points', axis, speed) LEFT JOIN _telling_keys('chosen_points', axis) USING (curve)
+JOIN doubts ON first_run = runs[1]
+ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR,
+  curve, "load", load_level, power_cap_watts, point, complete DESC;
 
--- The best measured points that meet the SLO, and those that tie with them.
-CREATE OR REPLACE TEMP MACRO curve_winners(choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
-WITH eligible AS (
-  FROM curve_points(choice, slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts)
-  WHERE comparable AND coalesce(meets_slo, limits = '')
-),
-priced AS (
+-- Each point's value in each race. `sign` is -1 where more is better.
+CREATE OR REPLACE TEMP MACRO _race_entries(points_table, host_watts) AS TABLE
+SELECT curve, point, runs, repetitions, judged_on, judged_on_code,
+  meter_tolerance, energy_low_factor, energy_high_factor,
+  json_object('curve', curve, 'hosts', setup -> 'hosts', 'gpus', setup -> 'gpus', 'system', system) AS meter,
+  unnest([
+    {place: 1, title: 'fastest', sign: -1, value: coalesce(useful_tokens_per_s_mean, output_tokens_per_s_mean),
+      ci95: if(useful_tokens_per_s_mean IS NULL, output_tokens_per_s_ci95, useful_tokens_per_s_ci95),
+      unit: if(useful_tokens_per_s_mean IS NULL, 'output', 'useful') || ' tokens/s', boundary: NULL},
+    {place: 2, title: 'cheapest', sign: 1, value: if(one_basis, cost_per_million_useful_tokens_mean, NULL),
+      ci95: cost_per_million_useful_tokens_ci95,
+      unit: concat_ws(' ', currency, 'per million useful tokens'), boundary: NULL},
+    {place: 3, title: 'most frugal', sign: 1, value: if(shared_meter, NULL, wh_per_successful_task_mean),
+      ci95: wh_per_successful_task_ci95, unit: 'Wh per successful task', boundary: boundary},
+    {place: 4, title: 'most frugal (what-if)', sign: 1, value: if(shared_meter, NULL, what_if_wh_per_successful_task),
+      ci95: wh_per_successful_task_ci95 * what_if_wh_per_successful_task / wh_per_successful_task_mean,
+      unit: 'Wh per successful task', boundary: boundary || ' + ' || _number(host_watts) || ' W assumed for the host'}
+  ], recursive := true)
+FROM query_table(points_table), (
   SELECT count(DISTINCT coalesce(currency, '')) = 1 AND count(DISTINCT priced_boundary) <= 1
-      AND count(DISTINCT coalesce(electricity_only, false)) = 1 AS one_basis
-  FROM eligible WHERE cost_per_million_useful_tokens_mean IS NOT NULL
-),
-entries AS (
-  SELECT curve, point, runs, repetitions, judged_on, meter_tolerance, energy_low_factor, energy_high_factor,
-    json_object('curve', curve, 'hosts', setup -> 'hosts', 'gpus', setup -> 'gpus', 'system', system) AS meter,
-    unnest([
-      {place: 1, title: 'fastest', sign: -1, value: coalesce(useful_tokens_per_s_mean, output_tokens_per_s_mean),
-        ci95: if(useful_tokens_per_s_mean IS NULL, output_tokens_per_s_ci95, useful_tokens_per_s_ci95),
-        unit: if(useful_tokens_per_s_mean IS NULL, 'output', 'useful') || ' tokens/s', boundary: NULL},
-      {place: 2, title: 'cheapest', sign: 1, value: if(one_basis, cost_per_million_useful_tokens_mean, NULL),
-        ci95: cost_per_million_useful_tokens_ci95, unit: concat_ws(' ', currency, 'per million useful tokens'), boundary: NULL},
-      {place: 3, title: 'most frugal', sign: 1, value: if(shared_meter, NULL, wh_per_successful_task_mean), ci95: wh_per_successful_task_ci95,
-        unit: 'Wh per successful task', boundary: boundary},
-      {place: 4, title: 'most frugal (what-if)', sign: 1, value: if(shared_meter, NULL, what_if_wh_per_successful_task),
-        ci95: wh_per_successful_task_ci95 * what_if_wh_per_successful_task / wh_per_successful_task_mean,
-        unit: 'Wh per successful task', boundary: boundary || ' + ' || _number(host_watts) || ' W assumed for the host'}
-    ], recursive := true)
-  FROM eligible, priced
-  -- Successes under different limits cannot be ranked.
-  WHERE (SELECT count(DISTINCT limits) FROM eligible) = 1
-),
-ranked AS (
-  SELECT *, if(place >= 3, value * energy_low_factor, NULL) AS low, if(place >= 3, value * energy_high_factor, NULL) AS high,
-    row_number() OVER race AS rank,
-    first({value: value, margin: _margin(ci95, repetitions), high: high, meter: meter, tolerance: meter_tolerance}) OVER race AS best
-  FROM entries WHERE value IS NOT NULL
-  WINDOW race AS (PARTITION BY place ORDER BY sign * value, curve, point)
-)
-SELECT title, rank > 1 AS tie, curve, point, value, unit, boundary, low, high, ci95, repetitions, judged_on, runs
-FROM ranked
+    AND count(DISTINCT coalesce(electricity_only, false)) = 1 AS one_basis
+  FROM query_table(points_table) WHERE cost_per_million_useful_tokens_mean IS NOT NULL)
+-- Successes under different limits cannot be ranked.
+WHERE (SELECT count(DISTINCT limits) FROM query_table(points_table)) = 1;
+
+-- The best entry of each race, and those that tie with it.
+CREATE OR REPLACE TEMP MACRO _race_leaders(entries_table) AS TABLE
+FROM (
+  SELECT *, if(place >= 3, value * energy_low_factor, NULL) AS low,
+    if(place >= 3, value * energy_high_factor, NULL) AS high, row_number() OVER race AS rank,
+    first({value: value, margin: _margin(ci95, repetitions), high: high, meter: meter, tolerance: meter_tolerance})
+      OVER race AS best
+  FROM query_table(entries_table) WHERE value IS NOT NULL
+  WINDOW race AS (PARTITION BY place ORDER BY sign * value, curve, point))
 -- One sensor errs alike at both points, so its tolerance cannot reorder them; the rest of the bounds can.
 WHERE _alike(best.value, best.margin, value, _margin(ci95, repetitions))
-  OR if(meter = best.meter, low / (1 - meter_tolerance) <= best.high / (1 + best.tolerance), low <= best.high)
-ORDER BY place, rank;
+  OR if(meter = best.meter, low / (1 - meter_tolerance) <= best.high / (1 + best.tolerance), low <= best.high);
+
+-- The best measured points that meet the SLO, and those that tie with them.
+CREATE OR REPLACE TEMP MACRO curve_winners(
+  choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
+WITH eligible AS (
+  FROM curve_points(
+    choice, slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts)
+  WHERE comparable AND coalesce(meets_slo, limits = '')
+),
+entries AS (FROM _race_entries('eligible', host_watts))
+SELECT title, rank > 1 AS tie, curve, point, value, unit, boundary, low, high, ci95, repetitions, judged_on, runs,
+  judged_on_code
+FROM _race_leaders('entries') ORDER BY place, rank;

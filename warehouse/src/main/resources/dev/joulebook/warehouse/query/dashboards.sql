@@ -6,8 +6,8 @@ FROM (
     coalesce(duration_s * 1000, 0)::BIGINT AS length, length // 20 + 1000 AS margin
   FROM runs LEFT JOIN operating_points USING (run));
 
--- A point with the limits of its runs, where they agree, and one run to open. `series` names the line that it is drawn on:
--- a curve is one line unless several of its points share a load.
+-- A point with the limits of its runs, where they agree, and one run to open.
+-- `series` names the line that it is drawn on: a curve is one line unless several of its points share a load.
 CREATE OR REPLACE TEMP VIEW _curve_points AS
 SELECT curves.*, run,
   concat_ws(', ', curves.curve,
@@ -24,12 +24,15 @@ CREATE OR REPLACE TEMP VIEW _history AS
 WITH placed AS (
   SELECT _headlines.*,
     coalesce(regexp_replace(runs.engine, '[ /:@=-]+v?\d.*', ''), '(none)') AS stack,
-    coalesce(runs.engine, '(none)') || if(runs.simulated AND coalesce(runs.engine, '') NOT ILIKE '%simulated%', ' (simulated)', '') AS series,
-    coalesce(nullif(concat_ws(', ', system, accelerators || ' × ' || coalesce(accelerator, 'accelerator'), "precision", scenario, dataset, workload,
-      "load", 'concurrency ' || runs.concurrency, format('{:g}/s', runs.rate_per_s), config, format('{:g} W', power_cap_watts), cache_state), ''), '(none)') AS setup,
+    coalesce(runs.engine, '(none)')
+      || if(runs.simulated AND coalesce(runs.engine, '') NOT ILIKE '%simulated%', ' (simulated)', '') AS series,
+    coalesce(nullif(concat_ws(', ', system, accelerators || ' × ' || coalesce(accelerator, 'accelerator'),
+      "precision", scenario, dataset, workload,
+      "load", 'concurrency ' || runs.concurrency, format('{:g}/s', runs.rate_per_s),
+      config, format('{:g} W', power_cap_watts), cache_state), ''), '(none)') AS setup,
     -- Runs that do not say what they measured are alike only within their curve.
-    (runs.model, stack, setup, runs.simulated, if(runs.model IS NULL OR runs.engine IS NULL, curve, NULL), arrivals, streaming,
-      slo_ttft_ms, slo_tpot_ms, slo_e2e_ms, slo_task_ms, require_verdict) AS likeness
+    (runs.model, stack, setup, runs.simulated, if(runs.model IS NULL OR runs.engine IS NULL, curve, NULL),
+      arrivals, streaming, slo_ttft_ms, slo_tpot_ms, slo_e2e_ms, slo_task_ms, require_verdict) AS likeness
   FROM _headlines JOIN runs USING (run)
   WHERE runs.state = 'complete' AND runs.ran_at IS NOT NULL)
 SELECT * EXCLUDE (likeness),

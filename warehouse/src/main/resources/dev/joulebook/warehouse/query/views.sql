@@ -3,7 +3,7 @@
 CREATE OR REPLACE TEMP VIEW _newest AS
 FROM _results QUALIFY row_number() OVER (PARTITION BY run ORDER BY revision DESC, sequence DESC) = 1;
 
--- One absurd row must not fail a query of all: a figure beyond the limit of events is NULL, and so is a sum that does not fit.
+-- One absurd row must not fail a query of all: a figure beyond the limit of events is NULL, as is a sum too large.
 CREATE OR REPLACE TEMP MACRO _believed(figure) AS if(figure BETWEEN -${largest} AND ${largest}, figure, NULL);
 
 CREATE OR REPLACE TEMP MACRO _count_sum(counts) AS try_cast(sum(counts) AS BIGINT);
@@ -14,7 +14,8 @@ list_position(['wall', 'wall_allocated'] || ${inside_wall}, boundary);
 
 -- The folder that holds a run's siblings. Some tools give each run a folder of its own, with fixed names inside.
 CREATE OR REPLACE TEMP MACRO _sweep_folder(path) AS regexp_replace(path,
-  '(/[^/]+(/performance)?/(profile_export[^/]*|events\.jsonl[^/]*|results?_summary\.json|run_metadata\.json|point\.yaml)|/[^/]*)$', '');
+  '(/[^/]+(/performance)?/(profile_export[^/]*|events\.jsonl[^/]*|'
+    || 'results?_summary\.json|run_metadata\.json|point\.yaml)|/[^/]*)$', '');
 
 CREATE OR REPLACE TEMP MACRO _place_name(path) AS parse_filename(path) || '-' || md5(path)[:6];
 
@@ -23,7 +24,8 @@ CREATE OR REPLACE TEMP MACRO _place_name(path) AS parse_filename(path) || '-' ||
 CREATE OR REPLACE TEMP MACRO _curve(run, terms) AS coalesce(terms.curve, concat_ws(' / ',
   CASE
     WHEN terms.system || terms.model || terms.engine IS NOT NULL THEN NULL
-    WHEN concat(terms.load, terms.concurrency, terms.rate_per_s, terms.config, terms.power_cap_watts, terms.repetition) = '' THEN run
+    WHEN concat(terms.load, terms.concurrency, terms.rate_per_s, terms.config, terms.power_cap_watts,
+      terms.repetition) = '' THEN run
     -- A table of points is a sweep by itself.
     WHEN terms.imported_from IS NOT NULL AND terms.source = 'points-csv' THEN _place_name(terms.imported_from)
     WHEN terms.imported_from IS NOT NULL THEN _place_name(_sweep_folder(terms.imported_from))
@@ -65,7 +67,8 @@ CREATE OR REPLACE TEMP MACRO _share_key(block, revision, sequence) AS
 coalesce(block::HUGEINT, (revision::HUGEINT << 64) + sequence);
 
 CREATE OR REPLACE TEMP VIEW _current_shares AS
-SELECT run, unnest(list_append([_share_key(block.digest, NULL, NULL) FOR block IN share_blocks], _share_key(NULL, revision, sequence))) AS key
+SELECT run, unnest(list_append([_share_key(block.digest, NULL, NULL) FOR block IN share_blocks],
+  _share_key(NULL, revision, sequence))) AS key
 FROM _newest;
 
 -- With its idle row, a run's shares at one boundary add up to its energy there.
@@ -73,7 +76,8 @@ CREATE OR REPLACE TEMP VIEW request_energy AS
 SELECT run, id, outcome, unnest(boundaries) AS boundary, unnest(energy_wh) AS energy_wh, 'allocation' AS method
 FROM (
   SELECT DISTINCT run, id, outcome, boundaries, energy_wh FROM _request_shares AS share
-  SEMI JOIN _current_shares AS kept ON kept.run = share.run AND kept.key = _share_key(share.block, share.revision, share.sequence))
+  SEMI JOIN _current_shares AS kept
+    ON kept.run = share.run AND kept.key = _share_key(share.block, share.revision, share.sequence))
 UNION ALL
 SELECT run, NULL, outcome, boundary, energy_wh, 'allocation' FROM run_energy_uses WHERE outcome = 'idle';
 
@@ -92,9 +96,8 @@ WHERE item.in_run;
 CREATE OR REPLACE TEMP VIEW _shared_meters AS
 WITH used AS (FROM _used_meters)
 SELECT one.run, 'SHARED_METER' AS code,
-  'Other runs (' || array_to_string(list(DISTINCT other.run ORDER BY other.run)[:8], ', ')
-    || ') used the same meters (' || array_to_string(list(DISTINCT one.meter ORDER BY one.meter)[:8], ', ')
-    || ') at the same time, so this energy includes their work; run them one at a time, or set gpus.' AS message
+  ${words SHARED_METER array_to_string(list(DISTINCT other.run ORDER BY other.run)[:8], ', '),
+    array_to_string(list(DISTINCT one.meter ORDER BY one.meter)[:8], ', ')} AS message
 FROM used AS one JOIN used AS other USING (host, meter, boundary)
 WHERE one.run <> other.run AND one.since < other.until AND other.since < one.until
 GROUP BY one.run;

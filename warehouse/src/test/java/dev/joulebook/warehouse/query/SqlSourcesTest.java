@@ -1,0 +1,61 @@
+package dev.joulebook.warehouse.query;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SqlSourcesTest {
+  private static final int WIDEST = 120;
+
+  /** The one macro that is exempt from the width. */
+  private static final Pattern FLEET_LINES = Pattern.compile("(?s)MACRO fleet_lines\\(.*?;\n");
+
+  private static List<String> sources() throws IOException {
+    List<String> sources = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(Path.of("src/main/resources"))) {
+      for (Path file : files.filter(each -> each.toString().endsWith(".sql")).toList()) {
+        sources.add(Files.readString(file));
+      }
+    }
+    assertThat(sources).isNotEmpty();
+    return sources;
+  }
+
+  @Test
+  void noLineIsWiderThan120Columns() throws IOException {
+    assertThat(
+            sources().stream()
+                .flatMap(source -> FLEET_LINES.matcher(source).replaceFirst("").lines())
+                .filter(line -> line.length() > WIDEST))
+        .isEmpty();
+  }
+
+  @Test
+  void everyReasonIsGivenSomewhere() throws IOException {
+    Pattern mention = Pattern.compile("\\$\\{(?:because|words) (\\w+)");
+    Set<Reason> given =
+        sources().stream()
+            .flatMap(source -> mention.matcher(source).results())
+            .map(found -> Reason.valueOf(found.group(1)))
+            .collect(toSet());
+    assertThat(given).containsExactlyInAnyOrder(Reason.values());
+  }
+
+  @Test
+  void aReasonHasItsCodeAndWordsAndUsersTextStaysText() {
+    try (MemoryWarehouse warehouse = new MemoryWarehouse()) {
+      String query = "SELECT unnest(${because COSTS_PERCENT_MORE 12.4::DOUBLE, ?::VARCHAR})";
+      assertThat(warehouse.lines(Reason.expand(query), "it's {} $1"))
+          .containsExactly("COSTS_PERCENT_MORE | it costs 12% more than it's {} $1");
+    }
+  }
+}
