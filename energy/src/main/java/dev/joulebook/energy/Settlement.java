@@ -3,10 +3,12 @@ package dev.joulebook.energy;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.energy.common.Distinct;
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Window;
 import dev.joulebook.energy.cost.Pricing;
 import dev.joulebook.energy.cost.Repricing;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.meter.IdlePower;
@@ -22,7 +24,6 @@ import dev.joulebook.energy.workload.Workload;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.contract.ContractKey;
@@ -35,7 +36,6 @@ import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.result.BoundaryEnergy;
 import dev.joulebook.model.result.ClassPoint;
 import dev.joulebook.model.result.Cost;
-import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.result.PowerReach;
 import dev.joulebook.model.result.RequestShare;
@@ -44,6 +44,7 @@ import dev.joulebook.model.result.RunState;
 import dev.joulebook.model.result.ShareBlock;
 import dev.joulebook.model.table.RunOrder;
 import dev.joulebook.model.table.SettleOrder;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -87,7 +88,7 @@ public final class Settlement {
             Comparator.comparingInt(Request::version),
             Comparator.comparingLong(Request::fingerprint));
     archive.requests(distinct::add);
-    distinct.flagConflicts("a request", flags);
+    distinct.flagConflicts(Phrase.A_REQUEST, flags);
     requestsById = distinct.winners();
   }
 
@@ -133,8 +134,7 @@ public final class Settlement {
    */
   public static Optional<RunResult> setAside(RunOrder order, Contract contract, String cause) {
     Flags flags = new Flags();
-    flags.raise(
-        FlagCode.SET_ASIDE, "This run cannot be settled, so it has no figures: " + cause + ".");
+    flags.raise(FlagReason.CANNOT_BE_SETTLED, cause);
     String digest =
         new Fingerprint()
             .add(RunResult.ALGORITHM)
@@ -169,7 +169,7 @@ public final class Settlement {
     if (!order.silent()) {
       return withoutFigures(RunState.RUNNING);
     }
-    flags.raise(FlagCode.INCOMPLETE_RUN, whatIsMissing(end, arrived));
+    flagIncomplete(end, arrived);
     // Known holes would leave all the energy and only some successes: a wrong figure.
     return !anything || (end != null && arrived < end.requests())
         ? withoutFigures(RunState.INCOMPLETE)
@@ -177,23 +177,18 @@ public final class Settlement {
   }
 
   private RunResult nothingMeasured() {
-    flags.raise(
-        FlagCode.EMPTY_WINDOW,
-        "The run has no requests and no totals, so it has no figures; if its import was interrupted, run that again.");
+    flags.raise(FlagReason.NOTHING_IN_RUN);
     return withoutFigures(RunState.COMPLETE);
   }
 
-  private static String whatIsMissing(@Nullable RunEnd end, int arrived) {
-    String came = Words.count(arrived, "request");
+  private void flagIncomplete(@Nullable RunEnd end, int arrived) {
     if (end == null) {
-      return "%s and no run_end arrived, so any figures cover only those; publish or import the rest."
-          .formatted(came);
+      flags.raise(FlagReason.NO_RUN_END, arrived);
+    } else if (arrived < end.requests()) {
+      flags.raise(FlagReason.TOO_FEW_REQUESTS, arrived, end.requests());
+    } else {
+      flags.raise(FlagReason.TOO_MANY_REQUESTS, arrived, end.requests());
     }
-    return arrived < end.requests()
-        ? "Only %s of %d arrived, so figures are withheld; publish or import the rest, or a run_end with the true count and a higher version."
-            .formatted(came, end.requests())
-        : "%s arrived but run_end says %d; publish a run_end with the true count and a higher version."
-            .formatted(came, end.requests());
   }
 
   private RunResult withoutFigures(RunState state) {
@@ -339,9 +334,7 @@ public final class Settlement {
   private @Nullable Metering meter(Placement placement) {
     Window window = placement.onWallClock();
     if (window == null && placement.seconds() != null) {
-      flags.raise(
-          FlagCode.NO_WALL_CLOCK,
-          "The run's true start is unknown, so no power can be matched to it; give it with --start, or amend started_at.");
+      flags.raise(FlagReason.START_UNKNOWN);
     }
     if (window == null || window.nanos() == 0) {
       return null;
@@ -351,10 +344,13 @@ public final class Settlement {
     hosts.add(Contract.privateHost(order.run()));
     Metering metering = Metering.read(archive, hosts, window, declared.contract(), digest, flags);
     if (metering.meters().isEmpty()) {
-      flags.raise(
-          FlagCode.NO_POWER_DATA,
-          "No power reading%s falls in the window (%s); add a log of that time with: import --power FILE --run %s"
-              .formatted(named.isEmpty() ? "" : " of " + Words.some(named), window, order.run()));
+      Instant start = Times.instant(window.start());
+      Instant end = Times.instant(window.end());
+      if (named.isEmpty()) {
+        flags.raise(FlagReason.NO_READING, start, end, order.run());
+      } else {
+        flags.raise(FlagReason.NO_READING_OF_HOSTS, named, start, end, order.run());
+      }
     }
     return metering;
   }
@@ -364,14 +360,10 @@ public final class Settlement {
     // Some summaries give a rate and no duration.
     if ((seconds == null ? point.outputTokensPerS() == null : seconds == 0)
         || Objects.equals(point.attempts(), 0L)) {
-      flags.raise(
-          FlagCode.EMPTY_WINDOW,
-          "The window has no length or no measured request; check phase, window_start and window_end.");
+      flags.raise(FlagReason.NOTHING_IN_WINDOW);
     }
     if (Objects.equals(point.successfulTasks(), 0L)) {
-      flags.raise(
-          FlagCode.NO_SUCCESSES,
-          "No task succeeded, so figures per success and per useful token are NULL; look at status and error in the requests view, and at the limits.");
+      flags.raise(FlagReason.NO_TASK_SUCCEEDED);
     }
   }
 
@@ -385,7 +377,7 @@ public final class Settlement {
   }
 
   private String digest(RunState state) {
-    flags.list().forEach(flag -> digest.add(flag.code()).add(flag.message()));
+    flags.addTo(digest);
     return digest.add(state).hex();
   }
 }

@@ -1,7 +1,9 @@
 package dev.joulebook.energy.common;
 
-import dev.joulebook.model.Words;
-import dev.joulebook.model.result.FlagCode;
+import dev.joulebook.energy.flags.FlagMessage;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,16 +54,13 @@ public final class Distinct<K, E> {
     return conflicts;
   }
 
-  public void flagConflicts(String what, Flags flags) {
+  public void flagConflicts(Phrase what, Flags flags) {
     if (!conflicts.isEmpty()) {
-      flagConflict(what, conflicts.stream().map(String::valueOf).sorted().toList(), flags);
+      flagConflict(what.of(), conflicts.stream().map(String::valueOf).sorted().toList(), flags);
     }
   }
 
-  public static void flagConflict(String what, List<String> which, Flags flags) {
-    flags.raise(
-        FlagCode.CONFLICTING_EVENTS,
-        "Events of one version disagree on %s (%s), and a fixed order chose one; publish the right one with a higher version."
-            .formatted(what, Words.some(which)));
+  public static void flagConflict(FlagMessage what, List<String> which, Flags flags) {
+    flags.raise(FlagReason.EVENTS_DISAGREE, what, which);
   }
 }

@@ -2,8 +2,10 @@ package dev.joulebook.energy.cost;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.workload.Workload;
@@ -11,7 +13,6 @@ import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.result.Cost;
-import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.OperatingPoint;
 import java.util.List;
 import java.util.stream.Stream;
@@ -54,29 +55,25 @@ public final class Pricing {
     Long successful = point.successfulTasks();
     Long failed = tasks == null || successful == null ? null : tasks - successful;
 
-    Double accelerators =
-        term(ContractKey.ACCELERATOR_HOUR_PRICE, hours, "accelerators and the run's duration");
+    Double accelerators = term(ContractKey.ACCELERATOR_HOUR_PRICE, hours, Phrase.ACCELERATOR_HOURS);
     Double input =
         term(
             ContractKey.INPUT_PRICE_PER_MILLION,
             millions(workload.billedInputTokens()),
-            "input_tokens of every attempt");
+            Phrase.ALL_INPUT_TOKENS);
     Double output =
         term(
             ContractKey.OUTPUT_PRICE_PER_MILLION,
             millions(workload.billedOutputTokens()),
-            "output_tokens of every attempt");
-    Double fixed = term(ContractKey.FIXED_COST, 1, "");
-    Double energy = term(ContractKey.KWH_PRICE, kwh, "measured energy");
-    Double outage = term(ContractKey.OUTAGE_COST, 1, "");
-    Double failures = term(ContractKey.FAILED_TASK_COST, failed, "the number of failed tasks");
+            Phrase.ALL_OUTPUT_TOKENS);
+    Double fixed = term(ContractKey.FIXED_COST, 1);
+    Double energy = term(ContractKey.KWH_PRICE, kwh, Phrase.MEASURED_ENERGY);
+    Double outage = term(ContractKey.OUTAGE_COST, 1);
+    Double failures = term(ContractKey.FAILED_TASK_COST, failed, Phrase.FAILED_TASKS);
     Double co2eKg =
         Ratios.per(Ratios.times(kwh, contract.number(ContractKey.GRID_G_CO2E_PER_KWH)), 1000);
     if ((energy != null || co2eKg != null) && NARROWER.contains(requireNonNull(widest).name())) {
-      flags.raise(
-          FlagCode.PARTIAL_ENERGY_COST,
-          "Electricity is counted at the %s boundary, which leaves out the rest of the host; add a wall meter for the whole bill."
-              .formatted(widest.name()));
+      flags.raise(FlagReason.PRICED_INSIDE_WALL, widest.name());
     }
     Double total = priced && !unknown ? sum : null;
     return new Cost(
@@ -99,20 +96,20 @@ public final class Pricing {
         co2eKg);
   }
 
-  private @Nullable Double term(ContractKey key, @Nullable Number quantity, String needs) {
+  private @Nullable Double term(ContractKey key, @Nullable Number quantity, Phrase needs) {
+    if (quantity == null && contract.number(key) != null) {
+      unknown = true;
+      flags.raise(FlagReason.PRICE_LACKS_QUANTITY, key.label(), needs);
+    }
+    return quantity == null ? null : term(key, quantity);
+  }
+
+  private @Nullable Double term(ContractKey key, Number quantity) {
     Double price = contract.number(key);
     if (price == null) {
       return null;
     }
     priced = true;
-    if (quantity == null) {
-      unknown = true;
-      flags.raise(
-          FlagCode.UNKNOWN_COST_QUANTITY,
-          "%s needs %s, so the cost is NULL; supply that, or clear the price with amend."
-              .formatted(key.label(), needs));
-      return null;
-    }
     double amount = price * quantity.doubleValue();
     sum += amount;
     return amount;

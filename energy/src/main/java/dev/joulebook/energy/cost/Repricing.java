@@ -2,14 +2,14 @@ package dev.joulebook.energy.cost;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.meter.Joules;
 import dev.joulebook.energy.workload.Workload;
 import dev.joulebook.model.Fingerprint;
-import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Frozen;
@@ -55,10 +55,8 @@ public final class Repricing {
     Flags flags = new Flags();
     then.flags().stream()
         .filter(flag -> !PRICING_FLAGS.contains(flag.code()))
-        .forEach(flag -> flags.raise(flag.code(), flag.message()));
-    flags.raise(
-        "FROZEN",
-        "This run's raw events were pruned, so its measurements are final: an amendment changes only its prices and description.");
+        .forEach(flag -> flags.passOn(flag.code(), flag.message()));
+    flags.raise(FlagReason.EVENTS_PRUNED);
     List<String> ignored =
         MEASURING.stream()
             .filter(
@@ -67,7 +65,7 @@ public final class Repricing {
             .map(ContractKey::label)
             .toList();
     if (!ignored.isEmpty()) {
-      flags.raise("FROZEN", "What was since said of " + Words.some(ignored) + " has no effect.");
+      flags.raise(FlagReason.AMENDMENT_IGNORED, ignored);
     }
 
     Double pue = contract.number(ContractKey.PUE);

@@ -3,9 +3,9 @@ package dev.joulebook.energy.fleet;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.energy.PowerArchive;
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.common.Window;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.meter.Integral;
 import dev.joulebook.energy.meter.Meter;
 import dev.joulebook.energy.meter.Metering;

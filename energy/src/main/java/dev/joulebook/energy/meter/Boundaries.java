@@ -2,15 +2,13 @@ package dev.joulebook.energy.meter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
-import dev.joulebook.model.Numbers;
-import dev.joulebook.model.Words;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.result.EnergyMethod;
-import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.MeterEnergy;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,10 +104,7 @@ public final class Boundaries {
     for (String name : contract.list(ContractKey.GPUS)) {
       if (ownGpus.stream().noneMatch(gpu -> isNamed(gpu, name))) {
         whole = false;
-        flags.raise(
-            FlagCode.NO_POWER_DATA,
-            "gpus names %s, which has no reading in the window; set gpus from %s."
-                .formatted(name, names(allGpus)));
+        flags.raise(FlagReason.NAMED_GPU_SILENT, name, names(allGpus));
       }
     }
     Enclosure gpus =
@@ -118,12 +113,7 @@ public final class Boundaries {
       return gpus;
     }
     flags.raise(
-        FlagCode.METER_COUNT_MISMATCH,
-        "The run has %s but %s (%s); set gpus to the ones that it used, or correct accelerators."
-            .formatted(
-                Words.count(ownership().accelerators(), "accelerator"),
-                Words.count(ownGpus.size(), "GPU meter"),
-                names(ownGpus)));
+        FlagReason.OTHER_GPU_COUNT, ownership().accelerators(), ownGpus.size(), names(ownGpus));
     return gpus.withheld();
   }
 
@@ -133,9 +123,7 @@ public final class Boundaries {
     boolean everyHost = hasEveryHost(boundary);
     boolean everyMeter = hasNamedMeters(boundary);
     if (shared) {
-      flags.raise(
-          FlagCode.SHARED_HOST,
-          "The hosts have GPUs that are not this run's, so only gpu gives a measured per-task figure. With gpus set and every GPU metered, wall_allocated is an allocation that stands in for wall.");
+      flags.raise(FlagReason.OTHER_GPUS_ON_HOSTS);
     }
     return Enclosure.sum(boundary, meters, everyHost && everyMeter, !shared);
   }
@@ -150,10 +138,7 @@ public final class Boundaries {
             .filter(host -> !host.equals(privateHost) && !isSeen(host, meters))
             .toList();
     if (!missing.isEmpty()) {
-      flags.raise(
-          FlagCode.NO_POWER_DATA,
-          "There is no %s reading in the window from %s, so that boundary is NULL; import the readings, or correct hosts."
-              .formatted(boundary.label(), Words.some(missing)));
+      flags.raise(FlagReason.NAMED_HOSTS_SILENT, boundary.label(), missing);
     }
     return missing.isEmpty();
   }
@@ -186,10 +171,7 @@ public final class Boundaries {
       boolean belongs = seenAt.isEmpty() ? boundary != Boundary.GPU : seenAt.contains(boundary);
       if (belongs && metersAt(boundary).stream().noneMatch(m -> isNamed(m, name))) {
         all = false;
-        flags.raise(
-            FlagCode.NO_POWER_DATA,
-            "meters names %s, which has no reading in the window, so %s is NULL; import its readings, or correct meters."
-                .formatted(name, boundary.label()));
+        flags.raise(FlagReason.NAMED_METER_SILENT, name, boundary.label());
       }
     }
     return all;
@@ -263,16 +245,14 @@ public final class Boundaries {
 
   private void flagInverted(String inner, double innerJoules, String outer, double outerJoules) {
     flags.raise(
-        FlagCode.BOUNDARY_INVERTED,
-        "%s Wh at %s is more than %s Wh at %s, which encloses it; check each meter's boundary, unit and host."
-            .formatted(
-                Numbers.rounded(innerJoules / Ratios.JOULES_PER_WH),
-                inner,
-                Numbers.rounded(outerJoules / Ratios.JOULES_PER_WH),
-                outer));
+        FlagReason.INNER_ABOVE_OUTER,
+        innerJoules / Ratios.JOULES_PER_WH,
+        inner,
+        outerJoules / Ratios.JOULES_PER_WH,
+        outer);
   }
 
-  private static String names(List<Meter> meters) {
-    return Words.some(meters.stream().map(meter -> meter.id().name()).toList());
+  private static List<String> names(List<Meter> meters) {
+    return meters.stream().map(meter -> meter.id().name()).toList();
   }
 }

@@ -1,8 +1,8 @@
 package dev.joulebook.energy.meter;
 
 import dev.joulebook.energy.RunArchive;
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Window;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;

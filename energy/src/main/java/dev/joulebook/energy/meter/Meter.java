@@ -3,18 +3,18 @@ package dev.joulebook.energy.meter;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.common.Window;
+import dev.joulebook.energy.flags.FlagMessage;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Fingerprint;
-import dev.joulebook.model.Numbers;
-import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.EnergyMethod;
-import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.MeterEnergy;
 import java.util.Comparator;
 import java.util.List;
@@ -39,9 +39,8 @@ public final class Meter {
       return new Id(sample.boundary(), sample.host(), sample.meter(), sample.source());
     }
 
-    @Override
-    public String toString() {
-      return "%s meter %s on %s".formatted(boundary.label(), name, host);
+    FlagMessage phrase() {
+      return Phrase.METER.of(boundary.label(), name, host);
     }
   }
 
@@ -125,7 +124,7 @@ public final class Meter {
   }
 
   void addTo(Fingerprint digest) {
-    digest.add(id.toString()).add(id.source());
+    digest.add(id.boundary()).add(id.host()).add(id.name()).add(id.source());
     both().forEach(each -> each.channel().addTo(digest));
   }
 
@@ -164,7 +163,7 @@ public final class Meter {
   void flag(Flags flags) {
     timing.flag(id, flags);
     if (id.name().startsWith(PowerSample.SIMULATED_GPU)) {
-      flags.raise(FlagCode.SIMULATED, Flags.SIMULATED);
+      flags.raise(FlagReason.RUN_SIMULATED);
     }
     flagImplausible(flags);
     flagSlowRenewal(flags);
@@ -175,11 +174,11 @@ public final class Meter {
     }
     if (figure.readings() < ENOUGH_READINGS) {
       flags.raise(
-          FlagCode.COARSE_METER,
-          (chosen.channel().renewal().isSlowFor(window)
-                  ? "The %s has only %d new values in the window; run for longer."
-                  : "The %s has only %d readings in the window; sample faster or run for longer.")
-              .formatted(id, figure.readings()));
+          chosen.channel().renewal().isSlowFor(window)
+              ? FlagReason.FEW_NEW_VALUES
+              : FlagReason.FEW_READINGS,
+          id.phrase(),
+          figure.readings());
     }
     double departure =
         both().allMatch(each -> qualifies(each) && each.isPlausible())
@@ -187,21 +186,22 @@ public final class Meter {
             : 0;
     if (Math.abs(departure) > AGREEMENT) {
       flags.raise(
-          FlagCode.COUNTER_POWER_DISAGREE,
-          "The watts of the %s add up to %s %s than its counter. The counter is the figure and the bounds span both; check against a wall meter."
-              .formatted(id, Ratios.percent(Math.abs(departure)), departure > 0 ? "more" : "less"));
+          FlagReason.WATTS_OFF_COUNTER,
+          id.phrase(),
+          Math.abs(departure),
+          departure > 0 ? Phrase.MORE : Phrase.LESS);
     }
   }
 
   public void flagImplausible(Flags flags) {
-    String instead = "";
+    FlagReason reason = FlagReason.NOT_BELIEVED;
     if (isPlausible() && figure().coverage() > 0) {
-      instead =
-          chosen.equals(counter) ? " Its counter is used instead." : " Its watts are used instead.";
+      reason =
+          chosen.equals(counter) ? FlagReason.COUNTER_USED_INSTEAD : FlagReason.WATTS_USED_INSTEAD;
     }
     for (Estimate each : List.of(counter, power)) {
       if (!each.isPlausible()) {
-        flags.raise(FlagCode.IMPLAUSIBLE_POWER, each.plausibility().problem() + instead);
+        flags.raise(reason, requireNonNull(each.plausibility().problem()));
       }
     }
   }
@@ -211,14 +211,11 @@ public final class Meter {
         (isMeasured() || power.integral().readings() > 0 ? chosen : counter).channel().renewal();
     if (renewal.isSlowFor(window)) {
       flags.raise(
-          FlagCode.SLOW_EXPORTER,
-          "The %s renews its value only every %s s, too rarely for a run of %s s; shorten its interval%s, or run for %s s or more."
-              .formatted(
-                  id,
-                  Numbers.rounded(renewal.periodS()),
-                  Numbers.rounded(window.seconds()),
-                  id.boundary() == Boundary.GPU ? " (dcgm-exporter -c 1000)" : "",
-                  Numbers.rounded(ENOUGH_READINGS * renewal.periodS())));
+          id.boundary() == Boundary.GPU ? FlagReason.SLOW_GPU_METER : FlagReason.SLOW_METER,
+          id.phrase(),
+          renewal.periodS(),
+          window.seconds(),
+          ENOUGH_READINGS * renewal.periodS());
     }
   }
 
@@ -231,27 +228,16 @@ public final class Meter {
     if (counter.channel().neverMoves()
         && power.integral().readings() == 0
         && counter.channel().renewal().periodS() == 0) {
-      flags.raise(FlagCode.IMPLAUSIBLE_POWER, Plausibility.neverMoves(id));
+      flags.raise(FlagReason.COUNTER_NEVER_MOVES, id.phrase());
     }
     if (readings == 0 && best.coverage() == 0) {
-      flags.raise(
-          FlagCode.NO_POWER_DATA,
-          "The %s has no valid reading in the window; check the meter and its clock."
-              .formatted(id));
+      flags.raise(FlagReason.NO_VALID_READING, id.phrase());
     } else if (readings < 2) {
-      flags.raise(
-          FlagCode.TOO_FEW_SAMPLES,
-          "The %s has %s in the window and needs two; sample faster or run for longer."
-              .formatted(id, Words.count(readings, "usable reading")));
+      flags.raise(FlagReason.UNDER_TWO_READINGS, id.phrase(), readings);
     } else if (best.coverage() < minCoverage || best.coverage() == 0) {
-      flags.raise(
-          FlagCode.LOW_COVERAGE,
-          "The %s covers %s of the window, below min_coverage (%s); import the missing readings, or lower min_coverage."
-              .formatted(id, Ratios.percent(best.coverage()), Ratios.percent(minCoverage)));
+      flags.raise(FlagReason.METER_HAS_GAPS, id.phrase(), best.coverage(), minCoverage);
     } else {
-      flags.raise(
-          FlagCode.NO_POWER_DATA,
-          "The %s read zero throughout; check that it measures this system.".formatted(id));
+      flags.raise(FlagReason.ZERO_THROUGHOUT, id.phrase());
     }
   }
 

@@ -2,12 +2,12 @@ package dev.joulebook.energy.meter;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Window;
-import dev.joulebook.model.Numbers;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
-import dev.joulebook.model.result.FlagCode;
 import java.util.List;
 
 /** The worst that a collector reported about the timing of a meter's readings in a window. */
@@ -29,12 +29,10 @@ record MeterTiming(long clockSkewMs, double refreshS) {
   void flag(Meter.Id meter, Flags flags) {
     if (clockSkewMs != 0) {
       flags.raise(
-          FlagCode.CLOCK_SKEW,
-          "The clock of %s was %s s %s the broker's, so its readings may be shifted against the requests; synchronise the clocks and measure again."
-              .formatted(
-                  meter.host(),
-                  Numbers.rounded(Math.abs(clockSkewMs) / 1e3),
-                  clockSkewMs > 0 ? "ahead of" : "behind"));
+          FlagReason.CLOCK_OFF,
+          meter.host(),
+          Math.abs(clockSkewMs) / 1e3,
+          clockSkewMs > 0 ? Phrase.AHEAD : Phrase.BEHIND);
     }
   }
 }

@@ -2,8 +2,9 @@ package dev.joulebook.energy.meter;
 
 import dev.joulebook.energy.PowerArchive;
 import dev.joulebook.energy.common.Distinct;
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Window;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
@@ -123,7 +124,7 @@ public record Metering(
             .map(instant -> Times.instant(instant).toString())
             .toList();
     if (!inside.isEmpty()) {
-      Distinct.flagConflict("readings of the " + id, inside, flags);
+      Distinct.flagConflict(Phrase.READINGS_OF.of(id.phrase()), inside, flags);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.joulebook.energy.meter;
 
-import dev.joulebook.model.Numbers;
+import dev.joulebook.energy.flags.FlagMessage;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.event.Boundary;
 
 /**
@@ -38,8 +39,7 @@ public record PowerRange(double leastWatts, double mostWatts) {
     return watts > 0 && watts < leastWatts;
   }
 
-  @Override
-  public String toString() {
-    return "%s to %s W".formatted(Numbers.rounded(leastWatts), Numbers.rounded(mostWatts));
+  FlagMessage phrase() {
+    return Phrase.WATTS_RANGE.of(leastWatts, mostWatts);
   }
 }

@@ -2,13 +2,14 @@ package dev.joulebook.energy.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Request;
-import dev.joulebook.model.result.FlagCode;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedSet;
@@ -23,7 +24,7 @@ final class Criterion {
   private final @Nullable Long tpotNanos;
   private final @Nullable Long e2eNanos;
   private final @Nullable Long taskNanos;
-  private final SortedSet<String> lacking = new TreeSet<>();
+  private final SortedSet<Phrase> lacking = new TreeSet<>();
 
   Criterion(Contract contract) {
     this.contract = contract;
@@ -71,7 +72,7 @@ final class Criterion {
     }
     Double floor = contract.number(ContractKey.SLO_TOKENS_PER_S_PER_USER);
     if (floor != null && tokensPerSPerUser == null) {
-      lacking.add("a per-user speed");
+      lacking.add(Phrase.PER_USER_SPEED);
       return false;
     }
     return attainment >= requireNonNull(contract.number(ContractKey.SLO_ATTAINMENT))
@@ -81,10 +82,7 @@ final class Criterion {
   /** Flags the limits that were missed so far for want of a measurement. */
   void flagUnmeasurable(Flags flags) {
     if (!lacking.isEmpty()) {
-      flags.raise(
-          FlagCode.SLO_UNMEASURABLE,
-          "A limit counts as missed where %s is lacking; record it, or clear that limit with amend."
-              .formatted(String.join(" or ", lacking)));
+      flags.raise(FlagReason.LIMIT_LACKS_MEASURE, List.copyOf(lacking));
     }
   }
 
@@ -93,10 +91,10 @@ final class Criterion {
       return true;
     }
     if (instant == null) {
-      return lacks("first_token_at");
+      return lacks(Phrase.FIRST_TOKEN_TIME);
     }
     if (scheduled && request.scheduledAt() == null) {
-      return lacks("scheduled_at (open and trace loads count from it)");
+      return lacks(Phrase.SCHEDULE);
     }
     return instant - request.startedAt(scheduled) <= limit;
   }
@@ -107,7 +105,7 @@ final class Criterion {
     }
     Integer tokens = request.outputTokens();
     if (tokens == null) {
-      return lacks("output_tokens");
+      return lacks(Phrase.OUTPUT_TOKENS);
     }
     long later = (long) tokens - request.firstChunkTokens();
     if (later <= 0) {
@@ -115,11 +113,11 @@ final class Criterion {
     }
     Long first = request.firstTokenAt();
     return first == null
-        ? lacks("first_token_at")
+        ? lacks(Phrase.FIRST_TOKEN_TIME)
         : (double) (request.endedAt() - first) <= (double) tpotNanos * later;
   }
 
-  private boolean lacks(String what) {
+  private boolean lacks(Phrase what) {
     lacking.add(what);
     return false;
   }

@@ -1,9 +1,10 @@
 package dev.joulebook.energy.workload;
 
 import dev.joulebook.energy.common.Distinct;
-import dev.joulebook.energy.common.Flags;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Fingerprint;
-import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.contract.ContractKey;
@@ -15,7 +16,6 @@ import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.event.Verdict;
-import dev.joulebook.model.result.FlagCode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
@@ -34,17 +34,23 @@ public record Declarations(
   public static Declarations resolve(List<RunFact> facts, Flags flags) {
     ContractHistory history = ContractHistory.among(facts);
     flagHistory(history, flags);
-    Event.only(ProducerFlag.class, facts).forEach(flag -> flags.raise(flag.code(), flag.message()));
-    distinct(RunEnd.class, facts, RunEnd::run, "run_end", flags);
+    Event.only(ProducerFlag.class, facts)
+        .forEach(flag -> flags.passOn(flag.code(), flag.message()));
+    distinct(RunEnd.class, facts, RunEnd::run, Phrase.RUN_END, flags);
     return new Declarations(
         history.current(),
         RunEnd.among(facts).orElse(null),
-        distinct(Totals.class, facts, Totals::run, "totals", flags).values().stream()
+        distinct(Totals.class, facts, Totals::run, Phrase.TOTALS, flags).values().stream()
             .findAny()
             .orElse(null),
-        distinct(Verdict.class, facts, Verdict::task, "the verdict of a task", flags),
+        distinct(Verdict.class, facts, Verdict::task, Phrase.A_VERDICT, flags),
         List.copyOf(
-            distinct(ReportedFigure.class, facts, ReportedFigure::name, "a reported figure", flags)
+            distinct(
+                    ReportedFigure.class,
+                    facts,
+                    ReportedFigure::name,
+                    Phrase.A_REPORTED_FIGURE,
+                    flags)
                 .values()));
   }
 
@@ -57,16 +63,13 @@ public record Declarations(
 
   private static void flagHistory(ContractHistory history, Flags flags) {
     if (!history.conflicts().isEmpty()) {
-      Distinct.flagConflict("the contract", labels(history.conflicts()), flags);
+      Distinct.flagConflict(Phrase.THE_CONTRACT.of(), labels(history.conflicts()), flags);
     }
     if (!history.changedCriterion().isEmpty()) {
-      flags.raise(
-          FlagCode.CRITERION_CHANGED,
-          "The success criterion (%s) was changed after the run was declared; say so wherever these figures are quoted."
-              .formatted(Words.some(labels(history.changedCriterion()))));
+      flags.raise(FlagReason.CRITERION_AMENDED, labels(history.changedCriterion()));
     }
     if (history.current().isTrue(ContractKey.SIMULATED)) {
-      flags.raise(FlagCode.SIMULATED, Flags.SIMULATED);
+      flags.raise(FlagReason.RUN_SIMULATED);
     }
   }
 
@@ -75,7 +78,7 @@ public record Declarations(
   }
 
   private static <F extends RunFact> SortedMap<String, F> distinct(
-      Class<F> type, List<RunFact> facts, Function<F, String> identity, String what, Flags flags) {
+      Class<F> type, List<RunFact> facts, Function<F, String> identity, Phrase what, Flags flags) {
     Distinct<String, F> distinct =
         new Distinct<>(
             identity,

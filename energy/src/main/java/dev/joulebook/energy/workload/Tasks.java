@@ -1,12 +1,11 @@
 package dev.joulebook.energy.workload;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Percentiles;
 import dev.joulebook.energy.common.Ratios;
-import dev.joulebook.model.Words;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
-import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.Latency;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,17 +62,11 @@ record Tasks(long count, long successful, @Nullable Long usefulTokens, Latency l
   private static void flagVerdicts(
       long ungraded, Set<String> judged, Set<String> tasks, Flags flags) {
     if (ungraded > 0) {
-      flags.raise(
-          FlagCode.MISSING_VERDICTS,
-          "require_verdict is set and %s without one counted as unsuccessful; import the verdicts."
-              .formatted(Words.count(ungraded, "task")));
+      flags.raise(FlagReason.TASKS_UNGRADED, ungraded);
     }
     List<String> strays = judged.stream().filter(task -> !tasks.contains(task)).toList();
     if (!strays.isEmpty()) {
-      flags.raise(
-          FlagCode.UNMATCHED_VERDICTS,
-          "Verdicts name tasks that the run does not have (%s) and changed nothing; use the requests' task, or their id where they have none."
-              .formatted(Words.some(strays)));
+      flags.raise(FlagReason.STRAY_VERDICTS, strays);
     }
   }
 }

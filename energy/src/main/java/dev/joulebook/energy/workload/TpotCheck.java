@@ -4,14 +4,12 @@ import static dev.joulebook.model.event.ChunkGaps.CONTROL_TOKENS;
 import static dev.joulebook.model.event.ChunkGaps.farExceeds;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.energy.common.Flags;
-import dev.joulebook.model.Numbers;
-import dev.joulebook.model.Words;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.ChunkGaps;
 import dev.joulebook.model.event.Request;
-import dev.joulebook.model.result.FlagCode;
 
 /**
  * Holds each answer's TPOT against its own chunk gaps. It keeps only counts and extremes, so it
@@ -64,19 +62,15 @@ public final class TpotCheck {
   }
 
   public void flag(Flags flags) {
-    raise(
-        tooLow,
-        "count up to %s tokens for each chunk gap, so TPOT is too low if those tokens were not streamed; count hidden reasoning in first_chunk_tokens, or if chunks do hold several tokens, add the tag %s"
-            .formatted(Numbers.rounded(mostTokensPerGap), PACKED_TAG),
-        flags);
-    raise(
-        tooHigh,
-        "took far longer than their tokens and chunk gaps explain, so TPOT may be too high; check that output_tokens counts reasoning, that ended_at is the last token, and that gaps are in microseconds",
-        flags);
-    raise(
-        buffered,
-        "arrived in one burst, so TTFT holds their whole generation and TPOT says nothing; turn off buffering or compression between the server and the client",
-        flags);
+    if (ChunkGaps.matters(tooLow, answers)) {
+      flags.raise(FlagReason.TPOT_TOO_LOW, tooLow, answers, mostTokensPerGap, PACKED_TAG);
+    }
+    if (ChunkGaps.matters(tooHigh, answers)) {
+      flags.raise(FlagReason.TPOT_TOO_HIGH, tooHigh, answers);
+    }
+    if (ChunkGaps.matters(buffered, answers)) {
+      flags.raise(FlagReason.ANSWERS_BUFFERED, buffered, answers);
+    }
   }
 
   private boolean isPacked(Request request, int tokens, double tokensPerGap, int gaps) {
@@ -90,13 +84,5 @@ public final class TpotCheck {
     int first = request.firstChunkTokens();
     first -= first > reasoning ? reasoning : 0;
     return packed || (first > 1 && tokensPerGap <= 2.0 * first && first <= 2 * tokensPerGap);
-  }
-
-  private void raise(long count, String what, Flags flags) {
-    if (ChunkGaps.matters(count, answers)) {
-      flags.raise(
-          FlagCode.TPOT_GAPS_DISAGREE,
-          "%d of %s %s.".formatted(count, Words.count(answers, "streamed answer"), what));
-    }
   }
 }

@@ -2,19 +2,18 @@ package dev.joulebook.energy.workload;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.energy.common.Flags;
 import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.common.Window;
-import dev.joulebook.model.Numbers;
+import dev.joulebook.energy.flags.FlagReason;
+import dev.joulebook.energy.flags.Flags;
+import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.ReportedFigure;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Totals;
-import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.Latency;
 import dev.joulebook.model.result.OperatingPoint;
 import java.util.List;
@@ -101,16 +100,12 @@ public record Workload(
   /** Each request of a totals-only run is taken as a task of its own. */
   public static Workload ofTotals(
       Totals totals, Declarations declared, Placement placement, Flags flags) {
-    flags.raise(
-        FlagCode.TOTALS_ONLY,
-        "Only the tool's totals are known, so latencies follow its definitions and some figures are NULL; import per-request records for the rest.");
+    flags.raise(FlagReason.ONLY_TOTALS_KNOWN);
     Criterion criterion = new Criterion(declared.contract());
     Long good = criterion.limitsRequests() ? null : totals.okRequests();
     boolean judged = good != null && !criterion.limitsTasks() && declared.verdicts().isEmpty();
     if (totals.okRequests() != null && !judged) {
-      flags.raise(
-          FlagCode.SLO_UNMEASURABLE,
-          "Limits and verdicts cannot be applied to totals, so successes are unknown; import per-request records, or clear the limits with amend.");
+      flags.raise(FlagReason.LIMITS_ON_TOTALS);
     }
     Long useful = judged ? totals.outputTokens() : null;
     Double rate = Ratios.per(totals.outputTokens(), placement.seconds());
@@ -184,9 +179,7 @@ public record Workload(
       return Ratios.per(rate, meanConcurrency);
     }
     if (!contract.has(ContractKey.CONCURRENCY)) {
-      flags.raise(
-          FlagCode.NO_CONCURRENCY,
-          "The load is closed but its concurrency is unknown, so per-user speed is NULL; set concurrency.");
+      flags.raise(FlagReason.CONCURRENCY_UNKNOWN);
     }
     return Ratios.per(rate, contract.number(ContractKey.CONCURRENCY));
   }
@@ -195,21 +188,15 @@ public record Workload(
       List<Request> ok, OperatingPoint point, Placement placement, Contract contract, Flags flags) {
     if (point.outputTokens() == null) {
       flags.raise(
-          FlagCode.MISSING_TOKEN_COUNTS,
-          "output_tokens is missing from %s, so token figures are NULL; %s."
-              .formatted(
-                  Words.count(
-                      ok.stream().filter(r -> r.outputTokens() == null).count(), "ok request"),
-                  LOGS_TEXT.contains(String.valueOf(contract.text(ContractKey.SOURCE)))
-                      ? "import the run again with --tokenizer"
-                      : "record it for every request"));
+          FlagReason.TOKENS_MISSING,
+          ok.stream().filter(r -> r.outputTokens() == null).count(),
+          LOGS_TEXT.contains(String.valueOf(contract.text(ContractKey.SOURCE)))
+              ? Phrase.USE_TOKENIZER
+              : Phrase.RECORD_TOKENS);
     }
     long empty = ok.stream().filter(request -> Objects.equals(request.outputTokens(), 0)).count();
     if (empty > 0) {
-      flags.raise(
-          FlagCode.EMPTY_ANSWERS,
-          "%s with no output counted as ok; if they failed, give them the status empty."
-              .formatted(Words.count(empty, "request")));
+      flags.raise(FlagReason.OK_WITHOUT_OUTPUT, empty);
     }
     Double medianMs = point.e2e().p50Ms();
     Double seconds = placement.seconds();
@@ -217,15 +204,10 @@ public record Workload(
         && medianMs != null
         && seconds != null
         && seconds * 1e3 < MEDIANS_IN_A_WINDOW * medianMs) {
-      flags.raise(
-          FlagCode.SHORT_WINDOW,
-          "The declared window (%s s) is under 20 times the median latency (%s s), so requests that cross its edges skew the rates; measure for longer."
-              .formatted(Numbers.rounded(seconds), Numbers.rounded(medianMs / 1e3)));
+      flags.raise(FlagReason.WINDOW_NEAR_LATENCY, seconds, medianMs / 1e3);
     }
     if ("none".equals(contract.text(ContractKey.REQUEST_CLOCK))) {
-      flags.raise(
-          FlagCode.NO_REQUEST_TIMES,
-          "The requests cannot be placed in time, so rates use the tool's duration and there is no timeline; record start times to get both.");
+      flags.raise(FlagReason.REQUESTS_UNPLACED);
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.joulebook.energy.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.energy.Scene;
-import dev.joulebook.energy.common.Flags;
+import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
