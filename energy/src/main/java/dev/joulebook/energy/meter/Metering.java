@@ -3,13 +3,17 @@ package dev.joulebook.energy.meter;
 import dev.joulebook.energy.PowerArchive;
 import dev.joulebook.energy.common.Distinct;
 import dev.joulebook.energy.common.Window;
+import dev.joulebook.energy.flags.FlagReason;
 import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.flags.Phrase;
+import dev.joulebook.energy.workload.Placement;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.PowerReach;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -18,6 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The meters that saw a run's window, one per device.
@@ -32,6 +38,37 @@ public record Metering(
           .thenComparing(PowerSample::joulesTotal, Comparator.nullsFirst(Double::compare))
           .thenComparing(PowerSample::clockSkewMs, Comparator.nullsFirst(Long::compare))
           .thenComparing(PowerSample::refreshS, Comparator.nullsFirst(Double::compare));
+
+  /** The meters of a run's hosts over its window; null if it has no window in true time. */
+  public static @Nullable Metering ofRun(
+      String run,
+      PowerArchive archive,
+      Placement placement,
+      Contract contract,
+      Fingerprint digest,
+      Flags flags) {
+    Window window = placement.onWallClock();
+    if (window == null && placement.seconds() != null) {
+      flags.raise(FlagReason.START_UNKNOWN);
+    }
+    if (window == null || window.nanos() == 0) {
+      return null;
+    }
+    List<String> named = contract.list(ContractKey.HOSTS);
+    Set<String> hosts = new TreeSet<>(named);
+    hosts.add(Contract.privateHost(run));
+    Metering metering = read(archive, hosts, window, contract, digest, flags);
+    if (metering.meters().isEmpty()) {
+      Instant start = Times.instant(window.start());
+      Instant end = Times.instant(window.end());
+      if (named.isEmpty()) {
+        flags.raise(FlagReason.NO_READING, start, end, run);
+      } else {
+        flags.raise(FlagReason.NO_READING_OF_HOSTS, named, start, end, run);
+      }
+    }
+    return metering;
+  }
 
   /** Adds to {@code digest} only the readings that matter, so others make no new revision. */
   public static Metering read(
