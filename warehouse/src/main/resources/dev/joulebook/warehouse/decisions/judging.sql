@@ -22,14 +22,17 @@ CREATE OR REPLACE TEMP MACRO _judged_requests(runs_table, slo) AS TABLE
 SELECT run, coalesce(task, id) AS task_name, step, steps, attempt, id, phase, passed, output_tokens,
   epoch_ns(sent_at) AS sent, epoch_ns(ended_at) AS ended, epoch_ns(first_token_at) AS first_token,
   if(scheduled, epoch_ns(scheduled_at), sent) AS due, coalesce(due, sent) AS began,
-  phase = 'measure' AND coalesce(ended >= since, true) AND coalesce(ended <= until, true) AS counts,
+  -- The window of Placement: unless its start is declared, it opens when the first measured request was due.
+  coalesce(since, min(began) FILTER (phase = 'measure') OVER (PARTITION BY run)) AS opens,
+  phase = 'measure' AND (unplaced OR ended >= opens AND (until IS NULL OR ended <= greatest(until, opens))) AS counts,
   status = 'ok' AND passed IS NOT false
     AND _within(first_token - due, most_ttft_ms) AND _within(ended - due, most_e2e_ms)
     AND _within(ended - sent, timeout_ms)
     AND (most_tpot_ms IS NULL OR coalesce(output_tokens <= first_chunk_tokens
       OR ended - first_token <= round(most_tpot_ms * 1e6) * (output_tokens - first_chunk_tokens), false)) AS good,
   status = 'ok' AND (most_ttft_ms IS NOT NULL AND first_token - due IS NULL OR most_e2e_ms IS NOT NULL AND due IS NULL
-    OR most_tpot_ms IS NOT NULL AND first_token + output_tokens IS NULL) AS unmeasurable
+    OR most_tpot_ms IS NOT NULL
+      AND (output_tokens IS NULL OR output_tokens > first_chunk_tokens AND first_token IS NULL)) AS unmeasurable
 FROM (
   FROM _requests WHERE slo IS NOT NULL AND run IN (SELECT run FROM query_table(runs_table))
   QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1
@@ -55,8 +58,7 @@ GROUP BY run, task_name;
 CREATE OR REPLACE TEMP MACRO _successes(source, slo) AS TABLE
 WITH asked AS (
   SELECT DISTINCT run, coalesce(terms.load IN ('open', 'trace'), false) AS scheduled, terms.require_verdict,
-    if(terms.request_clock = 'none', NULL, terms.window_start) AS since,
-    if(terms.request_clock = 'none', NULL, terms.window_end) AS until
+    terms.request_clock IS NOT DISTINCT FROM 'none' AS unplaced, terms.window_start AS since, terms.window_end AS until
   FROM query_table(source) WHERE slo IS NOT NULL AND NOT totals_only
 ),
 tries AS (FROM _judged_requests('asked', slo)),
@@ -121,7 +123,8 @@ SELECT * EXCLUDE (ok_share, successes, useful) REPLACE (
     WHEN NOT totals_only THEN ${because REQUESTS}
     WHEN attains AND weakest < 1 THEN ${because REPORTED_PERCENTILE weakest * 100}
     ELSE ${because REPORTED_PERCENTILES} END AS judged,
-  attains AND (least_per_user IS NULL OR coalesce(per_user >= least_per_user, false)) AS meets_slo,
+  if(attempts = 0 AND NOT totals_only, NULL,
+    attains AND (least_per_user IS NULL OR coalesce(per_user >= least_per_user, false))) AS meets_slo,
   if(totals_only, successes, good_again) AS good_requests, successes AS successful_tasks, useful AS useful_tokens,
   useful / nullif(duration_s, 0) AS useful_tokens_per_s,
   total_cost + coalesce((tasks - successes) * terms.failed_task_cost - failed_tasks_cost,
