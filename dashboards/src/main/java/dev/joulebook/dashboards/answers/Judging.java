@@ -6,6 +6,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.result.BoundaryNames;
 import dev.joulebook.warehouse.decisions.MacroCall;
 import dev.joulebook.warehouse.query.Reason;
 import java.util.ArrayList;
@@ -28,22 +29,12 @@ public record Judging(@Nullable Map<String, Double> slo, @Nullable String bounda
 
   private static final List<String> LIMITS =
       List.of("ttft_ms", "tpot_ms", "e2e_ms", "task_ms", "tokens_per_s_per_user", "attainment");
-  private static final List<String> BOUNDARIES =
-      List.of(
-          "gpu",
-          "cpu",
-          "module",
-          "node_dc",
-          "wall",
-          "wall_allocated",
-          "facility",
-          "facility_allocated");
 
   public Judging {
-    if (boundary != null && !BOUNDARIES.contains(boundary)) {
+    if (boundary != null && !BoundaryNames.ALL.contains(boundary)) {
       throw new BadInputException(
           "the boundary %s is unknown; use one of %s"
-              .formatted(Words.quote(boundary), String.join(", ", BOUNDARIES)));
+              .formatted(Words.quote(boundary), String.join(", ", BoundaryNames.ALL)));
     }
   }
 

@@ -6,25 +6,19 @@ import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.flags.FlagReason;
 import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.flags.Phrase;
-import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.workload.Workload;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.result.BoundaryNames;
 import dev.joulebook.model.result.Cost;
 import dev.joulebook.model.result.OperatingPoint;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Prices a run, term by term. */
 public final class Pricing {
-  /** The boundaries that may be billed, widest first. */
-  private static final List<String> WALL_OR_WIDER =
-      List.of(
-          Boundaries.FACILITY, Boundaries.FACILITY_ALLOCATED, "wall", Boundaries.WALL_ALLOCATED);
-
   private static final List<String> NARROWER = Boundary.insideWall();
 
   private final Contract contract;
@@ -120,7 +114,7 @@ public final class Pricing {
   }
 
   private static @Nullable Enclosure widest(List<Enclosure> energy) {
-    return Stream.concat(WALL_OR_WIDER.stream(), NARROWER.stream())
+    return BoundaryNames.ALL.stream()
         .flatMap(name -> energy.stream().filter(each -> each.name().equals(name)))
         .filter(each -> each.joules() != null && each.ownsAll())
         .findFirst()

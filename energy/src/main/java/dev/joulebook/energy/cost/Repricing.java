@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.flags.FlagReason;
 import dev.joulebook.energy.flags.Flags;
-import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.meter.Joules;
 import dev.joulebook.energy.workload.Workload;
@@ -14,6 +13,7 @@ import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Frozen;
 import dev.joulebook.model.result.BoundaryEnergy;
+import dev.joulebook.model.result.BoundaryNames;
 import dev.joulebook.model.result.Cost;
 import dev.joulebook.model.result.EnergyMethod;
 import dev.joulebook.model.result.EnergyUse;
@@ -40,7 +40,11 @@ public final class Repricing {
   private static final Set<String> PRICING_FLAGS =
       Set.of(FlagCode.PARTIAL_ENERGY_COST.name(), FlagCode.UNKNOWN_COST_QUANTITY.name());
   private static final Map<String, String> FACILITY_OF =
-      Map.of("wall", Boundaries.FACILITY, Boundaries.WALL_ALLOCATED, Boundaries.FACILITY_ALLOCATED);
+      Map.of(
+          "wall",
+          BoundaryNames.FACILITY,
+          BoundaryNames.WALL_ALLOCATED,
+          BoundaryNames.FACILITY_ALLOCATED);
 
   private Repricing() {}
 

@@ -8,6 +8,7 @@ import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.result.BoundaryNames;
 import dev.joulebook.model.result.EnergyMethod;
 import dev.joulebook.model.result.MeterEnergy;
 import java.util.ArrayList;
@@ -22,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Sums a run's meters into its boundaries, which are never added to each other. */
 public final class Boundaries {
-  public static final String WALL_ALLOCATED = "wall_allocated";
-  public static final String FACILITY = "facility";
-  public static final String FACILITY_ALLOCATED = "facility_allocated";
 
   private final Metering metering;
   private final Contract contract;
@@ -188,10 +186,10 @@ public final class Boundaries {
       derived.add(allocated);
     }
     if (pue != null) {
-      derived.add(wall.scaled(FACILITY, pue));
+      derived.add(wall.scaled(BoundaryNames.FACILITY, pue));
     }
     if (pue != null && allocated != null) {
-      derived.add(allocated.scaled(FACILITY_ALLOCATED, pue));
+      derived.add(allocated.scaled(BoundaryNames.FACILITY_ALLOCATED, pue));
     }
   }
 
@@ -210,7 +208,7 @@ public final class Boundaries {
     }
     double share = ownGpus.size() / (double) allGpus.size();
     return new Enclosure(
-        WALL_ALLOCATED,
+        BoundaryNames.WALL_ALLOCATED,
         EnergyMethod.DERIVED,
         Stream.concat(wall.meters().stream(), allGpus.stream()).toList(),
         Stream.concat(

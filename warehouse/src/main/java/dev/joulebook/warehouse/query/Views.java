@@ -11,6 +11,7 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.result.BoundaryNames;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.rules.ShippedRules;
@@ -167,6 +168,7 @@ public final class Views {
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replace("${inside_wall}", Sql.list(Boundary.insideWall()))
+            .replace("${metered_boundaries}", Sql.list(BoundaryNames.METERED))
             .replace("${request_instants}", EventViews.instants(Request.class))
             .replace("${power_instants}", EventViews.instants(PowerSample.class))
             .replace("${largest}", Long.toString(EventLimits.LARGEST))

@@ -10,7 +10,7 @@ CREATE OR REPLACE TEMP MACRO _count_sum(counts) AS try_cast(sum(counts) AS BIGIN
 
 -- Orders boundaries from the outside in. NULL for the facility's, which no meter stands behind.
 CREATE OR REPLACE TEMP MACRO _narrowness(boundary) AS
-list_position(['wall', 'wall_allocated'] || ${inside_wall}, boundary);
+list_position(${metered_boundaries}, boundary);
 
 -- The folder that holds a run's siblings. Some tools give each run a folder of its own, with fixed names inside.
 CREATE OR REPLACE TEMP MACRO _sweep_folder(path) AS regexp_replace(path,
