@@ -6,6 +6,7 @@ import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.decisions.MacroCall;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** What each candidate would need and cost, and which to take. */
@@ -74,7 +75,12 @@ public final class PlanAnswer {
                     .add("per M useful", "cost_per_million_useful_tokens")
                     .add("saved a month", "monthly_saving")
                     .add("migration", "migration_cost")
-                    .add("payback months", "payback_months")
+                    .add(
+                        "payback",
+                        row ->
+                            row.has("payback_months")
+                                ? payback(row.number("payback_months"))
+                                : Row.UNKNOWN)
                     .over(sized)),
             stacks.showing(
                 "outcome",
@@ -85,6 +91,14 @@ public final class PlanAnswer {
         verdict(today),
         notes(today),
         false);
+  }
+
+  /** The time in which a migration pays for itself, no more exactly than a plan can know it. */
+  public static String payback(double months) {
+    if (months == 0) {
+      return "at once";
+    }
+    return months < 1 ? "under a month" : String.format(Locale.ROOT, "%,.1f months", months);
   }
 
   private static Columns named() {
@@ -148,7 +162,9 @@ public final class PlanAnswer {
           .append(" That saves %s%s a month".formatted(best.text("monthly_saving"), currency))
           .append(
               best.number("payback_months") > 0
-                  ? best.framed(", and pays back the migration in ", "payback_months", " months.")
+                  ? ", and pays back the migration in "
+                      + payback(best.number("payback_months"))
+                      + "."
                   : ".");
     }
     if (best.has("scale")) {

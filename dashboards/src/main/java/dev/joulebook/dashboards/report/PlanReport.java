@@ -18,7 +18,6 @@ import dev.joulebook.model.Json;
 import dev.joulebook.warehouse.Database;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -266,7 +265,7 @@ public final class PlanReport {
 
   private static String months(Fields row) {
     Double months = row.number("payback_months");
-    return months == null ? Amounts.UNKNOWN : String.format(Locale.ROOT, "%,.1f months", months);
+    return months == null ? Amounts.UNKNOWN : PlanAnswer.payback(months);
   }
 
   /** Lest the reader wonder why the lowest figure was not chosen. */
