@@ -183,9 +183,9 @@ class FleetTest {
     assertThat(chat.raw("cost_per_million_useful_tokens")).isNull();
     assertThat(product.run("fleet").out().replaceAll("\\s+", " "))
         .contains(
-            "Only output tokens are known for chat",
-            "per million tokens for chat leave out",
-            "under 95% of the time of restless");
+            "Only output tokens are known for team chat",
+            "per million tokens for team chat leave out",
+            "under 95% of the time of host restless");
   }
 
   @Test
@@ -194,7 +194,7 @@ class FleetTest {
     assertThat(blind.raw("energy_kwh")).isNull();
     expect(blind, "coverage", 0);
     expect(blind, "total_cost", 144);
-    assertThat(product.run("fleet").out()).contains("There is no wall reading of bare");
+    assertThat(product.run("fleet").out()).contains("There is no wall reading of host bare");
     // One meter for two GPUs covers half.
     Fields atGpu = statement(product, "--boundary", "gpu").get("blind");
     expect(atGpu, "energy_kwh", 18);
@@ -230,9 +230,9 @@ class FleetTest {
             watts("kilo", "pdu", "wall", 0, 3, i -> 0.5)));
     assertThat(odd.run("fleet").out().replaceAll("\\s+", " "))
         .contains(
-            "A meter of twin was silent",
+            "A meter of host twin was silent",
             "in the same hour (node, node.example), so 0.3 kWh",
-            "IMPLAUSIBLE_POWER in 3 hours of kilo",
+            "IMPLAUSIBLE_POWER in 3 hours of host kilo",
             "wall meter pdu on milli gives 500,000 W");
     assertThat(
             odd.sql("SELECT DISTINCT host FROM fleet_energy WHERE implausible OR host = 'milli'"))

@@ -11,6 +11,7 @@ import dev.joulebook.warehouse.Database;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What a statement's reader must know, found from its own lines in the table {@code _own}. */
@@ -29,9 +30,7 @@ final class Caveats {
   }
 
   List<String> list() {
-    names(
-        "SELECT coalesce(host, team) FROM _own WHERE simulated",
-        "Simulated data is in these figures (%s); base no decision on it.");
+    simulated();
     if (ledger.closedAt() == null) {
       ofPresentData();
     }
@@ -39,7 +38,8 @@ final class Caveats {
     implausibleMeters();
     gpusCountedTwice();
     String boundary = ledger.boundary();
-    names(
+    note(
+        "host",
         "SELECT host FROM _own GROUP BY host HAVING sum(metered_hours) < 0.95 * sum(host_hours) AND count(energy_wh) > 0",
         "Meters cover under 95%% of the time of %s. Unmetered time is never filled in, so energy, its cost and CO2e are too low.");
     if (!boundary.equals("wall")) {
@@ -48,16 +48,20 @@ final class Caveats {
               + boundary
               + " boundary, which leaves out the rest of each host and the PUE; so do its cost and CO2e.");
     }
-    names(
+    note(
+        "team",
         "SELECT team FROM _own WHERE host IS NOT NULL AND total_cost IS NULL AND team <> 'unassigned'",
         "Some hardware of %s has no price, and adds nothing to the cost; give its assignment one.");
-    names(
+    note(
+        "team",
         "SELECT team FROM _own WHERE energy_wh > 0 AND co2e_kg IS NULL AND (SELECT count(co2e_kg) FROM _own) > 0",
         "CO2e leaves out energy of %s, which has no grid intensity.");
-    names(
+    note(
+        "team",
         "SELECT team FROM _own WHERE output_tokens IS NOT NULL AND useful_tokens IS NULL",
         "Only output tokens are known for %s. They include failed and late answers, so they are not useful tokens.");
-    names(
+    note(
+        "team",
         """
         SELECT team FROM _own GROUP BY team
         HAVING bool_or(host IS NULL) AND bool_or(matched_by IS NULL OR NOT metered)
@@ -77,7 +81,7 @@ final class Caveats {
         .stream()
         .map(
             row ->
-                "The assignment of %s to %s from %s overlaps that to %s from %s, and is left out; correct one of them with a higher version."
+                "The assignment of host %s to team %s from %s overlaps that to team %s from %s, and is left out; correct one of them with a higher version."
                     .formatted(
                         row.text("host"),
                         row.text("team"),
@@ -90,13 +94,15 @@ final class Caveats {
   /** These depend on more than the lines, so a closed month cannot have them. */
   private void ofPresentData() {
     String hours = "FROM _host_hours WHERE energy_wh IS NOT NULL AND " + inPeriod();
-    names(
+    note(
+        "host",
         "(SELECT host %s UNION SELECT host FROM _own) EXCEPT SELECT host FROM _own WHERE energy_wh IS NOT NULL EXCEPT SELECT host %1$s AND boundary = '%s'"
             .formatted(hours, ledger.boundary()),
         "There is no "
             + ledger.boundary()
             + " reading of %s, whose energy is left out; add a meter, or choose another --boundary.");
-    names(
+    note(
+        "GPU",
         """
         SELECT host || '/' || gpu FROM (
           SELECT host, unnest(gpus) AS gpu FROM assignments WHERE valid_from < '%s' AND coalesce(valid_to, 'infinity') > '%s')
@@ -104,8 +110,9 @@ final class Caveats {
         WHERE NOT list_contains(metered, gpu)
         """
             .formatted(period.to(), period.from(), hours),
-        "Assignments name GPUs that no meter has (%s), so they get no energy; use the meters' names from power_samples.");
-    names(
+        "Assignments name %s, which no meter has, so no energy goes there; use the meters' names from power_samples.");
+    note(
+        "host",
         """
         SELECT host FROM (
           SELECT host, hour, arg_max(meters, (revision, sequence)) AS meters %s AND boundary = '%s' GROUP BY host, hour)
@@ -114,7 +121,8 @@ final class Caveats {
             .formatted(hours, ledger.boundary()),
         "A meter of %s was silent for whole hours while others went on, so energy is too low by more than coverage shows; see meters in fleet_energy.");
     notes.addAll(conflicts(database, period));
-    names(
+    note(
+        "host",
         "SELECT host FROM _set_aside_hours WHERE " + inPeriod(),
         "Some hours of %s could not be settled, so their energy is missing or out of date; the set_aside view says why.");
     int waiting =
@@ -145,7 +153,7 @@ final class Caveats {
     List<Fields> hosts = database.query(query, ledger.boundary()).named();
     for (Fields row : hosts.subList(0, Math.min(hosts.size(), MOST_EXPLAINED))) {
       notes.add(
-          "%s in %s of %s: %s"
+          "%s in %s of host %s: %s"
               .formatted(
                   FlagCode.IMPLAUSIBLE_POWER,
                   Words.count(row.required("hours", row::total), "hour"),
@@ -157,7 +165,8 @@ final class Caveats {
           "%s also on %s; see implausible and coverage in fleet_energy."
               .formatted(
                   FlagCode.IMPLAUSIBLE_POWER,
-                  Words.some(
+                  some(
+                      "host",
                       hosts.stream()
                           .skip(MOST_EXPLAINED)
                           .map(row -> row.required("host", row::text))
@@ -210,15 +219,34 @@ final class Caveats {
         .formatted(Times.nanos(period.from()) - HostHour.NANOS, Times.nanos(period.to()));
   }
 
-  private void names(String query, String message) {
+  private void simulated() {
+    List<String> named = new ArrayList<>();
+    names("host", "SELECT host FROM _own WHERE simulated").ifPresent(named::add);
+    names("team", "SELECT team FROM _own WHERE simulated AND host IS NULL").ifPresent(named::add);
+    if (!named.isEmpty()) {
+      notes.add(
+          "Simulated data is in these figures (%s); base no decision on it."
+              .formatted(String.join("; ", named)));
+    }
+  }
+
+  /** Adds the message if the query finds any names, which are those of a {@code noun}. */
+  private void note(String noun, String query, String message) {
+    names(noun, query).ifPresent(names -> notes.add(message.formatted(names)));
+  }
+
+  private Optional<String> names(String noun, String query) {
     List<String> names =
         database.query("SELECT DISTINCT * FROM (" + query + ") ORDER BY 1").rows().stream()
             .map(row -> row.get(0))
             .filter(Objects::nonNull)
             .map(String::valueOf)
             .toList();
-    if (!names.isEmpty()) {
-      notes.add(message.formatted(Words.some(names)));
-    }
+    return names.isEmpty() ? Optional.empty() : Optional.of(some(noun, names));
+  }
+
+  /** Hosts and teams often have like names, so a list says which it holds. */
+  private static String some(String noun, List<String> names) {
+    return noun + (names.size() == 1 ? " " : "s ") + Words.some(names);
   }
 }
