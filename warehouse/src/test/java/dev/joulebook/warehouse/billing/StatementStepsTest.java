@@ -61,9 +61,9 @@ class StatementStepsTest {
         Event.only(
             Assignment.class,
             List.of(
-                MemoryWarehouse.event(held, "first", "01", ""),
-                MemoryWarehouse.event(held, "second", "10", ""),
-                MemoryWarehouse.event(held, "clash", "20", ",'gpus':['0','1']"))));
+                MemoryWarehouse.event(held.formatted("first", "01", "")),
+                MemoryWarehouse.event(held.formatted("second", "10", "")),
+                MemoryWarehouse.event(held.formatted("clash", "20", ",'gpus':['0','1']")))));
     assertThat(WAREHOUSE.lines("SELECT team, day(valid_to) FROM assignments ORDER BY valid_from"))
         .containsExactly("first | 10", "second | null");
     assertThat(WAREHOUSE.lines("SELECT team, other_team FROM assignment_conflicts"))

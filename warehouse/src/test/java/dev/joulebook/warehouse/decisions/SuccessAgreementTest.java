@@ -140,7 +140,7 @@ class SuccessAgreementTest {
         limits.entrySet().stream()
             .map(limit -> ",'slo_%s':%s".formatted(limit.getKey(), limit.getValue()))
             .collect(joining());
-    events.add(0, event("'type':'run','run':'%s',%s%s", run, contract, slo));
+    events.add(0, event("'type':'run','run':'%s',%s%s".formatted(run, contract, slo)));
     return events;
   }
 

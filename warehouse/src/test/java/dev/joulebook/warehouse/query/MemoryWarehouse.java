@@ -45,8 +45,8 @@ public final class MemoryWarehouse implements AutoCloseable {
   }
 
   /** An event from the fields of its JSON, written with single quotes. */
-  public static Event event(String fields, Object... values) {
-    return EventReader.read(("{" + fields.formatted(values) + "}").replace('\'', '"'));
+  public static Event event(String fields) {
+    return EventReader.read(("{" + fields + "}").replace('\'', '"'));
   }
 
   /** What a run of these events settles to, once it has ended. */
@@ -73,8 +73,8 @@ public final class MemoryWarehouse implements AutoCloseable {
         Map.of(
             run,
             List.of(
-                event("'type':'run','run':'%s',%s", run, contract),
-                event("'type':'totals','run':'%s',%s", run, totals))));
+                event("'type':'run','run':'%s',%s".formatted(run, contract)),
+                event("'type':'totals','run':'%s',%s".formatted(run, totals)))));
   }
 
   public void add(Table table, List<? extends Record> rows) {
