@@ -62,7 +62,7 @@ public final class Times {
     if (isUnix(text)) {
       return fromDecimal(text);
     }
-    WrittenTime time = WrittenTime.read(text, null);
+    WrittenTime time = WrittenTime.read(text);
     if (time.precision() == ChronoUnit.DAYS) {
       throw unreadable(text);
     }
@@ -80,7 +80,7 @@ public final class Times {
   public static long parseDayOrTime(String text, @Nullable ZoneId zone) {
     return isUnix(text) || text.indexOf(':') >= 0
         ? parse(text, zone)
-        : WrittenTime.read(text, null).instants(zone, text).get(0);
+        : WrittenTime.read(text).instants(zone, text).get(0);
   }
 
   /** Whether the text is spelt as a number rather than as a date. */

@@ -3,13 +3,20 @@ package dev.joulebook.model;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.BadInputException.Code;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
-import java.util.EnumSet;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,39 +24,53 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A date and time as people and their programs write them, before a zone is applied.
+ * A date and time as it is written, before a zone is applied. An event's times may be spelt in any
+ * of these ways, so the reader of events needs them wherever it runs.
  *
  * @param offset null where the text names none
  */
 public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, ChronoUnit precision) {
+  public static final DateTimeFormatter DAY_FIRST = date("d M [uuuu][uu]");
+  public static final DateTimeFormatter MONTH_FIRST = date("M d [uuuu][uu]");
+  public static final DateTimeFormatter YEAR_FIRST = date("uu M dd");
+
+  private static final List<DateTimeFormatter> UNMISTAKABLE =
+      List.of(date("uuuu M d"), date("uuuu MMM d"), date("d MMM [uuuu][uu]"), date("MMM d uuuu"));
+  private static final DateTimeFormatter TIME_OF_DAY =
+      new DateTimeFormatterBuilder()
+          .appendPattern("H:mm[:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
+  private static final Map<String, String> GERMAN_MONTHS =
+      Map.of("m\u00e4r", "mar", "mrz", "mar", "mai", "may", "okt", "oct", "dez", "dec");
+
+  // These only cut a text into a date's three parts and the rest, whatever separates them.
   private static final int LONGEST = 100;
   private static final String REST = "(?:(?:[T_:]|,? +(?:at |- )?)(?<rest>.*))?";
-  private static final String WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\\.?,? +)?";
-  private static final String MONTH = "(?<month>\\p{L}{3,9})\\.?";
-  private static final String DAY = "(?<day>\\d{1,2})(?:st|nd|rd|th)?";
-  private static final Pattern YEAR_FIRST =
-      pattern("(?<year>\\d{4})[-/.](?<month>\\d{1,2}|\\p{L}{3})[-/.](?<day>\\d{1,2})" + REST);
+  private static final String PART =
+      "(\\d{1,4}(?!\\d)|\\p{L}{3})(?:st|nd|rd|th|(?<=\\p{L})\\p{L}*+)?[-/., ]*+";
+  private static final Pattern PARTS =
+      pattern(
+          "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\\.?,? +)?"
+              + PART
+              + PART
+              + "(\\d{4}|\\d\\d?(?!:)|(?<=\\d[-/.]|[-/.]\\p{L}{3}[-/.])\\d\\d?)(?:st|nd|rd|th)?"
+              + REST);
   private static final Pattern ALL_NUMBERS =
-      pattern("(\\d{1,2})([-/.]) ?(\\d{1,2})[-/.] ?(\\d{4}|\\d\\d)" + REST);
+      pattern("(\\d\\d?)[-/.] ?(\\d\\d?)[-/.] ?(\\d{4}|\\d\\d)" + REST);
   private static final Pattern COMPACT =
       pattern(
           "(2[01]\\d\\d)(\\d\\d)(\\d\\d)(?:[-T_ ]?(\\d\\d)(\\d\\d)(\\d\\d.*)|[T_ ]+(\\d\\d?:.*))?");
   private static final Pattern YEAR_AFTER_CLOCK =
-      pattern(WEEKDAY + MONTH + " +" + DAY + " (?<rest>\\d\\d?:.*) (?<year>\\d{4})");
-  private static final List<Pattern> UNMISTAKABLE =
-      List.of(
-          YEAR_FIRST,
-          pattern(
-              WEEKDAY + DAY + "\\.?[-/ ]?" + MONTH + ",?[-/ ]?(?<year>\\d{4}|\\d\\d(?!:))" + REST),
-          YEAR_AFTER_CLOCK,
-          pattern(WEEKDAY + MONTH + "[-/ ]+" + DAY + ",?[-/ ]+(?<year>\\d{4})" + REST));
+      pattern("(\\D+\\d\\d?\\D*) (\\d\\d?:.*) (\\d{4})");
   private static final Pattern CLOCK =
       pattern(
-          "(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9})\\d*)?)?\\h*(?:([AP])\\.?M\\.?)?\\h*([A-Z]{1,4})?\\h*([+-]\\d\\d?(?::?\\d\\d)?)?(?:\\h*[\\[(][^\\])]*[\\])])?");
+          "(\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?)(?:(?<=[.,]\\d{9})\\d+)?\\h*(?:([AP])\\.?M\\.?)?\\h*([A-Z]{1,4})?\\h*([+-]\\d\\d?(?::?\\d\\d)?)?(?:\\h*[\\[(][^\\])]*[\\])])?");
+
   // Only abbreviations that mean one thing: CST, IST and BST each mean several.
   private static final Map<String, Integer> ZONE_HOURS =
       Map.ofEntries(
@@ -65,20 +86,6 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
           Map.entry("EDT", -4),
           Map.entry("PST", -8),
           Map.entry("PDT", -7));
-  private static final List<String> MONTHS =
-      List.of(
-          "january januar",
-          "february februar",
-          "march m\u00e4rz mrz",
-          "april",
-          "may mai",
-          "june juni",
-          "july juli",
-          "august",
-          "september",
-          "october oktober",
-          "november",
-          "december dezember");
 
   /** Whether the text is a date without separators, such as 20260302-100000, and no Unix time. */
   public static boolean isCompact(String text) {
@@ -89,67 +96,65 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
         && !text.matches("\\d+\\.\\d*");
   }
 
-  /** The orders in which a date of numbers alone makes sense; none for any other spelling. */
-  public static Set<DateOrder> possibleOrders(String text) {
-    Set<DateOrder> orders = EnumSet.noneOf(DateOrder.class);
+  /**
+   * The days that a date of numbers alone may be, by the order that gives each; none for any other
+   * spelling.
+   */
+  public static Map<DateTimeFormatter, LocalDate> possibleDays(String text) {
     Matcher date = ALL_NUMBERS.matcher(text);
-    if (text.length() <= LONGEST && date.matches()) {
-      for (DateOrder order : List.of(DateOrder.DMY, DateOrder.MDY, DateOrder.YMD)) {
-        // A two-digit year is taken only where it is one in which such logs are written.
-        inOrder(date, order)
-            .filter(
-                day ->
-                    date.group(4).length() == 4
-                        ? isKept(day.getYear())
-                        : day.getYear() >= 2020 && day.getYear() < 2040)
-            .ifPresent(day -> orders.add(order));
-      }
-      if (date.group(2).equals(".") && orders.contains(DateOrder.DMY)) {
-        return EnumSet.of(DateOrder.DMY);
+    if (text.length() > LONGEST || !date.matches()) {
+      return Map.of();
+    }
+    Map<DateTimeFormatter, LocalDate> days = new HashMap<>();
+    for (DateTimeFormatter order : List.of(DAY_FIRST, MONTH_FIRST, YEAR_FIRST)) {
+      // A two-digit year is taken only where it is one in which such logs are written.
+      day(date, order)
+          .filter(
+              day ->
+                  date.group(3).length() == 4
+                      ? isKept(day.getYear())
+                      : day.getYear() >= 2020 && day.getYear() < 2040)
+          .ifPresent(day -> days.put(order, day));
+      if (days.containsKey(DAY_FIRST) && text.charAt(date.end(1)) == '.') {
+        break;
       }
     }
-    return orders;
+    return days;
   }
 
   /** Whether the text could be more than one day. */
   public static boolean isOpen(String text) {
-    Matcher date = ALL_NUMBERS.matcher(text);
-    return date.matches()
-        && possibleOrders(text).stream().map(order -> inOrder(date, order)).distinct().count() > 1;
+    return Set.copyOf(possibleDays(text).values()).size() > 1;
   }
 
-  /** {@code order} is for dates of numbers alone that do not begin with a four-digit year. */
-  public static WrittenTime read(String text, @Nullable DateOrder order) {
+  /** Refuses a date that could be more than one day. */
+  public static WrittenTime read(String text) {
+    Map<DateTimeFormatter, LocalDate> days = possibleDays(text);
+    if (Set.copyOf(days.values()).size() > 1) {
+      throw new BadInputException(
+          Code.AMBIGUOUS,
+          Words.quote(text) + " may be day-first or month-first; write dates as 2026-03-04");
+    }
+    return read(text, days.keySet()).orElseThrow(() -> noDay(text));
+  }
+
+  /** Empty for a date of numbers alone that is a day in none of these orders. */
+  public static Optional<WrittenTime> read(String text, Set<DateTimeFormatter> orders) {
     if (text.length() > LONGEST) {
       throw Times.unreadable(text);
     }
-    try {
-      for (Pattern spelling : UNMISTAKABLE) {
-        Matcher date = spelling.matcher(text);
-        if (date.matches()) {
-          return on(
-              LocalDate.of(
-                  year(date.group("year")),
-                  month(date.group("month")),
-                  Integer.parseInt(date.group("day"))),
-              date.group("rest"),
-              text);
-        }
+    Matcher numbers = ALL_NUMBERS.matcher(text);
+    if (numbers.matches()) {
+      // Clocks that were never set show 1970, or the last hours of 1969.
+      String year = numbers.group(3);
+      if (year.length() == 4 ? !isKept(Integer.parseInt(year)) : year.matches("69|70")) {
+        throw outOfRange(text);
       }
-      Matcher date = ALL_NUMBERS.matcher(text);
-      if (date.matches()) {
-        return on(ofNumbers(date, order, text), date.group("rest"), text);
-      }
-      date = COMPACT.matcher(text);
-      if (date.matches()) {
-        String clock =
-            date.group(4) == null
-                ? date.group(7)
-                : date.group(4) + ":" + date.group(5) + ":" + date.group(6);
-        return on(LocalDate.of(number(date, 1), number(date, 2), number(date, 3)), clock, text);
-      }
-    } catch (DateTimeException impossible) {
-      throw noSuchTime(text);
+      return read(numbers, orders, text);
+    }
+    Matcher parts = PARTS.matcher(inUsualOrder(text));
+    if (parts.matches()) {
+      return Optional.of(read(parts, UNMISTAKABLE, text).orElseThrow(() -> noDay(text)));
     }
     if (CLOCK.matcher(text).matches()) {
       throw new BadInputException(
@@ -157,6 +162,14 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
               + " has no date; write it as 2026-03-02T10:00:00Z, or name a log's column of dates with --map date=COLUMN");
     }
     throw Times.unreadable(text);
+  }
+
+  private static Optional<WrittenTime> read(
+      Matcher parts, Collection<DateTimeFormatter> spellings, String text) {
+    return spellings.stream()
+        .flatMap(spelling -> day(parts, spelling).stream())
+        .findFirst()
+        .map(day -> on(day, parts.group("rest"), text));
   }
 
   /**
@@ -188,29 +201,17 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
     return offsets.stream().map(each -> Times.nanos(local.toInstant(each))).toList();
   }
 
-  private static LocalDate ofNumbers(Matcher date, @Nullable DateOrder order, String text) {
-    // Clocks that were never set show 1970, or the last hours of 1969.
-    if (date.group(4).length() == 4 ? !isKept(number(date, 4)) : date.group(4).matches("69|70")) {
-      throw outOfRange(text);
+  /** The text with separators in its date, and its year before its time of day. */
+  private static String inUsualOrder(String text) {
+    Matcher compact = COMPACT.matcher(text);
+    if (!compact.matches()) {
+      Matcher late = YEAR_AFTER_CLOCK.matcher(text);
+      return late.matches() ? late.replaceFirst("$1 $3 $2") : text;
     }
-    if (order != null && order != DateOrder.EXCEL) {
-      return inOrder(date, order)
-          .orElseThrow(
-              () ->
-                  new BadInputException(
-                      Code.AMBIGUOUS,
-                      "%s is no date in the order %s; check --dates"
-                          .formatted(Words.quote(text), Words.label(order))));
-    }
-    if (isOpen(text)) {
-      throw new BadInputException(
-          Code.AMBIGUOUS,
-          Words.quote(text) + " may be day-first or month-first; write dates as 2026-03-04");
-    }
-    return possibleOrders(text).stream()
-        .findFirst()
-        .flatMap(only -> inOrder(date, only))
-        .orElseThrow(() -> date.group(4).length() == 4 ? noSuchTime(text) : Times.unreadable(text));
+    return compact.replaceFirst(
+        compact.group(4) != null
+            ? "$1-$2-$3 $4:$5:$6"
+            : compact.group(7) != null ? "$1-$2-$3 $7" : "$1-$2-$3");
   }
 
   private static boolean isKept(int year) {
@@ -223,23 +224,26 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
             + " is outside the years 2000 to 2199; check that the clock which wrote it was set");
   }
 
+  private static BadInputException noDay(String text) {
+    return text.matches("[^:]*\\d{4}.*") ? noSuchTime(text) : Times.unreadable(text);
+  }
+
   private static BadInputException noSuchTime(String text) {
     return new BadInputException(
         Words.quote(text) + " is not a time that exists; write it as 2026-03-02T10:00:00Z");
   }
 
-  private static Optional<LocalDate> inOrder(Matcher date, DateOrder order) {
-    try {
-      return switch (order) {
-        case DMY ->
-            Optional.of(LocalDate.of(year(date.group(4)), number(date, 3), number(date, 1)));
-        case MDY ->
-            Optional.of(LocalDate.of(year(date.group(4)), number(date, 1), number(date, 3)));
-        default -> Optional.of(LocalDate.of(year(date.group(1)), number(date, 3), number(date, 4)));
-      };
-    } catch (DateTimeException noSuchDay) {
-      return Optional.empty();
-    }
+  private static Optional<LocalDate> day(Matcher parts, DateTimeFormatter spelling) {
+    String date = part(parts, 1) + " " + part(parts, 2) + " " + parts.group(3);
+    ParsePosition end = new ParsePosition(0);
+    return Optional.ofNullable(
+            (LocalDate) spelling.toFormat(LocalDate::from).parseObject(date, end))
+        .filter(day -> end.getIndex() == date.length());
+  }
+
+  private static String part(Matcher parts, int group) {
+    String part = parts.group(group).toLowerCase(Locale.ROOT);
+    return GERMAN_MONTHS.getOrDefault(part, part);
   }
 
   private static WrittenTime on(LocalDate day, @Nullable String clockText, String text) {
@@ -253,26 +257,28 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
     if (!clock.matches()) {
       throw Times.unreadable(text);
     }
-    int hour = number(clock, 1);
-    if (clock.group(5) != null) {
-      hour = hour % 12 + (clock.group(5).equalsIgnoreCase("P") ? 12 : 0);
+    try {
+      LocalTime time = LocalTime.parse(clock.group(1).replace(',', '.'), TIME_OF_DAY);
+      if (clock.group(2) != null) {
+        time = time.with(ChronoField.AMPM_OF_DAY, clock.group(2).equalsIgnoreCase("P") ? 1 : 0);
+      }
+      return new WrittenTime(
+          day.atTime(time),
+          offset(clock, text),
+          clock.group(1).length() <= 5 ? ChronoUnit.MINUTES : ChronoUnit.SECONDS);
+    } catch (DateTimeException impossible) {
+      throw noSuchTime(text);
     }
-    int nano =
-        Integer.parseInt((requireNonNullElse(clock.group(4), "") + "000000000").substring(0, 9));
-    return new WrittenTime(
-        day.atTime(hour, number(clock, 2), number(clock, 3), nano),
-        offset(clock, text),
-        clock.group(3) == null ? ChronoUnit.MINUTES : ChronoUnit.SECONDS);
   }
 
   private static @Nullable ZoneOffset offset(Matcher clock, String text) {
-    if (clock.group(7) != null) {
-      return ZoneOffset.of(clock.group(7).replaceFirst("^([+-])(\\d:\\d\\d)$", "$10$2"));
+    if (clock.group(4) != null) {
+      return ZoneOffset.of(clock.group(4).replaceFirst("^([+-])(\\d:\\d\\d)$", "$10$2"));
     }
-    if (clock.group(6) == null) {
+    if (clock.group(3) == null) {
       return null;
     }
-    Integer hours = ZONE_HOURS.get(clock.group(6).toUpperCase(Locale.ROOT));
+    Integer hours = ZONE_HOURS.get(clock.group(3).toUpperCase(Locale.ROOT));
     if (hours == null) {
       throw new BadInputException(
           Words.quote(text)
@@ -281,25 +287,12 @@ public record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset, Chro
     return ZoneOffset.ofHours(hours);
   }
 
-  private static int month(String name) {
-    if (Character.isDigit(name.charAt(0))) {
-      return Integer.parseInt(name);
-    }
-    String start = " " + name.toLowerCase(Locale.ROOT);
-    return 1
-        + IntStream.range(0, MONTHS.size())
-            .filter(i -> (" " + MONTHS.get(i)).contains(start))
-            .findFirst()
-            .orElse(-1);
-  }
-
-  private static int year(String digits) {
-    return Integer.parseInt(digits) + (digits.length() <= 2 ? 2000 : 0);
-  }
-
-  private static int number(Matcher matcher, int group) {
-    String digits = matcher.group(group);
-    return digits == null ? 0 : Integer.parseInt(digits);
+  private static DateTimeFormatter date(String pattern) {
+    return new DateTimeFormatterBuilder()
+        .parseCaseInsensitive()
+        .appendPattern(pattern)
+        .toFormatter(Locale.US)
+        .withResolverStyle(ResolverStyle.STRICT);
   }
 
   private static Pattern pattern(String regex) {

@@ -36,6 +36,8 @@ class TimesTest {
         "Mon Mar  2 11:00:00 CET 2026",
         "02/Mar/2026:05:00:00 -0500",
         "2026-03-02T11:00:00+01:00[Europe/Berlin]",
+        "Monday, 2nd Marc 2026 11:00:00,0000000001",
+        "02Mrz2026:11:00:00",
         "20260302T100000Z",
         "20260302-110000",
         "20260302110000",
@@ -62,6 +64,8 @@ class TimesTest {
     "2 Mau 2026 10:00Z, , not a time",
     "46083.4, , not a Unix time",
     "1e999999999, , not a time",
+    "2 Mar 10:00:00, UTC, not a time",
+    "2026-03-02 24:00Z, , not a time",
     "2026-02-30 10:00Z, , not a time"
   })
   void refusesWhatItWouldHaveToGuess(String text, String zone, String remedy) {

@@ -1,6 +1,5 @@
 package dev.joulebook.ingest.text;
 
-import dev.joulebook.model.DateOrder;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 

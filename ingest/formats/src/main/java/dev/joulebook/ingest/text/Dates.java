@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
-import dev.joulebook.model.DateOrder;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.WrittenTime;
@@ -124,8 +123,11 @@ public final class Dates {
           null,
           dayAlone ? ChronoUnit.DAYS : ChronoUnit.SECONDS);
     }
-    if (given.dates() != null || !WrittenTime.isOpen(text)) {
-      return WrittenTime.read(text, given.dates());
+    if (given.dates() != null) {
+      return given.dates().read(text);
+    }
+    if (!WrittenTime.isOpen(text)) {
+      return WrittenTime.read(text);
     }
     if (orders == null) {
       orders = surveyOrders();
@@ -136,9 +138,9 @@ public final class Dates {
           "%s may be day-first or month-first, and no other row tells; say which with --dates dmy or --dates mdy%s"
               .formatted(
                   Words.quote(text),
-                  WrittenTime.possibleOrders(text).contains(DateOrder.YMD) ? " (or ymd)" : ""));
+                  DateOrder.possibleFor(text).contains(DateOrder.YMD) ? " (or ymd)" : ""));
     }
-    return WrittenTime.read(text, orders.iterator().next());
+    return orders.iterator().next().read(text);
   }
 
   private List<Long> candidates(String text) {
@@ -158,7 +160,7 @@ public final class Dates {
     Map<String, String> last = new HashMap<>();
     stamps.each(
         stamp -> {
-          Set<DateOrder> possible = WrittenTime.possibleOrders(stamp.text());
+          Set<DateOrder> possible = DateOrder.possibleFor(stamp.text());
           if (!possible.isEmpty()) {
             fitting.retainAll(possible);
             String before = last.put(stamp.track(), stamp.text());
@@ -181,10 +183,7 @@ public final class Dates {
 
   private static boolean areHoursApart(String one, String other, DateOrder order) {
     try {
-      return Duration.between(
-                  WrittenTime.read(one, order).local(), WrittenTime.read(other, order).local())
-              .abs()
-              .toHours()
+      return Duration.between(order.read(one).local(), order.read(other).local()).abs().toHours()
           < 12;
     } catch (BadInputException unreadable) {
       return false;
@@ -221,7 +220,7 @@ public final class Dates {
 
   private static boolean isReadable(String text) {
     try {
-      return WrittenTime.read(text, null).precision() != ChronoUnit.DAYS;
+      return WrittenTime.read(text).precision() != ChronoUnit.DAYS;
     } catch (BadInputException unreadable) {
       return unreadable.code() == Code.AMBIGUOUS;
     }

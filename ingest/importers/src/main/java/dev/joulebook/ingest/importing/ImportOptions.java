@@ -2,8 +2,8 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.table.ColumnMap;
 import dev.joulebook.ingest.text.Conventions;
+import dev.joulebook.ingest.text.DateOrder;
 import dev.joulebook.ingest.text.DecimalMark;
-import dev.joulebook.model.DateOrder;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.joulebook.ingest.text.DateOrder;
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.DateOrder;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
 import java.nio.file.Path;
