@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.BeanProperty;
 import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.config.Range;
 import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Numerals;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
@@ -12,7 +13,6 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
 
 /** Numbers as people type them in a plan or a rule set, and the limits that they must keep. */
 final class ConfigNumbers {
@@ -20,11 +20,6 @@ final class ConfigNumbers {
   static final double POSITIVE = 1e-6;
 
   private static final double LARGEST_COUNT = 1e7;
-  private static final Pattern GROUPED =
-      Pattern.compile(
-          "[1-9]\\d{0,2}(([ _']\\d{3})+(\\.\\d+)?|(,\\d{3}){2,}(\\.\\d+)?|,\\d{3}\\.\\d+)");
-  private static final Pattern DECIMAL_COMMA = Pattern.compile("0,\\d+|\\d+,(\\d{1,2}|\\d{4,})");
-  private static final Pattern EITHER = Pattern.compile("[1-9]\\d{0,2},\\d{3}");
 
   /** A share, as 25% or 0.25. A bare number from 1 up could be either, and is refused. */
   @Retention(RetentionPolicy.RUNTIME)
@@ -98,13 +93,12 @@ final class ConfigNumbers {
   }
 
   static double decimal(String key, String text) {
-    if (EITHER.matcher(text).matches()) {
+    String plain;
+    try {
+      plain = Numerals.alone(text.replace('_', ' '), false);
+    } catch (BadInputException ambiguous) {
       throw wrong(key, text, "written without the comma, which may mark thousands or a fraction");
     }
-    String plain =
-        GROUPED.matcher(text).matches()
-            ? text.replaceAll("[ _',]", "")
-            : DECIMAL_COMMA.matcher(text).matches() ? text.replace(',', '.') : text;
     return Numbers.decimal(plain)
         .map(BigDecimal::doubleValue)
         .filter(Double::isFinite)
