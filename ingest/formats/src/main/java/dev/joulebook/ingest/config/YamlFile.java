@@ -101,8 +101,8 @@ final class YamlFile {
   }
 
   /**
-   * Undoes what editors do to text: curled quotes around a value, no-break spaces, and tabs to
-   * indent.
+   * Undoes what editors do to text: curled quotes around a value, no-break spaces, tabs to indent,
+   * and the fence of a block that was copied from Markdown.
    */
   private static String asTyped(String text) {
     // Beside spaces, a tab's width would be a guess.
@@ -115,7 +115,7 @@ final class YamlFile {
                         " ".repeat(2 * (int) line.chars().takeWhile(mark -> mark == '\t').count())
                             + line.replaceFirst("^\t+", ""))
                 .collect(joining("\n", "", "\n"));
-    String spaced = indented.replace('\u00A0', ' ');
+    String spaced = indented.replace('\u00A0', ' ').replaceAll("(?m)^```\\w*$", "");
     return spaced.chars().anyMatch(mark -> mark >= '\u2018' && mark <= '\u201e')
         ? CURLED.matcher(spaced).replaceAll("'$1'")
         : spaced;

@@ -20,6 +20,7 @@ class YamlErrorsTest {
       textBlock =
           """
       model: m/modle: n                  | did you mean model | 2
+      ```yaml/model: m/modle: n/```      | did you mean model | 3
       model: m/success:/  slo_ttft_ms: x | slo_ttft_ms is 'x' | 3
       """)
   void aContractsErrorNamesItsLine(String lines, String reason, int line) throws IOException {
