@@ -155,10 +155,10 @@ WITH placed AS (
   FROM query_table(source)
 )
 SELECT *, hash(pool, curve, "load", x IS NULL OR y IS NULL,
-  if(count(x) OVER whole = count(DISTINCT x) OVER whole, NULL,
+  if(count(x) OVER one_curve = count(DISTINCT x) OVER one_curve, NULL,
   json_merge_patch(setup,
     if(axis IS NULL, '{"concurrency": null, "rate_per_s": null}', json_object(coalesce(axis, ''), NULL))))) AS line
-FROM placed WINDOW whole AS (PARTITION BY pool, curve, "load", complete);
+FROM placed WINDOW one_curve AS (PARTITION BY pool, curve, "load", complete);
 
 -- Marks the frontier, the knee, saturation and climbing tails.
 CREATE OR REPLACE TEMP MACRO _marked(source, axis, speed) AS TABLE

@@ -3,11 +3,17 @@ package dev.joulebook.warehouse.query;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.storage.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -56,6 +62,16 @@ class SqlSourcesTest {
       String query = "SELECT unnest(${because COSTS_PERCENT_MORE 12.4::DOUBLE, ?::VARCHAR})";
       assertThat(warehouse.lines(Reason.expand(query), "it's {} $1"))
           .containsExactly("COSTS_PERCENT_MORE | it costs 12% more than it's {} $1");
+    }
+  }
+
+  // DuckDB keeps the names of windows from one statement of a script to the next.
+  @Test
+  void theWholeScriptRunsAsOneStatement() throws SQLException {
+    try (Connection stock = Database.connect(new Properties());
+        Statement statement = stock.createStatement()) {
+      statement.execute(Views.script(Catalog.EMPTY));
+      assertThat(statement.executeQuery("FROM curves").next()).isFalse();
     }
   }
 }
