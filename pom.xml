@@ -20,6 +20,7 @@
   <modules>
     <module>model</module>
     <module>files</module>
+    <module>storage</module>
     <module>energy</module>
     <module>ingest/client</module>
     <module>ingest/formats</module>
@@ -39,6 +40,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <aws.version>2.59.7</aws.version>
     <flink.version>2.2.1</flink.version>
     <kafka.version>4.2.2</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -110,6 +112,11 @@
       <dependency>
         <groupId>dev.joulebook</groupId>
         <artifactId>joulebook-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.joulebook</groupId>
+        <artifactId>joulebook-storage</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -306,6 +313,7 @@
             <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
             <forkCount>${tests.forks}</forkCount>
             <systemPropertyVariables>
+              <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
               <joulebook.root>${maven.multiModuleProjectDirectory}</joulebook.root>
               <joulebook.fork>jvm${surefire.forkNumber}</joulebook.fork>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>

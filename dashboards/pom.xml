@@ -70,6 +70,7 @@
                   <includes>
                     <include>dev.joulebook:joulebook-model</include>
                     <include>dev.joulebook:joulebook-files</include>
+                    <include>dev.joulebook:joulebook-storage</include>
                     <include>dev.joulebook:joulebook-warehouse</include>
                   </includes>
                 </bannedDependencies>

@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>dev.joulebook</groupId>
+      <artifactId>joulebook-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.joulebook</groupId>
       <artifactId>joulebook-client</artifactId>
     </dependency>
     <dependency>
@@ -94,6 +98,7 @@
                   <includes>
                     <include>dev.joulebook:joulebook-model</include>
                     <include>dev.joulebook:joulebook-files</include>
+                    <include>dev.joulebook:joulebook-storage</include>
                     <include>dev.joulebook:joulebook-energy</include>
                     <include>dev.joulebook:joulebook-client</include>
                     <include>dev.joulebook:joulebook-formats</include>

@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>dev.joulebook</groupId>
+      <artifactId>joulebook-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.joulebook</groupId>
       <artifactId>joulebook-energy</artifactId>
     </dependency>
     <dependency>
@@ -75,6 +79,8 @@
                   </excludes>
                   <includes>
                     <include>dev.joulebook:joulebook-model</include>
+                    <include>dev.joulebook:joulebook-files</include>
+                    <include>dev.joulebook:joulebook-storage</include>
                     <include>dev.joulebook:joulebook-energy</include>
                   </includes>
                 </bannedDependencies>

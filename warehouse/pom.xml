@@ -21,6 +21,10 @@
       <artifactId>joulebook-files</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.joulebook</groupId>
+      <artifactId>joulebook-storage</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>
@@ -28,6 +32,11 @@
       <groupId>dev.joulebook</groupId>
       <artifactId>joulebook-energy</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.pcollections</groupId>
+      <artifactId>pcollections</artifactId>
+      <version>4.0.2</version>
     </dependency>
   </dependencies>
 
@@ -53,6 +62,7 @@
                     <include>dev.joulebook:joulebook-model</include>
                     <include>dev.joulebook:joulebook-files</include>
                     <include>dev.joulebook:joulebook-energy:*:jar:test</include>
+                    <include>dev.joulebook:joulebook-storage</include>
                   </includes>
                 </bannedDependencies>
               </rules>

@@ -1,6 +1,5 @@
 package dev.joulebook.server;
 
-import dev.joulebook.files.LockFile;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.jobs.EventTopic;
@@ -27,14 +26,18 @@ import dev.joulebook.server.settlement.Controller;
 import dev.joulebook.server.settlement.FleetWatch;
 import dev.joulebook.server.settlement.RunWatch;
 import dev.joulebook.server.settlement.WarehouseWatch;
+import dev.joulebook.server.supervision.ArchiveInbox;
 import dev.joulebook.server.supervision.ArchiveProgress;
-import dev.joulebook.server.supervision.Checkpoints;
+import dev.joulebook.server.supervision.CheckpointMigration;
+import dev.joulebook.server.supervision.JobNames;
 import dev.joulebook.server.supervision.JobSupervisor;
 import dev.joulebook.server.supervision.LiveFeed;
 import dev.joulebook.server.supervision.LogTruncation;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.ExpiredOffsets;
+import dev.joulebook.warehouse.storage.LockLostException;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -129,21 +132,35 @@ public final class Server {
     Database database = resources.add(new Database(serve.warehouse()));
     Controller controller = new Controller(writer, database, starting::get, clusters.parallelism());
     FleetWatch fleet = resources.add(new FleetWatch(writer, controller, clock));
-    RunWatch runs = new RunWatch(writer, database, controller, fleet, settings.silence(), clock);
-    WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database);
-    Checkpoints checkpoints = new Checkpoints(serve, topicId);
-    String group = checkpoints.group();
     FlinkCluster flink = starting.get();
-    DeletionWatch deletions = new DeletionWatch(database, admin, kafka, group, flink);
+    JobNames names = JobNames.of(serve.warehouse(), topicId);
+    // Also what makes an upgrade. It fails at once for a cluster that is not there.
+    flink.cancelNamed(names.live());
+    flink.cancelNamed(names.archive());
+    new CheckpointMigration(writer, names, kafka.topic(), topicId)
+        .run(settings.savepoint(), Server::warn);
+    ArchiveInbox inbox = new ArchiveInbox(writer, topicId, clock);
+    RunWatch runs =
+        new RunWatch(writer, inbox::commit, database, controller, fleet, settings.silence(), clock);
+    WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database);
+    DeletionWatch deletions = new DeletionWatch(database, admin, kafka, topicId, flink);
     JobSupervisor jobs =
         resources.add(
             new JobSupervisor(
                 flink,
-                new ArchiveProgress(admin, kafka, group, serve, topicId, Server::warn),
+                new ArchiveProgress(
+                    admin,
+                    kafka,
+                    names.archive(),
+                    inbox,
+                    new ExpiredOffsets(serve.warehouse()),
+                    Server::warn,
+                    clock),
                 kafka,
-                checkpoints,
-                serve,
-                settings,
+                names,
+                inbox,
+                serve.warehouse(),
+                clusters.parallelism(),
                 runs::hardware,
                 deletions::known,
                 clock));
@@ -165,7 +182,7 @@ public final class Server {
                 () ->
                     watch(
                         jobs,
-                        new LogTruncation(group, clock),
+                        new LogTruncation(() -> writer.catalog().offsets(topicId), clock),
                         feed,
                         clusters.kafka() == null ? admin : null,
                         ready)));
@@ -174,19 +191,13 @@ public final class Server {
             writer, database, controller, new ServeSettling(runs, fleet, deletions, jobs), clock);
     MaintenanceScheduler scheduler =
         resources.add(
-            new MaintenanceScheduler(
-                writer,
-                serve,
-                maintenance,
-                fleet,
-                () -> deletions.due(jobs.checkpointsSeen()),
-                clock));
+            new MaintenanceScheduler(writer, serve, maintenance, fleet, deletions::due, clock));
     Files.deleteIfExists(serve.trouble());
     serve.announce(address);
-    resources.add(claim(serve.servingLock()));
+    resources.add(serve.claim());
     live = feed::latest;
     status = () -> status(jobs.flow(), flink, runs, stored, writer.catalog());
-    control(runs, fleet, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
+    control(writer, runs, fleet, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
   }
 
   /** On a thread that is never interrupted, which a starting broker would take for its failure. */
@@ -221,30 +232,23 @@ public final class Server {
   }
 
   private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
+    // Until then, the other serve may be one that was killed.
+    long expiredAt = clock.nanoTime() + serve.warehouse().storage().lockExpiry().toNanos();
     for (int tries = 0; ; tries++) {
       Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(serve.warehouse());
       if (writer.isPresent()) {
         return writer.get();
       }
-      if (serve.running().isPresent()) {
+      if (clock.nanoTime() - expiredAt >= 0 && serve.running().isPresent()) {
         throw new BadInputException(
             "serve is already running on %s; stop it first, or use another --warehouse"
-                .formatted(serve.warehouse().folder()));
+                .formatted(serve.warehouse().location()));
       }
       if (tries == 0) {
         LOG.log(Level.INFO, Pipeline.waiting(serve.warehouse()));
       }
       Thread.sleep(STEP_MS);
     }
-  }
-
-  /** A command that is only asking whether the file is held has it for an instant. */
-  private static LockFile claim(Path file) throws IOException, InterruptedException {
-    Optional<LockFile> claim = LockFile.tryTake(file);
-    for (; claim.isEmpty(); claim = LockFile.tryTake(file)) {
-      Thread.sleep(10);
-    }
-    return claim.get();
   }
 
   private void watch(
@@ -266,6 +270,7 @@ public final class Server {
   }
 
   private void control(
+      WarehouseWriter writer,
       RunWatch runs,
       FleetWatch fleet,
       JobSupervisor jobs,
@@ -277,6 +282,7 @@ public final class Server {
       JobSupervisor.Flow flow = jobs.flow();
       boolean flowing = flow.problem() == null;
       try {
+        writer.resume();
         scheduler.serveCommands();
         runs.step(flowing);
         if (Files.exists(serve.recomputeRequest())) {
@@ -287,6 +293,8 @@ public final class Server {
         scheduler.step(flowing);
         count.run();
         settleProblem = null;
+      } catch (LockLostException replaced) {
+        throw replaced;
       } catch (IOException | RuntimeException failure) {
         if (Thread.interrupted()) {
           throw new InterruptedException();

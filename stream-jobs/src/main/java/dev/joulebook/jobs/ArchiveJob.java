@@ -3,20 +3,21 @@ package dev.joulebook.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.jobs.parquet.ParquetSink;
+import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Deletion;
-import java.nio.file.Path;
+import dev.joulebook.storage.StorageFolder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -39,9 +40,9 @@ public final class ArchiveJob {
       String key,
       Map<Integer, Long> from,
       Map<Integer, Long> to,
-      Path tables,
+      StorageFolder staging,
       int parallelism) {
-    return bounded(topic, new Decoder(key, List.of(), null), from, to, tables, parallelism);
+    return bounded(topic, new Decoder(key, List.of(), null, false), from, to, staging, parallelism);
   }
 
   /**
@@ -56,8 +57,8 @@ public final class ArchiveJob {
       List<Deletion> known,
       Map<Integer, Long> from,
       Map<Integer, Long> to,
-      Path tables) {
-    return bounded(topic, new Decoder(null, known, pending), from, to, tables, 1);
+      StorageFolder staging) {
+    return bounded(topic, new Decoder(null, known, pending, false), from, to, staging, 1);
   }
 
   private static JobGraph bounded(
@@ -65,7 +66,7 @@ public final class ArchiveJob {
       Decoder decoder,
       Map<Integer, Long> from,
       Map<Integer, Long> to,
-      Path tables,
+      StorageFolder staging,
       int parallelism) {
     KafkaSourceBuilder<ArchiveRow> source =
         topic
@@ -73,64 +74,55 @@ public final class ArchiveJob {
             .setDeserializer(decoder)
             .setStartingOffsets(offsets(topic, from))
             .setBounded(offsets(topic, to));
-    return graph(source, tables, Jobs.once(), parallelism, "joulebook-import");
+    return graph(
+        source,
+        new ParquetSink<>(staging, new ArchiveRow.Router()),
+        Jobs.once(),
+        parallelism,
+        "joulebook-import");
   }
 
   /**
-   * Archives the topic for good, exactly once: files appear when the checkpoint that holds their
-   * offsets completes. Its state is those offsets and the files not yet committed, so it does not
-   * grow.
+   * Archives the topic from these offsets on, for good. Each checkpoint stages files with a
+   * manifest. The catalog holds the offsets, so no checkpoint is ever restored: after a failure the
+   * job ends, and is submitted again from there.
    *
    * @param group names the job, and the consumer group that shows its lag; it never resumes from
    *     that
-   * @param resume a checkpoint or savepoint; null reads the topic from its start
    * @param deletions what these took back is not archived again
    */
   public static JobGraph continuous(
       EventTopic topic,
       String group,
-      Path tables,
-      Path checkpoints,
-      @Nullable Path resume,
+      Map<Integer, Long> from,
+      StorageFolder staging,
       List<Deletion> deletions,
       int parallelism) {
-    Configuration settings =
+    Configuration settings = Jobs.once();
+    settings.addAll(
         Configuration.fromMap(
             Map.of(
                 "execution.checkpointing.interval", "1 s",
                 "execution.checkpointing.timeout", "2 min",
-                "execution.checkpointing.mode", "EXACTLY_ONCE",
-                "execution.checkpointing.storage", "filesystem",
-                "execution.checkpointing.dir", location(checkpoints),
+                "execution.checkpointing.storage", "jobmanager",
                 "execution.checkpointing.externalized-checkpoint-retention",
-                    "RETAIN_ON_CANCELLATION",
-                "execution.checkpointing.num-retained", "2",
-                "state.backend.type", "hashmap",
-                "restart-strategy.type", "exponential-delay",
-                "restart-strategy.exponential-delay.max-backoff", "10 s"));
+                    "NO_EXTERNALIZED_CHECKPOINTS",
+                "state.backend.type", "hashmap")));
     KafkaSourceBuilder<ArchiveRow> source =
         topic
             .<ArchiveRow>source("archive")
-            .setDeserializer(new Decoder(null, deletions, null))
-            .setStartingOffsets(OffsetsInitializer.earliest())
+            .setDeserializer(new Decoder(null, deletions, null, true))
+            .setStartingOffsets(offsets(topic, from))
             .setGroupId(group)
             .setProperty("commit.offsets.on.checkpoint", "true")
             .setProperty("partition.discovery.interval.ms", "30000");
-    JobGraph job = graph(source, tables, settings, parallelism, group);
-    if (resume != null) {
-      job.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(location(resume)));
-    }
-    return job;
-  }
-
-  // Not a URI: Flink would keep its percent signs as they are.
-  private static String location(Path folder) {
-    return "file://" + folder.toAbsolutePath();
+    return graph(
+        source, new ManifestSink(staging, new HashMap<>(from)), settings, parallelism, group);
   }
 
   private static JobGraph graph(
       KafkaSourceBuilder<ArchiveRow> source,
-      Path tables,
+      Sink<ArchiveRow> sink,
       Configuration settings,
       int parallelism,
       String name) {
@@ -138,7 +130,7 @@ public final class ArchiveJob {
     environment
         .fromSource(source.build(), WatermarkStrategy.noWatermarks(), "events")
         .uid("archive-events")
-        .sinkTo(ParquetSink.into(tables, new ArchiveRow.Router()))
+        .sinkTo(sink)
         .name("archive")
         .uid("archive-files");
     return Jobs.graph(environment, name);
@@ -157,8 +149,14 @@ public final class ArchiveJob {
     private final byte @Nullable [] onlyKey;
     private final DeletionFilter deleted;
     private final @Nullable DeletionFilter onlyAbout;
+    private final boolean marksEnds;
 
-    Decoder(@Nullable String onlyKey, List<Deletion> deleted, @Nullable List<Deletion> onlyAbout) {
+    Decoder(
+        @Nullable String onlyKey,
+        List<Deletion> deleted,
+        @Nullable List<Deletion> onlyAbout,
+        boolean marksEnds) {
+      this.marksEnds = marksEnds;
       this.deleted = new DeletionFilter(deleted);
       this.onlyAbout = onlyAbout == null ? null : new DeletionFilter(onlyAbout);
       this.onlyKey = onlyKey == null ? null : onlyKey.getBytes(UTF_8);
@@ -171,11 +169,15 @@ public final class ArchiveJob {
         Messages.decode(
             message,
             event -> {
-              if (!deleted.drops(event, publishedAt)
+              if (!(event instanceof Barrier)
+                  && !deleted.drops(event, publishedAt)
                   && (onlyAbout == null || onlyAbout.concerns(event))) {
                 rows.collect(ArchiveRow.of(event));
               }
             });
+      }
+      if (marksEnds) {
+        rows.collect(ArchiveRow.endOf(message.partition(), message.offset()));
       }
     }
 

@@ -2,9 +2,8 @@ package dev.joulebook.jobs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.jobs.parquet.ParquetSink;
+import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventWriter;
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row for one of the archive's tables, in a form that Flink serializes without Kryo.
  *
+ * @param messageEnd follows the rows of a message, even if it had none
  * @param flat the wire form of a {@link FlatEvent}; these are few
  */
 public record ArchiveRow(
@@ -27,8 +27,14 @@ public record ArchiveRow(
     @Nullable PowerSample power,
     @Nullable RunEventRow runEvent,
     @Nullable Reject reject,
-    @Nullable Barrier barrier,
-    @Nullable String flat) {
+    @Nullable String flat,
+    @Nullable MessageEnd messageEnd) {
+  /** The place of a message in the topic. */
+  public record MessageEnd(int partition, long offset) {}
+
+  static ArchiveRow endOf(int partition, long offset) {
+    return new ArchiveRow(null, null, null, null, null, new MessageEnd(partition, offset));
+  }
 
   static ArchiveRow of(Event event) {
     return new ArchiveRow(
@@ -36,11 +42,11 @@ public record ArchiveRow(
         event instanceof PowerSample value ? value : null,
         event instanceof RunFact value ? RunEventRow.of(value) : null,
         event instanceof Reject value ? value : null,
-        event instanceof Barrier value ? value : null,
-        event instanceof FlatEvent ? EventWriter.line(event) : null);
+        event instanceof FlatEvent ? EventWriter.line(event) : null,
+        null);
   }
 
-  static final class Router implements ParquetSink.Router<ArchiveRow> {
+  static final class Router implements TableFiles.Router<ArchiveRow> {
     private static final long serialVersionUID = 1L;
     private static final String REQUESTS = Table.REQUESTS.folder();
     private static final String POWER = Table.POWER.folder() + "/";
@@ -51,8 +57,6 @@ public record ArchiveRow(
         return REQUESTS;
       } else if (row.power != null) {
         return POWER + Times.utcDay(row.power.sampledAt());
-      } else if (row.barrier != null) {
-        return Table.BARRIERS + "/" + row.barrier.token();
       } else if (row.flat != null) {
         return Table.of(record(row).getClass()).folder();
       }
@@ -65,8 +69,6 @@ public record ArchiveRow(
         return row.request;
       } else if (row.power != null) {
         return row.power;
-      } else if (row.barrier != null) {
-        return row.barrier;
       } else if (row.flat != null) {
         return (Record) EventReader.read(row.flat);
       }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.ParquetSink;
+import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.HourFailure;
@@ -11,13 +12,16 @@ import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.RunOrder;
+import dev.joulebook.model.table.SettleOrder;
 import dev.joulebook.model.table.Table;
+import dev.joulebook.storage.Storage;
+import dev.joulebook.storage.StorageFolder;
+import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.connector.file.sink.FileSink;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
@@ -39,26 +43,26 @@ public final class SettleJob {
 
   private SettleJob() {}
 
-  public static JobGraph of(List<RunOrder> orders, Path tables, int parallelism) {
+  public static JobGraph of(List<RunOrder> orders, StorageFolder staging, int parallelism) {
     return graph(
         "joulebook-settle",
         Row.class,
-        new Runs(orders),
-        ParquetSink.into(tables, new RunRows()),
+        new Runs(orders, staging),
+        new ParquetSink<>(staging, new RunRows()),
         parallelism);
   }
 
-  public static JobGraph ofHours(List<HoursOrder> orders, Path tables, int parallelism) {
+  public static JobGraph ofHours(List<HoursOrder> orders, StorageFolder staging, int parallelism) {
     return graph(
         "joulebook-settle-hours",
         HourRow.class,
-        new Hours(orders),
-        ParquetSink.into(tables, new HourRows()),
+        new Hours(orders, staging),
+        new ParquetSink<>(staging, new HourRows()),
         parallelism);
   }
 
   private static <R> JobGraph graph(
-      String name, Class<R> row, Settling<?, R> settle, FileSink<R> files, int parallelism) {
+      String name, Class<R> row, Settling<?, R> settle, ParquetSink<R> files, int parallelism) {
     int orders = settle.orders.size();
     StreamExecutionEnvironment environment =
         Jobs.environment(Jobs.once(), Math.min(parallelism, orders));
@@ -80,28 +84,47 @@ public final class SettleJob {
       implements FlatMapFunction<Long, R> {
     private static final long serialVersionUID = 1L;
     private final List<O> orders;
+    private final StorageFolder staging;
+    private transient @Nullable Storage storage;
     private transient @Nullable Settler settler;
 
-    Settling(List<O> orders) {
+    Settling(List<O> orders, StorageFolder staging) {
       this.orders = List.copyOf(orders);
+      this.staging = staging;
     }
+
+    /** The keys of the files that an order reads. */
+    abstract List<String> files(O order);
 
     abstract void settle(O order, Settler settler, Collector<R> rows) throws InterruptedException;
 
     @Override
-    public void flatMap(Long number, Collector<R> rows) throws InterruptedException {
-      if (settler == null) {
-        settler = new Settler(new OpenFiles(orders.size()), MemoryBudget.OF_HEAP);
+    public void flatMap(Long number, Collector<R> rows) throws IOException, InterruptedException {
+      if (storage == null || settler == null) {
+        storage = staging.storage();
+        settler =
+            new Settler(new OpenFiles(storage.readFolder(), orders.size()), MemoryBudget.OF_HEAP);
       }
-      settle(orders.get(number.intValue()), settler, rows);
+      O order = orders.get(number.intValue());
+      // Before settling, so that a store that is away fails the job and sets nothing aside.
+      storage.fetch(files(order));
+      settle(order, settler, rows);
     }
   }
 
   private static final class Runs extends Settling<RunOrder, Row> {
     private static final long serialVersionUID = 1L;
 
-    Runs(List<RunOrder> orders) {
-      super(orders);
+    Runs(List<RunOrder> orders, StorageFolder staging) {
+      super(orders, staging);
+    }
+
+    @Override
+    List<String> files(RunOrder order) {
+      SettleOrder files = order.order();
+      return Stream.of(files.runEventFiles(), files.requestFiles(), files.powerFiles())
+          .flatMap(List::stream)
+          .toList();
     }
 
     @Override
@@ -112,7 +135,7 @@ public final class SettleJob {
     }
   }
 
-  private static final class RunRows implements ParquetSink.Router<Row> {
+  private static final class RunRows implements TableFiles.Router<Row> {
     private static final long serialVersionUID = 1L;
 
     @Override
@@ -129,8 +152,13 @@ public final class SettleJob {
   private static final class Hours extends Settling<HoursOrder, HourRow> {
     private static final long serialVersionUID = 1L;
 
-    Hours(List<HoursOrder> orders) {
-      super(orders);
+    Hours(List<HoursOrder> orders, StorageFolder staging) {
+      super(orders, staging);
+    }
+
+    @Override
+    List<String> files(HoursOrder order) {
+      return order.powerFiles();
     }
 
     @Override
@@ -143,7 +171,7 @@ public final class SettleJob {
     }
   }
 
-  private static final class HourRows implements ParquetSink.Router<HourRow> {
+  private static final class HourRows implements TableFiles.Router<HourRow> {
     private static final long serialVersionUID = 1L;
 
     /** A folder a month: a statement then opens few files, and each file has a writer's memory. */

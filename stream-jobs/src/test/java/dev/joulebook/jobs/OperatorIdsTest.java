@@ -2,6 +2,7 @@ package dev.joulebook.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.storage.StorageFolder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,18 +17,20 @@ class OperatorIdsTest {
   private static final EventTopic TOPIC =
       new EventTopic("events", Map.of("bootstrap.servers", "127.0.0.1:1"));
 
-  /**
-   * Savepoints find their state by these ids, so a release may add to them but never change one.
-   */
+  /** Users' dashboards and savepoints name the operators by these ids. */
   @ParameterizedTest
   @ValueSource(ints = {1, 7})
   void theArchiveJobKeepsItsIds(int parallelism, @TempDir Path folder) {
     assertThat(
             uids(
                 ArchiveJob.continuous(
-                    TOPIC, "group", folder, folder, null, List.of(), parallelism)))
-        .containsExactlyInAnyOrder(
-            "archive-events", "archive-files", "Sink Committer: archive-files");
+                    TOPIC,
+                    "group",
+                    Map.of(),
+                    new StorageFolder(folder.toString(), "staged"),
+                    List.of(),
+                    parallelism)))
+        .containsExactlyInAnyOrder("archive-events", "archive-files");
   }
 
   private static List<String> uids(JobGraph job) {

@@ -2,7 +2,6 @@ package dev.joulebook.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.joulebook.files.Disk;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.server.cluster.TestBroker;
 import dev.joulebook.warehouse.Warehouse;
@@ -66,7 +65,8 @@ class DeletionTest {
         assertThat(product.sql(RUNS)).isEqualTo(expected);
       }
 
-      Disk.deleteTree(product.warehouse.resolve(".serve/checkpoints"));
+      // With the catalog go its offsets, so the topic is read from its start.
+      Files.delete(product.warehouse.resolve("warehouse.json"));
       Product fresh = new Product(folder.resolve("second"));
       for (Product reader : List.of(product, fresh)) {
         try (ServeThread serve = new ServeThread(reader, cluster)) {

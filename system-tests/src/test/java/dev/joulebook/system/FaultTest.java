@@ -138,7 +138,6 @@ class FaultTest {
     Path savepoint = savepoint(rest, archive.group(1));
     serve.destroy();
     assertThat(serve.waitFor()).isZero();
-    Disk.deleteTree(product.warehouse.resolve(".serve/checkpoints"));
     String raw = product.sql("SELECT count(*) + 10 FROM _requests").get(0);
     serve =
         programs.joulebook(
@@ -225,7 +224,7 @@ class FaultTest {
     for (String moment :
         List.of(
             "\\.scratch/.*/draft",
-            "\\.scratch/.*/replaces",
+            "\\.scratch/.*/tables/.*-crc.*",
             "tables/requests/.*-crc.*",
             "tables/run_events/.*-crc.*")) {
       Process compacting = programs.joulebook(product, "compact");

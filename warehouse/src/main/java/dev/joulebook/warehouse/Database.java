@@ -123,6 +123,20 @@ public final class Database implements AutoCloseable {
     return engine.scan(table, first, last);
   }
 
+  /** A subquery that has at least the rows of these runs or hosts. */
+  public String scanFor(Table table, Collection<String> keys) {
+    return engine.scanFor(table, keys);
+  }
+
+  /** A subquery whose column {@code run} has every run of a table. */
+  public String runsIn(Table table) {
+    return engine.runsIn(table);
+  }
+
+  public Warehouse warehouse() {
+    return local().warehouse();
+  }
+
   public String path(TableFile file) {
     return local().path(file);
   }

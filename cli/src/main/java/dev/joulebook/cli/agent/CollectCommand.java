@@ -155,9 +155,7 @@ public final class CollectCommand implements Callable<Integer> {
             ? Path.of(System.getProperty("user.home"), ".local", "state")
             : Path.of(state);
     String destination =
-        named == null
-            ? serve.warehouse().folder().toString()
-            : named.servers() + "/" + named.topic();
+        named == null ? serve.warehouse().location() : named.servers() + "/" + named.topic();
     return home.resolve("joulebook/spool").resolve(new Fingerprint().add(destination).hex());
   }
 
@@ -180,10 +178,10 @@ public final class CollectCommand implements Callable<Integer> {
               () ->
                   new IllegalStateException(
                       "no serve is running on %s; start it, or give --kafka"
-                          .formatted(serve.warehouse().folder())));
+                          .formatted(serve.warehouse().location())));
     } catch (IOException failure) {
       throw new UncheckedIOException(
-          "cannot look for serve in " + serve.warehouse().folder(), failure);
+          "cannot look for serve in " + serve.warehouse().location(), failure);
     }
   }
 }

@@ -77,6 +77,6 @@ public final class DemoCommand implements Callable<Integer> {
 
         Open the report in a browser: %s
         """,
-        writing.common.warehouse().folder(), report);
+        writing.common.warehouse().location(), report);
   }
 }

@@ -17,7 +17,7 @@ public final class ClusterOptions {
       paramLabel = "HOST:PORT",
       order = 63,
       description =
-          "The REST address of an existing Flink cluster, which must see the warehouse at the same path.")
+          "The REST address of an existing Flink cluster, which must reach the warehouse: a folder at the same path, or S3.")
   @Nullable String flink;
 
   @Option(

@@ -4,7 +4,6 @@ import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -19,8 +18,9 @@ public final class CommonOptions {
       names = "--warehouse",
       paramLabel = "DIR",
       order = 90,
-      description = "The warehouse folder (default: $JOULEBOOK_WAREHOUSE, else ./joulebook-data).")
-  @Nullable Path folder;
+      description =
+          "The warehouse: a folder, or s3://BUCKET/PREFIX (default: $JOULEBOOK_WAREHOUSE, else ./joulebook-data).")
+  @Nullable String location;
 
   @Option(
       names = "--verbose",
@@ -28,12 +28,18 @@ public final class CommonOptions {
       description = "Show Kafka's and Flink's logs, and stack traces.")
   boolean verbose;
 
+  private @Nullable Warehouse warehouse;
+
   public Warehouse warehouse() {
-    String named = System.getenv("JOULEBOOK_WAREHOUSE");
-    return new Warehouse(
-        folder != null
-            ? folder
-            : Path.of(named == null || named.isEmpty() ? "joulebook-data" : named));
+    if (warehouse == null) {
+      String named = System.getenv("JOULEBOOK_WAREHOUSE");
+      warehouse =
+          Warehouse.at(
+              location != null
+                  ? location
+                  : named == null || named.isEmpty() ? "joulebook-data" : named);
+    }
+    return warehouse;
   }
 
   /** For a command that only reads. A mistyped folder would pass for an empty one, so say so. */
@@ -44,7 +50,7 @@ public final class CommonOptions {
           .getErr()
           .println(
               "joulebook: %s holds no warehouse yet; try demo or import"
-                  .formatted(warehouse.folder()));
+                  .formatted(warehouse.location()));
     }
     return new Database(warehouse);
   }

@@ -131,11 +131,9 @@ public final class WriteOptions {
             : "");
   }
 
-  public static void requireWarehouse(Warehouse warehouse) {
-    if (!warehouse.exists()
-        && !Files.exists(warehouse.tables())
-        && !Files.exists(journals(warehouse))) {
-      throw new BadInputException(warehouse.folder() + " holds no warehouse; check --warehouse");
+  public static void requireWarehouse(Warehouse warehouse) throws IOException {
+    if (!warehouse.exists() && warehouse.scan().isEmpty() && !Files.exists(journals(warehouse))) {
+      throw new BadInputException(warehouse.location() + " holds no warehouse; check --warehouse");
     }
   }
 }

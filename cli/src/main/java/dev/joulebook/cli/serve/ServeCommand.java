@@ -78,7 +78,7 @@ public final class ServeCommand implements Callable<Integer> {
       names = "--savepoint",
       paramLabel = "DIR",
       description =
-          "Resume the archive job from this Flink savepoint, instead of its newest checkpoint.")
+          "For an upgrade from format 1 or 2: take the archive job's offsets from this Flink savepoint.")
   @Nullable Path savepoint;
 
   @Option(
@@ -130,7 +130,7 @@ public final class ServeCommand implements Callable<Integer> {
     if (!warehouse.exists()) {
       LOG.log(
           Level.WARNING,
-          warehouse.folder() + " holds no warehouse yet; the views are empty until it does");
+          warehouse.location() + " holds no warehouse yet; the views are empty until it does");
     }
     try (MetricsServer metrics =
         new MetricsServer(

@@ -42,7 +42,10 @@ public enum Table {
   /** The folder, inside a warehouse, that holds a folder per table. */
   public static final String ROOT = "tables";
 
-  /** The folder, beside the tables' own, where the archive job acknowledges barriers. */
+  /**
+   * The folder, beside the tables' own, where the archive job of formats 1 and 2 acknowledged
+   * barriers.
+   */
   public static final String BARRIERS = ".barriers";
 
   /** The folder, beside the tables' own, where the settle job lists the hours that failed. */

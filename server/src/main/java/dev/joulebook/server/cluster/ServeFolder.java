@@ -1,10 +1,9 @@
 package dev.joulebook.server.cluster;
 
 import dev.joulebook.files.Disk;
-import dev.joulebook.files.LockFile;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
-import dev.joulebook.model.table.Table;
+import dev.joulebook.storage.Storage;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,22 +15,34 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files, inside a warehouse, through which serve keeps its state and other commands reach it.
- * They are no part of the warehouse's format.
+ * The files through which serve keeps its state and other commands reach it. They are no part of
+ * the warehouse's format. The announcement and the locks are in the warehouse's storage, and the
+ * rest is on serve's machine.
  */
 public record ServeFolder(Warehouse warehouse) {
+  private static final String FOLDER = ".serve";
+  private static final String ANNOUNCEMENT = FOLDER + "/serving.json";
+  private static final String SERVING_LOCK = FOLDER + "/serving.lock";
+
   public Path root() {
-    return warehouse.folder().resolve(".serve");
+    return warehouse.folder().resolve(FOLDER);
   }
 
-  /** Held by serve for as long as its announcement is true. */
-  public Path servingLock() {
-    return root().resolve("serving.lock");
+  /**
+   * The lock that serve holds for as long as its announcement is true. A command that only asks
+   * whether it is held has it for an instant, and a killed serve's may take a while to run out.
+   */
+  public Storage.Lock claim() throws IOException, InterruptedException {
+    Optional<Storage.Lock> claim = warehouse.storage().tryLock(SERVING_LOCK);
+    for (; claim.isEmpty(); claim = warehouse.storage().tryLock(SERVING_LOCK)) {
+      Thread.sleep(warehouse.storage().pollInterval().toMillis());
+    }
+    return claim.get();
   }
 
   /** Held by one command at a time, so that what it checked against the archive stays true. */
-  public Path commandLock() {
-    return root().resolve("command.lock");
+  public Optional<Storage.Lock> tryTakeTurn() throws IOException {
+    return warehouse.storage().tryLock(FOLDER + "/command.lock");
   }
 
   /** A command creates it; serve deletes it when done. */
@@ -45,13 +56,12 @@ public record ServeFolder(Warehouse warehouse) {
   }
 
   /**
-   * When the archive job last took a checkpoint. A serve that resumes from it commits the
-   * unfinished files that it names.
+   * When the archive job of format 1 or 2 last took a checkpoint. A serve that resumes from it
+   * commits the unfinished files that it names.
    */
   public Optional<Instant> lastCheckpoint() throws IOException {
-    Path folder = root().resolve("checkpoints");
     Instant last = null;
-    for (Path identity : Disk.list(folder)) {
+    for (Path identity : Disk.list(checkpoints())) {
       for (Path submission : Disk.list(identity)) {
         for (Path job : Disk.list(submission)) {
           Instant changed = Files.getLastModifiedTime(job).toInstant();
@@ -66,8 +76,8 @@ public record ServeFolder(Warehouse warehouse) {
     return Optional.ofNullable(last);
   }
 
-  public Path barriers() {
-    return warehouse.tables().resolve(Table.BARRIERS);
+  public Path checkpoints() {
+    return root().resolve("checkpoints");
   }
 
   public void announce(KafkaAddress kafka) throws IOException {
@@ -76,12 +86,12 @@ public record ServeFolder(Warehouse warehouse) {
     fields.put("topic", kafka.topic());
     fields.put(
         "config", kafka.config() == null ? null : kafka.config().toAbsolutePath().toString());
-    Disk.replace(announcement(), Json.write(fields) + "\n");
+    warehouse.storage().write(ANNOUNCEMENT, Json.write(fields) + "\n");
   }
 
   /** Where the serve that is running on this warehouse takes events, if one is. */
   public Optional<KafkaAddress> running() throws IOException {
-    if (!LockFile.isHeld(servingLock())) {
+    if (!warehouse.storage().isLocked(SERVING_LOCK)) {
       return Optional.empty();
     }
     return announced();
@@ -89,19 +99,16 @@ public record ServeFolder(Warehouse warehouse) {
 
   /** Where the last serve that got ready on this warehouse took events. */
   public Optional<KafkaAddress> announced() throws IOException {
-    if (!Files.exists(announcement())) {
+    Optional<String> announcement = warehouse.storage().readText(ANNOUNCEMENT);
+    if (announcement.isEmpty()) {
       return Optional.empty();
     }
-    Fields fields = new Fields(Json.readObject(Files.readString(announcement())), null);
+    Fields fields = new Fields(Json.readObject(announcement.get()), null);
     String config = fields.text("config");
     return Optional.of(
         new KafkaAddress(
             fields.required("servers", fields::text),
             fields.required("topic", fields::text),
             config == null ? null : Path.of(config)));
-  }
-
-  private Path announcement() {
-    return root().resolve("serving.json");
   }
 }

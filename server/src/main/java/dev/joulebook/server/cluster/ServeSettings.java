@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param advertise the name by which other hosts reach the embedded broker
  * @param kafkaPort null for the port of the last start
  * @param silence how long an unfinished run may be quiet before it is published as incomplete
- * @param savepoint where the archive job resumes, instead of at its newest checkpoint
+ * @param savepoint of format 1 or 2, from which the archive job resumes if the catalog has no
+ *     offsets yet
  */
 public record ServeSettings(
     Clusters clusters,

@@ -10,23 +10,19 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.server.supervision.TopicReader;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredDeletions;
 import dev.joulebook.warehouse.storage.TableFile;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Tells serve when the deletions that it has read from the topic can be applied. */
 public final class DeletionWatch {
-  /** A checkpoint's files appear one by one, so only a later one shows that all have. */
-  private static final int CHECKPOINTS_TO_WAIT = 2;
-
   private final Database database;
   private final TopicAdmin admin;
   private final KafkaAccess kafka;
-  private final String group;
+  private final String topicId;
   private final FlinkCluster flink;
   private List<TableFile> seen = List.of();
   private volatile List<Deletion> known = List.of();
@@ -37,15 +33,12 @@ public final class DeletionWatch {
    */
   private Map<Integer, Long> ends = Map.of();
 
-  private long lookedAtCheckpoint = -1;
-  private @Nullable Long dueAtCheckpoint;
-
   public DeletionWatch(
-      Database database, TopicAdmin admin, KafkaAccess kafka, String group, FlinkCluster flink) {
+      Database database, TopicAdmin admin, KafkaAccess kafka, String topicId, FlinkCluster flink) {
     this.database = database;
     this.admin = admin;
     this.kafka = kafka;
-    this.group = group;
+    this.topicId = topicId;
     this.flink = flink;
     refresh();
   }
@@ -56,35 +49,28 @@ public final class DeletionWatch {
   }
 
   /** The pending deletions, once all that they take back is archived; else none. */
-  public List<Deletion> due(long checkpoints) {
+  public List<Deletion> due() {
     refresh();
-    if (!pending.isEmpty() && dueAtCheckpoint == null && checkpoints != lookedAtCheckpoint) {
-      lookedAtCheckpoint = checkpoints;
-      try (TopicReader reader = new TopicReader(kafka, ends.keySet())) {
-        if (!reader.hasMessages(admin.committedOffsets(group), ends)) {
-          dueAtCheckpoint = checkpoints + CHECKPOINTS_TO_WAIT;
-        }
-      }
-    }
-    return dueAtCheckpoint != null && checkpoints >= dueAtCheckpoint ? pending : List.of();
+    return database.catalog().hasArchived(topicId, ends) ? pending : List.of();
   }
 
-  /** Archives again, into a scratch folder, what was published after these deletions. */
-  void archiveLaterEvents(List<Deletion> deletions, Path scratch) throws InterruptedException {
+  /** Stages again what the archive holds of that which was published after these deletions. */
+  void archiveLaterEvents(List<Deletion> deletions, StorageFolder staging)
+      throws InterruptedException {
     refresh();
     long earliest =
         deletions.stream().mapToLong(each -> requireNonNull(each.deletedAt())).min().orElseThrow();
     Map<Integer, Long> from;
-    Map<Integer, Long> to;
-    try (TopicReader reader = new TopicReader(kafka, admin.endOffsets().keySet())) {
-      to = reader.endOffsets();
+    Map<Integer, Long> to = database.catalog().offsets(topicId);
+    if (to.isEmpty()) {
+      return;
+    }
+    try (TopicReader reader = new TopicReader(kafka, to.keySet())) {
       from = reader.offsetsAfter(earliest, to);
     }
     if (!from.equals(to)) {
       EventTopic topic = new EventTopic(kafka.topic(), kafka.clientSettings());
-      flink.run(
-          ArchiveJob.afterDeletions(
-              topic, deletions, known, from, to, scratch.resolve(Table.ROOT)));
+      flink.run(ArchiveJob.afterDeletions(topic, deletions, known, from, to, staging));
     }
   }
 
@@ -96,7 +82,6 @@ public final class DeletionWatch {
       List<Deletion> now = stored.pending();
       if (!now.equals(pending)) {
         ends = now.isEmpty() ? Map.of() : admin.endOffsets();
-        dueAtCheckpoint = null;
         pending = now;
       }
       seen = files;

@@ -16,12 +16,11 @@ import dev.joulebook.warehouse.maintenance.IntegrityCheck;
 import dev.joulebook.warehouse.maintenance.RetentionPlan;
 import dev.joulebook.warehouse.maintenance.RowRemoval;
 import dev.joulebook.warehouse.planning.SettlementPlanner;
+import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.Retention;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +67,7 @@ public final class Maintenance {
     int before = writer.catalog().files().size();
     long bytes = bytes();
     for (Compaction merge : Compaction.ofEverything(writer.catalog())) {
-      replace(scratch -> merge.write(writer.warehouse(), database, scratch));
+      replace(scratch -> merge.write(database, scratch));
     }
     int orphans =
         writer.deleteOrphans(
@@ -121,7 +120,7 @@ public final class Maintenance {
   }
 
   private MaintenanceTask.Outcome delete() throws IOException, InterruptedException {
-    writer.adopt();
+    writer.resume();
     database.use(writer.catalog());
     List<Deletion> pending = new StoredDeletions(database).pending();
     apply(pending);
@@ -140,13 +139,13 @@ public final class Maintenance {
     if (deletions.isEmpty()) {
       return;
     }
-    writer.adopt();
+    writer.resume();
     database.use(writer.catalog());
     StoredDeletions stored = new StoredDeletions(database);
     List<String> runs = Deletion.subjects(deletions, Deletion.Scope.RUN);
     writer.commit(
         later -> {
-          settling.archiveLaterEvents(deletions, later);
+          settling.archiveLaterEvents(deletions, writer.staging(later));
           stored.write(deletions.stream().map(Deletion::asApplied).toList(), later);
           // Marked first: afterwards nothing would say which hours they were in.
           settling.noteStale(controller.markSettled(List.of(), runs));
@@ -176,14 +175,14 @@ public final class Maintenance {
     for (TableFile file : files) {
       Optional<String> damage = checkup.damage(file, PageChecksums::hold);
       if (damage.isPresent()) {
-        Path aside = writer.setAside(file);
+        Optional<String> aside = writer.setAside(file);
         lostResults |= file.isIn(Table.RESULTS) || file.isIn(Table.HOST_HOURS);
         problems.add(
             "%s is damaged (%s)%s; %s"
                 .formatted(
                     file.path(),
                     damage.get(),
-                    Files.exists(aside) ? " and was moved to " + aside.getParent() : "",
+                    aside.map(folder -> " and was moved to " + folder).orElse(""),
                     remedy(file)));
       }
     }
@@ -220,11 +219,8 @@ public final class Maintenance {
     return files;
   }
 
-  private long bytes() throws IOException {
-    long bytes = 0;
-    for (TableFile file : writer.catalog().files()) {
-      bytes += Files.size(writer.warehouse().path(file));
-    }
-    return bytes;
+  private long bytes() {
+    Catalog catalog = writer.catalog();
+    return catalog.files().stream().mapToLong(file -> catalog.stats(file).bytes()).sum();
   }
 }

@@ -1,6 +1,5 @@
 package dev.joulebook.server.maintenance;
 
-import dev.joulebook.files.Disk;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Deletion;
@@ -16,10 +15,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +23,7 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Schedules compaction, orphan cleanup, retries, deletions and retention, and runs commands' tasks.
- */
+/** Schedules compaction, retries, deletions and retention, and runs commands' tasks. */
 public final class MaintenanceScheduler implements Closeable {
   private static final Logger LOG = System.getLogger(MaintenanceScheduler.class.getName());
   private static final long PLAN_NANOS = 2 * Times.SECOND;
@@ -40,13 +34,10 @@ public final class MaintenanceScheduler implements Closeable {
   /** Retention waits for a backfill to have been quiet this long, but for one period at most. */
   private static final long QUIET_NANOS = 600 * Times.SECOND;
 
-  private static final Duration RECEIPT_AGE = Duration.ofHours(1);
-
   private record Running(List<TableFile> replaced, Path scratch, Future<?> done) {}
 
   private final ServerClock clock;
   private final WarehouseWriter writer;
-  private final ServeFolder serve;
   private final MaintenanceQueue queue;
   private final Maintenance maintenance;
   private final FleetWatch fleet;
@@ -72,7 +63,6 @@ public final class MaintenanceScheduler implements Closeable {
     nextRetry = clock.nanoTime();
     nextPrune = clock.nanoTime() + 10 * SWEEP_NANOS;
     this.writer = writer;
-    this.serve = serve;
     this.maintenance = maintenance;
     this.fleet = fleet;
     this.dueDeletions = dueDeletions;
@@ -99,15 +89,12 @@ public final class MaintenanceScheduler implements Closeable {
     }
     if (running == null && now - nextPlan >= 0) {
       nextPlan = now + PLAN_NANOS;
-      Optional<Compaction> due =
-          Compaction.due(writer.warehouse(), writer.catalog(), clock.today());
+      Optional<Compaction> due = Compaction.due(writer.catalog(), clock.today());
       running = due.isPresent() ? start(due.get()) : null;
     }
     if (flowing && now - nextSweep >= 0) {
       nextSweep = now + SWEEP_NANOS;
       writer.deleteSuperseded(clock.now());
-      writer.deleteOrphans(clock.now());
-      sweepReceipts();
     }
     List<Deletion> deletions = flowing ? dueDeletions.get() : List.of();
     if (!deletions.isEmpty()) {
@@ -149,9 +136,7 @@ public final class MaintenanceScheduler implements Closeable {
     return new Running(
         replaced,
         scratch,
-        merger.start(
-            writer.warehouse(),
-            own -> replaced.addAll(merge.write(writer.warehouse(), own, scratch))));
+        merger.start(writer.warehouse(), own -> replaced.addAll(merge.write(own, scratch))));
   }
 
   private void finishMerge() throws IOException, InterruptedException {
@@ -163,16 +148,7 @@ public final class MaintenanceScheduler implements Closeable {
         writer.supersede(merge.replaced(), merge.scratch(), clock.now());
         LOG.log(Level.DEBUG, () -> "merged " + Words.count(merge.replaced().size(), "file"));
       } finally {
-        Disk.deleteTree(merge.scratch());
-      }
-    }
-  }
-
-  private void sweepReceipts() throws IOException {
-    FileTime before = FileTime.from(clock.now().minus(RECEIPT_AGE));
-    for (Path receipt : Disk.list(serve.barriers())) {
-      if (Files.getLastModifiedTime(receipt).compareTo(before) < 0) {
-        Disk.deleteTree(receipt);
+        writer.discard(merge.scratch());
       }
     }
   }

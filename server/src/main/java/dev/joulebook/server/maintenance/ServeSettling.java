@@ -4,9 +4,9 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.server.settlement.FleetWatch;
 import dev.joulebook.server.settlement.RunWatch;
 import dev.joulebook.server.supervision.JobSupervisor;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.planning.StaleHours;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -42,7 +42,8 @@ public record ServeSettling(
   }
 
   @Override
-  public void archiveLaterEvents(List<Deletion> applied, Path scratch) throws InterruptedException {
-    deletions.archiveLaterEvents(applied, scratch);
+  public void archiveLaterEvents(List<Deletion> applied, StorageFolder staging)
+      throws InterruptedException {
+    deletions.archiveLaterEvents(applied, staging);
   }
 }

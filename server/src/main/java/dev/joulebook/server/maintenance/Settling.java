@@ -1,9 +1,9 @@
 package dev.joulebook.server.maintenance;
 
 import dev.joulebook.model.event.Deletion;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.planning.StaleHours;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +28,7 @@ public interface Settling {
   /** These runs are gone. */
   default void forget(Collection<String> runs) {}
 
-  /** Archives again, into a scratch folder, what was published after these deletions. */
-  default void archiveLaterEvents(List<Deletion> deletions, Path scratch)
+  /** Stages again what was published after these deletions. */
+  default void archiveLaterEvents(List<Deletion> deletions, StorageFolder staging)
       throws InterruptedException {}
 }

@@ -8,7 +8,6 @@ import dev.joulebook.jobs.ArchiveJob;
 import dev.joulebook.jobs.EventTopic;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Deletion;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.server.cluster.Clusters;
 import dev.joulebook.server.cluster.EmbeddedKafka;
 import dev.joulebook.server.cluster.FlinkCluster;
@@ -20,6 +19,7 @@ import dev.joulebook.server.runtime.AsyncResource;
 import dev.joulebook.server.runtime.Resources;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.server.settlement.Controller;
+import dev.joulebook.server.supervision.ArchiveInbox;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredDeletions;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
@@ -121,7 +121,7 @@ final class LocalPipeline implements Pipeline, Settling {
         .get()
         .run(
             ArchiveJob.between(
-                topic, key, from, to, files.resolve(Table.ROOT), flink.get().fit(parallelism)));
+                topic, key, from, to, writer.staging(files), flink.get().fit(parallelism)));
     writer.commit(files);
   }
 
@@ -138,6 +138,8 @@ final class LocalPipeline implements Pipeline, Settling {
         Delivery.publish(dated, publisher);
       }
     }
+    // What a stopped serve left staged may hold their events. It reads those from Kafka again.
+    writer.warehouse().storage().deleteTree(ArchiveInbox.FOLDER);
     writer.commit(scratch -> new StoredDeletions(database).write(dated, scratch));
     perform(MaintenanceTask.DELETE);
   }

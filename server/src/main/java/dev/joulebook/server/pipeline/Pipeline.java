@@ -1,6 +1,5 @@
 package dev.joulebook.server.pipeline;
 
-import dev.joulebook.files.LockFile;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.model.BadInputException;
@@ -9,6 +8,7 @@ import dev.joulebook.server.cluster.Clusters;
 import dev.joulebook.server.cluster.KafkaAddress;
 import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.maintenance.MaintenanceTask;
+import dev.joulebook.storage.Storage;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
@@ -38,7 +38,7 @@ public interface Pipeline extends Closeable {
       Optional<KafkaAddress> served = serve.running();
       if (served.isPresent()) {
         KafkaAccess kafka = agreed(served.get(), clusters.kafka()).access();
-        Optional<LockFile> turn = LockFile.tryTake(serve.commandLock());
+        Optional<Storage.Lock> turn = serve.tryTakeTurn();
         if (turn.isPresent()) {
           return new ServedPipeline(serve, turn.get(), kafka, reporter);
         }
@@ -51,13 +51,13 @@ public interface Pipeline extends Closeable {
       if (tries == 0) {
         reporter.note(waiting(warehouse));
       }
-      Thread.sleep(200);
+      Thread.sleep(Math.max(200, warehouse.storage().pollInterval().toMillis()));
     }
   }
 
   static String waiting(Warehouse warehouse) {
     return "another joulebook command is writing to %s; waiting for it"
-        .formatted(warehouse.folder());
+        .formatted(warehouse.location());
   }
 
   /** The address of serve, unless the user named another. */

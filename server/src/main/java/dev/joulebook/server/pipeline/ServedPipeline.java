@@ -1,35 +1,30 @@
 package dev.joulebook.server.pipeline;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.joulebook.files.Disk;
-import dev.joulebook.files.LockFile;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Publisher;
+import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Deletion;
-import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.maintenance.MaintenanceQueue;
 import dev.joulebook.server.maintenance.MaintenanceTask;
 import dev.joulebook.server.runtime.Resources;
 import dev.joulebook.server.settlement.BacklogNotice;
 import dev.joulebook.server.settlement.FleetWatch;
+import dev.joulebook.storage.Storage;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 
 /** The pipeline of a command on a warehouse that serve holds: it publishes, and waits for serve. */
 final class ServedPipeline implements Pipeline {
@@ -48,7 +43,7 @@ final class ServedPipeline implements Pipeline {
   private final Reporter reporter;
   private final Database database;
 
-  ServedPipeline(ServeFolder serve, LockFile turn, KafkaAccess kafka, Reporter reporter) {
+  ServedPipeline(ServeFolder serve, Storage.Lock turn, KafkaAccess kafka, Reporter reporter) {
     resources.add(turn);
     this.serve = serve;
     this.kafka = kafka;
@@ -72,25 +67,21 @@ final class ServedPipeline implements Pipeline {
       Delivery delivery = new Delivery(staged, publisher, reporter);
       delivery.publishContext();
       // Otherwise a run could be complete, and settled, while its power still waits in Kafka.
-      passBarrier(publisher);
+      awaitArchived();
       if (staged.load().bytes() > 0) {
         delivery.publishLoad();
-        passBarrier(publisher);
+        awaitArchived();
       }
-      // A checkpoint's files appear one by one, so only the next one shows that all have.
-      passBarrier(publisher);
     }
     reporter.step("Settling", 0, 0);
     Warehouse warehouse = serve.warehouse();
-    Set<TableFile> archived = warehouse.scan();
+    Set<TableFile> archived = warehouse.catalog().unsettled();
     BacklogNotice backlog = new BacklogNotice(serve);
     await(
         () -> {
           Catalog catalog = warehouse.catalog();
           List<TableFile> waiting =
-              archived.stream()
-                  .filter(file -> !catalog.hasSettled(file) && Files.exists(warehouse.path(file)))
-                  .toList();
+              archived.stream().filter(catalog.unsettled()::contains).toList();
           return waiting.isEmpty()
               || (!staged.runs().isEmpty() && backlog.clears(waiting, staged.runs()));
         });
@@ -111,8 +102,7 @@ final class ServedPipeline implements Pipeline {
   public void delete(List<Deletion> deletions) throws IOException, InterruptedException {
     try (Publisher publisher = new Publisher(kafka)) {
       Delivery.publish(deletions, publisher);
-      passBarrier(publisher);
-      passBarrier(publisher);
+      awaitArchived();
     }
     perform(MaintenanceTask.DELETE);
     // Serve may have applied them by itself, and not yet settled the hours that they touch.
@@ -151,19 +141,13 @@ final class ServedPipeline implements Pipeline {
     resources.close();
   }
 
-  /** Returns once the archive job has checkpointed everything published so far. */
-  private void passBarrier(Publisher publisher) throws IOException, InterruptedException {
+  /** Returns once the catalog covers everything published so far. */
+  private void awaitArchived() throws IOException, InterruptedException {
     reporter.step("Archiving", 0, 0);
-    List<Path> receipts = new ArrayList<>();
-    for (int partition = 0; partition < publisher.partitions(); partition++) {
-      Barrier barrier = new Barrier(UUID.randomUUID().toString());
-      publisher.send(partition, EventWriter.line(barrier).getBytes(UTF_8));
-      receipts.add(serve.barriers().resolve(barrier.token()));
-    }
-    publisher.flush();
-    for (Path receipt : receipts) {
-      await(
-          () -> Disk.list(receipt).stream().anyMatch(file -> file.toString().endsWith(".parquet")));
+    try (TopicAdmin admin = new TopicAdmin(kafka)) {
+      String topicId = admin.topicId();
+      Map<Integer, Long> ends = admin.endOffsets();
+      await(() -> serve.warehouse().catalog().hasArchived(topicId, ends));
     }
   }
 
@@ -179,7 +163,7 @@ final class ServedPipeline implements Pipeline {
                 + trouble
                 + "); once that is mended, run the same command again");
       }
-      Thread.sleep(POLL_MS);
+      Thread.sleep(serve.warehouse().storage().pollInterval().toMillis());
     }
   }
 

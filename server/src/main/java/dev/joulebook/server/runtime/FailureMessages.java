@@ -3,6 +3,7 @@ package dev.joulebook.server.runtime;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.storage.StorageException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -29,7 +30,9 @@ public final class FailureMessages {
 
   public static String describe(Throwable failure) {
     String text = line(failure);
-    return text.matches(".*/tables/\\S*part-\\S+\\.parquet.*") && !text.contains("disk is full")
+    return text.matches(".*\\btables/\\S*part-\\S+\\.parquet.*")
+            && chain(failure).stream().noneMatch(StorageException.class::isInstance)
+            && !text.contains("disk is full")
         ? text + " (if the file is damaged, joulebook doctor sets it aside)"
         : text;
   }

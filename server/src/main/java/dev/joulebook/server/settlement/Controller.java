@@ -5,7 +5,6 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.RunOrder;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredRuns;
@@ -118,13 +117,11 @@ public final class Controller {
               .mapToLong(host -> host.hours().size())
               .sum();
       if (size >= HOURS_PER_JOB || !days.hasNext()) {
-        flink
-            .get()
-            .run(SettleJob.ofHours(batch, scratch.resolve(Table.ROOT), flink.get().fit(slots)));
+        flink.get().run(SettleJob.ofHours(batch, writer.staging(scratch), flink.get().fit(slots)));
         batch = new ArrayList<>();
       }
     }
-    failures.addAll(HourPlanner.failuresIn(scratch, reader));
+    failures.addAll(HourPlanner.failuresIn(writer.staging(scratch), reader));
     return failures;
   }
 
@@ -138,9 +135,7 @@ public final class Controller {
           files ->
               flink
                   .get()
-                  .run(
-                      SettleJob.of(
-                          batch, files.resolve(Table.ROOT), flink.get().fit(parallelism))));
+                  .run(SettleJob.of(batch, writer.staging(files), flink.get().fit(parallelism))));
       LOG.log(
           Level.DEBUG,
           () -> "settled " + Words.some(batch.stream().map(each -> each.order().run()).toList()));

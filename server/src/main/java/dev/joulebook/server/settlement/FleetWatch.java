@@ -1,6 +1,5 @@
 package dev.joulebook.server.settlement;
 
-import dev.joulebook.files.Disk;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.HostHour;
@@ -140,7 +139,7 @@ public final class FleetWatch implements Closeable {
       nextBatch = clock.nanoTime() + RETRY_NANOS;
       throw failure;
     } finally {
-      Disk.deleteTree(batch.scratch());
+      writer.discard(batch.scratch());
     }
   }
 

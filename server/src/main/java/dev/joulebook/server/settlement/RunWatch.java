@@ -30,6 +30,13 @@ public final class RunWatch {
   /** They travel in the live job's graph, which shows far fewer. */
   private static final int MOST_CONTRACTS = 2000;
 
+  /** Commits the event files that have come. */
+  @FunctionalInterface
+  public interface Intake {
+    void commit() throws IOException;
+  }
+
+  private final Intake intake;
   private final ServerClock clock;
   private final WarehouseWriter writer;
   private final Database database;
@@ -48,6 +55,7 @@ public final class RunWatch {
 
   public RunWatch(
       WarehouseWriter writer,
+      Intake intake,
       Database database,
       Controller controller,
       FleetWatch fleet,
@@ -56,6 +64,7 @@ public final class RunWatch {
       throws IOException {
     this.clock = clock;
     this.fleet = fleet;
+    this.intake = intake;
     this.writer = writer;
     this.database = database;
     this.controller = controller;
@@ -105,7 +114,7 @@ public final class RunWatch {
    * held up, when silence says nothing about a run.
    */
   public void step(boolean flowing) throws IOException, InterruptedException {
-    writer.adopt();
+    intake.commit();
     database.use(writer.catalog());
     long now = clock.nanoTime();
     if (!flowing) {

@@ -8,21 +8,18 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.live.Signal;
 import dev.joulebook.server.cluster.FlinkCluster;
-import dev.joulebook.server.cluster.ServeFolder;
-import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.server.runtime.ServerClock;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -38,6 +35,9 @@ public final class JobSupervisor implements Closeable {
    */
   private static final Duration LONGEST_STANDSTILL = Duration.ofMinutes(5);
 
+  /** So that a job that fails at once is not submitted every second. */
+  private static final Duration BETWEEN_SUBMISSIONS = Duration.ofSeconds(5);
+
   /** The offsets of a partition stood still, and the job was restarted for it at this time. */
   private record Stall(int partition, long restartedAt) {}
 
@@ -49,18 +49,20 @@ public final class JobSupervisor implements Closeable {
   private final FlinkCluster flink;
   private final ArchiveProgress progress;
   private final EventTopic topic;
-  private final Checkpoints checkpoints;
+  private final JobNames names;
+  private final ArchiveInbox inbox;
   private final Warehouse warehouse;
   private final int parallelism;
   private final Supplier<List<Signal.Hardware>> underWay;
   private final Supplier<List<Deletion>> deletions;
   private long submittedAt;
   private @Nullable Stall stall;
-  private final AtomicLong checkpointsSeen = new AtomicLong();
-  private @Nullable Path savepoint;
+
+  /** Why the archive job ended, until its successor reaches a checkpoint. */
+  private @Nullable String archiveFailure;
+
   private @Nullable JobID archive;
   private @Nullable JobID live;
-  private @Nullable Path lastCheckpoint;
   private volatile @Nullable Long checkpointSeenAt;
   private final long startedAt;
   private volatile Flow flow = new Flow(null, null, null);
@@ -69,13 +71,13 @@ public final class JobSupervisor implements Closeable {
       FlinkCluster flink,
       ArchiveProgress progress,
       KafkaAccess kafka,
-      Checkpoints checkpoints,
-      ServeFolder serve,
-      ServeSettings settings,
+      JobNames names,
+      ArchiveInbox inbox,
+      Warehouse warehouse,
+      int parallelism,
       Supplier<List<Signal.Hardware>> underWay,
       Supplier<List<Deletion>> deletions,
-      ServerClock clock)
-      throws InterruptedException {
+      ServerClock clock) {
     this.clock = clock;
     submittedAt = clock.nanoTime();
     startedAt = clock.nanoTime();
@@ -84,17 +86,10 @@ public final class JobSupervisor implements Closeable {
     this.deletions = deletions;
     this.underWay = underWay;
     topic = new EventTopic(kafka.topic(), kafka.clientSettings());
-    this.checkpoints = checkpoints;
-    warehouse = serve.warehouse();
-    parallelism = settings.clusters().parallelism();
-    savepoint = settings.savepoint();
-    // Fails at once for a cluster that is not there; later trouble is reported and retried.
-    int unused = flink.fit(1);
-  }
-
-  /** Counts the looks that found a new checkpoint. */
-  public long checkpointsSeen() {
-    return checkpointsSeen.get();
+    this.names = names;
+    this.inbox = inbox;
+    this.warehouse = warehouse;
+    this.parallelism = parallelism;
   }
 
   public Flow flow() {
@@ -116,25 +111,27 @@ public final class JobSupervisor implements Closeable {
   /** Submits whichever job is not running, and measures the flow. Call it every second or so. */
   public void look() throws InterruptedException {
     try {
-      Path newest = checkpoints.newest().orElse(null);
-      if (newest != null && !newest.equals(lastCheckpoint) && archive != null) {
-        checkpointSeenAt = clock.nanoTime();
-        checkpointsSeen.incrementAndGet();
-        lastCheckpoint = newest;
-        savepoint = null;
-        checkpoints.dropBefore(newest);
-      }
       long lag;
       try {
-        lag = progress.look(clock.nanoTime());
+        lag = progress.look();
       } finally {
+        noteHeartbeat();
         // Events can be archived even where the group's offsets cannot be read.
         keepJobs();
       }
-      flow = new Flow(restartIfStalled(), lag, null);
+      String stalled = restartIfStalled();
+      flow = new Flow(stalled != null ? stalled : archiveFailure, lag, null);
     } catch (IOException | RuntimeException failure) {
       LOG.log(Level.DEBUG, "cannot supervise the jobs", failure);
       flow = new Flow(FailureMessages.describe(failure), null, null);
+    }
+  }
+
+  private void noteHeartbeat() {
+    Optional<Long> seenAt = inbox.heartbeatSeenAt();
+    if (seenAt.isPresent() && archive != null) {
+      checkpointSeenAt = seenAt.get();
+      archiveFailure = null;
     }
   }
 
@@ -148,63 +145,75 @@ public final class JobSupervisor implements Closeable {
         submittedAt - since < 0 ? progress.stalledSince(since) : Optional.empty();
     if (partition.isPresent()) {
       stall = new Stall(partition.get(), now);
-      archive = null;
-      keepJobs();
+      submitArchive();
     } else if (stall != null && !progress.stands(stall.partition, stall.restartedAt)) {
       stall = null;
     }
     return stall == null
         ? null
         : "the archive job stands still in partition %d with messages waiting, and was restarted; check that it may read the group %s"
-            .formatted(stall.partition, checkpoints.group());
+            .formatted(stall.partition, names.archive());
   }
 
-  /** Also what makes an upgrade: jobs of an earlier serve give way to this release's. */
   private void keepJobs() throws IOException, InterruptedException {
-    String name = "joulebook-live-" + checkpoints.identity();
-    if (hasEnded(archive, "archive")) {
-      if (live == null) {
-        flink.cancelNamed(name);
-      }
-      // Only after the old job has stopped is its last checkpoint known.
-      flink.cancelNamed(checkpoints.group());
-      lastCheckpoint = checkpoints.newest().orElse(null);
-      Path resume = savepoint != null ? savepoint : lastCheckpoint;
-      archive =
-          flink.submit(
-              ArchiveJob.continuous(
-                  topic,
-                  checkpoints.group(),
-                  warehouse.tables(),
-                  checkpoints.next(),
-                  resume,
-                  deletions.get(),
-                  parallelism));
-      submittedAt = clock.nanoTime();
+    if (archive != null) {
+      flink
+          .endOf(archive)
+          .ifPresent(cause -> archiveEnded("the archive job ended (" + cause + ")"));
+    }
+    if (archive != null && inbox.isOutOfStep()) {
+      archiveEnded("the archive job staged files that do not continue the catalog's offsets");
+    }
+    if (archive == null
+        && (archiveFailure == null
+            || clock.nanoTime() - submittedAt >= BETWEEN_SUBMISSIONS.toNanos())) {
+      submitArchive();
     }
     // Where slots are short, the archive job must get them first.
-    if (checkpointSeenAt != null && hasEnded(live, "live")) {
-      flink.cancelNamed(name);
-      live = flink.submit(LiveJob.of(topic, underWay.get(), name));
+    if (checkpointSeenAt != null && hasLiveJobEnded()) {
+      // A server that has been replaced must not stop its successor's job.
+      inbox.fence();
+      flink.cancelNamed(names.live());
+      live = flink.submit(LiveJob.of(topic, underWay.get(), names.live()));
     }
   }
 
-  /** Cancelling loses nothing: what no checkpoint holds is still in Kafka. */
+  private void archiveEnded(String why) {
+    archive = null;
+    archiveFailure = why;
+  }
+
+  private void submitArchive() throws IOException, InterruptedException {
+    archive = null;
+    StorageFolder staging = inbox.nextSubmission();
+    flink.cancelNamed(names.archive());
+    archive =
+        flink.submit(
+            ArchiveJob.continuous(
+                topic,
+                names.archive(),
+                progress.startOffsets(),
+                staging,
+                deletions.get(),
+                parallelism));
+    submittedAt = clock.nanoTime();
+  }
+
+  /** Cancelling loses nothing: what is not staged is still in Kafka. */
   @Override
   public void close() {
     Stream.of(live, archive).filter(Objects::nonNull).forEach(flink::cancelQuietly);
   }
 
-  private boolean hasEnded(@Nullable JobID job, String name) throws InterruptedException {
-    if (job == null) {
+  private boolean hasLiveJobEnded() throws InterruptedException {
+    if (live == null) {
       return true;
     }
-    Optional<String> end = flink.endOf(job);
+    Optional<String> end = flink.endOf(live);
     end.ifPresent(
         cause ->
             LOG.log(
-                Level.WARNING,
-                "the %s job ended (%s); submitting it again".formatted(name, cause)));
+                Level.WARNING, "the live job ended (%s); submitting it again".formatted(cause)));
     return end.isPresent();
   }
 }

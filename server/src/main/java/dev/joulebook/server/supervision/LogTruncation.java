@@ -4,6 +4,7 @@ import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.model.Times;
 import dev.joulebook.server.runtime.ServerClock;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Empties the embedded broker's log up to what was archived some minutes ago. Its topic has no time
@@ -13,14 +14,14 @@ public final class LogTruncation {
   private static final long PERIOD_NANOS = 600 * Times.SECOND;
 
   private final ServerClock clock;
-  private final String group;
+  private final Supplier<Map<Integer, Long>> catalogOffsets;
   private Map<Integer, Long> archived = Map.of();
   private long next;
 
-  public LogTruncation(String group, ServerClock clock) {
+  public LogTruncation(Supplier<Map<Integer, Long>> catalogOffsets, ServerClock clock) {
     this.clock = clock;
     next = clock.nanoTime();
-    this.group = group;
+    this.catalogOffsets = catalogOffsets;
   }
 
   public void step(TopicAdmin admin) {
@@ -28,7 +29,7 @@ public final class LogTruncation {
       next = clock.nanoTime() + PERIOD_NANOS;
       try {
         admin.deleteBefore(archived);
-        archived = admin.committedOffsets(group);
+        archived = catalogOffsets.get();
       } catch (IllegalStateException unreachable) {
         // Health reports a broker in trouble; the log is only longer until the next time.
       }

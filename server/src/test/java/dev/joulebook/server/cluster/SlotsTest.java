@@ -6,7 +6,6 @@ import dev.joulebook.jobs.SettleJob;
 import dev.joulebook.model.result.PowerReach;
 import dev.joulebook.model.table.RunOrder;
 import dev.joulebook.model.table.SettleOrder;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
@@ -40,7 +39,7 @@ class SlotsTest {
         FlinkCluster oneSlot =
             FlinkCluster.of(new Clusters(null, null, 1), folder.resolve("flink"), 1)) {
       Path files = writer.scratch();
-      oneSlot.run(SettleJob.of(orders, files.resolve(Table.ROOT), 3));
+      oneSlot.run(SettleJob.of(orders, writer.staging(files), 3));
       writer.commit(files);
     }
     try (Database database = new Database(warehouse)) {

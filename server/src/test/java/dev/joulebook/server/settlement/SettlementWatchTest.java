@@ -79,7 +79,7 @@ class SettlementWatchTest {
     database = new Database(warehouse);
     controller = new Controller(writer, database, () -> flink, 1);
     fleet = new FleetWatch(writer, controller, clock);
-    runs = new RunWatch(writer, database, controller, fleet, SILENCE, clock);
+    runs = new RunWatch(writer, writer::adopt, database, controller, fleet, SILENCE, clock);
   }
 
   @AfterEach

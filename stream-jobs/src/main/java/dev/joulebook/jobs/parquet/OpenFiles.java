@@ -30,8 +30,16 @@ public final class OpenFiles {
 
   private final boolean keepsGroups;
 
+  private final Path root;
+
   /** Row groups are worth keeping only where several orders are to come. */
   public OpenFiles(int orders) {
+    this(Path.of(""), orders);
+  }
+
+  /** For files that are named by their path inside a folder. */
+  public OpenFiles(Path root, int orders) {
+    this.root = root;
     keepsGroups = orders > FEW_ORDERS;
   }
 
@@ -61,7 +69,7 @@ public final class OpenFiles {
             .useColumnIndexFilter(false)
             .usePageChecksumVerification(true)
             .build();
-    LocalInputFile file = new LocalInputFile(Path.of(path));
+    LocalInputFile file = new LocalInputFile(root.resolve(path));
     SeekableInputStream stream = file.newStream();
     try {
       ParquetMetadata footer = footers.get(path);

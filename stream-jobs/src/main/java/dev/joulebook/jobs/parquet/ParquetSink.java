@@ -1,49 +1,33 @@
 package dev.joulebook.jobs.parquet;
 
-import java.io.Serializable;
-import java.nio.file.Path;
-import org.apache.flink.api.common.serialization.BulkWriter;
-import org.apache.flink.connector.file.sink.FileSink;
-import org.apache.flink.core.fs.FSDataOutputStream;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.streaming.api.functions.sink.filesystem.BucketAssigner;
-import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
-import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.SimpleVersionedStringSerializer;
+import dev.joulebook.storage.StorageFolder;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 
-/** One file sink for several tables: each folder gets records of one class. */
-public final class ParquetSink {
-  private ParquetSink() {}
+/** Stages the files of a job that ends. Whoever ordered the job commits them if it succeeds. */
+public record ParquetSink<T>(StorageFolder staging, TableFiles.Router<T> router)
+    implements Sink<T> {
+  @Override
+  public SinkWriter<T> createWriter(WriterInitContext task) {
+    TableFiles files = new TableFiles(staging.storage(), staging.key());
+    return new SinkWriter<>() {
+      @Override
+      public void write(T element, Context context) throws IOException {
+        files.write(router.folder(element), router.record(element));
+      }
 
-  /** Says what to write for an element, and where. */
-  public interface Router<T> extends Serializable {
-    String folder(T element);
+      @Override
+      public void flush(boolean endOfInput) throws IOException {
+        List<String> unused = files.store();
+      }
 
-    Record record(T element);
-  }
-
-  public static <T> FileSink<T> into(Path root, Router<T> router) {
-    Routing<T> routing = new Routing<>(router);
-    return FileSink.forBulkFormat(new org.apache.flink.core.fs.Path(root.toUri()), routing)
-        .withBucketAssigner(routing)
-        .withOutputFileConfig(new OutputFileConfig("part", ".parquet"))
-        .build();
-  }
-
-  private record Routing<T>(Router<T> router)
-      implements BucketAssigner<T, String>, BulkWriter.Factory<T> {
-    @Override
-    public String getBucketId(T element, BucketAssigner.Context context) {
-      return router.folder(element);
-    }
-
-    @Override
-    public SimpleVersionedSerializer<String> getSerializer() {
-      return SimpleVersionedStringSerializer.INSTANCE;
-    }
-
-    @Override
-    public BulkWriter<T> create(FSDataOutputStream stream) {
-      return new RecordBulkWriter<>(stream, router::record);
-    }
+      @Override
+      public void close() throws IOException {
+        files.close();
+      }
+    };
   }
 }

@@ -9,9 +9,7 @@ import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 
-/**
- * Flink's stream as Parquet's file. Flink owns the stream and commits it, so closing only flushes.
- */
+/** A stream as Parquet's file. The caller owns the stream, so closing only flushes. */
 final class StreamFile extends PositionOutputStream implements OutputFile {
   /** A large file goes to the disk while it is written, or its commit would wait for all of it. */
   private static final long SYNC_BYTES = 8 << 20;

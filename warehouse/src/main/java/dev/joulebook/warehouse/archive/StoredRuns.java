@@ -48,14 +48,14 @@ public final class StoredRuns implements ArchiveIndex {
   public SortedSet<String> names() {
     return texts(
         "SELECT run FROM %s WHERE type IN ('run', 'run_end', 'totals') UNION SELECT run FROM %s"
-            .formatted(database.scan(Table.RUN_EVENTS), database.scan(Table.REQUESTS)));
+            .formatted(database.scan(Table.RUN_EVENTS), database.runsIn(Table.REQUESTS)));
   }
 
   /** The contract events, ends, totals and flags of these runs. */
   public Map<String, List<RunFact>> facts(Collection<String> runs) {
     String query =
         "SELECT DISTINCT event FROM %s WHERE type IN ('run', 'run_end', 'totals', 'flag') AND %s"
-            .formatted(database.scan(Table.RUN_EVENTS), Sql.in("run", runs));
+            .formatted(database.scanFor(Table.RUN_EVENTS, runs), Sql.in("run", runs));
     return texts(query).stream()
         .flatMap(StoredRuns::readable)
         .collect(Collectors.groupingBy(RunFact::run));
@@ -74,7 +74,7 @@ public final class StoredRuns implements ArchiveIndex {
   public Set<String> withRequests(Collection<String> runs) {
     return texts(
         "SELECT DISTINCT run FROM %s WHERE %s"
-            .formatted(database.scan(Table.REQUESTS), Sql.in("run", runs)));
+            .formatted(database.scanFor(Table.REQUESTS, runs), Sql.in("run", runs)));
   }
 
   @Override
@@ -82,7 +82,7 @@ public final class StoredRuns implements ArchiveIndex {
     RequestLedger ledger = new RequestLedger();
     database.each(
         "SELECT id, version, fingerprint, epoch_ns(sent_at), epoch_ns(ended_at) FROM %s WHERE run = ?"
-            .formatted(database.scan(Table.REQUESTS)),
+            .formatted(database.scanFor(Table.REQUESTS, List.of(run))),
         List.of(run),
         RowSink.of(
             row ->
@@ -150,7 +150,7 @@ public final class StoredRuns implements ArchiveIndex {
   public void eachFact(Collection<String> runs, Consumer<RunFact> visitor) {
     database.each(
         "SELECT event FROM %s WHERE %s"
-            .formatted(database.scan(Table.RUN_EVENTS), Sql.in("run", runs)),
+            .formatted(database.scanFor(Table.RUN_EVENTS, runs), Sql.in("run", runs)),
         List.of(),
         RowSink.of(row -> readable((String) requireNonNull(row.get(0))).forEach(visitor)));
   }

@@ -4,12 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.YearMonth;
@@ -38,13 +36,11 @@ public record Compaction(List<TableFile> inputs) {
   private static final long LARGE_BYTES = 8 << 20;
 
   /** The most pressing merge, if one is due. Unsettled files are left for the controller to see. */
-  public static Optional<Compaction> due(Warehouse warehouse, Catalog catalog, LocalDate today)
-      throws IOException {
+  public static Optional<Compaction> due(Catalog catalog, LocalDate today) {
     Map<String, List<TableFile>> peers = new TreeMap<>();
     Set<String> past = new HashSet<>();
     for (TableFile file : catalog.files()) {
-      long bytes =
-          catalog.unsettled().contains(file) ? LARGE_BYTES : Files.size(warehouse.path(file));
+      long bytes = catalog.unsettled().contains(file) ? LARGE_BYTES : catalog.stats(file).bytes();
       if (bytes < LARGE_BYTES) {
         // Little more will come for a past day or month, so its last few files need not wait for
         // company.
@@ -69,7 +65,7 @@ public record Compaction(List<TableFile> inputs) {
             .max(Comparator.comparingInt(List::size));
     return most.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Compaction(pack(most.get(), warehouse).get(0)));
+        : Optional.of(new Compaction(pack(most.get(), catalog).get(0)));
   }
 
   /**
@@ -105,8 +101,7 @@ public record Compaction(List<TableFile> inputs) {
    * Writes into a scratch folder, and returns the files that it replaces. It needs no lock, and may
    * run beside the writer.
    */
-  public List<TableFile> write(Warehouse warehouse, Database database, Path scratch)
-      throws IOException {
+  public List<TableFile> write(Database database, Path scratch) throws IOException {
     FileRewriter rewrite = new FileRewriter(database, scratch);
     database.execute("SET memory_limit = '1GB'");
     database.query(
@@ -114,7 +109,7 @@ public record Compaction(List<TableFile> inputs) {
             .formatted(rewrite.numbered(inputs), spare()));
     Set<String> withSpares = new StoredRuns(database).texts("SELECT DISTINCT filename FROM _spare");
     List<TableFile> replaced = new ArrayList<>();
-    for (List<TableFile> group : pack(inputs, warehouse)) {
+    for (List<TableFile> group : pack(inputs, database.catalog())) {
       if (group.size() > 1 || withSpares.contains(database.path(group.get(0)))) {
         rewrite.join(group, "ANTI JOIN _spare USING (filename, file_row_number)");
         replaced.addAll(group);
@@ -150,13 +145,12 @@ public record Compaction(List<TableFile> inputs) {
   }
 
   /** Small files in groups that can be sorted in memory, then each large one alone. */
-  private static List<List<TableFile>> pack(List<TableFile> files, Warehouse warehouse)
-      throws IOException {
+  private static List<List<TableFile>> pack(List<TableFile> files, Catalog catalog) {
     List<List<TableFile>> groups = new ArrayList<>();
     List<List<TableFile>> large = new ArrayList<>();
     long held = 0;
     for (TableFile file : files) {
-      long bytes = Files.size(warehouse.path(file));
+      long bytes = catalog.stats(file).bytes();
       if (bytes >= LARGE_BYTES) {
         large.add(List.of(file));
         continue;

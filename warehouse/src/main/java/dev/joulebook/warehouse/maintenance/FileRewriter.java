@@ -41,9 +41,7 @@ public final class FileRewriter {
 
   /** A subquery over files of one table, with {@code filename} and {@code file_row_number}. */
   String numbered(List<TableFile> files) {
-    return "("
-        + Sql.numberedScan(files.get(0).table(), files.stream().map(database::path).toList())
-        + ")";
+    return "(" + Sql.numberedScan(files.get(0).table(), database.warehouse().fetch(files)) + ")";
   }
 
   /**
@@ -51,11 +49,8 @@ public final class FileRewriter {
    * One file alone keeps its order, and so streams.
    */
   void join(List<TableFile> files, String clause) throws IOException {
-    long bytes = 0;
-    for (TableFile file : files) {
-      bytes += Files.size(Path.of(database.path(file)));
-    }
-    long rows = number("SELECT count(*) FROM " + numbered(files));
+    long bytes = files.stream().mapToLong(file -> database.catalog().stats(file).bytes()).sum();
+    long rows = files.stream().mapToLong(file -> database.catalog().stats(file).rows()).sum();
     String order = files.size() == 1 ? "" : " ORDER BY " + order(files.get(0).table());
     write(
         files.get(0),

@@ -34,6 +34,8 @@ public final class IntegrityCheck {
    * checksums.
    */
   public Optional<String> damage(TableFile file, Predicate<Path> pagesIntact) throws IOException {
+    // What is stored counts, and not this machine's copy of it.
+    warehouse.storage().fetchAgain(file.path());
     Path path = warehouse.path(file);
     if (!Files.exists(path)) {
       return Optional.of("it is missing");

@@ -14,10 +14,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * Takes rows out of the archive. Each method writes into a scratch folder, and returns the files
@@ -51,17 +53,21 @@ public final class RowRemoval {
                         "sampled_at", requireNonNull(each.since()), requireNonNull(each.until()))));
       }
     }
-    List<TableFile> replaced = new ArrayList<>(without(Table.POWER, readings.toString()));
-    replaced.addAll(without(Table.REQUESTS, whole + " OR " + imported));
+    List<String> subjects = deletions.stream().map(Deletion::subject).toList();
+    List<String> hosts =
+        Stream.concat(subjects.stream(), runs.stream().map(Contract::privateHost)).toList();
+    List<TableFile> replaced = new ArrayList<>(without(Table.POWER, hosts, readings.toString()));
+    replaced.addAll(without(Table.REQUESTS, subjects, whole + " OR " + imported));
     replaced.addAll(
         without(
             Table.RUN_EVENTS,
+            subjects,
             """
             %s OR (%s AND if(type = 'run', version = 0 AND (event ->> 'override') IS NULL, type NOT IN ('verdict', 'frozen')))
             """
                 .formatted(whole, imported)));
     for (Table table : List.of(Table.REJECTS, Table.RESULTS, Table.REQUEST_SHARES)) {
-      replaced.addAll(without(table, whole));
+      replaced.addAll(without(table, runs, whole));
     }
     return replaced;
   }
@@ -95,17 +101,19 @@ public final class RowRemoval {
       }
     }
     String ended = Sql.in("run", plan.endedRuns());
-    replaced.addAll(without(Table.REQUESTS, ended));
-    replaced.addAll(without(Table.REQUEST_SHARES, ended));
+    replaced.addAll(without(Table.REQUESTS, plan.endedRuns(), ended));
+    replaced.addAll(without(Table.REQUEST_SHARES, plan.endedRuns(), ended));
     return replaced;
   }
 
-  private List<TableFile> without(Table table, String condition) throws IOException {
+  /** Only rows of these runs or hosts can meet the condition. */
+  private List<TableFile> without(Table table, Collection<String> keys, String condition)
+      throws IOException {
     Set<String> having =
         new StoredRuns(database)
             .texts(
                 "SELECT DISTINCT filename FROM %s WHERE %s"
-                    .formatted(database.scan(table), condition));
+                    .formatted(database.scanFor(table, keys), condition));
     List<TableFile> files =
         database.catalog().files(table).stream()
             .filter(file -> having.contains(database.path(file)))

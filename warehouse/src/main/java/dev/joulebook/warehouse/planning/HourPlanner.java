@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.files.Disk;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
@@ -13,14 +12,16 @@ import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.Table;
+import dev.joulebook.storage.Storage;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -85,13 +86,20 @@ public final class HourPlanner {
         .iterator();
   }
 
-  /** Reads back the failures that a settle job wrote into a scratch folder. */
-  public static List<HourFailure> failuresIn(Path scratch, Database database) throws IOException {
+  /** Reads back the failures that a settle job staged. */
+  public static List<HourFailure> failuresIn(StorageFolder staged, Database database)
+      throws IOException {
+    Storage storage = database.warehouse().storage();
+    List<String> keys =
+        storage.list(staged.key() + "/" + Table.ROOT + "/" + Table.FAILURES).stream()
+            .map(Storage.Entry::key)
+            .toList();
+    storage.fetch(keys);
     List<HourFailure> failures = new ArrayList<>();
-    for (Path file : Disk.list(scratch.resolve(Table.ROOT).resolve(Table.FAILURES))) {
+    for (String key : keys) {
       String query =
           "SELECT host, epoch_ns(hour) AS hour, cause FROM read_parquet(%s)"
-              .formatted(Sql.file(file.toString()));
+              .formatted(Sql.file(storage.readFolder().resolve(key).toString()));
       for (Fields row : database.rows(query, List.of()).named()) {
         failures.add(
             new HourFailure(
@@ -202,8 +210,7 @@ public final class HourPlanner {
   private void survey() {
     long from = since - PowerSample.REACH_NANOS;
     long to = until + PowerSample.REACH_NANOS;
-    List<TableFile> files =
-        database.catalog().files(Table.POWER, Times.utcDay(from), Times.utcDay(to));
+    List<TableFile> files = ofStaleHosts(database.catalog().files(Table.POWER, from, to));
     if (files.isEmpty()) {
       return;
     }
@@ -226,7 +233,7 @@ public final class HourPlanner {
       } else {
         extents.add(
             new Extent(
-                row.required("filename", row::text),
+                database.warehouse().fileAt(row.required("filename", row::text)).path(),
                 row.required("first_host", row::text),
                 row.required("last_host", row::text),
                 row.required("earliest", row::total),
@@ -235,8 +242,14 @@ public final class HourPlanner {
     }
   }
 
+  private List<TableFile> ofStaleHosts(List<TableFile> files) {
+    Collection<Set<String>> hosts = stale.hosts().values();
+    return hosts.stream().anyMatch(Set::isEmpty)
+        ? files
+        : database.catalog().holding(files, hosts.stream().flatMap(Set::stream).toList());
+  }
+
   private void readResults() {
-    LocalDate month = Times.utcDay(since).withDayOfMonth(1);
     String hours =
         """
         SELECT host, epoch_ns(hour) AS start, max(revision) AS revision, arg_max(input_digest, (revision, sequence)) AS digest,
@@ -245,7 +258,8 @@ public final class HourPlanner {
         """
             .formatted(
                 database.scan(
-                    Table.HOST_HOURS, database.catalog().files(Table.HOST_HOURS, month, month)),
+                    Table.HOST_HOURS,
+                    ofStaleHosts(database.catalog().files(Table.HOST_HOURS, since, until - 1))),
                 Sql.between("hour", since, until - 1));
     for (Fields row : database.rows(hours, List.of()).named()) {
       long start = row.required("start", row::total);

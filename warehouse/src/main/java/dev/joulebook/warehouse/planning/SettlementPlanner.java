@@ -22,6 +22,7 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -46,7 +47,7 @@ public final class SettlementPlanner {
   private static final long MANY_REQUESTS = 20_000;
 
   /** The rows of one run, or of one host, in one file. */
-  private record Extent(String file, long rows, long earliest, long latest) {
+  private record Extent(TableFile file, long rows, long earliest, long latest) {
     /** About how many, if they are evenly spread. */
     long rowsIn(PowerReach reach) {
       double shared = Math.min(latest, reach.until()) - Math.max(earliest, reach.since()) + 1.0;
@@ -65,10 +66,10 @@ public final class SettlementPlanner {
     StoredRuns stored = new StoredRuns(database);
     facts = stored.facts(runs);
     newest = stored.newest(runs);
-    runEvents = extents(database.scan(Table.RUN_EVENTS), "run", runs, "0", "0");
+    runEvents = extents(database.scanFor(Table.RUN_EVENTS, runs), "run", runs, "0", "0");
     requests =
         extents(
-            database.scan(Table.REQUESTS),
+            database.scanFor(Table.REQUESTS, runs),
             "run",
             runs,
             "epoch_ns(min(least(scheduled_at, sent_at)))",
@@ -145,11 +146,13 @@ public final class SettlementPlanner {
         String query =
             """
             SELECT count(%s id) AS requests, avg(strlen(id) + coalesce(strlen(task), 0) + coalesce(strlen(error), 0)) AS bytes
-            FROM (%s) WHERE run = ?
+            FROM %s WHERE run = ?
             """
                 .formatted(
                     distinct ? "" : "DISTINCT",
-                    Sql.scan(Table.REQUESTS, files(requireNonNull(requests.get(run))), false));
+                    database.scan(
+                        Table.REQUESTS,
+                        requireNonNull(requests.get(run)).stream().map(Extent::file).toList()));
         Fields row = database.rows(query, List.of(run)).named().get(0);
         long count = row.required("requests", row::total);
         sizes.put(
@@ -174,10 +177,10 @@ public final class SettlementPlanner {
         """
         SELECT run, epoch_ns(item.last_sent_at) AS last_sent_at, item.digest
         FROM (SELECT run, unnest(share_blocks) AS item FROM _newest WHERE %1$s)
-        WHERE (run, item.digest) IN (SELECT DISTINCT (run, block) FROM _request_shares WHERE %1$s)
+        WHERE (run, item.digest) IN (SELECT DISTINCT (run, block) FROM %2$s WHERE %1$s)
         ORDER BY last_sent_at
         """
-            .formatted(Sql.in("run", settled));
+            .formatted(Sql.in("run", settled), database.scanFor(Table.REQUEST_SHARES, settled));
     for (List<@Nullable Object> row : database.query(query).rows()) {
       blocks
           .computeIfAbsent((String) requireNonNull(row.get(0)), unused -> new ArrayList<>())
@@ -256,15 +259,13 @@ public final class SettlementPlanner {
               .toList();
     } catch (IllegalStateException unreadable) {
       // Each run then reads its days whole, and only those that meet the bad file are set aside.
-      return reach ->
-          powerFiles(reach).stream().map(file -> new Extent(database.path(file), 0, 0, 0)).toList();
+      return reach -> powerFiles(reach).stream().map(file -> new Extent(file, 0, 0, 0)).toList();
     }
   }
 
   private List<TableFile> powerFiles(PowerReach reach) {
-    return database
-        .catalog()
-        .files(Table.POWER, Times.utcDay(reach.since()), Times.utcDay(reach.until()));
+    Catalog catalog = database.catalog();
+    return catalog.holding(catalog.files(Table.POWER, reach.since(), reach.until()), reach.hosts());
   }
 
   private Map<String, List<Extent>> extents(
@@ -278,7 +279,7 @@ public final class SettlementPlanner {
           .computeIfAbsent((String) requireNonNull(row.raw("key")), unused -> new ArrayList<>())
           .add(
               new Extent(
-                  row.required("filename", row::text),
+                  database.warehouse().fileAt(row.required("filename", row::text)),
                   row.required("rows", row::total),
                   row.required("earliest", row::total),
                   row.required("latest", row::total)));
@@ -291,6 +292,6 @@ public final class SettlementPlanner {
   }
 
   private static List<String> files(List<Extent> extents) {
-    return extents.stream().map(Extent::file).distinct().sorted().toList();
+    return extents.stream().map(extent -> extent.file().path()).distinct().sorted().toList();
   }
 }

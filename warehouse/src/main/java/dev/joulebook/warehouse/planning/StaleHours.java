@@ -58,7 +58,8 @@ public record StaleHours(SortedMap<Long, Set<String>> hosts) {
           FROM (SELECT unnest(power_reach.hosts) AS host, epoch_ns(point.window_start) AS since, epoch_ns(point.window_end) AS until
                 FROM %2$s WHERE len(meters) > 0 AND %3$s)
           """
-              .formatted(HostHour.NANOS, database.scan(Table.RESULTS), Sql.in("run", runs)));
+              .formatted(
+                  HostHour.NANOS, database.scanFor(Table.RESULTS, runs), Sql.in("run", runs)));
     }
     StaleHours stale = none();
     if (!touches.isEmpty()) {

@@ -12,10 +12,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.duckdb.DuckDBResultSetMetaData;
 import org.duckdb.StatementReturnType;
 
@@ -54,7 +57,30 @@ public final class LocalEngine implements QueryEngine {
 
   @Override
   public String scan(Table table) {
-    return scan(table, catalog.files());
+    return scan(table, catalog.files(table));
+  }
+
+  @Override
+  public String scanFor(Table table, Collection<String> keys) {
+    return scan(table, catalog.files(table, keys));
+  }
+
+  /** Opens no file that holds only one run. */
+  @Override
+  public String runsIn(Table table) {
+    Set<String> runs = new HashSet<>();
+    List<TableFile> mixed = new ArrayList<>();
+    catalog
+        .files(table)
+        .forEach(
+            file ->
+                catalog.stats(file).onlyKey().ifPresentOrElse(runs::add, () -> mixed.add(file)));
+    return "(SELECT unnest(%s::VARCHAR[]) AS run UNION ALL SELECT run FROM %s)"
+        .formatted(Sql.list(runs), scan(table, mixed));
+  }
+
+  public Warehouse warehouse() {
+    return warehouse;
   }
 
   @Override
@@ -63,9 +89,7 @@ public final class LocalEngine implements QueryEngine {
   }
 
   public String scan(Table table, Collection<TableFile> files) {
-    return "("
-        + Sql.scan(table, Catalog.in(table, files).stream().map(this::path).toList(), true)
-        + ")";
+    return "(" + Sql.scan(table, warehouse.fetch(Catalog.in(table, files)), true) + ")";
   }
 
   public String path(TableFile file) {
@@ -98,7 +122,7 @@ public final class LocalEngine implements QueryEngine {
   @Override
   public void createViews(String query) {
     // DuckDB binds a view again at each use, so those that rest on a changed one need no change.
-    Views.neededBy(query, catalog, this::path)
+    Views.neededBy(query, catalog, warehouse::fetch)
         .forEach(
             (name, statement) -> {
               if (!statement.equals(created.get(name))) {

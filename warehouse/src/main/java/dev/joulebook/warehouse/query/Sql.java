@@ -71,8 +71,17 @@ public final class Sql {
       return empty;
     }
     String files = paths.stream().map(Sql::file).collect(joining(",\n  ", "[\n  ", "]"));
-    return "%s\nUNION ALL BY NAME\nFROM read_parquet(%s, union_by_name = true, hive_partitioning = false, filename = %s%s)"
-        .formatted(empty, files, withFilename, options);
+    return empty + unionWith(files, withFilename, options);
+  }
+
+  /** What adds the rows of a list of files to the row-less branch. */
+  static String unionWith(String files, boolean withFilename) {
+    return unionWith(files, withFilename, "");
+  }
+
+  private static String unionWith(String files, boolean withFilename, String options) {
+    return "\nUNION ALL BY NAME\nFROM read_parquet(%s, union_by_name = true, hive_partitioning = false, filename = %s%s)"
+        .formatted(files, withFilename, options);
   }
 
   /** A query that gives these flat records as rows. */

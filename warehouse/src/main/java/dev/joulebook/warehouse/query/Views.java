@@ -23,6 +23,7 @@ import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -71,17 +72,39 @@ public final class Views {
   private static final Pattern CATALOG_WORDS =
       Pattern.compile(
           "(?i)\\b(show|pragma|information_schema|duckdb_\\w+|pg_\\w+|sqlite_\\w+|query\\w*)\\b");
+
+  /** These run SQL that is put together from text, and so may reach any view. */
+  private static final Pattern DYNAMIC_SQL = Pattern.compile("(?i)\\bquery\\w*\\b");
+
   private static final Pattern NOT_WORD = Pattern.compile("\\W+");
   private static final Map<String, String> DEFINED = define();
   private static final Map<String, Set<String>> REACH = reachOfEach();
 
   private Views() {}
 
-  /** For a stock DuckDB started in the warehouse: paths are relative, so the folder may move. */
-  public static String script(Catalog catalog) {
+  /**
+   * For a stock DuckDB started in the warehouse. It finds the files in the catalog, so no commit
+   * changes it, and by relative paths, so the folder may move.
+   */
+  public static String script() {
+    List<String> statements = new ArrayList<>(List.of(resource("query/catalog.sql")));
+    for (Table table : Table.values()) {
+      statements.add(
+          "SET VARIABLE %1$s = _files_in(%2$s);\n"
+                  .formatted(name(table), Sql.literal(Table.ROOT + "/" + table.folder() + "/"))
+              + view(
+                  name(table),
+                  "FROM query(%s || if(getvariable('%s') IS NULL, '', %s))"
+                      .formatted(
+                          Sql.literal(Sql.scan(table, List.of(), false)),
+                          name(table),
+                          Sql.literal(
+                              Sql.unionWith("getvariable('" + name(table) + "')", false)))));
+    }
+    statements.addAll(DEFINED.values());
     return "-- Written by Joulebook, format %d; edits are lost. In this folder, run: duckdb -init %s\n\n"
             .formatted(Catalog.FORMAT, FILE)
-        + String.join("\n", statements(name -> true, catalog, TableFile::path).values());
+        + String.join("\n", statements);
   }
 
   /**
@@ -89,11 +112,14 @@ public final class Views {
    * each of its files.
    */
   public static Map<String, String> neededBy(
-      String query, Catalog catalog, Function<TableFile, String> path) {
+      String query, Catalog catalog, Function<List<TableFile>, List<String>> fetch) {
+    Predicate<String> read =
+        DYNAMIC_SQL.matcher(query).find() ? name -> true : reachedBy(query)::contains;
+    // A list of the views needs them all, but none of their files.
     return statements(
-        CATALOG_WORDS.matcher(query).find() ? name -> true : reachedBy(query)::contains,
+        CATALOG_WORDS.matcher(query).find() ? name -> true : read,
         catalog,
-        path);
+        table -> read.test(name(table)) ? fetch.apply(catalog.files(table)) : List.of());
   }
 
   /** The views and macros that a query names, and all that those rest on. */
@@ -135,11 +161,11 @@ public final class Views {
   }
 
   private static Map<String, String> statements(
-      Predicate<String> wanted, Catalog catalog, Function<TableFile, String> path) {
+      Predicate<String> wanted, Catalog catalog, Function<Table, List<String>> paths) {
     Map<String, String> statements = new LinkedHashMap<>();
     for (Table table : Table.values()) {
       if (wanted.test(name(table))) {
-        String scan = Sql.scan(table, catalog.files(table).stream().map(path).toList(), false);
+        String scan = Sql.scan(table, paths.apply(table), false);
         statements.put(name(table), view(name(table), scan));
       }
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.storage.Catalog;
-import dev.joulebook.warehouse.storage.TableFile;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -88,7 +87,7 @@ final class SharedViews {
   /** Creates every view, over no files, so that tools can list them all. */
   SharedViews(Warehouse warehouse, Executor database) throws SQLException {
     this.warehouse = warehouse;
-    definitions.putAll(Views.neededBy("SHOW TABLES", Catalog.EMPTY, TableFile::path));
+    definitions.putAll(Views.neededBy("SHOW TABLES", Catalog.EMPTY, warehouse::fetch));
     names = Set.copyOf(definitions.keySet());
     for (String statement : definitions.values()) {
       database.execute(shared(statement));
@@ -197,10 +196,7 @@ final class SharedViews {
   private List<String> stale(Set<String> reached, Duration byTheClock, Executor database)
       throws SQLException {
     Map<String, String> statements =
-        Views.neededBy(
-            String.join(" ", reached),
-            warehouse.catalog(),
-            file -> warehouse.path(file).toString());
+        Views.neededBy(String.join(" ", reached), warehouse.catalog(), warehouse::fetch);
     for (Map.Entry<String, String> view : statements.entrySet()) {
       String name = view.getKey();
       if (!view.getValue().equals(definition(name))) {

@@ -1,17 +1,20 @@
 package dev.joulebook.warehouse.storage;
 
+import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.table.Table;
-import dev.joulebook.warehouse.planning.StaleHours;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -26,48 +29,88 @@ import java.util.stream.Stream;
  * @param staleHours the hours, in Unix nanoseconds, in which some host's result may be out of date,
  *     each with the sequence since which it has been
  * @param setAsideHours the host-hours whose last settling failed
+ * @param offsets by Kafka's id of a topic and by partition, the first offset that the files do not
+ *     cover
  */
 public record Catalog(
     long sequence,
-    SortedSet<TableFile> files,
+    FileIndex index,
     SortedSet<TableFile> unsettled,
     SortedMap<TableFile, Long> superseded,
     SortedMap<Long, Long> staleHours,
     List<HourFailure> setAsideHours,
-    Pruning pruning) {
+    Pruning pruning,
+    Map<String, Map<Integer, Long>> offsets) {
   public static final Catalog EMPTY =
       new Catalog(
           0,
-          new TreeSet<>(),
+          FileIndex.EMPTY,
           new TreeSet<>(),
           new TreeMap<>(),
           new TreeMap<>(),
           List.of(),
-          Pruning.before(0));
+          Pruning.before(0),
+          Map.of());
   public static final int FORMAT = 3;
 
+  public SortedSet<TableFile> files() {
+    return index.files().navigableKeySet();
+  }
+
+  public FileStats stats(TableFile file) {
+    return index.files().getOrDefault(file, FileStats.UNKNOWN);
+  }
+
   public List<TableFile> files(Table table) {
-    return in(table, files);
+    return List.copyOf(between(table.folder() + "/", table.folder() + "0"));
+  }
+
+  /** The files of a table that may hold any of these runs or hosts. */
+  public List<TableFile> files(Table table, Collection<String> keys) {
+    return holding(files(table), keys);
+  }
+
+  /** Those of some files that may hold any of these runs or hosts. */
+  public List<TableFile> holding(Collection<TableFile> files, Collection<String> keys) {
+    NavigableSet<String> sorted = new TreeSet<>(FileStats.KEY_ORDER);
+    sorted.addAll(keys);
+    return files.stream().filter(file -> stats(file).mayHoldAny(sorted)).toList();
+  }
+
+  /** The files of readings or host-hours that may hold a time between these, both included. */
+  public List<TableFile> files(Table table, long since, long until) {
+    LocalDate first = Times.utcDay(since);
+    return files(table, table == Table.POWER ? first : first.withDayOfMonth(1), Times.utcDay(until))
+        .stream()
+        .filter(file -> stats(file).overlaps(since, until))
+        .toList();
   }
 
   /** The files of a dated table that hold any of these days, both included. */
   public List<TableFile> files(Table table, LocalDate first, LocalDate last) {
-    return files
-        .subSet(
-            new TableFile(Table.ROOT + "/" + table.folder(first.withDayOfMonth(1)) + "/"),
-            new TableFile(Table.ROOT + "/" + table.folder(last) + "0"))
-        .stream()
+    return between(table.folder(first.withDayOfMonth(1)) + "/", table.folder(last) + "0").stream()
         .filter(file -> !file.lastDay().orElseThrow().isBefore(first))
         .toList();
   }
 
-  public static List<TableFile> in(Table table, Collection<TableFile> files) {
-    return files.stream().filter(file -> file.isIn(table)).toList();
+  private SortedSet<TableFile> between(String from, String to) {
+    return files()
+        .subSet(new TableFile(Table.ROOT + "/" + from), new TableFile(Table.ROOT + "/" + to));
   }
 
-  /** Whether results reflect this file. */
-  public boolean hasSettled(TableFile file) {
-    return superseded.containsKey(file) || (files.contains(file) && !unsettled.contains(file));
+  /** By partition, the first offset of a topic that the files do not cover. */
+  public Map<Integer, Long> offsets(String topicId) {
+    return offsets.getOrDefault(topicId, Map.of());
+  }
+
+  /** Whether the files cover every message of a topic before these offsets. */
+  public boolean hasArchived(String topicId, Map<Integer, Long> ends) {
+    return ends.entrySet().stream()
+        .allMatch(end -> offsets(topicId).getOrDefault(end.getKey(), 0L) >= end.getValue());
+  }
+
+  public static List<TableFile> in(Table table, Collection<TableFile> files) {
+    return files.stream().filter(file -> file.isIn(table)).toList();
   }
 
   /** Raw events from before this instant may have been deleted; 0 if none were. */
@@ -75,17 +118,20 @@ public record Catalog(
     return pruning.before();
   }
 
-  Catalog adopting(Collection<TableFile> found) {
-    List<TableFile> events =
-        found.stream().filter(file -> Table.SETTLED_FROM.stream().anyMatch(file::isIn)).toList();
+  Catalog adopting(Map<TableFile, FileStats> found) {
+    return superseding(List.of(), found, 0);
+  }
+
+  Catalog indexed(FileIndex next) {
     return new Catalog(
-        sequence + 1,
-        union(files, found),
-        union(unsettled, events),
-        superseded,
-        staleHours,
-        setAsideHours,
-        pruning);
+        sequence, next, unsettled, superseded, staleHours, setAsideHours, pruning, offsets);
+  }
+
+  Catalog covering(Map<String, Map<Integer, Long>> topics) {
+    Map<String, Map<Integer, Long>> all = new TreeMap<>(offsets);
+    all.putAll(topics);
+    return new Catalog(
+        sequence, index, unsettled, superseded, staleHours, setAsideHours, pruning, all);
   }
 
   /**
@@ -93,7 +139,7 @@ public record Catalog(
    */
   Catalog withoutLostResults(Set<TableFile> onDisk) {
     List<TableFile> lost =
-        files.stream()
+        files().stream()
             .filter(file -> Table.COMPUTED.stream().anyMatch(file::isIn) && !onDisk.contains(file))
             .toList();
     return without(lost)
@@ -103,12 +149,13 @@ public record Catalog(
   Catalog without(Collection<TableFile> gone) {
     return new Catalog(
         sequence,
-        minus(files, gone),
+        index.without(gone),
         minus(unsettled, gone),
         superseded,
         staleHours,
         setAsideHours,
-        pruning);
+        pruning,
+        offsets);
   }
 
   /** The runs that these files touch are settled, and the hours that they touch are still to be. */
@@ -116,66 +163,97 @@ public record Catalog(
     SortedMap<Long, Long> stale = new TreeMap<>(staleHours);
     hours.forEach(hour -> stale.putIfAbsent(hour, sequence));
     return new Catalog(
-        sequence, files, minus(unsettled, settled), superseded, stale, setAsideHours, pruning);
+        sequence,
+        index,
+        minus(unsettled, settled),
+        superseded,
+        stale,
+        setAsideHours,
+        pruning,
+        offsets);
   }
 
   /**
    * These hours were settled as of sequence {@code asOf}, but those in {@code again} have been
    * touched since.
    */
-  Catalog settlingHours(StaleHours hours, long asOf, Set<Long> again, List<HourFailure> failures) {
+  Catalog settlingHours(
+      Set<Long> hours,
+      BiPredicate<String, Long> hasHost,
+      long asOf,
+      Set<Long> again,
+      List<HourFailure> failures) {
     SortedMap<Long, Long> stale = new TreeMap<>(staleHours);
-    hours
-        .hosts()
-        .keySet()
-        .forEach(
-            hour -> stale.compute(hour, (same, since) -> again.contains(hour) ? asOf + 1 : null));
+    hours.forEach(
+        hour -> stale.compute(hour, (same, since) -> again.contains(hour) ? asOf + 1 : null));
     List<HourFailure> setAside =
         Stream.concat(
-                setAsideHours.stream().filter(old -> !hours.has(old.host(), old.hour())),
+                setAsideHours.stream().filter(old -> !hasHost.test(old.host(), old.hour())),
                 failures.stream())
             .distinct()
             .toList();
-    return new Catalog(sequence, files, unsettled, superseded, stale, setAside, pruning);
+    return new Catalog(sequence, index, unsettled, superseded, stale, setAside, pruning, offsets);
   }
 
   /** What rests on these files is to be settled again. */
   Catalog unsettling(Collection<TableFile> again) {
     return new Catalog(
-        sequence, files, union(unsettled, again), superseded, staleHours, setAsideHours, pruning);
+        sequence,
+        index,
+        union(unsettled, again),
+        superseded,
+        staleHours,
+        setAsideHours,
+        pruning,
+        offsets);
   }
 
   /**
    * What replaces an unsettled file is unsettled too, and so is an event file that replaces none.
    */
-  Catalog superseding(Collection<TableFile> old, Collection<TableFile> merged, long second) {
+  Catalog superseding(Collection<TableFile> old, Map<TableFile, FileStats> added, long second) {
+    if (old.isEmpty() && added.isEmpty()) {
+      return this;
+    }
     SortedMap<TableFile, Long> gone = new TreeMap<>(superseded);
     old.forEach(file -> gone.put(file, second));
     Set<Table> settled = old.stream().map(TableFile::table).collect(Collectors.toSet());
     old.stream().filter(unsettled::contains).forEach(file -> settled.remove(file.table()));
-    Catalog next =
-        adopting(merged.stream().filter(file -> !settled.contains(file.table())).toList())
-            .without(old);
+    List<TableFile> events =
+        added.keySet().stream()
+            .filter(
+                file ->
+                    Table.SETTLED_FROM.contains(file.table()) && !settled.contains(file.table()))
+            .toList();
     return new Catalog(
-        next.sequence,
-        union(next.files, merged),
-        next.unsettled,
+        sequence + 1,
+        index.without(old).with(added),
+        union(minus(unsettled, old), events),
         gone,
         staleHours,
         setAsideHours,
-        pruning);
+        pruning,
+        offsets);
   }
 
   Catalog forgetting(Collection<TableFile> deleted) {
     SortedMap<TableFile, Long> rest = new TreeMap<>(superseded);
     deleted.forEach(rest::remove);
-    return new Catalog(sequence, files, unsettled, rest, staleHours, setAsideHours, pruning);
+    return new Catalog(
+        sequence, index, unsettled, rest, staleHours, setAsideHours, pruning, offsets);
   }
 
   /** The sequence moves on, so that later results can be told from those that are now frozen. */
   Catalog pruned(Pruning next) {
     return new Catalog(
-        next.sequence() + 1, files, unsettled, superseded, staleHours, setAsideHours, next);
+        next.sequence() + 1,
+        index,
+        unsettled,
+        superseded,
+        staleHours,
+        setAsideHours,
+        next,
+        offsets);
   }
 
   /** Every hour of every day that may have readings. */

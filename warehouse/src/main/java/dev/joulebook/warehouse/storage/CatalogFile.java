@@ -1,31 +1,31 @@
 package dev.joulebook.warehouse.storage;
 
-import dev.joulebook.files.Disk;
-import dev.joulebook.model.BadInputException;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.table.Table;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.TreePMap;
+import org.pcollections.TreePSet;
 
-/** A catalog as stored, in this format and the earlier ones. */
+/** A catalog as JSON, in this format and the earlier ones. {@code catalog.sql} reads it too. */
 public final class CatalogFile {
   public static final String NAME = "warehouse.json";
 
@@ -38,61 +38,81 @@ public final class CatalogFile {
    */
   static final String SUPERSEDED = Table.ROOT + "/superseded.json";
 
+  static final Pattern LIST_KEY = Pattern.compile(FileIndex.FOLDER + "/files-[0-9a-f-]{36}\\.json");
+  private static final Pattern STAGED_KEY = Pattern.compile("(\\.?[\\w-][\\w.-]*/)+[\\w.-]+");
+
   private CatalogFile() {}
 
-  public static Catalog read(Path folder) {
-    Path file = folder.resolve(NAME);
-    long format;
-    try {
-      long pruned = prunedBefore(folder);
-      if (!Files.exists(file)) {
-        return new Catalog(
-            0,
-            new TreeSet<>(),
-            new TreeSet<>(),
-            supersededApart(folder),
-            new TreeMap<>(),
-            List.of(),
-            Pruning.before(pruned));
-      }
-      Fields fields = new Fields(Json.readObject(Files.readString(file)), null);
-      format = fields.required("format", fields::total);
-      if (format <= Catalog.FORMAT) {
-        SortedMap<Long, Long> stale = new TreeMap<>();
-        numbers(fields, "stale_hours")
-            .forEach((hour, since) -> stale.put(Long.parseLong(hour) * Times.SECOND, since));
-        Catalog catalog =
-            new Catalog(
-                fields.required("sequence", fields::total),
-                files(fields, "files"),
-                files(fields, "unsettled"),
-                superseded(fields),
-                stale,
-                setAsideHours(fields),
-                pruning(fields, pruned));
-        // Format 1 had no host-hours, so all are still to be settled.
-        return format == 1 ? catalog.settling(List.of(), catalog.meteredHours()) : catalog;
-      }
-    } catch (BadInputException
-        | CharacterCodingException
-        | NumberFormatException
-        | DateTimeParseException damaged) {
-      throw new IllegalStateException(
-          file + " is damaged; delete it and run recompute, which lists the files again");
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
-    throw new BadInputException(
-        "%s has format %d, and this release reads up to %d; upgrade Joulebook"
-            .formatted(folder, format, Catalog.FORMAT));
+  static Fields fields(String json) {
+    return new Fields(Json.readObject(json), null);
   }
 
-  static String json(Catalog catalog) {
+  /** For a warehouse that is new, or has lost its catalog. */
+  static StoredCatalog fresh(SortedMap<TableFile, Long> superseded, long pruned) {
+    return new StoredCatalog(
+        UUID.randomUUID().toString(),
+        StoredCatalog.State.ORIGINAL,
+        new Catalog(
+            0,
+            FileIndex.EMPTY,
+            new TreeSet<>(),
+            superseded,
+            new TreeMap<>(),
+            List.of(),
+            Pruning.before(pruned),
+            Map.of()),
+        null);
+  }
+
+  static List<String> listKeys(Fields head) {
+    return keys(head, "file_lists", LIST_KEY);
+  }
+
+  /** {@code listed} is what the head's file lists hold. */
+  static StoredCatalog parse(Fields head, FileIndex listed, long pruned, String location) {
+    SortedMap<Long, Long> stale = new TreeMap<>();
+    numbers(head, "stale_hours")
+        .forEach((hour, since) -> stale.put(Long.parseLong(hour) * Times.SECOND, since));
+    Catalog catalog =
+        new Catalog(
+            head.required("sequence", head::total),
+            listed.changed(changes(head)),
+            new TreeSet<>(files(head, "unsettled")),
+            superseded(head),
+            stale,
+            setAsideHours(head),
+            pruning(head, pruned),
+            offsets(head));
+    Fields pending = object(head.raw("pending"));
+    return new StoredCatalog(
+        // Formats 1 and 2 had none.
+        requireNonNullElse(head.text("id"), new Fingerprint().add(location).hex()),
+        requireNonNullElse(
+            head.choice("state", List.of(StoredCatalog.State.values())),
+            StoredCatalog.State.ORIGINAL),
+        // Format 1 had no host-hours, so all are still to be settled.
+        head.required("format", head::total) == 1
+            ? catalog.settling(List.of(), catalog.meteredHours())
+            : catalog,
+        pending.names().isEmpty()
+            ? null
+            : new PendingCommit(
+                keys(pending, "staged", STAGED_KEY), files(pending, "replaces"), offsets(pending)));
+  }
+
+  /** No two calls give the same text, so a conditional write never mistakes one for another. */
+  static String json(StoredCatalog stored) {
+    Catalog catalog = stored.catalog();
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("format", Catalog.FORMAT);
+    fields.put("id", stored.id());
+    fields.put("state", stored.state());
+    fields.put("commit", UUID.randomUUID());
     fields.put("sequence", catalog.sequence());
-    fields.put("files", catalog.files().stream().map(TableFile::path).toList());
-    fields.put("unsettled", catalog.unsettled().stream().map(TableFile::path).toList());
+    fields.put("offsets", catalog.offsets());
+    fields.put("file_lists", catalog.index().listKeys());
+    fields.putAll(fields(catalog.index().recent()));
+    fields.put("unsettled", paths(catalog.unsettled()));
     fields.put("superseded", superseded(catalog));
     Map<String, Long> stale = new TreeMap<>();
     catalog
@@ -108,7 +128,67 @@ public final class CatalogFile {
     fields.put("pruned_before", pruning.before());
     fields.put("pruned_at_sequence", pruning.sequence());
     fields.put("spared_days", pruning.sparedDays());
+    PendingCommit pending = stored.pending();
+    if (pending != null) {
+      fields.put(
+          "pending",
+          Map.of(
+              "staged",
+              pending.staged(),
+              "replaces",
+              paths(pending.replaces()),
+              "offsets",
+              pending.offsets()));
+    }
     return Json.write(fields) + "\n";
+  }
+
+  static String json(FileIndex.Changes changes) {
+    return Json.write(fields(changes)) + "\n";
+  }
+
+  private static Map<String, Object> fields(FileIndex.Changes changes) {
+    List<Map<String, Object>> files = new ArrayList<>();
+    changes.added().forEach((file, stats) -> files.add(fields(file, stats)));
+    return Map.of("files", files, "removed", paths(changes.removed()));
+  }
+
+  private static Map<String, Object> fields(TableFile file, FileStats stats) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("path", file.path());
+    fields.put("bytes", stats.bytes());
+    if (stats.isKnown()) {
+      fields.put("rows", stats.rows());
+    }
+    if (stats.firstKey() != null && stats.lastKey() != null) {
+      fields.put("first_key", stats.firstKey());
+      fields.put("last_key", stats.lastKey());
+    }
+    if (stats.latest() != Long.MAX_VALUE) {
+      fields.put("earliest", stats.earliest());
+      fields.put("latest", stats.latest());
+    }
+    return fields;
+  }
+
+  static FileIndex.Changes changes(Fields fields) {
+    SortedMap<TableFile, FileStats> added = new TreeMap<>();
+    for (Object element :
+        Json.elements(fields.raw("files")).orElseThrow(() -> fields.wrong("files", "a list"))) {
+      // Formats 1 and 2 have only the path.
+      Fields entry = object(element instanceof String ? Map.of("path", element) : element);
+      added.put(
+          file(entry, entry.raw("path")),
+          new FileStats(
+              number(entry, "bytes", 0),
+              number(entry, "rows", -1),
+              entry.raw("first_key") instanceof String key ? key : null,
+              entry.raw("last_key") instanceof String key ? key : null,
+              number(entry, "earliest", Long.MIN_VALUE),
+              number(entry, "latest", Long.MAX_VALUE)));
+    }
+    return new FileIndex.Changes(
+        TreePMap.fromSortedMap(added), TreePSet.from(files(fields, "removed")));
   }
 
   static String supersededJson(Catalog catalog) {
@@ -116,12 +196,12 @@ public final class CatalogFile {
   }
 
   private static Map<String, Long> superseded(Catalog catalog) {
-    Map<String, Long> gone = new TreeMap<>();
+    Map<String, Long> gone = new LinkedHashMap<>();
     catalog.superseded().forEach((file, second) -> gone.put(file.path(), second));
     return gone;
   }
 
-  private static SortedMap<TableFile, Long> superseded(Fields fields) {
+  static SortedMap<TableFile, Long> superseded(Fields fields) {
     SortedMap<TableFile, Long> superseded = new TreeMap<>();
     numbers(fields, "superseded")
         .forEach(
@@ -129,28 +209,27 @@ public final class CatalogFile {
     return superseded;
   }
 
-  private static SortedMap<TableFile, Long> supersededApart(Path folder) throws IOException {
-    try {
-      String json = Disk.readIfPresent(folder.resolve(SUPERSEDED)).orElse("{}");
-      return superseded(new Fields(Json.readObject(json), null));
-    } catch (BadInputException | CharacterCodingException damaged) {
-      throw new IllegalStateException(
-          folder.resolve(SUPERSEDED)
-              + " is damaged; delete it, run recompute, and delete again any run that returns");
+  private static Map<String, Map<Integer, Long>> offsets(Fields fields) {
+    Fields topics = object(fields.raw("offsets"));
+    Map<String, Map<Integer, Long>> offsets = new TreeMap<>();
+    for (String topic : topics.names()) {
+      Map<Integer, Long> partitions = new TreeMap<>();
+      numbers(topics, topic)
+          .forEach((partition, at) -> partitions.put(Integer.valueOf(partition), at));
+      offsets.put(topic, partitions);
     }
+    return offsets;
   }
 
   private static List<HourFailure> setAsideHours(Fields catalog) {
-    return Json.elements(catalog.raw("set_aside_hours")).orElse(List.of()).stream()
+    return elements(catalog, "set_aside_hours").stream()
+        .map(CatalogFile::object)
         .map(
             each ->
-                each instanceof Map<?, ?> failure && failure.get("hour") instanceof Long hour
-                    ? new HourFailure(
-                        String.valueOf(failure.get("host")),
-                        hour,
-                        String.valueOf(failure.get("cause")))
-                    : null)
-        .filter(Objects::nonNull)
+                new HourFailure(
+                    String.valueOf(each.raw("host")),
+                    number(each, "hour", 0),
+                    String.valueOf(each.raw("cause"))))
         .toList();
   }
 
@@ -167,31 +246,44 @@ public final class CatalogFile {
             .collect(Collectors.toCollection(TreeSet::new)));
   }
 
-  private static long prunedBefore(Path folder) throws IOException {
-    try {
-      return Disk.readIfPresent(folder.resolve(PRUNED))
-          .map(text -> Times.parse(text.strip(), null))
-          .orElse(0L);
-    } catch (BadInputException damaged) {
-      throw new IllegalStateException(
-          folder.resolve(PRUNED)
-              + " is damaged; write into it the start of the oldest day under tables/power, as 2026-03-02T00:00:00Z");
-    }
+  private static List<String> paths(Collection<TableFile> files) {
+    return files.stream().map(TableFile::path).toList();
   }
 
-  private static SortedSet<TableFile> files(Fields fields, String name) {
-    return fields.required(name, fields::list).stream()
-        .map(path -> TableFile.at(path).orElseThrow(() -> fields.wrong(name, "table files")))
-        .collect(Collectors.toCollection(TreeSet::new));
+  private static List<TableFile> files(Fields fields, String name) {
+    return elements(fields, name).stream().map(path -> file(fields, path)).toList();
+  }
+
+  private static TableFile file(Fields fields, @Nullable Object path) {
+    return TableFile.at(String.valueOf(path))
+        .orElseThrow(() -> fields.wrong("files", "table files"));
+  }
+
+  /** Checked, so that no catalog leads outside its warehouse. */
+  private static List<String> keys(Fields fields, String name, Pattern form) {
+    List<String> keys = elements(fields, name).stream().map(String::valueOf).toList();
+    if (!keys.stream().allMatch(form.asMatchPredicate())) {
+      throw fields.wrong(name, "keys inside the warehouse");
+    }
+    return keys;
+  }
+
+  private static List<?> elements(Fields fields, String name) {
+    return Json.elements(fields.raw(name)).orElse(List.of());
+  }
+
+  @SuppressWarnings("unchecked") // The keys of a JSON object are text.
+  private static Fields object(@Nullable Object value) {
+    return new Fields(value instanceof Map<?, ?> map ? (Map<String, ?>) map : Map.of(), null);
+  }
+
+  private static long number(Fields fields, String name, long absent) {
+    return fields.raw(name) instanceof Long number ? number : absent;
   }
 
   private static Map<String, Long> numbers(Fields fields, String name) {
-    Map<String, Long> numbers = new HashMap<>();
-    if (fields.raw(name) instanceof Map<?, ?> map) {
-      map.forEach(
-          (key, value) ->
-              numbers.put(String.valueOf(key), value instanceof Long number ? number : 0L));
-    }
-    return numbers;
+    Fields object = object(fields.raw(name));
+    return object.names().stream()
+        .collect(Collectors.toMap(key -> key, key -> number(object, key, 0)));
   }
 }

@@ -2,7 +2,6 @@ package dev.joulebook.warehouse.storage;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.joulebook.files.Disk;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -10,7 +9,6 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.table.Column;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * are reported until someone deletes the file that lists them.
  */
 public record ExpiredOffsets(Warehouse warehouse) {
-  private static final String FILE = "expired-offsets.jsonl";
+  static final String FILE = "expired-offsets.jsonl";
 
   /** Both offsets are included. */
   public record Range(String topic, int partition, long first, long last, String foundAt) {
@@ -33,7 +31,9 @@ public record ExpiredOffsets(Warehouse warehouse) {
 
   public List<Range> ranges() throws IOException {
     try {
-      return Disk.readIfPresent(file())
+      return warehouse
+          .storage()
+          .readText(FILE)
           .orElse("")
           .lines()
           .filter(line -> !line.isBlank())
@@ -55,9 +55,11 @@ public record ExpiredOffsets(Warehouse warehouse) {
                     !(held.topic.equals(found.topic)
                         && held.partition == found.partition
                         && held.first == found.first));
-    Disk.replace(
-        file(),
-        Stream.concat(others, Stream.of(found)).map(ExpiredOffsets::line).collect(joining()));
+    warehouse
+        .storage()
+        .write(
+            FILE,
+            Stream.concat(others, Stream.of(found)).map(ExpiredOffsets::line).collect(joining()));
   }
 
   public long messages() throws IOException {
@@ -100,7 +102,7 @@ public record ExpiredOffsets(Warehouse warehouse) {
     return Json.write(fields) + "\n";
   }
 
-  private Path file() {
-    return warehouse.folder().resolve(FILE);
+  private String file() {
+    return warehouse.location() + "/" + FILE;
   }
 }

@@ -1,23 +1,21 @@
 package dev.joulebook.warehouse.storage;
 
-import dev.joulebook.files.Disk;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Optional;
 
 /** How long a warehouse keeps raw events. It is stored there, so that serve and compact agree. */
 public record Retention(Warehouse warehouse) {
-  private static final String FILE = "keep-days";
+  static final String FILE = "keep-days";
 
   /** The first UTC day whose events are kept; empty where all are. */
   public Optional<LocalDate> firstKept(LocalDate today) throws IOException {
-    Optional<String> days = Disk.readIfPresent(file()).map(String::strip);
+    Optional<String> days = warehouse.storage().readText(FILE).map(String::strip);
     if (days.isPresent() && !days.get().matches("[1-9]\\d{0,4}")) {
       throw new IllegalStateException(
-          file() + " is damaged; set it again with compact --keep-days");
+          warehouse.location() + "/" + FILE + " is damaged; set it again with compact --keep-days");
     }
     return days.map(text -> today.minusDays(Integer.parseInt(text)));
   }
@@ -25,13 +23,9 @@ public record Retention(Warehouse warehouse) {
   /** Zero keeps everything. */
   public void keep(int days) throws IOException {
     if (days == 0) {
-      Files.deleteIfExists(file());
+      warehouse.storage().delete(List.of(FILE));
     } else {
-      Disk.replace(file(), days + "\n");
+      warehouse.storage().write(FILE, days + "\n");
     }
-  }
-
-  private Path file() {
-    return warehouse.folder().resolve(FILE);
   }
 }

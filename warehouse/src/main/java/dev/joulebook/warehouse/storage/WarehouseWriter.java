@@ -1,12 +1,9 @@
 package dev.joulebook.warehouse.storage;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
-import dev.joulebook.files.Disk;
-import dev.joulebook.files.LockFile;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HourFailure;
+import dev.joulebook.storage.Storage;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.maintenance.RetentionPlan;
 import dev.joulebook.warehouse.planning.StaleHours;
@@ -16,59 +13,64 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /**
  * Holds a warehouse's lock, and is alone in changing its catalog. Any step may be cut short: the
  * next writer finishes it or discards it.
+ *
+ * <p>New files are staged outside the tables. A commit first records in the catalog that they are
+ * to be moved in, which a writer that has lost its lock cannot do; then it moves and lists them.
  */
 public final class WarehouseWriter implements Closeable {
+  static final String LOCK = ".lock";
+
   /** Long enough for a query that listed the old files to finish. */
   private static final Duration SUPERSEDED_GRACE = Duration.ofMinutes(10);
 
   /** No checkpoint this much younger than a file still refers to it. */
   private static final Duration ORPHAN_AGE = Duration.ofHours(1);
 
-  /** In a scratch folder: the files that its own replace. */
-  private static final String REPLACES = "replaces";
-
-  private static final String SCRATCH = ".scratch";
-  private static final String COMMITTED = ".committed";
-
   private final Warehouse warehouse;
-  private final LockFile lock;
-  private volatile Catalog catalog;
+  private final Storage storage;
+  private final Storage.Lock lock;
+  private final CatalogWriter catalogs;
+  private final ScratchFolders scratches;
+  private final FileStatsReader stats;
 
-  private WarehouseWriter(Warehouse warehouse, LockFile lock) {
+  private WarehouseWriter(Warehouse warehouse, Storage.Lock lock) throws IOException {
     this.warehouse = warehouse;
     this.lock = lock;
-    catalog = warehouse.catalog();
+    storage = warehouse.storage();
+    catalogs = new CatalogWriter(storage, new CatalogReader(storage).finished());
+    scratches = new ScratchFolders(storage);
+    stats = new FileStatsReader(warehouse);
   }
 
   /** Creates the warehouse if need be. Empty if another writer holds it. */
   public static Optional<WarehouseWriter> tryOpen(Warehouse warehouse) throws IOException {
-    Files.createDirectories(warehouse.folder());
-    Optional<LockFile> lock = LockFile.tryTake(warehouse.folder().resolve(".lock"));
+    Optional<Storage.Lock> lock = warehouse.storage().tryLock(LOCK);
     if (lock.isEmpty()) {
       return Optional.empty();
     }
+    Closeable opened = lock.get();
     try {
       WarehouseWriter writer = new WarehouseWriter(warehouse, lock.get());
+      opened = writer;
       writer.recover();
       return Optional.of(writer);
     } catch (IOException | RuntimeException failure) {
-      lock.get().close();
+      opened.close();
       throw failure;
     }
   }
@@ -78,19 +80,31 @@ public final class WarehouseWriter implements Closeable {
   }
 
   public Catalog catalog() {
-    return catalog;
+    return catalogs.stored().catalog();
   }
 
-  /** A new folder for work in progress. Unless it is committed, it goes when the writer does. */
-  public Path scratch() throws IOException {
-    return Files.createDirectories(
-        warehouse.folder().resolve(SCRATCH).resolve(UUID.randomUUID().toString()));
+  /**
+   * A new local folder for work in progress. Unless it is committed, it goes when the writer does.
+   */
+  public synchronized Path scratch() throws IOException {
+    return scratches.create();
+  }
+
+  /** Where Flink's tasks write what is to be committed with a scratch folder. */
+  public StorageFolder staging(Path scratch) {
+    return new StorageFolder(storage.location(), ScratchFolders.key(scratch));
+  }
+
+  /** Deletes a scratch folder, unless a commit that is not finished may need it. */
+  public synchronized void discard(Path scratch) throws IOException {
+    if (!hasUnfinishedCommit()) {
+      scratches.delete(scratch);
+    }
   }
 
   /** Adds the table files of a {@link #scratch} folder to the warehouse: all of them, or none. */
   public void commit(Path staged) throws IOException {
-    finish(seal(staged), Instant.now());
-    adopt();
+    supersede(List.of(), staged, Instant.now());
   }
 
   /** Work that writes table files into a scratch folder. */
@@ -106,8 +120,14 @@ public final class WarehouseWriter implements Closeable {
       work.writeInto(files);
       commit(files);
     } finally {
-      Disk.deleteTree(files);
+      discard(files);
     }
+  }
+
+  /** Adds staged files together with the offsets of a topic that the tables then cover. */
+  public void commit(List<String> stagedKeys, String topicId, Map<Integer, Long> offsets)
+      throws IOException {
+    commit(new PendingCommit(stagedKeys, List.of(), Map.of(topicId, offsets)), Instant.now());
   }
 
   /** Work that writes files in the place of others, and returns those. */
@@ -124,59 +144,127 @@ public final class WarehouseWriter implements Closeable {
       supersede(replaced, files, Instant.now());
       return replaced.size();
     } finally {
-      Disk.deleteTree(files);
-    }
-  }
-
-  /** Lists the committed files that the catalog lacks. */
-  public void adopt() throws IOException {
-    SortedSet<TableFile> found = warehouse.scan();
-    found.removeAll(catalog.files());
-    found.removeAll(catalog.superseded().keySet());
-    if (!found.isEmpty()) {
-      publish(catalog.adopting(found));
+      discard(files);
     }
   }
 
   /** Puts the files of a scratch folder in the place of others: all of them, or none. */
   public void supersede(Collection<TableFile> inputs, Path staged, Instant now) throws IOException {
-    if (inputs.isEmpty() && new Warehouse(staged).scan().isEmpty()) {
-      return;
+    List<String> keys = scratches.stage(staged);
+    if (!inputs.isEmpty() || !keys.isEmpty()) {
+      commit(new PendingCommit(keys, List.copyOf(inputs), Map.of()), now);
     }
-    Disk.replace(
-        staged.resolve(REPLACES),
-        inputs.stream().map(file -> file.path() + "\n").collect(joining()));
-    finish(seal(staged), now);
+    discard(staged);
   }
 
-  /** Takes a damaged file out of the tables, and returns where it now is. */
-  public Path setAside(TableFile file) throws IOException {
-    Path aside = warehouse.folder().resolve("damaged").resolve(file.path().replace('/', '-'));
-    // In this order a crash between the two leaves it to be adopted, and found, again.
-    publish(catalog.without(List.of(file)));
-    if (Files.exists(warehouse.path(file))) {
-      Files.createDirectories(requireNonNull(aside.getParent()));
-      Files.move(warehouse.path(file), aside, StandardCopyOption.REPLACE_EXISTING);
+  private synchronized void commit(PendingCommit commit, Instant now) throws IOException {
+    resume();
+    if (!catalog().files().containsAll(commit.replaces())) {
+      throw new IllegalStateException(
+          "files were replaced while they were being rewritten; try again");
     }
-    return aside;
+    if (!commit.staged().isEmpty()) {
+      catalogs.change(
+          stored -> new StoredCatalog(stored.id(), stored.state(), stored.catalog(), commit));
+    }
+    finish(commit, now);
+  }
+
+  private void finish(PendingCommit commit, Instant now) throws IOException {
+    Map<String, String> moves = new HashMap<>();
+    commit
+        .staged()
+        .forEach(key -> PendingCommit.target(key).ifPresent(file -> moves.put(key, file.path())));
+    storage.move(moves);
+    Map<TableFile, FileStats> added =
+        stats.read(moves.values().stream().map(TableFile::new).toList());
+    catalogs.change(
+        stored ->
+            new StoredCatalog(
+                stored.id(),
+                stored.state(),
+                stored
+                    .catalog()
+                    .superseding(commit.replaces(), added, now.getEpochSecond())
+                    .covering(commit.offsets()),
+                null));
+  }
+
+  /**
+   * Finishes the commit that a failure cut short, if one did. Call it before planning more work.
+   *
+   * @throws LockLostException if another writer has taken over
+   */
+  public synchronized void resume() throws IOException {
+    if (lock.isLost()) {
+      throw new LockLostException(storage.location());
+    }
+    catalogs.confirm();
+    PendingCommit pending = catalogs.stored().pending();
+    if (pending != null) {
+      finish(pending, Instant.now());
+    }
+  }
+
+  /**
+   * Proves by a write that no other writer has taken over. Whatever was listed before this call is
+   * therefore no work of a later writer's.
+   */
+  public synchronized void fence() throws IOException {
+    catalogs.change(stored -> stored);
+  }
+
+  /** Lists the table files that the catalog lacks, as after it was lost. It looks at every file. */
+  public synchronized void adopt() throws IOException {
+    resume();
+    adopt(warehouse.scan());
+  }
+
+  private void adopt(Set<TableFile> stored) throws IOException {
+    Catalog catalog = catalog();
+    Map<TableFile, FileStats> found =
+        stats.read(
+            stored.stream()
+                .filter(
+                    file ->
+                        !catalog.files().contains(file) && !catalog.superseded().containsKey(file))
+                .toList());
+    if (!found.isEmpty()) {
+      record(last -> last.adopting(found));
+    }
+  }
+
+  /**
+   * Takes a damaged file out of the tables, and returns the folder that now has it, if any does.
+   */
+  public Optional<String> setAside(TableFile file) throws IOException {
+    // In this order a crash between the two leaves it to be adopted, and found, again.
+    record(catalog -> catalog.without(List.of(file)));
+    if (!storage.exists(file.path())) {
+      return Optional.empty();
+    }
+    storage.move(Map.of(file.path(), "damaged/" + file.path().replace('/', '-')));
+    return Optional.of(storage.location() + "/damaged");
   }
 
   /** From here on, no hour whose readings the plan gives up is settled again. */
   public void freeze(RetentionPlan plan) throws IOException {
+    fence();
     Pruning next =
-        catalog
+        catalog()
             .pruning()
             .then(
                 plan.firstKept().toEpochDay() * 86_400 * Times.SECOND,
                 // A rebuilt catalog counts from the start again.
-                Math.max(catalog.sequence(), plan.newestSequence()),
+                Math.max(catalog().sequence(), plan.newestSequence()),
                 plan.sparedDays());
-    Disk.replace(
-        warehouse.folder().resolve(CatalogFile.PRUNED), Times.instant(next.before()) + "\n");
-    record(catalog.pruned(next));
+    storage.write(CatalogFile.PRUNED, Times.instant(next.before()) + "\n");
+    record(catalog -> catalog.pruned(next));
   }
 
-  /** Deletes what failed jobs left unfinished, and returns how many files that was. */
+  /**
+   * Deletes what failed jobs of format 1 or 2 left unfinished, and returns how many files that was.
+   */
   public int deleteOrphans(Instant lastCheckpoint) throws IOException {
     int deleted = 0;
     for (Path unfinished : warehouse.filesInProgress()) {
@@ -195,15 +283,14 @@ public final class WarehouseWriter implements Closeable {
   }
 
   public void deleteSuperseded(Instant now) throws IOException {
-    List<TableFile> due = new ArrayList<>();
-    for (Map.Entry<TableFile, Long> file : catalog.superseded().entrySet()) {
-      if (file.getValue() <= now.minus(SUPERSEDED_GRACE).getEpochSecond()) {
-        Files.deleteIfExists(warehouse.path(file.getKey()));
-        due.add(file.getKey());
-      }
-    }
+    List<TableFile> due =
+        catalog().superseded().entrySet().stream()
+            .filter(file -> file.getValue() <= now.minus(SUPERSEDED_GRACE).getEpochSecond())
+            .map(Map.Entry::getKey)
+            .toList();
     if (!due.isEmpty()) {
-      record(catalog.forgetting(due));
+      storage.delete(due.stream().map(TableFile::path).toList());
+      record(catalog -> catalog.forgetting(due));
     }
   }
 
@@ -213,14 +300,14 @@ public final class WarehouseWriter implements Closeable {
   public void markSettled(Collection<TableFile> files, Collection<Long> staleHours)
       throws IOException {
     if (!files.isEmpty() || !staleHours.isEmpty()) {
-      record(catalog.settling(files, staleHours));
+      record(catalog -> catalog.settling(files, staleHours));
     }
   }
 
   /** Has all that rests on these files settled again. */
   public void markUnsettled(Collection<TableFile> files) throws IOException {
     if (!files.isEmpty()) {
-      record(catalog.unsettling(files));
+      record(catalog -> catalog.unsettling(files));
     }
   }
 
@@ -230,92 +317,93 @@ public final class WarehouseWriter implements Closeable {
    */
   public void markHoursSettled(
       StaleHours hours, long asOf, Set<Long> again, List<HourFailure> failures) throws IOException {
-    Catalog next = catalog.settlingHours(hours, asOf, again, failures);
-    if (next.setAsideHours().equals(catalog.setAsideHours())) {
-      record(next);
-    } else {
-      publish(next);
-    }
+    record(
+        catalog ->
+            catalog.settlingHours(hours.hosts().keySet(), hours::has, asOf, again, failures));
   }
 
   @Override
-  public void close() throws IOException {
-    try (lock) {
-      clearScratch();
+  public synchronized void close() throws IOException {
+    try (lock;
+        stats) {
+      if (!hasUnfinishedCommit()) {
+        scratches.deleteOwn();
+      }
     }
   }
 
-  private void recover() throws IOException {
-    clearScratch();
-    if (!catalog.superseded().isEmpty()) {
-      // An earlier format did not keep them apart.
-      recordSuperseded(catalog);
+  private boolean hasUnfinishedCommit() {
+    return catalogs.isInDoubt() || catalogs.stored().pending() != null;
+  }
+
+  private synchronized void record(UnaryOperator<Catalog> change) throws IOException {
+    resume();
+    catalogs.change(stored -> stored.with(change.apply(stored.catalog())));
+  }
+
+  private synchronized void recover() throws IOException {
+    List<Path> abandoned = scratches.all();
+    List<String> lists =
+        new ArrayList<>(
+            storage.list(FileIndex.FOLDER).stream()
+                .map(Storage.Entry::key)
+                .filter(CatalogFile.LIST_KEY.asMatchPredicate())
+                .toList());
+    takeOver();
+    resume();
+    for (Path scratch : abandoned) {
+      Optional<PendingCommit> sealed = scratches.sealedByEarlierFormat(scratch);
+      if (sealed.isPresent()) {
+        finish(sealed.get(), Instant.now());
+      }
+      scratches.delete(scratch);
     }
-    // Also when nothing is new: views.sql may be from another release, or one step behind.
-    publish(catalog.withoutLostResults(warehouse.scan()));
-    adopt();
+    lists.removeAll(catalog().index().listKeys());
+    storage.delete(lists);
+    reconcile(warehouse.scan());
+    // It may be from another release.
+    storage.write(Views.FILE, Views.script());
+    if (!catalog().superseded().isEmpty()) {
+      // An earlier format did not keep them apart.
+      storage.write(CatalogFile.SUPERSEDED, CatalogFile.supersededJson(catalog()));
+    }
     deleteSuperseded(Instant.now());
   }
 
-  private void clearScratch() throws IOException {
-    Path scratch = warehouse.folder().resolve(SCRATCH);
-    for (Path folder : Disk.list(scratch)) {
-      if (folder.getFileName().toString().endsWith(COMMITTED)) {
-        finish(folder, Instant.now());
-      }
+  /** The write shuts out any earlier writer that is still alive. */
+  private void takeOver() throws IOException {
+    if (catalogs.stored().state() == StoredCatalog.State.ORIGINAL) {
+      fence();
+      return;
     }
-    Disk.deleteTree(scratch);
+    // What a copy does not list is from a later copy that was cut short.
+    Set<TableFile> unlisted = warehouse.scan();
+    unlisted.removeIf(catalog().files()::contains);
+    fence();
+    storage.delete(unlisted.stream().map(TableFile::path).toList());
+    catalogs.change(
+        stored ->
+            new StoredCatalog(
+                UUID.randomUUID().toString(),
+                StoredCatalog.State.ORIGINAL,
+                stored.catalog(),
+                null));
   }
 
-  /** The point of no return: whoever finds the folder under its new name finishes the change. */
-  private static Path seal(Path staged) throws IOException {
-    Path committed = staged.resolveSibling(staged.getFileName() + COMMITTED);
-    Files.move(staged, committed, StandardCopyOption.ATOMIC_MOVE);
-    Disk.sync(requireNonNull(committed.getParent()));
-    return committed;
-  }
-
-  private void finish(Path committed, Instant now) throws IOException {
-    SortedSet<TableFile> added = new Warehouse(committed).scan();
-    moveIn(committed);
-    Optional<String> replaces = Disk.readIfPresent(committed.resolve(REPLACES));
-    if (replaces.isPresent()) {
-      List<TableFile> inputs =
-          replaces.get().lines().flatMap(path -> TableFile.at(path).stream()).toList();
-      publish(catalog.superseding(inputs, added, now.getEpochSecond()));
+  /**
+   * Makes the catalog agree with the stored files, and adds the statistics that earlier formats
+   * lack.
+   */
+  private void reconcile(Set<TableFile> stored) throws IOException {
+    if (!stored.containsAll(catalog().files())) {
+      record(catalog -> catalog.withoutLostResults(stored));
     }
-    Disk.deleteTree(committed);
-  }
-
-  private void moveIn(Path committed) throws IOException {
-    Warehouse staged = new Warehouse(committed);
-    Set<Path> folders = new HashSet<>();
-    for (TableFile file : staged.scan()) {
-      Path target = warehouse.path(file);
-      folders.add(Files.createDirectories(requireNonNull(target.getParent())));
-      Files.move(staged.path(file), target, StandardCopyOption.ATOMIC_MOVE);
+    Map<TableFile, FileStats> described =
+        stats.read(
+            catalog().files().stream().filter(file -> !catalog().stats(file).isKnown()).toList());
+    if (!described.isEmpty()) {
+      record(catalog -> catalog.indexed(catalog.index().with(described)));
     }
-    for (Path folder : folders) {
-      Disk.sync(folder);
-    }
-  }
-
-  private void publish(Catalog next) throws IOException {
-    Disk.replace(warehouse.folder().resolve(Views.FILE), Views.script(next));
-    record(next);
-  }
-
-  private void recordSuperseded(Catalog next) throws IOException {
-    Files.createDirectories(warehouse.tables());
-    Disk.replace(
-        warehouse.folder().resolve(CatalogFile.SUPERSEDED), CatalogFile.supersededJson(next));
-  }
-
-  private void record(Catalog next) throws IOException {
-    if (!next.superseded().equals(catalog.superseded())) {
-      recordSuperseded(next);
-    }
-    Disk.replace(warehouse.folder().resolve(CatalogFile.NAME), CatalogFile.json(next));
-    catalog = next;
+    adopt(stored);
   }
 }

@@ -1,0 +1,85 @@
+package dev.joulebook.jobs;
+
+import dev.joulebook.jobs.parquet.TableFiles;
+import dev.joulebook.storage.Storage;
+import dev.joulebook.storage.StorageFolder;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/**
+ * At each checkpoint, stages a task's files and then their {@link ArchiveManifest}. It has no
+ * state: the controller commits only the manifests that continue the catalog's offsets.
+ *
+ * @param start by partition, where the job begins to read
+ */
+record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements Sink<ArchiveRow> {
+  @Override
+  public SinkWriter<ArchiveRow> createWriter(WriterInitContext task) {
+    return new Writer(
+        staging.storage(), staging.key(), start, task.getTaskInfo().getIndexOfThisSubtask());
+  }
+
+  static final class Writer implements SinkWriter<ArchiveRow> {
+    private final ArchiveRow.Router router = new ArchiveRow.Router();
+    private final Storage storage;
+    private final String root;
+    private final int task;
+    private final Map<Integer, Long> positions;
+    private final Map<Integer, ArchiveManifest.Range> ranges = new HashMap<>();
+    private long batches;
+    private TableFiles files;
+
+    Writer(Storage storage, String root, Map<Integer, Long> start, int task) {
+      this.storage = storage;
+      this.root = root;
+      this.task = task;
+      positions = new HashMap<>(start);
+      files = new TableFiles(storage, batchFolder(root, task, 0));
+    }
+
+    @Override
+    public void write(ArchiveRow row, Context context) throws IOException {
+      ArchiveRow.MessageEnd end = row.messageEnd();
+      if (end == null) {
+        files.write(router.folder(row), router.record(row));
+        return;
+      }
+      ranges.merge(
+          end.partition(),
+          new ArchiveManifest.Range(
+              positions.getOrDefault(end.partition(), 0L), end.offset(), end.offset() + 1),
+          (held, next) -> new ArchiveManifest.Range(held.from(), held.first(), next.to()));
+    }
+
+    /** Flink calls it between two messages, never among the rows of one. */
+    @Override
+    public void flush(boolean endOfInput) throws IOException {
+      if (!ranges.isEmpty()) {
+        ArchiveManifest manifest = new ArchiveManifest(files.store(), Map.copyOf(ranges));
+        storage.write(
+            batchFolder(root, task, batches) + "/" + ArchiveManifest.NAME, manifest.json());
+        positions.putAll(manifest.ends());
+        ranges.clear();
+        files = new TableFiles(storage, batchFolder(root, task, ++batches));
+      }
+      if (task == 0) {
+        storage.write(root + "/" + ArchiveManifest.HEARTBEAT, "");
+      }
+    }
+
+    /** A task's batches sort in their order. */
+    private static String batchFolder(String root, int task, long batch) {
+      return String.format(Locale.ROOT, "%s/%d-%012d", root, task, batch);
+    }
+
+    @Override
+    public void close() throws IOException {
+      files.close();
+    }
+  }
+}

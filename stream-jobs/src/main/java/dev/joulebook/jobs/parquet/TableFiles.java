@@ -1,0 +1,90 @@
+package dev.joulebook.jobs.parquet;
+
+import dev.joulebook.model.table.Table;
+import dev.joulebook.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.flink.api.common.serialization.BulkWriter;
+import org.apache.flink.core.fs.local.LocalDataOutputStream;
+
+/** Writes records of several tables as new Parquet files below one folder of a storage. */
+public final class TableFiles implements Closeable {
+  /** Well below the 5 GB that S3 can move at once. */
+  private static final long MOST_BYTES = 1L << 30;
+
+  private static final int ROWS_BETWEEN_CHECKS = 4096;
+
+  /** Says what to write for an element, and into which folder of the tables. */
+  public interface Router<T> extends Serializable {
+    String folder(T element);
+
+    Record record(T element);
+  }
+
+  private record Part(LocalDataOutputStream stream, BulkWriter<Record> writer) {
+    void finish() throws IOException {
+      try (stream) {
+        writer.finish();
+      }
+    }
+  }
+
+  private final Storage storage;
+  private final String root;
+  private final Map<String, Part> open = new HashMap<>();
+  private final Map<String, Path> drafts = new HashMap<>();
+  private long rows;
+
+  public TableFiles(Storage storage, String folder) {
+    this.storage = storage;
+    root = folder + "/" + Table.ROOT + "/";
+  }
+
+  /** Each folder takes records of one class. */
+  public void write(String folder, Record record) throws IOException {
+    Part part = open.get(folder);
+    if (part == null) {
+      String key = root + folder + "/part-" + UUID.randomUUID() + ".parquet";
+      Path draft = storage.draft(key);
+      drafts.put(key, draft);
+      LocalDataOutputStream stream = new LocalDataOutputStream(draft.toFile());
+      part = new Part(stream, new RecordBulkWriter<>(stream, row -> row));
+      open.put(folder, part);
+    }
+    part.writer.addElement(record);
+    if (++rows % ROWS_BETWEEN_CHECKS == 0 && part.stream.getPos() >= MOST_BYTES) {
+      open.remove(folder);
+      part.finish();
+    }
+  }
+
+  /** Ends the files and stores them, and returns their keys. */
+  public List<String> store() throws IOException {
+    for (Part part : open.values()) {
+      part.finish();
+    }
+    open.clear();
+    storage.put(drafts);
+    List<String> keys = List.copyOf(drafts.keySet());
+    drafts.clear();
+    return keys;
+  }
+
+  /** Drops what was not stored. */
+  @Override
+  public void close() throws IOException {
+    for (Part part : open.values()) {
+      part.stream.close();
+    }
+    for (Path draft : drafts.values()) {
+      Files.deleteIfExists(draft);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.joulebook.warehouse.storage;
+
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the catalog knows of a file without opening it.
+ *
+ * @param rows -1 for a file that has not been read yet, or could not be
+ * @param firstKey the least run or host; null where the table has neither, or it is not known
+ * @param earliest of readings and host-hours, in Unix nanoseconds; for others the least there is
+ */
+public record FileStats(
+    long bytes,
+    long rows,
+    @Nullable String firstKey,
+    @Nullable String lastKey,
+    long earliest,
+    long latest) {
+  static final FileStats UNKNOWN = unread(0);
+
+  /** DuckDB's order of text, by code points, which Java's is not. */
+  static final Comparator<String> KEY_ORDER =
+      (one, other) -> {
+        for (int i = 0; i < Math.min(one.length(), other.length()); i++) {
+          if (one.charAt(i) != other.charAt(i)) {
+            return Integer.compare(one.codePointAt(i), other.codePointAt(i));
+          }
+        }
+        return Integer.compare(one.length(), other.length());
+      };
+
+  static FileStats unread(long bytes) {
+    return new FileStats(bytes, -1, null, null, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  public boolean isKnown() {
+    return rows >= 0;
+  }
+
+  /** The run or host of every row, if they all have the same. */
+  public Optional<String> onlyKey() {
+    return Optional.ofNullable(firstKey).filter(key -> key.equals(lastKey));
+  }
+
+  /** The keys must be in {@link #KEY_ORDER}. */
+  boolean mayHoldAny(NavigableSet<String> keys) {
+    return firstKey == null || lastKey == null
+        ? !keys.isEmpty()
+        : !keys.subSet(firstKey, true, lastKey, true).isEmpty();
+  }
+
+  boolean overlaps(long since, long until) {
+    return earliest <= until && latest >= since;
+  }
+}
