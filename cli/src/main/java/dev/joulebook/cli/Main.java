@@ -14,6 +14,7 @@ import dev.joulebook.cli.importing.DemoCommand;
 import dev.joulebook.cli.importing.ExportCommand;
 import dev.joulebook.cli.importing.ImportCommand;
 import dev.joulebook.cli.maintenance.CompactCommand;
+import dev.joulebook.cli.maintenance.CopyCommand;
 import dev.joulebook.cli.maintenance.DeleteCommand;
 import dev.joulebook.cli.maintenance.DoctorCommand;
 import dev.joulebook.cli.maintenance.RecomputeCommand;
@@ -75,6 +76,7 @@ public final class Main {
           RecomputeCommand.class,
           DeleteCommand.class,
           CompactCommand.class,
+          CopyCommand.class,
           DoctorCommand.class);
 
   /** Those for which DuckDB is loaded early. Never one that measures: it must stay undisturbed. */

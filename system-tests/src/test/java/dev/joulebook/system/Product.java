@@ -28,8 +28,16 @@ final class Product {
   final Path folder;
   final Path warehouse;
 
+  private final String location;
+
   Product(Path folder) throws IOException {
+    this(folder, folder.resolve("ware house").toString());
+  }
+
+  /** On a warehouse elsewhere, such as on S3. */
+  Product(Path folder, String location) throws IOException {
     this.folder = Files.createDirectories(folder);
+    this.location = location;
     warehouse = folder.resolve("ware house");
   }
 
@@ -63,15 +71,19 @@ final class Product {
   }
 
   String[] arguments(Object... words) {
-    return Stream.concat(Arrays.stream(words), Stream.of("--warehouse", warehouse))
+    return Stream.concat(Arrays.stream(words), Stream.of("--warehouse", location))
         .map(String::valueOf)
         .toArray(String[]::new);
   }
 
   Outcome attempt(Object... words) {
+    return main(arguments(words));
+  }
+
+  static Outcome main(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int status = Main.run(new PrintWriter(out), new PrintWriter(err), arguments(words));
+    int status = Main.run(new PrintWriter(out), new PrintWriter(err), arguments);
     return new Outcome(status, out.toString(), err.toString());
   }
 

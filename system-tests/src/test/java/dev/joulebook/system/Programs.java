@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -31,6 +32,11 @@ final class Programs implements AutoCloseable {
   private final Path folder;
   private final List<Process> started = new ArrayList<>();
   private List<String> prefix = List.of();
+  private Map<String, String> environment = Map.of();
+  private String flinkJars =
+      Arrays.stream(CLASS_PATH.split(File.pathSeparator))
+          .filter(NOT_FLINKS.asMatchPredicate().negate())
+          .collect(joining(File.pathSeparator));
 
   Programs(Path folder) throws IOException {
     this.folder = folder;
@@ -48,13 +54,41 @@ final class Programs implements AutoCloseable {
     process.destroyForcibly().waitFor();
   }
 
+  /** Sends a signal, such as STOP, to a program that this test started. */
+  static void signal(Process process, String signal) throws Exception {
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid())
+                .start()
+                .waitFor())
+        .isZero();
+  }
+
+  /** For the programs started from now on. */
+  void setEnvironment(Map<String, String> variables) {
+    environment = variables;
+  }
+
+  /** Flink then runs from its own distribution's jars, rather than from those of this build. */
+  void useFlinkDistribution() {
+    assertThat(System.getenv("FLINK_LIB"))
+        .as("FLINK_LIB, the lib folder of a Flink distribution")
+        .isNotNull();
+    flinkJars = Path.of(System.getenv("FLINK_LIB"), "*").toString();
+  }
+
+  /** Each program starts in an empty folder, which is also its cache and its state. */
   Process start(String name, List<String> command) throws IOException {
-    Process process =
+    Path own = Files.createDirectories(nextFolder());
+    ProcessBuilder builder =
         new ProcessBuilder(Stream.concat(prefix.stream(), command.stream()).toList())
+            .directory(own.toFile())
             .redirectErrorStream(true)
             .redirectOutput(
-                ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()))
-            .start();
+                ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()));
+    builder.environment().putAll(environment);
+    builder.environment().put("XDG_CACHE_HOME", own.resolve("cache").toString());
+    builder.environment().put("XDG_STATE_HOME", own.resolve("state").toString());
+    Process process = builder.start();
     started.add(process);
     return process;
   }
@@ -80,6 +114,10 @@ final class Programs implements AutoCloseable {
     prefix =
         List.of("nsenter", "-t", Long.toString(holder.pid()), "-U", "-m", "--preserve-credentials");
     return Path.of("/proc/" + holder.pid() + "/root" + mount);
+  }
+
+  private Path nextFolder() {
+    return folder.resolve("program-" + started.size());
   }
 
   String log(String name) throws IOException {
@@ -166,9 +204,7 @@ final class Programs implements AutoCloseable {
             "taskmanager.numberOfTaskSlots: 2",
             "taskmanager.cpu.cores: 1",
             "jobmanager.memory.process.size: 1g",
-            "heartbeat.interval: 1 s",
-            "io.tmp.dirs: " + folder,
-            "web.tmpdir: " + folder));
+            "heartbeat.interval: 1 s"));
     Files.write(folder.resolve("config.yaml"), settings);
     flink("jobmanager", "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
     return rest;
@@ -179,11 +215,7 @@ final class Programs implements AutoCloseable {
   }
 
   private Process flink(String name, String main) throws IOException {
-    String jars =
-        Arrays.stream(CLASS_PATH.split(File.pathSeparator))
-            .filter(NOT_FLINKS.asMatchPredicate().negate())
-            .collect(joining(File.pathSeparator));
-    return java(name, jars, main, "--configDir", folder.toString());
+    return java(name, flinkJars, main, "--configDir", folder.toString());
   }
 
   private Process java(String name, String classPath, String main, String... arguments)
@@ -197,7 +229,7 @@ final class Programs implements AutoCloseable {
                 "-Xmx1g",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-                "-Djava.io.tmpdir=" + folder,
+                "-Djava.io.tmpdir=" + nextFolder(),
                 "-Djoulebook.home=" + folder.resolve("home"),
                 "-cp",
                 classPath,
