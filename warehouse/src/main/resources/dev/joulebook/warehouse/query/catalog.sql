@@ -15,7 +15,7 @@ changes AS (
   UNION ALL SELECT unnest(content ->> '$.removed[*]'), false, place FROM lists)
 SELECT path FROM changes
 WHERE CASE WHEN (SELECT count(content) FROM lists) = len(getvariable('_file_lists')) + 1 THEN true
-  ELSE error('the catalog changed while it was read, or is incomplete; run views.sql again in the warehouse''s folder') END
+  ELSE error('the catalog changed meanwhile, or is incomplete; run views.sql again in the warehouse''s folder') END
 GROUP BY path HAVING arg_max(listed, place);
 
 CREATE OR REPLACE TEMP MACRO _files_in(folder) AS
@@ -23,4 +23,5 @@ CREATE OR REPLACE TEMP MACRO _files_in(folder) AS
 
 CREATE OR REPLACE TEMP VIEW _set_aside_hours AS
 SELECT host, make_timestamp_ns(hour) AS hour, cause
-FROM (SELECT unnest(from_json(getvariable('_catalog') -> 'set_aside_hours', '[{"host": "VARCHAR", "hour": "BIGINT", "cause": "VARCHAR"}]'), recursive := true));
+FROM (SELECT unnest(from_json(getvariable('_catalog') -> 'set_aside_hours',
+  '[{"host": "VARCHAR", "hour": "BIGINT", "cause": "VARCHAR"}]'), recursive := true));

@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SqlSourcesTest {
   private static final int WIDEST = 120;
@@ -67,10 +69,12 @@ class SqlSourcesTest {
 
   // DuckDB keeps the names of windows from one statement of a script to the next.
   @Test
-  void theWholeScriptRunsAsOneStatement() throws SQLException {
+  void theWholeScriptRunsAsOneStatement(@TempDir Path folder) throws IOException, SQLException {
+    WarehouseWriter.tryOpen(new Warehouse(folder)).orElseThrow().close();
     try (Connection stock = Database.connect(new Properties());
         Statement statement = stock.createStatement()) {
-      statement.execute(Views.script(Catalog.EMPTY));
+      statement.execute("SET file_search_path = " + Sql.literal(folder.toString()));
+      statement.execute(Files.readString(folder.resolve(Views.FILE)));
       assertThat(statement.executeQuery("FROM curves").next()).isFalse();
     }
   }
