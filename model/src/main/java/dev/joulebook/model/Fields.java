@@ -1,5 +1,6 @@
 package dev.joulebook.model;
 
+import java.util.SortedMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -274,7 +275,7 @@ public final class Fields {
     if (value == null) {
       return null;
     }
-    Map<String, String> entries = new TreeMap<>();
+    SortedMap<String, String> entries = new TreeMap<>();
     BiConsumer<@Nullable Object, @Nullable Object> put =
         (key, plain) -> {
           if (key == null
@@ -292,7 +293,7 @@ public final class Fields {
         put.accept(sides[0], sides.length == 2 ? sides[1] : null);
       }
     }
-    return Collections.unmodifiableMap(entries);
+    return Collections.unmodifiableSortedMap(entries);
   }
 
   public BadInputException wrong(String name, String expected) {
