@@ -1,6 +1,5 @@
 package dev.joulebook.model;
 
-import java.util.SortedMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -16,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -198,8 +198,8 @@ public final class Fields {
       return null;
     }
     try {
-      return value instanceof Long unix
-          ? Times.fromUnix(unix)
+      return value instanceof Long || value instanceof Integer
+          ? Times.fromUnix(((Number) value).longValue())
           : Times.parse(value.toString().strip(), zone);
     } catch (BadInputException bad) {
       throw new BadInputException(bad.code(), name + " " + bad.reason());

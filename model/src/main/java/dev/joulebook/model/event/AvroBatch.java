@@ -1,8 +1,11 @@
 package dev.joulebook.model.event;
 
+import dev.joulebook.model.Fields;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.avro.AvroTypeException;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
@@ -18,19 +21,11 @@ final class AvroBatch implements BatchReader.Decoder {
   /** Ten times that of all events together. */
   private static final int LONGEST_SCHEMA = 1 << 16;
 
-  /** A branch of the union; {@code type} is null for a JSON line. */
-  private record Branch(@Nullable String type, String[] names, AvroType[] types) {
-    static Branch of(Schema schema) {
-      if (schema.getType() == Schema.Type.STRING) {
-        return new Branch(null, new String[0], new AvroType[0]);
-      }
-      return new Branch(
-          schema.getName(),
-          schema.getFields().stream().map(field -> field.name().intern()).toArray(String[]::new),
-          schema.getFields().stream()
-              .map(field -> AvroType.of(field.schema()))
-              .toArray(AvroType[]::new));
-    }
+  private static final EventSchema REQUEST = EventSchema.of(Request.class);
+
+  /** Decodes one branch of the union. */
+  private interface Branch {
+    Supplier<Event> next(BinaryDecoder in) throws IOException;
   }
 
   private record Union(String json, List<Branch> branches) {}
@@ -54,7 +49,8 @@ final class AvroBatch implements BatchReader.Decoder {
     if (!union.json().equals(json)) {
       union =
           new Union(
-              json, new Schema.Parser().parse(json).getTypes().stream().map(Branch::of).toList());
+              json,
+              new Schema.Parser().parse(json).getTypes().stream().map(AvroBatch::branch).toList());
       last = union;
     }
     return union;
@@ -66,18 +62,45 @@ final class AvroBatch implements BatchReader.Decoder {
   }
 
   @Override
-  public @Nullable String next(Map<String, @Nullable Object> fields) throws IOException {
-    Branch branch = branches.get(in.readIndex());
-    if (branch.type == null) {
-      return in.readString();
+  public Supplier<Event> next() throws IOException {
+    return branches.get(in.readIndex()).next(in);
+  }
+
+  private static Branch branch(Schema schema) {
+    if (schema.getType() == Schema.Type.STRING) {
+      return in -> {
+        String line = in.readString();
+        return () -> EventReader.read(line);
+      };
     }
-    for (int i = 0; i < branch.names.length; i++) {
-      Object value = branch.types[i].read(in);
-      if (value != null) {
-        fields.put(branch.names[i], value);
+    List<String> names = schema.getFields().stream().map(Schema.Field::name).toList();
+    AvroType[] types =
+        schema.getFields().stream()
+            .map(field -> AvroType.of(field.schema()))
+            .toArray(AvroType[]::new);
+    return schema.getName().equals(REQUEST.type())
+        ? request(names.stream().mapToInt(REQUEST::positionOf).toArray(), types)
+        : in -> {
+          Map<String, @Nullable Object> fields = new HashMap<>();
+          for (int i = 0; i < types.length; i++) {
+            fields.put(names.get(i), types[i].read(in));
+          }
+          fields.put("type", schema.getName());
+          return () -> EventReader.read(new Fields(fields, null));
+        };
+  }
+
+  /** Requests come by the million, so their names are matched once for all. */
+  private static Branch request(int[] positions, AvroType[] types) {
+    return in -> {
+      @Nullable Object[] sent = REQUEST.newRow();
+      for (int i = 0; i < types.length; i++) {
+        Object value = types[i].read(in);
+        if (positions[i] >= 0) {
+          sent[positions[i]] = value;
+        }
       }
-    }
-    fields.put("type", branch.type);
-    return null;
+      return () -> Request.read(sent);
+    };
   }
 }

@@ -2,16 +2,14 @@ package dev.joulebook.model.event;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
-import dev.joulebook.model.Fields;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link BatchWriter} wrote, in this release or an earlier one. Anyone may publish, so
@@ -25,8 +23,8 @@ public final class BatchReader {
   interface Decoder {
     boolean hasNext() throws IOException;
 
-    /** Returns the next event's JSON line, or else puts its fields in the map and returns null. */
-    @Nullable String next(Map<String, @Nullable Object> fields) throws IOException;
+    /** Takes the next event's bytes; what it returns then checks the values. */
+    Supplier<Event> next() throws IOException;
   }
 
   private BatchReader() {}
@@ -55,16 +53,13 @@ public final class BatchReader {
       byte[] message, UnaryOperator<Event> admit, BiConsumer<Integer, BadInputException> bad) {
     List<Event> events = new ArrayList<>();
     Map<Integer, BadInputException> faults = new TreeMap<>();
-    Map<String, @Nullable Object> values = new HashMap<>(64);
-    Fields fields = new Fields(values, null);
     try {
       Decoder decoder =
           message[0] == LegacyBatch.FORMAT ? new LegacyBatch(message) : new AvroBatch(message);
       for (int number = 1; decoder.hasNext(); number++) {
-        values.clear();
-        String line = decoder.next(values);
+        Supplier<Event> event = decoder.next();
         try {
-          events.add(admit.apply(line == null ? EventReader.read(fields) : EventReader.read(line)));
+          events.add(admit.apply(event.get()));
         } catch (BadInputException fault) {
           if (faults.size() < MOST_FAULTS) {
             faults.put(number, fault);

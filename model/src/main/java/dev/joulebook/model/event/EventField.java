@@ -1,6 +1,7 @@
 package dev.joulebook.model.event;
 
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.FieldRules.AtLeast;
 import dev.joulebook.model.event.FieldRules.Default;
@@ -9,12 +10,16 @@ import dev.joulebook.model.event.FieldRules.Inferred;
 import dev.joulebook.model.event.FieldRules.Sensor;
 import dev.joulebook.model.table.Column;
 import java.lang.reflect.RecordComponent;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How one column of an event is read from what a producer sent, by its {@link FieldRules}. */
 final class EventField {
+  /** Early in the year 2001; an earlier time takes the long way. */
+  private static final long FIRST_NANOS = 1_000_000_000L * Times.SECOND;
+
   private final Column column;
   private final int position;
   private final long least;
@@ -22,6 +27,7 @@ final class EventField {
   private final @Nullable Integer longestText;
   private final boolean sensor;
   private final List<? extends Enum<?>> choices;
+  private final Map<Object, Enum<?>> choiceByName = new HashMap<>();
   private final @Nullable Object fallback;
   private final boolean required;
 
@@ -41,6 +47,10 @@ final class EventField {
         column.javaType().isEnum()
             ? List.of((Enum<?>[]) column.javaType().getEnumConstants())
             : List.of();
+    for (Enum<?> choice : choices) {
+      choiceByName.put(choice.name(), choice);
+      choiceByName.put(Words.label(choice), choice);
+    }
     if (stated != null || version) {
       fallback = parse(new Fields(Map.of(name(), stated == null ? "0" : stated.value()), null));
     } else if (!nullable && column.javaType() == List.class) {
@@ -74,10 +84,40 @@ final class EventField {
 
   @Nullable Object read(Fields fields) {
     Object value = fields.raw(name()) == null ? null : parse(fields);
-    if (value == null && required) {
+    return value == null ? absent() : value;
+  }
+
+  private @Nullable Object absent() {
+    if (required) {
       throw Fields.missing(name());
     }
-    return value == null ? fallback : value;
+    return fallback;
+  }
+
+  /** The same for one decoded value. Requests come by the million, and nearly all are plain. */
+  @Nullable Object readValue(@Nullable Object sent) {
+    if (sent == null) {
+      return absent();
+    }
+    Object plain = plain(sent);
+    return plain != null ? plain : read(new Fields(Map.of(name(), sent), null));
+  }
+
+  /** Null unless the value is valid, and needs no other spelling. */
+  private @Nullable Object plain(Object sent) {
+    return switch (column.kind()) {
+      case TEXT ->
+          !choices.isEmpty()
+              ? choiceByName.get(sent)
+              : longestText == null && sent instanceof String text && Fields.isPlainName(text)
+                  ? text
+                  : null;
+      case INT -> sent instanceof Integer number && number >= least && number <= most ? sent : null;
+      case TIME ->
+          sent instanceof Long nanos && nanos >= FIRST_NANOS && nanos < Times.END ? sent : null;
+      case LIST -> sent instanceof int[] && column.javaType() == int[].class ? sent : null;
+      default -> null;
+    };
   }
 
   private @Nullable Object parse(Fields fields) {

@@ -34,6 +34,7 @@ public final class EventSchema {
   private final String type;
   private final Constructor<?> constructor;
   private final Map<String, Integer> positions = new HashMap<>();
+  private final Map<String, Integer> sendable = new HashMap<>();
   private final List<EventField> fields = new ArrayList<>();
 
   /** Required ones come first, so that of several faults a missing field is the one named. */
@@ -47,6 +48,7 @@ public final class EventSchema {
       int position = positions.size();
       positions.put(column.name(), position);
       if (!components[position].isAnnotationPresent(Computed.class)) {
+        sendable.put(column.name(), position);
         fields.add(new EventField(column, position, components[position]));
       }
     }
@@ -91,26 +93,48 @@ public final class EventSchema {
 
   /** Checks each value by itself; the record checks them as a whole. */
   Values read(Fields sent) {
-    Values values = new Values();
+    Values values = new Values(newRow());
     for (EventField field : readingOrder) {
       values.values[field.position()] = field.read(sent);
     }
     return values;
   }
 
+  /** The same for values that are at their {@link #positionOf}; it takes the array over. */
+  Values read(@Nullable Object[] sent) {
+    for (EventField field : readingOrder) {
+      sent[field.position()] = field.readValue(sent[field.position()]);
+    }
+    return new Values(sent);
+  }
+
+  /** An array for {@link #read(Object[])}. */
+  @Nullable Object[] newRow() {
+    return new Object[positions.size()];
+  }
+
+  /** Negative unless a producer may send a field of that name. */
+  int positionOf(String field) {
+    return sendable.getOrDefault(field, -1);
+  }
+
   Values defaults() {
-    Values values = new Values();
+    Values values = new Values(newRow());
     fields.forEach(field -> values.values[field.position()] = field.fallback());
     return values;
   }
 
-  int position(String column) {
+  private int position(String column) {
     return requireNonNull(positions.get(column), column);
   }
 
   /** The components of a record that is yet to be made. */
   final class Values {
-    private final @Nullable Object[] values = new Object[positions.size()];
+    private final @Nullable Object[] values;
+
+    private Values(@Nullable Object[] values) {
+      this.values = values;
+    }
 
     @Nullable Object get(String column) {
       return get(position(column));

@@ -3,12 +3,15 @@ package dev.joulebook.model.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.model.Fields;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,16 +38,18 @@ final class LegacyBatch implements BatchReader.Decoder {
   }
 
   @Override
-  public @Nullable String next(Map<String, @Nullable Object> fields) {
+  public Supplier<Event> next() {
+    Map<String, @Nullable Object> fields = new HashMap<>();
     switch (bytes.get()) {
       case 0 -> {
-        return requireNonNullElse(text(), "");
+        String line = requireNonNullElse(text(), "");
+        return () -> EventReader.read(line);
       }
       case 1 -> request(fields);
       case 2 -> power(fields);
       default -> throw new IllegalArgumentException("no kind of event");
     }
-    return null;
+    return () -> EventReader.read(new Fields(fields, null));
   }
 
   private void request(Map<String, @Nullable Object> fields) {

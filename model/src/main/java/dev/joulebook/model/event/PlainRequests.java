@@ -6,10 +6,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,39 +21,59 @@ public final class PlainRequests {
   private static final JsonFactory UTF8_ONLY =
       Json.FACTORY.rebuild().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
 
-  private final Map<String, Object> values = new HashMap<>(64);
-  private final Fields fields = new Fields(values, null);
+  private static final EventSchema SCHEMA = EventSchema.of(Request.class);
+
+  private final Feed feed = new Feed();
+  private final OutputStream discarded = OutputStream.nullOutputStream();
   private int[] numbers = new int[64];
+
+  /** Kept while each line is one whole object, as making a parser costs a fifth of using it. */
+  private @Nullable JsonParser parser;
 
   /** Null unless those bytes are a valid request of known fields, integers and ASCII text. */
   public @Nullable Request read(byte[] bytes, int from, int to) {
-    values.clear();
-    try (JsonParser json = UTF8_ONLY.createParser(bytes, from, to - from)) {
-      return readFields(json) && values.containsKey("type") ? EventReader.request(fields) : null;
+    feed.set(bytes, from, to);
+    try {
+      JsonParser json = parser != null ? parser : UTF8_ONLY.createParser(feed);
+      parser = null;
+      @Nullable Object[] sent = readFields(json);
+      if (sent == null || json.releaseBuffered(discarded) + feed.available() > 0) {
+        json.close();
+        return null;
+      }
+      parser = json;
+      return Request.read(sent);
     } catch (IOException | BadInputException leftToTheGeneralReader) {
       return null;
     }
   }
 
-  private boolean readFields(JsonParser json) throws IOException {
+  private @Nullable Object @Nullable [] readFields(JsonParser json) throws IOException {
     if (json.nextToken() != JsonToken.START_OBJECT) {
-      return false;
+      return null;
     }
+    @Nullable Object[] sent = SCHEMA.newRow();
+    boolean typed = false;
     for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-      Object value = EventReader.REQUEST_FIELDS.contains(name) ? plainValue(json) : null;
-      if (value == null
-          || (name.equals("type") && !value.equals("request"))
-          || values.put(name, value) != null) {
-        return false;
+      int position = SCHEMA.positionOf(name);
+      if (position >= 0 && sent[position] == null) {
+        sent[position] = plainValue(json);
+        if (sent[position] == null) {
+          return null;
+        }
+      } else if (name.equals("type") && SCHEMA.type().equals(json.nextTextValue())) {
+        typed = true;
+      } else {
+        return null;
       }
     }
-    return json.nextToken() == null;
+    return typed ? sent : null;
   }
 
   private @Nullable Object plainValue(JsonParser json) throws IOException {
     return switch (json.nextToken()) {
       case VALUE_STRING -> Fields.isPlainName(json.getText()) ? json.getText() : null;
-      case VALUE_NUMBER_INT -> json.getLongValue();
+      case VALUE_NUMBER_INT -> integer(json.getLongValue());
       case VALUE_TRUE, VALUE_FALSE -> json.getBooleanValue();
       case VALUE_NULL -> ""; // Fields reads a blank as absent.
       case START_ARRAY -> integers(json);
@@ -70,5 +90,22 @@ public final class PlainRequests {
       numbers[size++] = json.getIntValue();
     }
     return json.currentToken() == JsonToken.END_ARRAY ? Arrays.copyOf(numbers, size) : null;
+  }
+
+  private static Object integer(long number) {
+    return number == (int) number ? (Object) (int) number : (Object) number;
+  }
+
+  /** Gives the parser one line at a time, so that a cut-off object cannot run into the next. */
+  private static final class Feed extends ByteArrayInputStream {
+    Feed() {
+      super(new byte[0]);
+    }
+
+    void set(byte[] bytes, int from, int to) {
+      buf = bytes;
+      pos = from;
+      count = to;
+    }
   }
 }

@@ -78,6 +78,10 @@ public record Request(
     return complete(SCHEMA.read(fields));
   }
 
+  static Request read(@Nullable Object[] sent) {
+    return complete(SCHEMA.read(sent));
+  }
+
   /** Gives each request one spelling, hashes it, and checks it as a whole. */
   private static Request complete(EventSchema.Values values) {
     if (Objects.equals(values.get("id"), values.get("task"))) {

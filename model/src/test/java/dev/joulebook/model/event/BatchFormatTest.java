@@ -12,7 +12,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
@@ -116,13 +115,18 @@ class BatchFormatTest {
 
   @Test
   void listsAndMapsOfTextComeBack() throws IOException {
-    EventSchemaTest.GpuLease lease =
-        new EventSchemaTest.GpuLease("h", 1, null, List.of("0", "1"), Map.of("a", "b", "c", ""), 0);
-    BatchWriter batch = new BatchWriter();
-    batch.add(lease);
-    Map<String, Object> fields = new HashMap<>();
-    new AvroBatch(batch.message()).next(fields);
-    assertThat(fields).containsEntry("gpus", lease.gpus()).containsEntry("labels", lease.labels());
+    for (Map.Entry<AvroType, Object> value :
+        Map.of(
+                AvroType.STRING_ARRAY,
+                List.of("0", "1"),
+                AvroType.STRING_MAP,
+                Map.of("a", "b", "c", ""))
+            .entrySet()) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      value.getKey().write(value.getValue(), EncoderFactory.get().directBinaryEncoder(bytes, null));
+      assertThat(value.getKey().read(DecoderFactory.get().binaryDecoder(bytes.toByteArray(), null)))
+          .isEqualTo(value.getValue());
+    }
   }
 
   @ParameterizedTest

@@ -25,6 +25,10 @@ class PlainRequestsTest {
       strings = {
         "",
         "} {}",
+        "}}",
+        ",'chunk_gaps_us':[1",
+        ",'fingerprint':1}",
+        ",'type':'power'}",
         ",'unknown':1}",
         ",'id':'2'}",
         ",'task':'B\u00fcro'}",
@@ -35,7 +39,9 @@ class PlainRequestsTest {
         ",'step':-1}"
       })
   void aLineThatIsBadOrDependsOnItsFileIsLeft(String end) {
+    assertThat(read(START + "}")).isNotNull();
     assertThat(read(START + end)).isNull();
+    assertThat(read(START + "}")).isEqualTo(EventReader.read(json(START + "}")));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.joulebook.jobs.parquet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.Words;
@@ -89,7 +90,7 @@ final class ColumnCursor {
   private Object text() {
     Binary bytes = reader.getBinary();
     if (!isSame(bytes)) {
-      String text = bytes.toStringUsingUTF8();
+      String text = new String(bytes.getBytesUnsafe(), UTF_8);
       lastBytes = bytes;
       lastText = constants.isEmpty() ? text : requireNonNull(constants.get(text), text);
     }
