@@ -139,8 +139,8 @@ enum AvroType {
   private static int[] fromUint16(ByteBuffer packed) {
     byte[] bytes = packed.array();
     int[] numbers = new int[packed.remaining() / Character.BYTES];
-    for (int i = 0; i < numbers.length; i++) {
-      numbers[i] = (bytes[2 * i] & 0xff) | (bytes[2 * i + 1] & 0xff) << 8;
+    for (int i = 0, at = packed.arrayOffset(); i < numbers.length; i++, at += 2) {
+      numbers[i] = (bytes[at] & 0xff) | (bytes[at + 1] & 0xff) << 8;
     }
     return numbers;
   }

@@ -44,6 +44,10 @@ final class SpillFile implements Closeable {
   }
 
   ByteBuffer get(Place place) {
+    return ByteBuffer.wrap(bytes(place));
+  }
+
+  byte[] bytes(Place place) {
     ByteBuffer bytes = ByteBuffer.allocate(place.length());
     try {
       while (bytes.hasRemaining()) {
@@ -54,7 +58,7 @@ final class SpillFile implements Closeable {
     } catch (IOException failure) {
       throw new UncheckedIOException("cannot read from the temporary folder; set TMPDIR", failure);
     }
-    return bytes.flip();
+    return bytes.array();
   }
 
   @Override

@@ -112,7 +112,7 @@ public final class Spool implements Closeable {
   }
 
   public void eachMessage(Consumer<byte[]> visitor) throws IOException {
-    places.forEach(place -> visitor.accept(file.get(place).array()));
+    places.forEach(place -> visitor.accept(file.bytes(place)));
     if (message.size() > 0) {
       visitor.accept(message.message());
     }
