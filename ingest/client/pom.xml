@@ -22,6 +22,10 @@
       <artifactId>joulebook-files</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.joulebook</groupId>
+      <artifactId>joulebook-formats</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
@@ -48,6 +52,7 @@
                   <includes>
                     <include>dev.joulebook:joulebook-model</include>
                     <include>dev.joulebook:joulebook-files</include>
+                    <include>dev.joulebook:joulebook-formats</include>
                   </includes>
                 </bannedDependencies>
               </rules>

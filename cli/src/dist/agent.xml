@@ -16,6 +16,7 @@
         <include>LICENSE</include>
         <include>docs/meters.md</include>
         <include>docs/kafka.md</include>
+        <include>docs/team.md</include>
         <include>deploy/systemd/joulebook-collect.service</include>
       </includes>
     </fileSet>

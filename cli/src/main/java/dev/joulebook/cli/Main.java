@@ -24,6 +24,7 @@ import dev.joulebook.cli.query.RunsCommand;
 import dev.joulebook.cli.query.ShowCommand;
 import dev.joulebook.cli.query.SqlCommand;
 import dev.joulebook.cli.serve.ServeCommand;
+import dev.joulebook.cli.serve.TokenCommand;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.warehouse.query.DuckDbLibrary;
@@ -71,6 +72,7 @@ public final class Main {
           PlanCommand.class,
           FleetCommand.class,
           ServeCommand.class,
+          TokenCommand.class,
           CollectCommand.class,
           SimulateCommand.class,
           RecomputeCommand.class,

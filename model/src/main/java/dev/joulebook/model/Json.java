@@ -100,6 +100,11 @@ public final class Json {
     return value instanceof List<?> list ? Optional.of(list) : Optional.empty();
   }
 
+  /** The elements of a list as texts, exactly as they are; none for any other value. */
+  public static List<String> texts(@Nullable Object value) {
+    return elements(value).orElse(List.of()).stream().map(String::valueOf).toList();
+  }
+
   private static Map<String, @Nullable Object> object(JsonParser parser) throws IOException {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>(32);
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {

@@ -2,8 +2,10 @@ package dev.joulebook.model;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -91,5 +93,18 @@ public final class Words {
       }
     }
     return row[right.length()];
+  }
+
+  /** The names, with a number after any repeat: a join may give two columns one name. */
+  public static List<String> distinct(List<String> names) {
+    List<String> distinct = new ArrayList<>();
+    for (String name : names) {
+      String free = name;
+      for (int copy = 1; distinct.contains(free); copy++) {
+        free = name + "_" + copy;
+      }
+      distinct.add(free);
+    }
+    return distinct;
   }
 }

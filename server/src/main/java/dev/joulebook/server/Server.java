@@ -6,6 +6,7 @@ import dev.joulebook.jobs.EventTopic;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.PipelineStatus;
+import dev.joulebook.server.api.HttpApi;
 import dev.joulebook.server.cluster.Clusters;
 import dev.joulebook.server.cluster.EmbeddedKafka;
 import dev.joulebook.server.cluster.FlinkCluster;
@@ -14,9 +15,11 @@ import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.maintenance.DeletionWatch;
 import dev.joulebook.server.maintenance.Maintenance;
+import dev.joulebook.server.maintenance.MaintenanceQueue;
 import dev.joulebook.server.maintenance.MaintenanceScheduler;
 import dev.joulebook.server.maintenance.ServeSettling;
 import dev.joulebook.server.pipeline.Pipeline;
+import dev.joulebook.server.pipeline.ServePipeline;
 import dev.joulebook.server.runtime.AsyncResource;
 import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.server.runtime.Resources;
@@ -69,6 +72,7 @@ public final class Server {
   }
 
   private final ServeFolder serve;
+  private final HttpApi api;
   private final ServerClock clock;
   private final ServeSettings settings;
   private final Resources resources = new Resources();
@@ -79,7 +83,8 @@ public final class Server {
   private volatile boolean stopping;
   private @Nullable String reported = "starting";
 
-  public Server(Warehouse warehouse, ServeSettings settings, ServerClock clock) {
+  public Server(Warehouse warehouse, ServeSettings settings, HttpApi api, ServerClock clock) {
+    this.api = api;
     this.clock = clock;
     serve = new ServeFolder(warehouse);
     this.settings = settings;
@@ -189,11 +194,17 @@ public final class Server {
     Maintenance maintenance =
         new Maintenance(
             writer, database, controller, new ServeSettling(runs, fleet, deletions, jobs), clock);
+    MaintenanceQueue tasks = resources.add(new MaintenanceQueue());
     MaintenanceScheduler scheduler =
         resources.add(
-            new MaintenanceScheduler(writer, serve, maintenance, fleet, deletions::due, clock));
-    Files.deleteIfExists(serve.trouble());
-    serve.announce(address);
+            new MaintenanceScheduler(
+                writer, serve, tasks, maintenance, fleet, deletions::due, clock));
+    resources.add(
+        api.attach(
+            resources.add(
+                new ServePipeline(
+                    writer, kafka, admin, tasks, runs.notice(), () -> status.get(), clock))));
+    serve.announce(address, new ServeFolder.Endpoint(api.url(), api.instance()));
     resources.add(serve.claim());
     live = feed::latest;
     status = () -> status(jobs.flow(), flink, runs, stored, writer.catalog());
@@ -285,10 +296,6 @@ public final class Server {
         writer.resume();
         scheduler.serveCommands();
         runs.step(flowing);
-        if (Files.exists(serve.recomputeRequest())) {
-          runs.recompute();
-          Files.delete(serve.recomputeRequest());
-        }
         fleet.step();
         scheduler.step(flowing);
         count.run();
@@ -315,20 +322,7 @@ public final class Server {
       LOG.log(
           problem == null ? Level.INFO : Level.ERROR,
           problem == null ? ready : problem + " (trying again)");
-      recordTrouble(problem);
       reported = problem;
-    }
-  }
-
-  private void recordTrouble(@Nullable String problem) {
-    try {
-      if (problem == null) {
-        Files.deleteIfExists(serve.trouble());
-      } else {
-        Files.writeString(serve.trouble(), problem);
-      }
-    } catch (IOException fullDisk) {
-      // Only a courtesy to waiting commands; /health says the same.
     }
   }
 

@@ -25,7 +25,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes Kafka messages. Whatever a message holds, this returns: bad lines become rejects. */
-final class Messages {
+public final class Messages {
   private static final Pattern RUN =
       Pattern.compile("\"run\"\\s*:\\s*\"([^\"\\\\\\p{Cntrl}]{1,512})\"");
   // More than this is not JSON Lines at all, and would bury the rejects that matter.
@@ -36,18 +36,39 @@ final class Messages {
   static void decode(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
     byte[] bytes = message.value();
     if (bytes == null || bytes.length == 0) {
-      reject(message, 1, Code.MALFORMED, "the message is empty; send one event a line", "", events);
+      reject(
+          origin(message),
+          1,
+          Code.MALFORMED,
+          "the message is empty; send one event a line",
+          "",
+          events);
       return;
     }
     if (bytes.length > EventReader.LONGEST_MESSAGE) {
       String reason = "the message is over 8 MiB; send its events in several messages";
-      reject(message, 1, Code.TOO_LARGE, reason, new String(bytes, 0, 4096, UTF_8), events);
+      reject(origin(message), 1, Code.TOO_LARGE, reason, new String(bytes, 0, 4096, UTF_8), events);
       return;
     }
     if (BatchReader.isBatch(bytes)) {
       batch(message, events);
-      return;
+    } else {
+      int unused = decodeLines(bytes, origin(message), publishedAt(message), events, events);
     }
+  }
+
+  /**
+   * Decodes JSON Lines, and returns how many were bad.
+   *
+   * @param origin where rejects say that the lines came from
+   * @param faults takes the rejects, and the flags for the runs that they name
+   */
+  public static int decodeLines(
+      byte[] bytes,
+      String origin,
+      long publishedAt,
+      Consumer<Event> events,
+      Consumer<Event> faults) {
     int number = 0;
     int rejects = 0;
     for (int start = 0, end = 0; start < bytes.length; start = ++end) {
@@ -62,25 +83,28 @@ final class Messages {
       Event event;
       try {
         requireUtf8(line, ByteBuffer.wrap(bytes, start, end - start));
-        event = admitted(EventReader.read(line), message);
+        event = admitted(EventReader.read(line), publishedAt);
       } catch (RuntimeException fault) {
         BadInputException bad = explain(fault);
         if (++rejects <= MOST_REJECTS) {
           String last = rejects == MOST_REJECTS ? " (later bad lines here are not listed)" : "";
-          reject(message, number, bad.code(), bad.reason() + last, line, events);
+          reject(origin, number, bad.code(), bad.reason() + last, line, faults);
         }
         continue;
       }
       events.accept(event);
     }
+    return rejects;
   }
 
   private static void batch(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
     BiConsumer<Integer, BadInputException> rejecting =
-        (number, bad) -> reject(message, number, bad.code(), bad.reason(), "", events);
+        (number, bad) -> reject(origin(message), number, bad.code(), bad.reason(), "", events);
     List<Event> all;
     try {
-      all = BatchReader.read(message.value(), event -> admitted(event, message), rejecting);
+      all =
+          BatchReader.read(
+              message.value(), event -> admitted(event, publishedAt(message)), rejecting);
     } catch (RuntimeException fault) {
       rejecting.accept(1, explain(fault));
       return;
@@ -88,8 +112,8 @@ final class Messages {
     all.forEach(events);
   }
 
-  private static Event admitted(Event event, ConsumerRecord<byte[], byte[]> message) {
-    Event stamped = event instanceof Deletion deletion ? deletion.at(publishedAt(message)) : event;
+  private static Event admitted(Event event, long publishedAt) {
+    Event stamped = event instanceof Deletion deletion ? deletion.at(publishedAt) : event;
     EventLimits.check(stamped);
     return stamped;
   }
@@ -116,15 +140,12 @@ final class Messages {
     }
   }
 
+  private static String origin(ConsumerRecord<?, ?> message) {
+    return "kafka:%s/%d@%d".formatted(message.topic(), message.partition(), message.offset());
+  }
+
   private static void reject(
-      ConsumerRecord<byte[], byte[]> message,
-      int line,
-      Code code,
-      String reason,
-      String text,
-      Consumer<Event> events) {
-    String origin =
-        "kafka:%s/%d@%d".formatted(message.topic(), message.partition(), message.offset());
+      String origin, int line, Code code, String reason, String text, Consumer<Event> events) {
     String run = runNamedIn(text);
     String id = new Fingerprint().add(origin).add(line).add(text).hex();
     events.accept(new Reject(id, origin, line, code.name(), reason, run));
@@ -132,7 +153,7 @@ final class Messages {
       events.accept(
           FlagCode.REJECTED_ROWS.on(
               run,
-              "Events of this run could not be read from Kafka; see the rejects view, and publish them again."));
+              "Events of this run could not be read; see the rejects view, and publish them again."));
     }
   }
 

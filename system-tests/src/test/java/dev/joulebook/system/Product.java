@@ -28,7 +28,7 @@ final class Product {
   final Path folder;
   final Path warehouse;
 
-  private final String location;
+  private final List<Object> target;
 
   Product(Path folder) throws IOException {
     this(folder, folder.resolve("ware house").toString());
@@ -37,8 +37,19 @@ final class Product {
   /** On a warehouse elsewhere, such as on S3. */
   Product(Path folder, String location) throws IOException {
     this.folder = Files.createDirectories(folder);
-    this.location = location;
     warehouse = folder.resolve("ware house");
+    target = List.of("--warehouse", location);
+  }
+
+  private Product(Product served, String url) {
+    folder = served.folder;
+    warehouse = served.warehouse;
+    target = List.of("--server", url);
+  }
+
+  /** The same product, as a client of a serve. */
+  Product through(String url) {
+    return new Product(this, url);
   }
 
   /** An empty folder for a warehouse that outlasts one test class. Each test JVM has its own. */
@@ -71,7 +82,7 @@ final class Product {
   }
 
   String[] arguments(Object... words) {
-    return Stream.concat(Arrays.stream(words), Stream.of("--warehouse", location))
+    return Stream.concat(Arrays.stream(words), target.stream())
         .map(String::valueOf)
         .toArray(String[]::new);
   }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -31,8 +32,11 @@ final class Programs implements AutoCloseable {
 
   private final Path folder;
   private final List<Process> started = new ArrayList<>();
+
+  /** For the programs started from now on. */
+  final Map<String, String> environment = new HashMap<>();
+
   private List<String> prefix = List.of();
-  private Map<String, String> environment = Map.of();
   private String flinkJars =
       Arrays.stream(CLASS_PATH.split(File.pathSeparator))
           .filter(NOT_FLINKS.asMatchPredicate().negate())
@@ -65,7 +69,7 @@ final class Programs implements AutoCloseable {
 
   /** For the programs started from now on. */
   void setEnvironment(Map<String, String> variables) {
-    environment = variables;
+    environment.putAll(variables);
   }
 
   /** Flink then runs from its own distribution's jars, rather than from those of this build. */

@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.joulebook.ingest.collect.Collector;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterList;
+import dev.joulebook.ingest.spool.Destination;
 import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.server.cluster.TestBroker;
 import dev.joulebook.warehouse.Warehouse;
@@ -200,7 +201,7 @@ class ServeTest {
             new Collector(
                 MeterList.read(meters, null),
                 List.of(),
-                new Relay(() -> kafka, spool, 1 << 20, fast, notes::add),
+                new Relay(() -> Destination.kafka(kafka), spool, 1 << 20, fast, notes::add),
                 fast,
                 notes::add)) {
           Await.until(

@@ -13,13 +13,14 @@ import java.util.stream.Stream;
 /** {@code serve} on a thread of this JVM, from when it is healthy until it is closed. */
 class ServeThread implements AutoCloseable {
   final int metricsPort = TestBroker.freePort();
+  final int httpPort = TestBroker.freePort();
   final StringWriter log = new StringWriter();
   private final Thread thread;
 
   ServeThread(Product product, List<Object> mode, Object... options) throws Exception {
     Object[] words =
         Stream.of(
-                List.<Object>of("serve", "--metrics-port", metricsPort),
+                List.<Object>of("serve", "--metrics-port", metricsPort, "--http-port", httpPort),
                 mode,
                 Arrays.asList(options))
             .flatMap(List::stream)
@@ -35,6 +36,10 @@ class ServeThread implements AutoCloseable {
           }
           Await.get(metricsPort, "/health");
         });
+  }
+
+  String url() {
+    return "http://127.0.0.1:" + httpPort;
   }
 
   /** Asks once, as Ctrl-C does. The limit only ends a hang. */

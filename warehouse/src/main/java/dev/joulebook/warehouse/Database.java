@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Properties;
+import java.util.SortedSet;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -131,6 +132,11 @@ public final class Database implements AutoCloseable {
   /** A subquery whose column {@code run} has every run of a table. */
   public String runsIn(Table table) {
     return engine.runsIn(table);
+  }
+
+  /** The hours, in Unix nanoseconds, in which some host's result may be out of date. */
+  public SortedSet<Long> staleHours() {
+    return engine.staleHours();
   }
 
   public Warehouse warehouse() {

@@ -9,15 +9,16 @@ import dev.joulebook.cli.options.MeterOptions;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.files.Disk;
+import dev.joulebook.ingest.api.ApiDestination;
+import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.collect.Collector;
-import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterCheck;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.Reading;
 import dev.joulebook.ingest.meters.UsageCounters;
+import dev.joulebook.ingest.spool.Destination;
 import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.cluster.KafkaAddress;
@@ -58,7 +59,7 @@ public final class CollectCommand implements Callable<Integer> {
       names = "--spool",
       paramLabel = "DIR",
       description =
-          "Where samples wait for the broker (default: under $XDG_STATE_HOME or ~/.local/state).")
+          "Where samples wait to be sent (default: under $XDG_STATE_HOME or ~/.local/state).")
   @Nullable Path spool;
 
   @Option(
@@ -83,12 +84,17 @@ public final class CollectCommand implements Callable<Integer> {
       if (check) {
         return Math.max(check(sources, status), checkUsage(servers, status));
       }
-      ServeFolder serve = new ServeFolder(common.warehouse());
-      Path folder = spool != null ? spool : defaultSpool(named, serve);
+      ServerAddress server = common.server().orElse(null);
+      Path folder = spool != null ? spool : defaultSpool(server, named);
       if (spool == null) {
         noteOtherSpools(folder, status);
       }
-      Supplier<KafkaAccess> destination = () -> (named != null ? named : find(serve)).access();
+      Supplier<Destination> destination =
+          () ->
+              server != null
+                  ? new ApiDestination(server)
+                  : Destination.kafka(
+                      (named != null ? named : find(new ServeFolder(common.warehouse()))).access());
       status.note(
           "reading "
               + Words.some(
@@ -147,19 +153,17 @@ public final class CollectCommand implements Callable<Integer> {
     return exit;
   }
 
-  /** One for each destination, so that samples which waited never reach another warehouse. */
-  private static Path defaultSpool(@Nullable KafkaAddress named, ServeFolder serve) {
-    String state = System.getenv("XDG_STATE_HOME");
-    Path home =
-        state == null || state.isEmpty()
-            ? Path.of(System.getProperty("user.home"), ".local", "state")
-            : Path.of(state);
+  private Path defaultSpool(@Nullable ServerAddress server, @Nullable KafkaAddress named) {
     String destination =
-        named == null ? serve.warehouse().location() : named.servers() + "/" + named.topic();
-    return home.resolve("joulebook/spool").resolve(new Fingerprint().add(destination).hex());
+        server != null
+            ? server.url()
+            : named != null ? named.servers() + "/" + named.topic() : common.warehouse().location();
+    return CommonOptions.stateFolder("spool", destination);
   }
 
-  /** After a change of --kafka or --warehouse, what waited would otherwise be forgotten. */
+  /**
+   * After a change of --server, --kafka or --warehouse, what waited would otherwise be forgotten.
+   */
   private static void noteOtherSpools(Path own, StatusLine status) throws IOException {
     for (Path other : Disk.list(requireNonNull(own.getParent()))) {
       if (!other.equals(own) && Relay.isAbandoned(other)) {
@@ -177,7 +181,7 @@ public final class CollectCommand implements Callable<Integer> {
           .orElseThrow(
               () ->
                   new IllegalStateException(
-                      "no serve is running on %s; start it, or give --kafka"
+                      "no serve is running on %s; start it, or give --server or --kafka"
                           .formatted(serve.warehouse().location())));
     } catch (IOException failure) {
       throw new UncheckedIOException(

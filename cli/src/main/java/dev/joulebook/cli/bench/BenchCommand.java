@@ -2,6 +2,7 @@ package dev.joulebook.cli.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.options.MeterOptions;
 import dev.joulebook.cli.options.WriteOptions;
@@ -9,6 +10,9 @@ import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.files.Disk;
+import dev.joulebook.ingest.api.ApiClient;
+import dev.joulebook.ingest.api.ApiDestination;
+import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.bench.Experiment;
 import dev.joulebook.ingest.bench.Journal;
 import dev.joulebook.ingest.bench.Point;
@@ -16,18 +20,17 @@ import dev.joulebook.ingest.bench.Session;
 import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
-import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
+import dev.joulebook.server.api.Reservations;
 import dev.joulebook.server.cluster.Clusters;
-import dev.joulebook.server.cluster.KafkaAddress;
-import dev.joulebook.server.cluster.ServeFolder;
-import dev.joulebook.server.pipeline.Pipeline;
+import dev.joulebook.server.remote.LocalServe;
+import dev.joulebook.server.remote.RemotePipeline;
+import dev.joulebook.server.remote.Reservation;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
-import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -90,27 +93,47 @@ public final class BenchCommand implements Callable<Integer> {
       try (Session session = new Session(experiment)) {
         status.step("Probing", 0, 0);
         status.note(session.probe());
-        requireFreshNames(experiment);
-        List<MeterSource> sources = sources(experiment, session.isLocal(), status);
-        return measure(session, sources, clusters, status);
+        ServerAddress server = server(clusters).orElse(null);
+        try (Reservation unused = server == null ? null : reserve(experiment, server, status)) {
+          requireFreshNames(experiment);
+          return measure(session, sources(experiment, session.isLocal(), status), server, status);
+        }
       }
     }
   }
 
-  private int measure(
-      Session session, List<MeterSource> sources, Clusters clusters, StatusLine status)
+  /** The one that was named, or else the one that holds the warehouse. */
+  private Optional<ServerAddress> server(Clusters clusters)
       throws IOException, InterruptedException {
-    Warehouse warehouse = writing.common.warehouse();
-    Optional<KafkaAddress> served = new ServeFolder(warehouse).running();
+    CommonOptions common = writing.common;
+    return common.server().isPresent()
+        ? common.server()
+        : LocalServe.find(common.warehouse(), clusters.kafka(), common.remote::at);
+  }
+
+  /** So that a second runner of the same name learns of it now, and not after measuring. */
+  private static Reservation reserve(
+      Experiment experiment, ServerAddress server, StatusLine status) {
+    return new Reservation(
+        new ApiClient(server, Reservations.TERM.plusSeconds(5), status::note),
+        List.of("the experiment " + experiment.name()));
+  }
+
+  private int measure(
+      Session session, List<MeterSource> sources, @Nullable ServerAddress server, StatusLine status)
+      throws IOException, InterruptedException {
     boolean stopped;
-    try (Journal journal = Journal.create(WriteOptions.journals(warehouse))) {
+    try (Journal journal = Journal.create(writing.common.journals())) {
       Path spool = Files.createTempDirectory("joulebook-");
-      KafkaAccess kafka =
-          served.isEmpty() ? null : Pipeline.agreed(served.get(), clusters.kafka()).access();
       Relay relay =
-          kafka == null
+          server == null
               ? null
-              : new Relay(() -> kafka, spool, RELAY_SPOOL_BYTES, Clock.systemUTC(), note -> {});
+              : new Relay(
+                  () -> new ApiDestination(server),
+                  spool,
+                  RELAY_SPOOL_BYTES,
+                  Clock.systemUTC(),
+                  note -> {});
       try (relay) {
         stopped =
             UntilStopped.run(
@@ -121,25 +144,36 @@ public final class BenchCommand implements Callable<Integer> {
       if (stopped) {
         status.note("stopped; keeping what was measured");
       }
-      boolean relayed =
-          relay != null && relay.hasSentAll() && new ServeFolder(warehouse).running().isPresent();
-      // With serve running, the results may all be there already.
+      store(session, journal, relay != null && relay.hasSentAll(), status);
+    }
+    session.conclusion().ifPresent(status::note);
+    return stopped ? 1 : 0;
+  }
+
+  private void store(Session session, Journal journal, boolean relayed, StatusLine status)
+      throws IOException, InterruptedException {
+    try {
       writing.report(
           status,
           pipeline -> {
+            // With serve running, the results may all be there already.
             try (StagedImport staged =
-                relayed ? StagedImport.verbatim(none -> {}) : journal.stage()) {
+                relayed && pipeline instanceof RemotePipeline
+                    ? StagedImport.verbatim(none -> {})
+                    : journal.stage()) {
               pipeline.deliver(staged);
-            } catch (IOException | RuntimeException failure) {
-              status.note("the measurement is kept; to store it, run recompute in place of bench");
-              throw failure;
             }
             journal.discard();
             return session.runs();
           });
+    } catch (IOException | RuntimeException failure) {
+      if (Files.exists(journal.file())) {
+        status.note(
+            "the measurement is kept in %s; to store it, run recompute in place of bench, or any command that writes"
+                .formatted(journal.file()));
+      }
+      throw failure;
     }
-    session.conclusion().ifPresent(status::note);
-    return stopped ? 1 : 0;
   }
 
   /** This machine's own meters say nothing about an endpoint elsewhere, so they are not assumed. */
@@ -170,9 +204,8 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   private void requireFreshNames(Experiment experiment) {
-    Warehouse warehouse = writing.common.warehouse();
-    if (warehouse.exists()) {
-      try (Database database = new Database(warehouse)) {
+    if (writing.common.server().isPresent() || writing.common.warehouse().exists()) {
+      try (Database database = writing.common.open()) {
         for (String run : new StoredRuns(database).names()) {
           if (experiment.mayName(run)) {
             throw new BadInputException(

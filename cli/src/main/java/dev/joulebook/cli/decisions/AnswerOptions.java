@@ -32,7 +32,7 @@ final class AnswerOptions {
   /** Prints the answer, and returns the exit status. */
   int print(CommonOptions common, Function<Database, Answer> question) {
     Answer answer;
-    try (Database database = new Database(common.warehouse())) {
+    try (Database database = common.open()) {
       answer = question.apply(database);
     }
     AnswerPage page = new AnswerPage(common.out(), common.spec.commandLine().getErr());

@@ -57,7 +57,7 @@ public final class AmendCommand implements Callable<Integer> {
       throw new BadInputException("nothing to amend; give --set key=value or --contract FILE");
     }
     List<String> runs;
-    try (Database database = new Database(writing.common.warehouse())) {
+    try (Database database = writing.common.open()) {
       runs =
           run == null
               ? RunFilter.where(database, conditions)
@@ -76,6 +76,7 @@ public final class AmendCommand implements Callable<Integer> {
 
   private static List<String> amend(List<String> runs, Contract changes, Pipeline pipeline)
       throws IOException, InterruptedException {
+    pipeline.reserve(runs, false);
     StoredRuns stored = new StoredRuns(pipeline.database());
     Map<String, List<RunFact>> facts = stored.facts(runs);
     List<Event> events = new ArrayList<>();

@@ -5,6 +5,7 @@ import dev.joulebook.cli.query.ReportCommand;
 import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.dashboards.report.Overview;
+import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.simulation.DemoFleet;
 import dev.joulebook.model.Fields;
@@ -13,6 +14,7 @@ import dev.joulebook.warehouse.Database;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,17 +33,22 @@ public final class DemoCommand implements Callable<Integer> {
         writing.deliver(status, staged);
       }
     }
-    Path report = writing.common.warehouse().folder().resolve("report.html");
+    Optional<ServerAddress> server = writing.common.server();
+    Path report =
+        (server.isPresent() ? Path.of("").toAbsolutePath() : writing.common.warehouse().folder())
+            .resolve("report.html");
     try (Database database = writing.common.database()) {
       ReportCommand.write(Overview.of(database), report);
     }
     if (writing.output.format == Format.TABLE) {
-      printMoral(report);
+      printMoral(
+          server.map(ServerAddress::url).orElseGet(() -> writing.common.warehouse().location()),
+          report);
     }
     return 0;
   }
 
-  private void printMoral(Path report) {
+  private void printMoral(String warehouse, Path report) {
     PrintWriter out = writing.common.out();
     String cheapest =
         """
@@ -77,6 +84,6 @@ public final class DemoCommand implements Callable<Integer> {
 
         Open the report in a browser: %s
         """,
-        writing.common.warehouse().location(), report);
+        warehouse, report);
   }
 }

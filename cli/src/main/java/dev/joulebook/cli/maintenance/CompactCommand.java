@@ -1,10 +1,8 @@
 package dev.joulebook.cli.maintenance;
 
-import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.maintenance.MaintenanceTask;
-import dev.joulebook.warehouse.storage.Retention;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +25,16 @@ public final class CompactCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (keepDays != null) {
-      if (!keepDays.matches("all|[1-9]\\d{0,4}")) {
-        throw new BadInputException(
-            "--keep-days " + Words.quote(keepDays) + " is neither a number of days from 1 nor all");
-      }
-      WriteOptions.requireWarehouse(maintenance.common.warehouse());
-      new Retention(maintenance.common.warehouse())
-          .keep(keepDays.equals("all") ? 0 : Integer.parseInt(keepDays));
+    if (keepDays != null && !keepDays.matches("all|[1-9]\\d{0,4}")) {
+      throw new BadInputException(
+          "--keep-days " + Words.quote(keepDays) + " is neither a number of days from 1 nor all");
     }
-    return maintenance.perform(MaintenanceTask.COMPACT);
+    return maintenance.perform(
+        (pipeline, status) -> {
+          if (keepDays != null) {
+            pipeline.keepDays(keepDays.equals("all") ? 0 : Integer.parseInt(keepDays));
+          }
+          return pipeline.perform(MaintenanceTask.COMPACT);
+        });
   }
 }

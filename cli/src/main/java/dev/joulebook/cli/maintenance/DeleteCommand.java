@@ -26,7 +26,8 @@ public final class DeleteCommand implements Callable<Integer> {
     return maintenance.perform(
         (pipeline, status) -> {
           // Or the next command would store what a journal still holds of the run.
-          WriteOptions.recoverJournals(maintenance.common.warehouse(), pipeline, status);
+          WriteOptions.recoverJournals(maintenance.common.journals(), pipeline, status);
+          pipeline.reserve(List.of(run), false);
           new StoredRuns(pipeline.database()).require(run);
           pipeline.delete(List.of(Deletion.of(Deletion.Scope.RUN, run)));
           return new MaintenanceTask.Outcome(List.of("deleted run " + run), List.of());

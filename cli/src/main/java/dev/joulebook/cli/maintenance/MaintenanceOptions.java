@@ -2,7 +2,6 @@ package dev.joulebook.cli.maintenance;
 
 import dev.joulebook.cli.options.ClusterOptions;
 import dev.joulebook.cli.options.CommonOptions;
-import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.maintenance.MaintenanceTask;
@@ -30,10 +29,10 @@ final class MaintenanceOptions {
 
   /** Prints the outcome, and returns the exit status. */
   int perform(Work work) throws IOException, InterruptedException {
-    WriteOptions.requireWarehouse(common.warehouse());
+    common.requireWarehouse();
     MaintenanceTask.Outcome outcome;
     try (StatusLine status = common.status();
-        Pipeline pipeline = Pipeline.open(common.warehouse(), clusters.clusters(), status, false)) {
+        Pipeline pipeline = common.pipeline(clusters.clusters(), status, false)) {
       outcome = work.on(pipeline, status);
     }
     outcome.done().forEach(line -> common.out().println(Words.safe(line)));

@@ -3,6 +3,7 @@ package dev.joulebook.cli.maintenance;
 import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.model.Words;
+import dev.joulebook.server.maintenance.MaintenanceTask;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import java.io.IOException;
 import java.util.List;
@@ -18,12 +19,12 @@ public final class RecomputeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    WriteOptions.requireWarehouse(writing.common.warehouse());
+    writing.common.requireWarehouse();
     try (StatusLine status = writing.common.status()) {
       writing.apply(
           status,
           pipeline -> {
-            pipeline.recompute();
+            pipeline.perform(MaintenanceTask.RECOMPUTE);
             status.note(
                 "recomputed "
                     + Words.count(new StoredRuns(pipeline.database()).names().size(), "run"));

@@ -10,11 +10,9 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.pipeline.Pipeline;
-import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.billing.Overlaps;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,11 +46,10 @@ public final class WriteOptions {
    * whether it altered any.
    */
   public boolean report(StatusLine status, Change change) throws IOException, InterruptedException {
-
-    try (Pipeline pipeline = Pipeline.open(common.warehouse(), clusters.clusters(), status)) {
+    try (Pipeline pipeline = common.pipeline(clusters.clusters(), status, true)) {
       StoredRuns stored = new StoredRuns(pipeline.database());
       Map<String, StoredRuns.Newest> before = stored.newest();
-      boolean recovered = recoverJournals(common.warehouse(), pipeline, status);
+      boolean recovered = recoverJournals(common.journals(), pipeline, status);
       Set<String> runs = new LinkedHashSet<>(change.apply(pipeline));
       Map<String, StoredRuns.Newest> changed = new TreeMap<>(stored.newest());
       changed.entrySet().removeAll(before.entrySet());
@@ -68,20 +65,21 @@ public final class WriteOptions {
     }
   }
 
-  public static Path journals(Warehouse warehouse) {
-    return warehouse.folder().resolve(".journal");
-  }
-
   /** Returns whether there was any. */
-  public static boolean recoverJournals(Warehouse warehouse, Pipeline pipeline, StatusLine status)
+  public static boolean recoverJournals(Path journals, Pipeline pipeline, StatusLine status)
       throws IOException, InterruptedException {
-    List<Journal> abandoned = Journal.abandoned(journals(warehouse));
+    List<Journal> abandoned = Journal.abandoned(journals);
     for (Journal journal : abandoned) {
       status.note("storing what an interrupted bench had measured");
       try (journal;
           StagedImport staged = journal.stage()) {
         pipeline.deliver(staged);
         journal.discard();
+      } catch (BadInputException refused) {
+        // Or it would stop every later command too.
+        status.note(
+            "%s is not stored (%s); import it under another name, or delete it"
+                .formatted(journal.file(), refused.reason()));
       }
     }
     return !abandoned.isEmpty();
@@ -94,11 +92,12 @@ public final class WriteOptions {
         report(
             status,
             pipeline -> {
+              pipeline.reserve(staged.runs(), staged.readsFleet());
               staged.reconcile(new StoredRuns(pipeline.database()));
               List<String> endings = Overlaps.check(staged.fleetEvents(), pipeline.database());
               staged.notes().forEach(status::note);
               endings.forEach(status::note);
-              long pruned = pipeline.database().catalog().prunedBefore();
+              long pruned = pipeline.prunedBefore();
               if (staged.context().hasReadingBefore(pruned)) {
                 status.note(
                     "raw events from before %s were pruned, so readings of that time change no run or hour that already has a result"
@@ -129,11 +128,5 @@ public final class WriteOptions {
         + (counts.containsKey("reading")
             ? "; readings count for the fleet, and for any run of their host and time"
             : "");
-  }
-
-  public static void requireWarehouse(Warehouse warehouse) throws IOException {
-    if (!warehouse.exists() && warehouse.scan().isEmpty() && !Files.exists(journals(warehouse))) {
-      throw new BadInputException(warehouse.location() + " holds no warehouse; check --warehouse");
-    }
   }
 }

@@ -109,11 +109,11 @@ public final class FleetCommand implements Callable<Integer> {
 
   private void close(Period period, @Nullable Boundary at, Database reader, StatusLine status)
       throws IOException, InterruptedException {
-    WriteOptions.requireWarehouse(writing.common.warehouse());
+    writing.common.requireWarehouse();
     // A refusal need not wait for Kafka and Flink to start.
     Statement.closing(reader, period, at, Instant.now());
-    try (Pipeline pipeline =
-        Pipeline.open(writing.common.warehouse(), writing.clusters.clusters(), status)) {
+    try (Pipeline pipeline = writing.common.pipeline(writing.clusters.clusters(), status, true)) {
+      pipeline.reserve(List.of(), true);
       pipeline.settleHoursBefore(period.to());
       List<StatementLine> lines = Statement.closing(pipeline.database(), period, at, Instant.now());
       try (StagedImport staged = StagedImport.verbatim(lines::forEach)) {

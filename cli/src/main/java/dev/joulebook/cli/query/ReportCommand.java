@@ -7,7 +7,6 @@ import dev.joulebook.cli.decisions.JudgingOptions;
 import dev.joulebook.cli.decisions.PlanFile;
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
-import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.report.ComparisonReport;
@@ -21,7 +20,6 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
@@ -66,7 +64,8 @@ public final class ReportCommand implements Callable<Integer> {
     }
   }
 
-  private static final Set<String> ALWAYS = Set.of("--out", "--warehouse", "--verbose");
+  private static final Set<String> ALWAYS =
+      Set.of("--out", "--warehouse", "--server", "--server-ca", "--verbose");
 
   @Option(
       names = "--out",
@@ -136,12 +135,11 @@ public final class ReportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Subject subject = subject();
     requireWritable();
-    Warehouse warehouse = common.warehouse();
     // A plan of stated rates and APIs needs none.
     if (subject != Subject.PLAN) {
-      WriteOptions.requireWarehouse(warehouse);
+      common.requireWarehouse();
     }
-    try (Database database = new Database(warehouse)) {
+    try (Database database = common.open()) {
       write(page(subject, database), out);
     }
     common.out().println(Words.safe(out.toAbsolutePath().normalize().toString()));

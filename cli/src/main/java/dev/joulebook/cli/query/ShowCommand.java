@@ -21,7 +21,7 @@ public final class ShowCommand implements Runnable {
 
   @Override
   public void run() {
-    try (Database database = new Database(common.warehouse())) {
+    try (Database database = common.open()) {
       new RunPage(database, common.out(), new StoredRuns(database).require(run))
           .print(output.format);
     }

@@ -10,6 +10,8 @@ import dev.joulebook.dashboards.prometheus.MetricsServer;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.server.Server;
+import dev.joulebook.server.api.ApiSettings;
+import dev.joulebook.server.api.HttpApi;
 import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
@@ -64,7 +66,7 @@ public final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--read-only",
       description =
-          "Only answer SQL, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
+          "Only answer queries, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
   boolean readOnly;
 
   @Option(
@@ -88,6 +90,7 @@ public final class ServeCommand implements Callable<Integer> {
           "debug, info (the default), warning or error. Debug adds each settlement and stack traces.")
   ServeLog.Threshold logLevel = ServeLog.Threshold.INFO;
 
+  @Mixin HttpOptions http;
   @Mixin SqlEndpointOptions sql;
   @Mixin ClusterOptions clusters;
   @Mixin CommonOptions common;
@@ -95,10 +98,17 @@ public final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     ServeSettings settings = settings();
+    ApiSettings access = http.settings();
     Warehouse warehouse = common.warehouse();
-    // SQL first, so that it listens by the time that /health says ready.
+    // These first, so that they listen by the time that /health says ready.
     try (ServeLog unusedLog = new ServeLog(common.spec.commandLine().getErr(), logLevel);
-        SqlEndpoint unused = sql.start(warehouse)) {
+        SqlEndpoint queries = sql.start(warehouse);
+        HttpApi api = new HttpApi(access, queries.database(), readOnly, ServerClock.SYSTEM)) {
+      LOG.log(Level.INFO, "HTTP for programs and other machines: --server " + api.url());
+      if (!access.address().isLoopbackAddress() && access.tls() == null) {
+        LOG.log(
+            Level.WARNING, "tokens and data cross the network unencrypted; see --http-tls-cert");
+      }
       if (readOnly) {
         UntilStopped.run(() -> watch(warehouse, settings));
         return 0;
@@ -110,7 +120,7 @@ public final class ServeCommand implements Callable<Integer> {
                 + listen
                 + " can publish; see --kafka");
       }
-      Server server = new Server(warehouse, settings, ServerClock.SYSTEM);
+      Server server = new Server(warehouse, settings, api, ServerClock.SYSTEM);
       UntilStopped.run(
           () ->
               server.run(

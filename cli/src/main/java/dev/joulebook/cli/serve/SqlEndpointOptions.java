@@ -182,7 +182,7 @@ final class SqlEndpointOptions {
     }
   }
 
-  private static void within(String option, double value, double least, double most) {
+  static void within(String option, double value, double least, double most) {
     if (!(value >= least && value <= most)) {
       throw new BadInputException(
           "%s must be from %s to %s"

@@ -1,6 +1,7 @@
 package dev.joulebook.cli.terminal;
 
 import dev.joulebook.model.Json;
+import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.RowSink;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -21,14 +22,7 @@ final class JsonTable implements RowSink {
 
   @Override
   public void start(List<String> columns) {
-    for (String column : columns) {
-      // A join may give two columns one name, and neither may be lost.
-      String key = column;
-      for (int copy = 1; keys.contains(key); copy++) {
-        key = column + "_" + copy;
-      }
-      keys.add(key);
-    }
+    keys.addAll(Words.distinct(columns));
     out.print('[');
   }
 

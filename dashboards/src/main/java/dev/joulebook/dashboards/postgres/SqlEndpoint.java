@@ -58,6 +58,11 @@ public final class SqlEndpoint implements Closeable {
     acceptor.start();
   }
 
+  /** Other doors share it, and so its limits. */
+  public ReadOnlyDatabase database() {
+    return database;
+  }
+
   public int port() {
     return listener.getLocalPort();
   }

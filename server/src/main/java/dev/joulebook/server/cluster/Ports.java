@@ -6,7 +6,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** Ports for servers that must be told their number before they listen. */
-final class Ports {
+public final class Ports {
   private Ports() {}
 
   /**
@@ -24,7 +24,7 @@ final class Ports {
   }
 
   /** That port, or any for 0. Throws {@link BindException} if a server cannot listen on it. */
-  static int usable(InetAddress address, int port) throws IOException {
+  public static int usable(InetAddress address, int port) throws IOException {
     try (ServerSocket probe = new ServerSocket(port == 0 ? reserve() : port, 1, address)) {
       return probe.getLocalPort();
     }

@@ -15,14 +15,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files through which serve keeps its state and other commands reach it. They are no part of
- * the warehouse's format. The announcement and the locks are in the warehouse's storage, and the
- * rest is on serve's machine.
+ * The files through which serve keeps its state and other commands find it. They are no part of the
+ * warehouse's format. The announcement and the locks are in the warehouse's storage, and the rest
+ * is on serve's machine.
  */
 public record ServeFolder(Warehouse warehouse) {
   private static final String FOLDER = ".serve";
   private static final String ANNOUNCEMENT = FOLDER + "/serving.json";
   private static final String SERVING_LOCK = FOLDER + "/serving.lock";
+
+  /** The HTTP API of one start of serve. */
+  public record Endpoint(String url, String instance) {}
 
   public Path root() {
     return warehouse.folder().resolve(FOLDER);
@@ -38,21 +41,6 @@ public record ServeFolder(Warehouse warehouse) {
       Thread.sleep(warehouse.storage().pollInterval().toMillis());
     }
     return claim.get();
-  }
-
-  /** Held by one command at a time, so that what it checked against the archive stays true. */
-  public Optional<Storage.Lock> tryTakeTurn() throws IOException {
-    return warehouse.storage().tryLock(FOLDER + "/command.lock");
-  }
-
-  /** A command creates it; serve deletes it when done. */
-  public Path recomputeRequest() {
-    return root().resolve("recompute");
-  }
-
-  /** Why serve cannot settle just now, if it cannot. */
-  public Path trouble() {
-    return root().resolve("trouble");
   }
 
   /**
@@ -80,12 +68,14 @@ public record ServeFolder(Warehouse warehouse) {
     return root().resolve("checkpoints");
   }
 
-  public void announce(KafkaAddress kafka) throws IOException {
+  public void announce(KafkaAddress kafka, Endpoint api) throws IOException {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     fields.put("servers", kafka.servers());
     fields.put("topic", kafka.topic());
     fields.put(
         "config", kafka.config() == null ? null : kafka.config().toAbsolutePath().toString());
+    fields.put("url", api.url());
+    fields.put("instance", api.instance());
     warehouse.storage().write(ANNOUNCEMENT, Json.write(fields) + "\n");
   }
 
@@ -110,5 +100,13 @@ public record ServeFolder(Warehouse warehouse) {
             fields.required("servers", fields::text),
             fields.required("topic", fields::text),
             config == null ? null : Path.of(config)));
+  }
+
+  /** The HTTP API of the last serve that got ready; empty for one of a release that had none. */
+  public Optional<Endpoint> endpoint() throws IOException {
+    Fields fields =
+        new Fields(Json.readObject(warehouse.storage().readText(ANNOUNCEMENT).orElse("{}")), null);
+    return Optional.ofNullable(fields.text("url"))
+        .map(url -> new Endpoint(url, fields.required("instance", fields::text)));
   }
 }

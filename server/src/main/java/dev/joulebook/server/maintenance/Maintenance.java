@@ -58,6 +58,10 @@ public final class Maintenance {
       case COMPACT -> compact();
       case DELETE -> delete();
       case DOCTOR -> examine();
+      case RECOMPUTE -> {
+        settling.recompute();
+        yield MaintenanceTask.Outcome.NOTHING;
+      }
     };
   }
 
@@ -128,7 +132,7 @@ public final class Maintenance {
     if (!Deletion.subjects(pending, Deletion.Scope.RUN).isEmpty()) {
       settling.catchUp();
     }
-    return new MaintenanceTask.Outcome(List.of(), List.of());
+    return MaintenanceTask.Outcome.NOTHING;
   }
 
   /**

@@ -1,91 +1,47 @@
 package dev.joulebook.server.maintenance;
 
-import dev.joulebook.files.Disk;
-import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.Json;
-import dev.joulebook.server.cluster.ServeFolder;
-import dev.joulebook.server.runtime.FailureMessages;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 
-/**
- * The two files through which a command hands serve a task and gets the outcome. Commands take
- * turns.
- */
-public record MaintenanceQueue(ServeFolder serve) {
-  /** Returns the token that the answer will have. */
-  public String ask(MaintenanceTask task) throws IOException {
-    String token = UUID.randomUUID().toString();
-    Disk.replace(request(), Json.write(Map.of("token", token, "kind", task)));
-    return token;
-  }
+/** The tasks that clients have handed to serve, which the controller's thread does in turn. */
+public final class MaintenanceQueue implements AutoCloseable {
+  private record Submitted(
+      MaintenanceTask task, CompletableFuture<MaintenanceTask.Outcome> outcome) {}
 
-  /** Empty until serve has answered; its failure is thrown here. */
-  public Optional<MaintenanceTask.Outcome> answer(String token) throws IOException {
-    Fields fields = read(reply()).filter(found -> token.equals(found.text("token"))).orElse(null);
-    if (fields == null) {
-      return Optional.empty();
+  private final Queue<Submitted> waiting = new ConcurrentLinkedQueue<>();
+  private boolean closed;
+
+  /** The result is cancelled if serve stops first. */
+  public synchronized Future<MaintenanceTask.Outcome> submit(MaintenanceTask task) {
+    Submitted submitted = new Submitted(task, new CompletableFuture<>());
+    waiting.add(submitted);
+    if (closed) {
+      close();
     }
-    String failure = fields.text("failure");
-    if (failure != null) {
-      throw Objects.equals(fields.truth("bad_input"), true)
-          ? new BadInputException(failure)
-          : new IllegalStateException(failure);
-    }
-    return Optional.of(
-        new MaintenanceTask.Outcome(
-            fields.required("done", fields::list), fields.required("problems", fields::list)));
+    return submitted.outcome();
   }
 
-  public boolean hasRequest() {
-    return Files.exists(request());
+  @Override
+  public synchronized void close() {
+    closed = true;
+    waiting.forEach(submitted -> submitted.outcome().cancel(false));
   }
 
-  /** A request whose command has seen serve stop must not be carried out by the next serve. */
-  public void clear() throws IOException {
-    Files.deleteIfExists(request());
+  boolean isEmpty() {
+    return waiting.isEmpty();
   }
 
-  void serveRequest(Maintenance maintenance) throws IOException, InterruptedException {
-    Fields asked = read(request()).orElseThrow();
-    clear();
-    Map<String, @Nullable Object> reply = new HashMap<>();
-    reply.put("token", asked.text("token"));
+  /** A task's failure goes to its client. */
+  void performNext(Maintenance maintenance) throws InterruptedException {
+    Submitted next = waiting.element();
     try {
-      MaintenanceTask.Outcome outcome =
-          maintenance.perform(
-              asked.required(
-                  "kind", name -> asked.choice(name, List.of(MaintenanceTask.values()))));
-      reply.putAll(Map.of("done", outcome.done(), "problems", outcome.problems()));
+      next.outcome().complete(maintenance.perform(next.task()));
     } catch (IOException | RuntimeException failure) {
-      reply.putAll(
-          Map.of(
-              "failure",
-              FailureMessages.describe(failure),
-              "bad_input",
-              FailureMessages.isBadInput(failure)));
+      next.outcome().completeExceptionally(failure);
     }
-    Disk.replace(reply(), Json.write(reply));
-  }
-
-  private static Optional<Fields> read(Path file) throws IOException {
-    return Disk.readIfPresent(file).map(text -> new Fields(Json.readObject(text), null));
-  }
-
-  private Path request() {
-    return serve.root().resolve("chore");
-  }
-
-  private Path reply() {
-    return serve.root().resolve("chore-done");
+    waiting.remove();
   }
 }

@@ -52,11 +52,11 @@ public final class MaintenanceScheduler implements Closeable {
   public MaintenanceScheduler(
       WarehouseWriter writer,
       ServeFolder serve,
+      MaintenanceQueue queue,
       Maintenance maintenance,
       FleetWatch fleet,
       Supplier<List<Deletion>> dueDeletions,
-      ServerClock clock)
-      throws IOException {
+      ServerClock clock) {
     this.clock = clock;
     nextPlan = clock.nanoTime();
     nextSweep = clock.nanoTime();
@@ -66,15 +66,14 @@ public final class MaintenanceScheduler implements Closeable {
     this.maintenance = maintenance;
     this.fleet = fleet;
     this.dueDeletions = dueDeletions;
-    queue = new MaintenanceQueue(serve);
-    queue.clear();
+    this.queue = queue;
   }
 
   /** Call it on the controller's thread, before anything that a damaged file would make fail. */
   public void serveCommands() throws IOException, InterruptedException {
-    if (queue.hasRequest()) {
+    if (!queue.isEmpty()) {
       awaitBackgroundWork();
-      queue.serveRequest(maintenance);
+      queue.performNext(maintenance);
     }
   }
 

@@ -7,8 +7,12 @@ public enum MaintenanceTask {
   COMPACT,
   /** Applies the deletions that are archived. */
   DELETE,
-  DOCTOR;
+  DOCTOR,
+  /** Settles every run and hour again. */
+  RECOMPUTE;
 
   /** What was done, and what is wrong and stays so. */
-  public record Outcome(List<String> done, List<String> problems) {}
+  public record Outcome(List<String> done, List<String> problems) {
+    public static final Outcome NOTHING = new Outcome(List.of(), List.of());
+  }
 }

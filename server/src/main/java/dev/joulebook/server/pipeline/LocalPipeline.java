@@ -22,10 +22,12 @@ import dev.joulebook.server.settlement.Controller;
 import dev.joulebook.server.supervision.ArchiveInbox;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredDeletions;
+import dev.joulebook.warehouse.storage.Retention;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -88,6 +90,20 @@ final class LocalPipeline implements Pipeline, Settling {
   @Override
   public Database database() {
     return database;
+  }
+
+  @Override
+  public long prunedBefore() {
+    return writer.catalog().prunedBefore();
+  }
+
+  /** This command holds the whole warehouse. */
+  @Override
+  public void reserve(Collection<String> runs, boolean fleet) {}
+
+  @Override
+  public void keepDays(int days) throws IOException {
+    new Retention(writer.warehouse()).keep(days);
   }
 
   @Override

@@ -1,52 +1,50 @@
 package dev.joulebook.server.pipeline;
 
+import dev.joulebook.ingest.api.ApiClient;
+import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.importing.StagedImport;
-import dev.joulebook.ingest.kafka.KafkaAccess;
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.server.cluster.Clusters;
-import dev.joulebook.server.cluster.KafkaAddress;
-import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.maintenance.MaintenanceTask;
-import dev.joulebook.storage.Storage;
+import dev.joulebook.server.remote.LocalServe;
+import dev.joulebook.server.remote.RemotePipeline;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
-/** A command's way to change a warehouse. While it is open, no other command can. */
+/** A command's way to change a warehouse. */
 public interface Pipeline extends Closeable {
+
   /**
    * Goes through serve where that holds the warehouse. Waits, saying so, while another command
-   * writes.
+   * does.
+   *
+   * @param eager unless it is, Kafka and Flink start only if they turn out to be needed
+   * @param credentials adds the user's token and authorities to the URL of a serve
    */
-  static Pipeline open(Warehouse warehouse, Clusters clusters, Reporter reporter)
+  static Pipeline open(
+      Warehouse warehouse,
+      Clusters clusters,
+      Reporter reporter,
+      boolean eager,
+      Function<String, ServerAddress> credentials)
       throws IOException, InterruptedException {
-    return open(warehouse, clusters, reporter, true);
-  }
-
-  /** Unless {@code eager}, Kafka and Flink start only if they turn out to be needed. */
-  static Pipeline open(Warehouse warehouse, Clusters clusters, Reporter reporter, boolean eager)
-      throws IOException, InterruptedException {
-    ServeFolder serve = new ServeFolder(warehouse);
     for (int tries = 0; ; tries++) {
-      Optional<KafkaAddress> served = serve.running();
+      Optional<ServerAddress> served = LocalServe.find(warehouse, clusters.kafka(), credentials);
       if (served.isPresent()) {
-        KafkaAccess kafka = agreed(served.get(), clusters.kafka()).access();
-        Optional<Storage.Lock> turn = serve.tryTakeTurn();
-        if (turn.isPresent()) {
-          return new ServedPipeline(serve, turn.get(), kafka, reporter);
-        }
-      } else {
-        Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(warehouse);
-        if (writer.isPresent()) {
-          return new LocalPipeline(writer.get(), clusters, reporter, eager);
-        }
+        ApiClient api = new ApiClient(served.get(), RemotePipeline.PATIENCE, reporter::note);
+        return new RemotePipeline(api, new Database(warehouse), reporter);
+      }
+      Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(warehouse);
+      if (writer.isPresent()) {
+        return new LocalPipeline(writer.get(), clusters, reporter, eager);
       }
       if (tries == 0) {
         reporter.note(waiting(warehouse));
@@ -60,21 +58,17 @@ public interface Pipeline extends Closeable {
         .formatted(warehouse.location());
   }
 
-  /** The address of serve, unless the user named another. */
-  static KafkaAddress agreed(KafkaAddress served, @Nullable KafkaAddress named) {
-    if (named == null) {
-      return served;
-    }
-    if (!named.servers().equals(served.servers()) || !named.topic().equals(served.topic())) {
-      throw new BadInputException(
-          "serve on this warehouse reads %s at %s; leave out --kafka and --topic"
-              .formatted(served.topic(), served.servers()));
-    }
-    return named.config() == null ? served : named;
-  }
-
   /** The warehouse as of the last change made here. */
   Database database();
+
+  /** Raw events from before this instant may have been deleted; 0 if none were. */
+  long prunedBefore();
+
+  /**
+   * Until the next call or the end, nobody else writes these runs, nor with {@code fleet} the
+   * fleet's records; so what is now read of them stays true.
+   */
+  void reserve(Collection<String> runs, boolean fleet);
 
   /** Returns once the events are archived and their results can be queried. */
   void deliver(StagedImport staged) throws IOException, InterruptedException;
@@ -87,6 +81,6 @@ public interface Pipeline extends Closeable {
 
   MaintenanceTask.Outcome perform(MaintenanceTask task) throws IOException, InterruptedException;
 
-  /** Settles every run and hour again. */
-  void recompute() throws IOException, InterruptedException;
+  /** Sets the retention; zero keeps everything. */
+  void keepDays(int days) throws IOException;
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.live.Signal;
 import dev.joulebook.model.result.RunState;
-import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.server.settlement.RunBacklog.Reason;
 import dev.joulebook.warehouse.Database;
@@ -42,7 +41,7 @@ public final class RunWatch {
   private final Database database;
   private final Controller controller;
   private final FleetWatch fleet;
-  private final BacklogNotice notice;
+  private final BacklogNotice notice = new BacklogNotice();
   private final long silenceNanos;
   private final RunBacklog backlog = new RunBacklog();
 
@@ -60,16 +59,13 @@ public final class RunWatch {
       Controller controller,
       FleetWatch fleet,
       Duration silence,
-      ServerClock clock)
-      throws IOException {
+      ServerClock clock) {
     this.clock = clock;
     this.fleet = fleet;
     this.intake = intake;
     this.writer = writer;
     this.database = database;
     this.controller = controller;
-    notice = new BacklogNotice(new ServeFolder(writer.warehouse()));
-    notice.post(backlog);
     silenceNanos = silence.toNanos();
     database.use(writer.catalog());
     // An unfinished run may have been resumed while serve was away.
@@ -83,6 +79,10 @@ public final class RunWatch {
             });
     List<String> some = heardAt.keySet().stream().limit(MOST_CONTRACTS).toList();
     noteHardware(new SettlementPlanner(some, database), some);
+  }
+
+  public BacklogNotice notice() {
+    return notice;
   }
 
   public int unfinished() {

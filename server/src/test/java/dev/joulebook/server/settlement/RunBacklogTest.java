@@ -2,13 +2,8 @@ package dev.joulebook.server.settlement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.joulebook.server.cluster.ServeFolder;
-import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.planning.AffectedRuns;
 import dev.joulebook.warehouse.storage.TableFile;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +12,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class RunBacklogTest {
   private final RunBacklog backlog = new RunBacklog();
@@ -62,19 +56,17 @@ class RunBacklogTest {
   }
 
   @Test
-  void aCommandLearnsThatItsRunsAreDone(@TempDir Path folder) throws IOException {
-    ServeFolder serve = new ServeFolder(new Warehouse(folder));
-    Files.createDirectories(serve.root());
+  void aCommandLearnsThatItsRunsAreDone() {
+    BacklogNotice notice = new BacklogNotice();
     TableFile file = arrive("1", flood("a"));
     backlog.remove(Set.of("a1"));
-    new BacklogNotice(serve).post(backlog);
+    notice.post(backlog);
 
-    assertThat(new BacklogNotice(serve).clears(List.of(file), List.of("a1"))).isTrue();
-    assertThat(new BacklogNotice(serve).clears(List.of(file), List.of("a1", "a2"))).isFalse();
+    assertThat(notice.clears(List.of(file), List.of("a1"))).isTrue();
+    assertThat(notice.clears(List.of(file), List.of("a1", "a2"))).isFalse();
     assertThat(
-            new BacklogNotice(serve)
-                .clears(
-                    List.of(new TableFile("tables/requests/part-unseen.parquet")), List.of("a1")))
+            notice.clears(
+                List.of(new TableFile("tables/requests/part-unseen.parquet")), List.of("a1")))
         .isFalse();
   }
 }

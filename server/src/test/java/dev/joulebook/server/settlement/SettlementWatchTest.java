@@ -10,7 +10,6 @@ import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.table.RunEventRow;
 import dev.joulebook.server.cluster.Clusters;
 import dev.joulebook.server.cluster.FlinkCluster;
-import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
@@ -75,7 +74,6 @@ class SettlementWatchTest {
   void open(@TempDir Path folder) throws IOException {
     Warehouse warehouse = new Warehouse(folder);
     writer = WarehouseWriter.tryOpen(warehouse).orElseThrow();
-    Files.createDirectories(new ServeFolder(warehouse).root());
     database = new Database(warehouse);
     controller = new Controller(writer, database, () -> flink, 1);
     fleet = new FleetWatch(writer, controller, clock);

@@ -28,7 +28,6 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What the archive and the results hold about runs. */
 public final class StoredRuns implements ArchiveIndex {
@@ -88,10 +87,10 @@ public final class StoredRuns implements ArchiveIndex {
             row ->
                 ledger.add(
                     (String) requireNonNull(row.get(0)),
-                    (int) whole(row.get(1)),
-                    whole(row.get(2)),
-                    whole(row.get(3)),
-                    whole(row.get(4)))));
+                    (Integer) requireNonNull(row.get(1)),
+                    (Long) requireNonNull(row.get(2)),
+                    (Long) requireNonNull(row.get(3)),
+                    (Long) requireNonNull(row.get(4)))));
     return ledger;
   }
 
@@ -213,9 +212,5 @@ public final class StoredRuns implements ArchiveIndex {
 
   private String power(long since, long until) {
     return database.scan(Table.POWER, Times.utcDay(since), Times.utcDay(until));
-  }
-
-  private static long whole(@Nullable Object value) {
-    return ((Number) requireNonNull(value)).longValue();
   }
 }

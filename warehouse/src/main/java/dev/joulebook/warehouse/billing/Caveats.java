@@ -126,11 +126,7 @@ final class Caveats {
         "SELECT host FROM _set_aside_hours WHERE " + inPeriod(),
         "Some hours of %s could not be settled, so their energy is missing or out of date; the set_aside view says why.");
     int waiting =
-        database
-            .catalog()
-            .staleHours()
-            .subMap(Times.nanos(period.from()), Times.nanos(period.to()))
-            .size();
+        database.staleHours().subSet(Times.nanos(period.from()), Times.nanos(period.to())).size();
     if (waiting > 0) {
       notes.add(
           "The latest readings of %s are not in these figures yet; serve adds them within minutes, or run recompute."

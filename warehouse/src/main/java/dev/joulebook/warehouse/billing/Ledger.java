@@ -160,7 +160,7 @@ final class Ledger {
           (month, closing) -> {
             Period then = Period.of(month, ZoneId.of(closing.zone()));
             database.query(
-                "INSERT INTO _ledger BY NAME SELECT *, '%1$s' AS for_month, true AS adjusts FROM _fleet_changes('%1$s', '%2$s', '%3$s', '%4$s', '%5$s')"
+                "INSERT INTO temp.main._ledger BY NAME SELECT *, '%1$s' AS for_month, true AS adjusts FROM _fleet_changes('%1$s', '%2$s', '%3$s', '%4$s', '%5$s')"
                     .formatted(
                         month,
                         then.from(),

@@ -19,6 +19,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.duckdb.DuckDBResultSetMetaData;
 import org.duckdb.StatementReturnType;
 
@@ -79,6 +81,11 @@ public final class LocalEngine implements QueryEngine {
         .formatted(Sql.list(runs), scan(table, mixed));
   }
 
+  @Override
+  public SortedSet<Long> staleHours() {
+    return new TreeSet<>(catalog.staleHours().keySet());
+  }
+
   public Warehouse warehouse() {
     return warehouse;
   }
@@ -96,7 +103,7 @@ public final class LocalEngine implements QueryEngine {
     return warehouse.path(file).toString();
   }
 
-  /** For any thread. Call it again and again until the query ends; then close this engine. */
+  /** For any thread. Call it again and again until the query ends. */
   public void cancel() {
     cancelled = true;
     running.cancel();

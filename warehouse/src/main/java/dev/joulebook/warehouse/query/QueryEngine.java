@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
+import java.util.SortedSet;
 
 /** Where a {@link Database} has its queries run: in this process, or on a server. */
 public interface QueryEngine extends AutoCloseable {
@@ -21,17 +22,16 @@ public interface QueryEngine extends AutoCloseable {
   String scan(Table table);
 
   /** A subquery that has at least the rows of these runs or hosts. */
-  default String scanFor(Table table, Collection<String> keys) {
-    return scan(table);
-  }
+  String scanFor(Table table, Collection<String> keys);
 
   /** A subquery whose column {@code run} has every run of a table. */
-  default String runsIn(Table table) {
-    return scan(table);
-  }
+  String runsIn(Table table);
 
   /** A subquery that has at least the rows of these days of a dated table, both included. */
   String scan(Table table, LocalDate first, LocalDate last);
+
+  /** The hours, in Unix nanoseconds, in which some host's result may be out of date. */
+  SortedSet<Long> staleHours();
 
   @Override
   void close();

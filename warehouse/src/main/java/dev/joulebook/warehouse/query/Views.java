@@ -148,7 +148,8 @@ public final class Views {
     return known;
   }
 
-  private static String name(Table table) {
+  /** The view of a table's rows as they are stored. */
+  public static String name(Table table) {
     return "_" + table.folder();
   }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
+import dev.joulebook.warehouse.query.Sql;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Set;
@@ -80,5 +81,10 @@ final class QueryGate {
         : new QueryException(
             QueryException.Kind.NOT_READ_ONLY,
             "this endpoint is read-only: it runs SELECT, FROM, WITH, VALUES, DESCRIBE, SHOW and SUMMARIZE");
+  }
+
+  /** The query that gives the tree to {@link #check}. */
+  static String parsing(String query) {
+    return "SELECT json_serialize_sql(%s)::VARCHAR".formatted(Sql.literal(query));
   }
 }

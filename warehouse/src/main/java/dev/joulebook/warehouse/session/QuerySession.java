@@ -1,10 +1,8 @@
 package dev.joulebook.warehouse.session;
 
-import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.query.RunningStatement;
-import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.QueryException.Kind;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
@@ -21,7 +19,6 @@ import java.util.concurrent.TimeUnit;
 /** One client of a {@link ReadOnlyDatabase}. Only {@link #cancel} may come from another thread. */
 public final class QuerySession implements AutoCloseable {
   private static final long LOOK_MS = 50;
-  private static final String OVER_LIMIT = "Invalid Input Error: the answer has ";
 
   @FunctionalInterface
   private interface Work<T> {
@@ -102,15 +99,14 @@ public final class QuerySession implements AutoCloseable {
         rollBack();
       }
     } catch (SQLException failure) {
-      throw isDue() ? stopped() : explained(failure);
+      throw isDue() ? stopped() : QueryException.explaining(failure, database.limits);
     } finally {
       watch.cancel(false);
     }
   }
 
   private String parseTree(String query) throws SQLException {
-    try (Statement statement =
-            run("SELECT json_serialize_sql(%s)::VARCHAR".formatted(Sql.literal(query)));
+    try (Statement statement = run(QueryGate.parsing(query));
         ResultSet tree = statement.getResultSet()) {
       return tree.next() ? tree.getString(1) : "";
     }
@@ -205,34 +201,8 @@ public final class QuerySession implements AutoCloseable {
   }
 
   private QueryException stopped() {
-    return new QueryException(
-        Kind.STOPPED,
-        cancelled
-            ? "the query was cancelled"
-            : "the query ran longer than %s s; narrow it, or raise --sql-timeout"
-                .formatted(Numbers.rounded(database.limits.time().toMillis() / 1e3)));
-  }
-
-  private QueryException explained(SQLException failure) {
-    String message = Database.advice(failure);
-    if (message.startsWith(OVER_LIMIT)) {
-      return new QueryException(Kind.TOO_LARGE, message.substring(message.indexOf(": ") + 2));
-    }
-    return switch (Database.message(failure).replaceFirst(" Error: .*", "")) {
-      case "Out of Memory" ->
-          new QueryException(
-              Kind.OUT_OF_MEMORY,
-              "queries need more than %d MB of memory; narrow this one, or raise --sql-memory"
-                  .formatted(database.limits.memoryMb()));
-      case "Permission" ->
-          new QueryException(
-              Kind.FORBIDDEN, "this endpoint reads only the warehouse's views; use joulebook sql");
-      case "Parser" -> new QueryException(Kind.SYNTAX, message);
-      case "Catalog" -> new QueryException(Kind.UNKNOWN_NAME, message);
-      case "Conversion", "Invalid Input", "Out of Range" ->
-          new QueryException(Kind.BAD_VALUE, message);
-      case "IO", "INTERNAL", "FATAL" -> new QueryException(Kind.FAULT, message);
-      default -> new QueryException(Kind.INVALID, message);
-    };
+    return cancelled
+        ? new QueryException(Kind.STOPPED, "the query was cancelled")
+        : QueryException.overdue(database.limits);
   }
 }

@@ -2,7 +2,9 @@ package dev.joulebook.warehouse.session;
 
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.query.LocalEngine;
 import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.storage.Catalog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -31,10 +33,12 @@ public final class ReadOnlyDatabase implements AutoCloseable {
             return thread;
           });
 
+  private final Warehouse warehouse;
   private final DuckDBConnection root;
   private @Nullable ViewKeeper keeper;
 
   public ReadOnlyDatabase(Warehouse warehouse, QueryLimits limits) {
+    this.warehouse = warehouse;
     this.limits = limits;
     Properties settings = new Properties();
     // Otherwise one query that meets a bug in DuckDB would end them all, until serve restarts.
@@ -69,6 +73,16 @@ public final class ReadOnlyDatabase implements AutoCloseable {
   public QuerySession session() {
     try {
       return new QuerySession(this, connection());
+    } catch (SQLException failure) {
+      throw Database.fault(failure);
+    }
+  }
+
+  /** A client's own connection, over the files of this moment. */
+  public SnapshotSession snapshot() {
+    Catalog catalog = warehouse.catalog();
+    try {
+      return new SnapshotSession(this, new LocalEngine(warehouse, catalog, connection()));
     } catch (SQLException failure) {
       throw Database.fault(failure);
     }

@@ -2,8 +2,6 @@ package dev.joulebook.ingest.spool;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.ingest.kafka.KafkaAccess;
-import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
 import java.io.IOException;
@@ -23,7 +21,7 @@ final class Forwarder implements Runnable {
   private static final long CLOCK_CHECK_NANOS = 60 * Times.SECOND;
 
   private final DiskBuffer buffer;
-  private final Supplier<KafkaAccess> destination;
+  private final Supplier<Destination> destination;
   private final Clock clock;
   private final Consumer<String> notes;
   private volatile @Nullable Long clockSkewMs;
@@ -32,7 +30,7 @@ final class Forwarder implements Runnable {
 
   /** {@code destination} is asked again after each failure, and may itself fail. */
   Forwarder(
-      DiskBuffer buffer, Supplier<KafkaAccess> destination, Clock clock, Consumer<String> notes) {
+      DiskBuffer buffer, Supplier<Destination> destination, Clock clock, Consumer<String> notes) {
     this.buffer = buffer;
     this.destination = destination;
     this.clock = clock;
@@ -50,8 +48,8 @@ final class Forwarder implements Runnable {
   public void run() {
     try {
       while (!Thread.currentThread().isInterrupted()) {
-        try (Publisher publisher = Publisher.impatient(destination.get())) {
-          forward(publisher);
+        try (Destination target = destination.get()) {
+          forward(target);
         } catch (IOException | RuntimeException failure) {
           String cause =
               failure instanceof IOException disk
@@ -70,25 +68,25 @@ final class Forwarder implements Runnable {
     }
   }
 
-  private void forward(Publisher publisher) throws IOException, InterruptedException {
+  private void forward(Destination target) throws IOException, InterruptedException {
     long nextClockCheck = System.nanoTime();
     while (true) {
       if (System.nanoTime() - nextClockCheck >= 0) {
-        checkClock(publisher);
+        checkClock(target);
         nextClockCheck = System.nanoTime() + CLOCK_CHECK_NANOS;
       }
       DiskBuffer.Held held = buffer.oldest();
-      publisher.deliverLines(held.message());
+      target.deliverLines(held.message());
       buffer.sent(held);
       if (problem != null) {
         problem = null;
-        notes.accept("the broker answers; sending the samples that waited");
+        notes.accept(target.name() + " answers; sending the samples that waited");
       }
     }
   }
 
-  private void checkClock(Publisher publisher) throws InterruptedException {
-    OptionalLong measured = publisher.clockSkewMs(clock);
+  private void checkClock(Destination target) throws InterruptedException {
+    OptionalLong measured = target.clockSkewMs(clock);
     if (measured.isEmpty() && !unstampedNoted) {
       unstampedNoted = true;
       notes.accept(
@@ -98,8 +96,11 @@ final class Forwarder implements Runnable {
     boolean off = Math.abs(skew) > TOLERATED_SKEW_MS;
     if (off && clockSkewMs == null) {
       notes.accept(
-          "this host's clock is %s s %s the broker's, so its runs will be flagged CLOCK_SKEW; synchronise it"
-              .formatted(Numbers.rounded(Math.abs(skew) / 1e3), skew > 0 ? "ahead of" : "behind"));
+          "this host's clock is %s s %s %s's, so its runs will be flagged CLOCK_SKEW; synchronise it"
+              .formatted(
+                  Numbers.rounded(Math.abs(skew) / 1e3),
+                  skew > 0 ? "ahead of" : "behind",
+                  target.name()));
     }
     clockSkewMs = off ? skew : null;
   }

@@ -3,7 +3,6 @@ package dev.joulebook.ingest.spool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventWriter;
 import java.io.ByteArrayOutputStream;
@@ -42,7 +41,7 @@ public final class Relay implements Closeable {
 
   /** Every event is in {@code spool}, which holds at most {@code spoolBytes}, within a second. */
   public Relay(
-      Supplier<KafkaAccess> destination,
+      Supplier<Destination> destination,
       Path spool,
       long spoolBytes,
       Clock clock,

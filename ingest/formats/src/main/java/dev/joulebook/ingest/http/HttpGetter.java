@@ -10,6 +10,7 @@ import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Authenticator;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
@@ -29,8 +30,8 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * GET requests to one server, through the environment's proxy. A redirect is followed only within
- * the host and never out of TLS, so a login reaches no one else. One thread uses it.
+ * Requests to one server, through the environment's proxy. A redirect is followed only within the
+ * host and never out of TLS, so a login reaches no one else. One thread uses it.
  */
 public final class HttpGetter {
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
@@ -44,6 +45,9 @@ public final class HttpGetter {
       super(message);
     }
   }
+
+  /** The body of a request. */
+  public record Content(String type, byte[] bytes) {}
 
   private final Map<String, String> headers;
   private final @Nullable PasswordAuthentication onChallenge;
@@ -88,7 +92,7 @@ public final class HttpGetter {
   public HttpURLConnection get(URI address) throws IOException {
     URL target = address.toURL();
     for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-      HttpURLConnection connection = request(target);
+      HttpURLConnection connection = request("GET", target, null);
       String location = connection.getHeaderField("Location");
       if (!REDIRECTS.contains(connection.getResponseCode()) || location == null) {
         return connection;
@@ -110,6 +114,12 @@ public final class HttpGetter {
     throw new Failure("redirects in a circle; give the final address instead");
   }
 
+  /** The same for any method, but no redirect is followed. */
+  public HttpURLConnection send(String method, URI address, @Nullable Content content)
+      throws IOException {
+    return request(method, address.toURL(), content);
+  }
+
   /** The reply's content, unpacked. Reading fails if it is cut off, perhaps inside a number. */
   public static InputStream body(HttpURLConnection connection) throws IOException {
     InputStream raw =
@@ -125,7 +135,8 @@ public final class HttpGetter {
         : whole;
   }
 
-  private HttpURLConnection request(URL target) throws IOException {
+  private HttpURLConnection request(String method, URL target, @Nullable Content content)
+      throws IOException {
     HttpProxy proxy = proxyFor(target);
     HttpURLConnection connection =
         (HttpURLConnection)
@@ -151,7 +162,15 @@ public final class HttpGetter {
     }
     challenges.expect(proxy);
     connection.setAuthenticator(challenges);
+    connection.setRequestMethod(method);
     try {
+      if (content != null) {
+        connection.setRequestProperty("Content-Type", content.type());
+        connection.setDoOutput(true);
+        try (OutputStream out = connection.getOutputStream()) {
+          out.write(content.bytes());
+        }
+      }
       if (connection.getResponseCode() == HttpURLConnection.HTTP_PROXY_AUTH && proxy != null) {
         connection.disconnect();
         throw loginRefused(proxy);

@@ -152,6 +152,13 @@ public final class StagedImport implements Closeable {
     return List.copyOf(staging.drafts().keySet());
   }
 
+  /** Whether reconciling it reads more than its runs: the fleet's records, or hosts' meters. */
+  public boolean readsFleet() {
+    return !staging.fleetEvents().isEmpty()
+        || !staging.unnamedMeters().isEmpty()
+        || !staging.rereads().isEmpty();
+  }
+
   /** The assignments and usage among the events, which must not overlap stored ones. */
   public List<FlatEvent> fleetEvents() {
     return List.copyOf(staging.fleetEvents());

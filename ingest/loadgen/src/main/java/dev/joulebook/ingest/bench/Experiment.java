@@ -165,6 +165,11 @@ public final class Experiment {
         + (repeat > 1 ? "-r" + point.repetition() : "");
   }
 
+  /** What the names of its runs begin with. */
+  public String name() {
+    return name;
+  }
+
   /** Whether a stored run's name is one that this experiment may use. */
   public boolean mayName(String run) {
     return findMax

@@ -59,6 +59,10 @@ public final class Journal implements Closeable {
     return found;
   }
 
+  public Path file() {
+    return file;
+  }
+
   synchronized void add(Event event) {
     EventWriter.append(event, waiting);
   }

@@ -1,0 +1,27 @@
+package dev.joulebook.server.api;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.Words;
+import io.javalin.http.Context;
+
+/** Who made a request: a token's name, or the address where none is needed. */
+record Caller(String name, Role role) {
+  /** {@code what} completes "may not". */
+  void require(Role needed, String what) {
+    if (role.compareTo(needed) < 0) {
+      throw new ApiException(
+          403,
+          "the token %s has the role %s, and may not %s; use one with the role %s"
+              .formatted(name, Words.label(role), what, Words.label(needed)));
+    }
+  }
+
+  static Caller of(Context request) {
+    return requireNonNull(request.attribute(Caller.class.getName()));
+  }
+
+  void attachTo(Context request) {
+    request.attribute(Caller.class.getName(), this);
+  }
+}
