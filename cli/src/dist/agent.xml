@@ -34,7 +34,7 @@
         <include>com.fasterxml.jackson.core:*</include>
         <include>org.yaml:snakeyaml</include>
         <include>org.apache.commons:commons-csv</include>
-        <include>com.github.albfernandez:juniversalchardet</include>
+        <include>org.codehaus.guessencoding:guessencoding</include>
         <include>commons-io:commons-io</include>
         <include>commons-codec:commons-codec</include>
         <include>net.java.dev.jna:jna</include>

@@ -1,52 +1,47 @@
 package dev.joulebook.ingest.text;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayInputStream;
+import com.glaforge.i18n.io.CharsetToolkit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
+import java.util.Arrays;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
-import org.mozilla.universalchardet.UnicodeBOMInputStream;
-import org.mozilla.universalchardet.UniversalDetector;
 
-/** A file's encoding, as juniversalchardet names it. */
+/**
+ * A file's encoding: that of its byte-order mark, else UTF-8 if that is valid, else Windows-1252.
+ */
 record Encoding(Charset charset) {
   /** Bounded, so that no large file is read twice. Text that is ASCII this far counts as UTF-8. */
   private static final int SAMPLE_BYTES = 4 << 20;
 
-  /**
-   * A guess at any other encoding is not followed: a lone "ö" in UTF-8 passes for Thai, and "£5" in
-   * Windows-1252 for Chinese.
-   */
+  /** The library does not look at a sample's last six bytes. */
+  private static final int PADDING_BYTES = 6;
+
   static Encoding of(InputStream bytes) throws IOException {
-    String name = UniversalDetector.detectCharset(sample(bytes));
-    return new Encoding(
-        name != null && name.matches("UTF-16.E|WINDOWS-1252") ? Charset.forName(name) : UTF_8);
+    byte[] start = bytes.readNBytes(SAMPLE_BYTES);
+    byte[] sample = Arrays.copyOf(start, Math.min(start.length + PADDING_BYTES, SAMPLE_BYTES));
+    Charset found = new CharsetToolkit(sample, Charset.forName("windows-1252")).guessEncoding();
+    return new Encoding(found.equals(US_ASCII) ? UTF_8 : found);
   }
 
   /** The text as UTF-8 without a byte-order mark, which is what the parsers of lines work on. */
   InputStream toUtf8(InputStream bytes) throws IOException {
-    InputStream text = new UnicodeBOMInputStream(bytes);
+    InputStream text =
+        BOMInputStream.builder()
+            .setInputStream(bytes)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
     return charset.equals(UTF_8)
         ? text
         : ReaderInputStream.builder()
             .setReader(new InputStreamReader(text, charset))
             .setCharset(UTF_8)
             .get();
-  }
-
-  /** The library rules out UTF-8 for half a character, and for a terminal's control codes. */
-  private static InputStream sample(InputStream bytes) throws IOException {
-    byte[] start = bytes.readNBytes(SAMPLE_BYTES);
-    int length = start.length;
-    while (length > SAMPLE_BYTES / 2 && start[length - 1] < 0) {
-      length--;
-    }
-    for (int i = 0; i < length; i++) {
-      start[i] = start[i] > '\r' && start[i] < ' ' ? (byte) ' ' : start[i];
-    }
-    return new ByteArrayInputStream(start, 0, length);
   }
 }

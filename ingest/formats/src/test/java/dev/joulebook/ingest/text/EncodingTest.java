@@ -31,7 +31,7 @@ class EncodingTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM", "windows-1252"})
   void aLoneAccentFarDownTheFileIsReadAsWritten(String charset) throws IOException {
-    for (String cell : List.of("Büro", "µJ", "£5", "5 €", "Café 1\u00a0234")) {
+    for (String cell : List.of("Büro", "µJ", "£5", "5 €", "1\u00a0234", "Größe")) {
       assertThat(lastLine(ROW.repeat(5000) + cell, charset).requireIntact()).isEqualTo(cell);
     }
   }
@@ -59,10 +59,9 @@ class EncodingTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"1\u00a0234", "£5\n£6", "Größe\nGröße\nGröße"})
-  void windows1252ThatIsNotRecognisedNamesTheRemedy(String rows) throws IOException {
-    assertThatThrownBy(lastLine(ROW + rows + "\n", "windows-1252")::requireIntact)
+  @Test
+  void windows1252AfterMegabytesOfAsciiNamesTheRemedy() throws IOException {
+    assertThatThrownBy(lastLine(ROW.repeat(300_000) + "£5\n", "windows-1252")::requireIntact)
         .hasMessageContainingAll("not UTF-8", "save the file as UTF-8");
   }
 }

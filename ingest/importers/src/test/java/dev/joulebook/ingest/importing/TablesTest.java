@@ -87,7 +87,10 @@ class TablesTest {
   @CsvSource({"'time;power;x\u00a0y/;kW;', 1", "'time;power;x/;kW;a\u00a0b', 2"})
   void aHeaderOrRowOfUnitsThatCannotBeDecodedRefusesTheFile(String top, int line) {
     String text = top.replace('/', '\n') + "\n1772445600;2;\n1772445601;2;\n";
-    Path log = imports.write("log.csv", text.getBytes(StandardCharsets.ISO_8859_1));
+    // The mark of UTF-8, before bytes that are not.
+    Path log =
+        imports.write(
+            "log.csv", ("\u00ef\u00bb\u00bf" + text).getBytes(StandardCharsets.ISO_8859_1));
     assertThatThrownBy(() -> imports.power("h", log))
         .hasMessageContainingAll("log.csv:" + line, "not UTF-8", "CSV UTF-8");
     assertThat(imports.events).isEmpty();
