@@ -147,7 +147,7 @@ public final class Server {
     ArchiveInbox inbox = new ArchiveInbox(writer, topicId, clock);
     RunWatch runs =
         new RunWatch(writer, inbox::commit, database, controller, fleet, settings.silence(), clock);
-    WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database);
+    WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database, clock);
     DeletionWatch deletions = new DeletionWatch(database, admin, kafka, topicId, flink);
     JobSupervisor jobs =
         resources.add(

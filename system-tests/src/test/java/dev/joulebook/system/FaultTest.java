@@ -51,6 +51,7 @@ class FaultTest {
   private Programs programs;
   private int metricsPort;
   private Process serve;
+  private SeaweedFs store;
 
   @BeforeEach
   void open(@TempDir Path folder) throws IOException {
@@ -62,6 +63,9 @@ class FaultTest {
   @AfterEach
   void close() {
     programs.close();
+    if (store != null) {
+      store.close();
+    }
   }
 
   private void serve(Object... options) throws IOException {
@@ -98,7 +102,11 @@ class FaultTest {
   }
 
   @Test
-  void killingServeTheBrokerAndATaskManagerOfARealClusterLosesNothing() throws Exception {
+  void killingAnyPartOfAClusterThatSharesOnlyS3LosesNothing() throws Exception {
+    store = new SeaweedFs(product.folder.resolve("store"));
+    product = new Product(product.folder, "s3://lake/faults");
+    programs.setEnvironment(store.environment());
+    programs.useFlinkDistribution();
     int port = TestBroker.freePort();
     AtomicReference<Process> broker = new AtomicReference<>(programs.broker(port));
     int rest = programs.jobManager();
@@ -118,6 +126,23 @@ class FaultTest {
             () -> {
               Programs.kill(serve);
               serve(clusters);
+            },
+            () -> {
+              // It wakes when its lease has run out, and another serve has taken over.
+              awaitReady();
+              Process paused = serve;
+              Programs.signal(paused, "STOP");
+              metricsPort = TestBroker.freePort();
+              serve(clusters);
+              awaitReady();
+              Programs.signal(paused, "CONT");
+              assertThat(paused.waitFor()).isEqualTo(1);
+              assertThat(programs.log("serve")).contains("another joulebook took over");
+            },
+            () -> {
+              // A serve that cannot reach the store at its start ends, as for a wrong address.
+              awaitReady();
+              store.killAndRestart();
             },
             () -> {
               Programs.kill(broker.get());

@@ -4,6 +4,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.server.runtime.FailureMessages;
+import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.archive.SetAside;
@@ -12,26 +13,41 @@ import dev.joulebook.warehouse.storage.ExpiredOffsets;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps count of what the warehouse has rejected, set aside or lost, for health and metrics. */
 public final class WarehouseWatch {
   private static final Logger LOG = System.getLogger(WarehouseWatch.class.getName());
+
+  /** The count is null while it is not known. */
+  private record Expiry(@Nullable Long messages, List<String> warnings) {}
+
   private final ExpiredOffsets expired;
   private final Database database;
+  private final ServerClock clock;
+  private final long lookNanos;
+  private long nextLook;
+  private volatile Expiry expiry = new Expiry(null, List.of());
   private @Nullable Catalog seen;
   private volatile long rejects;
   private volatile SetAside setAside = SetAside.NOTHING;
 
-  public WarehouseWatch(Warehouse warehouse, Database database) {
+  public WarehouseWatch(Warehouse warehouse, Database database, ServerClock clock) {
+    this.clock = clock;
+    lookNanos = 4 * warehouse.storage().pollInterval().toNanos();
+    nextLook = clock.nanoTime();
     expired = new ExpiredOffsets(warehouse);
     this.database = database;
   }
 
   /** Call it on the controller's thread. */
   public void step(Catalog catalog) {
+    if (clock.nanoTime() - nextLook >= 0) {
+      nextLook = clock.nanoTime() + lookNanos;
+      expiry = readExpiry();
+    }
     Catalog last = seen;
     if (catalog.equals(last)) {
       return;
@@ -57,15 +73,22 @@ public final class WarehouseWatch {
     return rejects;
   }
 
+  /** Reads nothing, so health is answered while the storage is away. */
   public PipelineStatus.Losses losses() {
-    List<String> warnings = new ArrayList<>(setAside.warnings());
-    Long messages = null;
+    Expiry last = expiry;
+    return new PipelineStatus.Losses(
+        setAside.runs(),
+        setAside.hostHours(),
+        last.messages,
+        Stream.concat(setAside.warnings().stream(), last.warnings.stream()).toList());
+  }
+
+  private Expiry readExpiry() {
     try {
-      warnings.addAll(expired.warnings());
-      messages = expired.messages();
+      List<String> warnings = expired.warnings();
+      return new Expiry(warnings.isEmpty() ? 0 : expired.messages(), warnings);
     } catch (IOException | IllegalStateException unreadable) {
-      warnings.add(FailureMessages.describe(unreadable));
+      return new Expiry(null, List.of(FailureMessages.describe(unreadable)));
     }
-    return new PipelineStatus.Losses(setAside.runs(), setAside.hostHours(), messages, warnings);
   }
 }
