@@ -9,6 +9,7 @@ import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
+import dev.joulebook.model.result.RunState;
 import dev.joulebook.server.pipeline.Pipeline;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.billing.Overlaps;
@@ -54,8 +55,14 @@ public final class WriteOptions {
       Map<String, StoredRuns.Newest> changed = new TreeMap<>(stored.newest());
       changed.entrySet().removeAll(before.entrySet());
       if (!runs.isEmpty() && !recovered) {
-        // A new run that it did not name is another producer's, which came through serve meanwhile.
-        changed.keySet().removeIf(run -> !runs.contains(run) && !before.containsKey(run));
+        // A new or running one that it did not name is another client's, which came meanwhile.
+        changed
+            .keySet()
+            .removeIf(
+                run ->
+                    !runs.contains(run)
+                        && (before.get(run) == null
+                            || before.get(run).state() == RunState.RUNNING));
       }
       runs.addAll(changed.keySet());
       status.close();
