@@ -3,6 +3,7 @@ package dev.joulebook.server.api;
 import static io.javalin.http.HandlerType.DELETE;
 import static io.javalin.http.HandlerType.POST;
 import static io.javalin.http.HandlerType.PUT;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.api.ApiClient;
@@ -33,6 +34,7 @@ final class EventRoutes {
   /** Each holds its body and its events in memory. Small ones, as agents send, are not counted. */
   private static final int MOST_LARGE_BODIES = 3;
 
+  private static final String FORM = "application/x-www-form-urlencoded";
   private static final int SMALL_BODY_BYTES = 256 << 10;
   private static final int MOST_LISTED_REJECTS = 1000;
   private static final Duration PATIENCE = Duration.ofSeconds(3);
@@ -103,6 +105,14 @@ final class EventRoutes {
           ApiClient.MESSAGES.equals(request.contentType())
               ? PostedEvents.ofBatches(body)
               : PostedEvents.ofLines(body);
+      if (posted.events().isEmpty()
+          && posted.badLines() == 1
+          && FORM.equals(request.contentType())
+          && new String(body, UTF_8).contains("}{")) {
+        throw new ApiException(
+            400,
+            "the events are on one line; curl -d drops line breaks, so use --data-binary @FILE");
+      }
       Caller caller = Caller.of(request);
       if (posted.events().stream().anyMatch(StatementLine.class::isInstance)) {
         caller.require(Role.ADMIN, "close a month");

@@ -75,6 +75,18 @@ class EventRoutesTest {
   }
 
   @Test
+  void linesThatCurlJoinedAreRefusedWithTheRemedy() throws Exception {
+    Reply reply =
+        server.post(
+            "/events",
+            run("joined", "`model`:`m`").strip().repeat(2),
+            "Content-Type",
+            "application/x-www-form-urlencoded");
+    assertThat(reply.status()).isEqualTo(400);
+    assertThat(reply.body()).contains("--data-binary");
+  }
+
+  @Test
   void nothingIsAcknowledgedThatKafkaLacks() throws Exception {
     server.kafkaFailure = new IllegalStateException("Kafka does not answer");
     Reply reply = server.post("/events", run("unsent", "`model`:`m`"));
