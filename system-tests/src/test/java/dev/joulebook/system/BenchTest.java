@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.files.Disk;
 import dev.joulebook.ingest.simulation.BatchingEngine;
-import dev.joulebook.ingest.simulation.Mishap;
+import dev.joulebook.ingest.simulation.SimulatedFault;
 import dev.joulebook.ingest.simulation.SimulatedServer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -38,7 +38,7 @@ class BenchTest {
         new SimulatedServer(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             loop -> new BatchingEngine(loop, "birch"),
-            Mishap.rates(List.of(faults)));
+            SimulatedFault.rates(List.of(faults)));
     url = "http://127.0.0.1:" + server.port();
   }
 

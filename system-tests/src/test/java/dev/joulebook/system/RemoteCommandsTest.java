@@ -6,7 +6,7 @@ import static dev.joulebook.system.Events.wall;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -29,7 +29,9 @@ class RemoteCommandsTest {
         (HttpURLConnection) URI.create(serve.url() + "/api/v1" + route).toURL().openConnection();
     call.setDoOutput(true);
     call.getOutputStream().write(String.join("\n", lines).getBytes(UTF_8));
-    return call.getResponseCode() + " " + new String(HttpGetter.body(call).readAllBytes(), UTF_8);
+    return call.getResponseCode()
+        + " "
+        + new String(HttpRequester.body(call).readAllBytes(), UTF_8);
   }
 
   @Test

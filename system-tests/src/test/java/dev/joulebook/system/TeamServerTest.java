@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.cli.Main;
 import dev.joulebook.ingest.simulation.BatchingEngine;
-import dev.joulebook.ingest.simulation.Mishap;
+import dev.joulebook.ingest.simulation.SimulatedFault;
 import dev.joulebook.ingest.simulation.SimulatedServer;
 import dev.joulebook.server.cluster.TestBroker;
 import java.io.PrintWriter;
@@ -55,7 +55,7 @@ class TeamServerTest {
             new SimulatedServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 loop -> new BatchingEngine(loop, "birch"),
-                Mishap.rates(List.of()))) {
+                SimulatedFault.rates(List.of()))) {
       String request =
           "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=serve -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out server.pem";
       assertThat(

@@ -4,7 +4,7 @@ import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.ingest.simulation.BatchingEngine;
-import dev.joulebook.ingest.simulation.Mishap;
+import dev.joulebook.ingest.simulation.SimulatedFault;
 import dev.joulebook.ingest.simulation.SimulatedServer;
 import dev.joulebook.model.BadInputException;
 import java.io.IOException;
@@ -54,7 +54,7 @@ public final class SimulateCommand implements Callable<Integer> {
     try (StatusLine status = common.status();
         SimulatedServer server =
             new SimulatedServer(
-                address, loop -> new BatchingEngine(loop, stack), Mishap.rates(faults))) {
+                address, loop -> new BatchingEngine(loop, stack), SimulatedFault.rates(faults))) {
       String url = "http://127.0.0.1:" + server.port();
       status.note(
           "simulating; try: joulebook bench --url %1$s --model %2$s --dcgm %1$s --concurrency 1,16,64 --duration 30"

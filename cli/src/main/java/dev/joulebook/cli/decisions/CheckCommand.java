@@ -2,7 +2,7 @@ package dev.joulebook.cli.decisions;
 
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.dashboards.answers.CheckAnswer;
-import dev.joulebook.dashboards.answers.Choice;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.rules.ShippedRules;
@@ -35,7 +35,8 @@ public final class CheckCommand implements Callable<Integer> {
     if (ShippedRules.NAMES.contains(rules)) {
       return answer.print(
           common,
-          database -> CheckAnswer.ofShipped(database, Choice.curveNamed(database, curve), rules));
+          database ->
+              CheckAnswer.ofShipped(database, RunSelection.curveNamed(database, curve), rules));
     }
     if (!Files.exists(Path.of(rules))) {
       throw new BadInputException(
@@ -45,6 +46,6 @@ public final class CheckCommand implements Callable<Integer> {
     Map<String, Object> definition = RuleFile.read(Path.of(rules));
     return answer.print(
         common,
-        database -> CheckAnswer.of(database, Choice.curveNamed(database, curve), definition));
+        database -> CheckAnswer.of(database, RunSelection.curveNamed(database, curve), definition));
   }
 }

@@ -3,9 +3,9 @@ package dev.joulebook.cli.decisions;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.CommonOptions;
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.CompareAnswer;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.warehouse.Database;
 import java.util.List;
@@ -72,15 +72,15 @@ public final class CompareCommand implements Callable<Integer> {
         throw new BadInputException(
             "published results have no requests or meters; leave out --slo, --boundary and --long-prompt");
       }
-      String column = Choice.publishedKey(requireNonNullElse(key, "round"));
-      Choice where = judging.where(Choice::publishedKey);
+      String column = RunSelection.publishedKey(requireNonNullElse(key, "round"));
+      RunSelection where = judging.where(RunSelection::publishedKey);
       return answer.print(
           common,
           database ->
               CompareAnswer.ofPublished(
                   database,
-                  Choice.ALL.and(column, List.of(a)).and(where),
-                  Choice.ALL.and(column, List.of(b)).and(where),
+                  RunSelection.ALL.and(column, List.of(a)).and(where),
+                  RunSelection.ALL.and(column, List.of(b)).and(where),
                   gatePct));
     }
     return answer.print(
@@ -88,10 +88,10 @@ public final class CompareCommand implements Callable<Integer> {
         database -> CompareAnswer.of(database, side(database, a), side(database, b), options));
   }
 
-  private Choice side(Database database, String typed) {
+  private RunSelection side(Database database, String typed) {
     return (key == null
-            ? Choice.curveOrRun(database, typed)
-            : Choice.ALL.and(Choice.runKey(key), List.of(typed)))
-        .and(judging.where(Choice::runKey));
+            ? RunSelection.curveOrRun(database, typed)
+            : RunSelection.ALL.and(RunSelection.runKey(key), List.of(typed)))
+        .and(judging.where(RunSelection::runKey));
   }
 }

@@ -1,8 +1,8 @@
 package dev.joulebook.cli.decisions;
 
 import dev.joulebook.cli.options.CommonOptions;
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.CurveAnswer;
+import dev.joulebook.dashboards.answers.RunSelection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -49,11 +49,11 @@ public final class CurveCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Choice where = judging.where(Choice::runKey);
+    RunSelection where = judging.where(RunSelection::runKey);
     CurveAnswer.Options options =
         new CurveAnswer.Options(
             judging.judging(),
-            axis == null ? null : Choice.runKey(axis),
+            axis == null ? null : RunSelection.runKey(axis),
             CurveAnswer.Speed.named(speed),
             JudgingOptions.amount("--host-watts", hostWatts, 1e7));
     return answer.print(
@@ -61,10 +61,11 @@ public final class CurveCommand implements Callable<Integer> {
         database -> {
           if (!names.isEmpty()) {
             List<String> curves =
-                names.stream().map(name -> Choice.curveNamed(database, name)).toList();
-            return CurveAnswer.of(database, Choice.ALL.and("curve", curves).and(where), options);
+                names.stream().map(name -> RunSelection.curveNamed(database, name)).toList();
+            return CurveAnswer.of(
+                database, RunSelection.ALL.and("curve", curves).and(where), options);
           }
-          return axis == null && where.equals(Choice.ALL)
+          return axis == null && where.equals(RunSelection.ALL)
               ? CurveAnswer.ofAll(database, options)
               : CurveAnswer.of(database, where, options);
         });

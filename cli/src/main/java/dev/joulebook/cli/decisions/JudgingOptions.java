@@ -1,7 +1,7 @@
 package dev.joulebook.cli.decisions;
 
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
@@ -41,14 +41,14 @@ public final class JudgingOptions {
   public @Nullable String boundary;
 
   /** {@code spelling} checks a key, and spells it rightly. */
-  public Choice where(UnaryOperator<String> spelling) {
+  public RunSelection where(UnaryOperator<String> spelling) {
     Map<String, List<String>> values = new LinkedHashMap<>();
     eachPair(
         "--where",
         conditions,
         (key, value) ->
             values.computeIfAbsent(spelling.apply(key), unused -> new ArrayList<>()).add(value));
-    return new Choice(values);
+    return new RunSelection(values);
   }
 
   public Judging judging() {

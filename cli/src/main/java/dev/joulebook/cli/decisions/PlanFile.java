@@ -9,9 +9,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.joulebook.cli.decisions.ConfigNumbers.Share;
 import dev.joulebook.dashboards.answers.Answer;
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.PlanAnswer;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.ingest.config.Range;
 import dev.joulebook.ingest.config.Required;
 import dev.joulebook.model.BadInputException;
@@ -40,7 +40,7 @@ public final class PlanFile {
     return PlanAnswer.of(
         database,
         "Plan " + file.getFileName(),
-        read(file, name -> Choice.curveNamed(database, name)));
+        read(file, name -> RunSelection.curveNamed(database, name)));
   }
 
   /** {@code curves} gives the full name of a curve. */
@@ -52,10 +52,10 @@ public final class PlanFile {
         .reading(
             Curve.class, (given, key) -> new Curve(curves.apply(given.required(key, given::name))))
         .mapping(Limits.class, limits -> limits(limits.fields()))
-        .mapping(Where.class, where -> new Where(conditions(where.fields(), Choice::runKey)))
+        .mapping(Where.class, where -> new Where(conditions(where.fields(), RunSelection::runKey)))
         .mapping(
             Published.class,
-            where -> new Published(conditions(where.fields(), Choice::publishedKey)))
+            where -> new Published(conditions(where.fields(), RunSelection::publishedKey)))
         .checked(Plan.class);
   }
 
@@ -254,7 +254,7 @@ public final class PlanFile {
 
   private static Map<String, List<String>> conditions(
       Fields where, UnaryOperator<String> spelling) {
-    Choice choice = Choice.ALL;
+    RunSelection choice = RunSelection.ALL;
     for (String key : where.names()) {
       // A single value may hold commas, so only a YAML list is a list.
       choice =

@@ -7,8 +7,8 @@ import dev.joulebook.cli.decisions.JudgingOptions;
 import dev.joulebook.cli.decisions.PlanFile;
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.report.ComparisonReport;
 import dev.joulebook.dashboards.report.CurvesReport;
 import dev.joulebook.dashboards.report.FleetReport;
@@ -158,16 +158,16 @@ public final class ReportCommand implements Callable<Integer> {
           PlanReport.of(
               database,
               String.valueOf(plan.getFileName()),
-              PlanFile.read(plan, name -> Choice.curveNamed(database, name)));
+              PlanFile.read(plan, name -> RunSelection.curveNamed(database, name)));
       case FLEET ->
           FleetReport.of(
               database,
               period(database),
               judging.boundary == null ? null : Boundary.named(judging.boundary));
       case CURVES -> {
-        Choice where = judging.where(Choice::runKey);
+        RunSelection where = judging.where(RunSelection::runKey);
         List<String> names =
-            curves.stream().map(name -> Choice.curveNamed(database, name)).toList();
+            curves.stream().map(name -> RunSelection.curveNamed(database, name)).toList();
         yield CurvesReport.of(
             database, names.isEmpty() ? where : where.and("curve", names), judging.judging());
       }
@@ -183,16 +183,16 @@ public final class ReportCommand implements Callable<Integer> {
       throw new BadInputException(
           "published results have no requests or meters; leave out --slo and --boundary");
     }
-    UnaryOperator<String> spelling = published ? Choice::publishedKey : Choice::runKey;
-    Function<String, Choice> side =
+    UnaryOperator<String> spelling = published ? RunSelection::publishedKey : RunSelection::runKey;
+    Function<String, RunSelection> side =
         typed ->
             (key == null && !published
-                    ? Choice.curveOrRun(database, typed)
-                    : Choice.ALL.and(
+                    ? RunSelection.curveOrRun(database, typed)
+                    : RunSelection.ALL.and(
                         spelling.apply(requireNonNullElse(key, "round")), List.of(typed)))
                 .and(judging.where(spelling));
-    Choice a = side.apply(sides.get(0));
-    Choice b = side.apply(sides.get(1));
+    RunSelection a = side.apply(sides.get(0));
+    RunSelection b = side.apply(sides.get(1));
     return published
         ? ComparisonReport.ofPublished(database, a, b)
         : ComparisonReport.of(database, a, b, judging.judging());

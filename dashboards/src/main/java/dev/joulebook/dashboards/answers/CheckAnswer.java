@@ -42,7 +42,7 @@ public final class CheckAnswer {
               + Words.quote(curve)
               + " has no complete run to check; `joulebook runs` shows their states");
     }
-    Asked rules = Asked.of(database, MacroCall.of("check_curve", curve, ruleSet));
+    AnsweredQuery rules = AnsweredQuery.of(database, MacroCall.of("check_curve", curve, ruleSet));
     List<Row> failures = rules.where("outcome", "fail");
     List<Row> undecided = rules.where("outcome", "undecided");
     Answer.Part all =

@@ -30,26 +30,27 @@ public final class CompareAnswer {
   private CompareAnswer() {}
 
   /** Of our own runs. */
-  public static Answer of(Database database, Choice a, Choice b, Options options) {
+  public static Answer of(Database database, RunSelection a, RunSelection b, Options options) {
     a.requireRuns(database);
     b.requireRuns(database);
     Function<String, MacroCall> call = macro -> MacroCall.of(macro, a.conditions(), b.conditions());
-    Asked points = Asked.of(database, options.judging().applyTo(call.apply("compare_points")));
+    AnsweredQuery points =
+        AnsweredQuery.of(database, options.judging().applyTo(call.apply("compare_points")));
     List<String> runs = points.all().stream().flatMap(row -> row.list("runs").stream()).toList();
     if (Set.copyOf(runs).size() < runs.size()) {
       throw new BadInputException(
           "some runs are on both sides (%s, and %s); choose sides that differ".formatted(a, b));
     }
-    Function<String, Asked> judged =
+    Function<String, AnsweredQuery> judged =
         macro ->
-            Asked.of(
+            AnsweredQuery.of(
                 database,
                 options
                     .judging()
                     .applyTo(call.apply(macro))
                     .with("long_prompt_tokens", options.longPromptTokens()));
-    Asked contracts = Asked.of(database, call.apply("compare_contracts"));
-    Asked scores = judged.apply("compare_scorecard");
+    AnsweredQuery contracts = AnsweredQuery.of(database, call.apply("compare_contracts"));
+    AnsweredQuery scores = judged.apply("compare_scorecard");
     List<String> verdict = new ArrayList<>(List.of(tally(scores, "dimension")));
     verdict.addAll(gains(points));
     List<String> notes = new ArrayList<>(options.judging().notes(points));
@@ -121,11 +122,12 @@ public final class CompareAnswer {
 
   /** Of published results: each side's best per accelerator, by model and scenario. */
   public static Answer ofPublished(
-      Database database, Choice a, Choice b, @Nullable Double gatePct) {
+      Database database, RunSelection a, RunSelection b, @Nullable Double gatePct) {
     a.requirePublished(database);
     b.requirePublished(database);
-    Asked scores =
-        Asked.of(database, MacroCall.of("compare_published", a.conditions(), b.conditions()));
+    AnsweredQuery scores =
+        AnsweredQuery.of(
+            database, MacroCall.of("compare_published", a.conditions(), b.conditions()));
     List<String> verdict = new ArrayList<>(List.of(tally(scores, "benchmark")));
     List<Row> compared = scores.where(row -> row.has("ratio"));
     Function<Row, String> name = row -> row.text("model") + " " + row.text("scenario");
@@ -175,7 +177,7 @@ public final class CompareAnswer {
         failed);
   }
 
-  private static String title(Choice a, Choice b) {
+  private static String title(RunSelection a, RunSelection b) {
     return "B (%s) against A (%s)".formatted(b, a);
   }
 
@@ -195,7 +197,7 @@ public final class CompareAnswer {
             row.framed(" (", side + "availability", ")"));
   }
 
-  private static String tally(Asked scores, String noun) {
+  private static String tally(AnsweredQuery scores, String noun) {
 
     int unclaimed = scores.where("verdict", "no claim").size();
     if (unclaimed == scores.all().size()) {
@@ -210,7 +212,7 @@ public final class CompareAnswer {
             unclaimed);
   }
 
-  private static List<String> gains(Asked points) {
+  private static List<String> gains(AnsweredQuery points) {
     List<String> codes = points.distinct("gain_code");
     return codes.stream()
         .map(
@@ -228,7 +230,7 @@ public final class CompareAnswer {
 
   /** Whether the gate fails, which it also does if nothing could be compared. */
   private static boolean gate(
-      Asked scores,
+      AnsweredQuery scores,
       double pct,
       List<String> verdict,
       ToDoubleFunction<Row> regressionPct,

@@ -61,16 +61,16 @@ public final class CurveAnswer {
   }
 
   private final Options options;
-  private final Asked points;
-  private final Asked winners;
+  private final AnsweredQuery points;
+  private final AnsweredQuery winners;
   private final String boundary;
   private final boolean severalCurves;
 
-  private CurveAnswer(Database database, Choice choice, Options options) {
+  private CurveAnswer(Database database, RunSelection choice, Options options) {
     this.options = options;
-    Function<String, Asked> ask =
+    Function<String, AnsweredQuery> ask =
         macro ->
-            Asked.of(
+            AnsweredQuery.of(
                 database,
                 options
                     .judging()
@@ -84,7 +84,7 @@ public final class CurveAnswer {
     severalCurves = points.distinct("curve").size() > 1;
   }
 
-  public static Answer of(Database database, Choice choice, Options options) {
+  public static Answer of(Database database, RunSelection choice, Options options) {
     choice.requireRuns(database);
     CurveAnswer curve = new CurveAnswer(database, choice, options);
     curve.requireWhatWasAskedFor();
@@ -111,15 +111,15 @@ public final class CurveAnswer {
 
   /** Every curve in a line; the only one in full. */
   public static Answer ofAll(Database database, Options options) {
-    Choice.ALL.requireRuns(database);
-    Asked curves =
-        Asked.of(
+    RunSelection.ALL.requireRuns(database);
+    AnsweredQuery curves =
+        AnsweredQuery.of(
             database,
             """
         SELECT curve, count(*) AS points, sum(repetitions)::BIGINT AS runs, max(output_tokens_per_s_mean) AS peak_output_tokens_per_s, \
         bool_or(simulated) AS simulated FROM curves GROUP BY curve ORDER BY curve""");
     if (curves.all().size() == 1) {
-      return of(database, Choice.curve(curves.distinct("curve").get(0)), options);
+      return of(database, RunSelection.curve(curves.distinct("curve").get(0)), options);
     }
     if (!options.equals(Options.PLAIN)) {
       throw new BadInputException(

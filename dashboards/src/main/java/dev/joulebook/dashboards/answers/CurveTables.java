@@ -12,7 +12,11 @@ import java.util.stream.Stream;
 
 /** A curve's tables, as people read them. */
 record CurveTables(
-    Asked points, Asked winners, String perUserFigure, String boundary, boolean severalCurves) {
+    AnsweredQuery points,
+    AnsweredQuery winners,
+    String perUserFigure,
+    String boundary,
+    boolean severalCurves) {
   /** Headings and the stems of their columns. */
   private Map<String, String> figures() {
     Map<String, String> figures = new LinkedHashMap<>();

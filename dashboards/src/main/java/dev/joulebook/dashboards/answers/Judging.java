@@ -66,7 +66,7 @@ public record Judging(@Nullable Map<String, Double> slo, @Nullable String bounda
   }
 
   /** What anyone should know who reads figures of these points. */
-  List<String> notes(Asked points) {
+  List<String> notes(AnsweredQuery points) {
     List<String> notes = new ArrayList<>();
     if (!points.where(row -> row.is("simulated")).isEmpty()) {
       notes.add("Simulated runs are among these; base no decision on their figures.");

@@ -21,11 +21,11 @@ public final class PlanAnswer {
    */
   public static Answer of(Database database, String title, Map<String, Object> plan) {
     MacroCall call = MacroCall.of("capacity_plan", plan);
-    Asked growing = Asked.of(database, call.with("multiples", MULTIPLES));
+    AnsweredQuery growing = AnsweredQuery.of(database, call.with("multiples", MULTIPLES));
     int count = growing.all().size() / MULTIPLES.size();
     // Rows come in order of traffic, so the first are those of the plain call.
-    Asked today =
-        new Asked(
+    AnsweredQuery today =
+        new AnsweredQuery(
             call.query(),
             new Rows(growing.rows().columns(), growing.rows().rows().subList(0, count)),
             growing.all().subList(0, count));
@@ -111,7 +111,7 @@ public final class PlanAnswer {
   }
 
   /** At each multiple, the candidate to take, and today's stack beside it. */
-  private static Rows traffic(Asked growing) {
+  private static Rows traffic(AnsweredQuery growing) {
     return new Columns()
         .add("traffic", row -> row.text("traffic") + "x")
         .add("target " + unit(growing.all().get(0)), "target_demand")
@@ -130,7 +130,7 @@ public final class PlanAnswer {
                     row.is("status", "chosen") || (row.is("current") && row.has("monthly_cost"))));
   }
 
-  private static String verdict(Asked today) {
+  private static String verdict(AnsweredQuery today) {
     List<Row> chosen = today.where("status", "chosen");
     if (chosen.isEmpty()) {
       return "No candidate can serve this demand; each has its reason above.";
@@ -185,7 +185,7 @@ public final class PlanAnswer {
     return words.toString();
   }
 
-  private static List<String> notes(Asked today) {
+  private static List<String> notes(AnsweredQuery today) {
     List<String> notes = new ArrayList<>();
     if (!today.where(row -> row.is("simulated")).isEmpty()) {
       notes.add("Some candidates rest on simulated runs; base no decision on their figures.");

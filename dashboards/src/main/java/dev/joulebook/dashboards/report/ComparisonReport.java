@@ -7,9 +7,9 @@ import static dev.joulebook.dashboards.report.Amounts.sentence;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 
 import dev.joulebook.dashboards.answers.Answer;
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.CompareAnswer;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
@@ -37,7 +37,7 @@ public final class ComparisonReport {
 
   private ComparisonReport() {}
 
-  public static Page of(Database database, Choice a, Choice b, Judging judging) {
+  public static Page of(Database database, RunSelection a, RunSelection b, Judging judging) {
     Answer answer =
         CompareAnswer.of(database, a, b, new CompareAnswer.Options(judging, null, null));
     List<Fields> scores = answer.part("scorecard").rows().named();
@@ -78,7 +78,8 @@ public final class ComparisonReport {
           "Not repeated.", "Some differences rest on single runs, whose variation is unknown.");
     }
 
-    page.section("What differs between the two").table(Grid.of(answer.part("contracts").shown()));
+    page.section("What differs between the two")
+        .table(ReportTable.of(answer.part("contracts").shown()));
     // The other percentiles are in the table.
     List<Fields> drawn =
         scores.stream()
@@ -92,9 +93,11 @@ public final class ComparisonReport {
                 row -> row.number("change_pct")));
     new CurveCharts(points, point -> "A".equals(point.text("side")) ? "A: " + a : "B: " + b)
         .addTo(page);
-    Section scorecard = page.section("Scorecard").table(Grid.of(answer.part("scorecard").shown()));
+    Section scorecard =
+        page.section("Scorecard").table(ReportTable.of(answer.part("scorecard").shown()));
     scorecard.notesOf(answer);
-    page.section("Points that were not compared").table(Grid.of(answer.part("points").shown()));
+    page.section("Points that were not compared")
+        .table(ReportTable.of(answer.part("points").shown()));
     evidence.addTo(page);
     Map<String, String> method = CurvesReport.method();
     method.put(
@@ -105,7 +108,7 @@ public final class ComparisonReport {
   }
 
   /** Of rows in public tables, which have no runs behind them here. */
-  public static Page ofPublished(Database database, Choice a, Choice b) {
+  public static Page ofPublished(Database database, RunSelection a, RunSelection b) {
     Answer answer = CompareAnswer.ofPublished(database, a, b, null);
     Page page =
         new Page("Comparison of published results", "%s (B) against %s (A)".formatted(b, a));
@@ -120,7 +123,9 @@ public final class ComparisonReport {
                     row.raw("ratio") == null
                         ? null
                         : 100 * (row.required("ratio", row::number) - 1)));
-    answer.parts().forEach(part -> page.section(part.heading()).table(Grid.of(part.shown())));
+    answer
+        .parts()
+        .forEach(part -> page.section(part.heading()).table(ReportTable.of(part.shown())));
     answer.notes().stream().skip(1).forEach(page.section("Method")::say);
     return page;
   }

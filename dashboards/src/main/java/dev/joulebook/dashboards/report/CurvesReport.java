@@ -12,9 +12,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Answer;
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.CurveAnswer;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -40,7 +40,7 @@ public final class CurvesReport {
   private final Map<String, String> names = new TreeMap<>();
   final Evidence evidence;
 
-  CurvesReport(Database database, Choice choice, Judging judging) {
+  CurvesReport(Database database, RunSelection choice, Judging judging) {
     answer =
         CurveAnswer.of(
             database,
@@ -63,7 +63,7 @@ public final class CurvesReport {
     }
   }
 
-  public static Page of(Database database, Choice choice, Judging judging) {
+  public static Page of(Database database, RunSelection choice, Judging judging) {
     CurvesReport report = new CurvesReport(database, choice, judging);
     Page page = new Page("Curve report", report.subject());
     report.fill(page);
@@ -143,7 +143,7 @@ public final class CurvesReport {
     }
     new CurveCharts(points, this::name).addTo(page);
     page.section("Every point").table(table()).notesOf(answer);
-    page.section("Repetitions").table(Grid.of(answer.part("repetitions").shown()));
+    page.section("Repetitions").table(ReportTable.of(answer.part("repetitions").shown()));
   }
 
   private String sentence(List<Fields> cheapest, List<Fields> frugal, List<Fields> fastest) {
@@ -217,7 +217,7 @@ public final class CurvesReport {
         .toList();
   }
 
-  private Grid<Fields> table() {
+  private ReportTable<Fields> table() {
     String boundary =
         boundary(
             points.stream()
@@ -225,7 +225,7 @@ public final class CurvesReport {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null));
-    return new Grid<>(points)
+    return new ReportTable<>(points)
         .text("Curve", point -> names.size() > 1 ? name(point) : "")
         .text("Point", point -> point.text("point"))
         .number(

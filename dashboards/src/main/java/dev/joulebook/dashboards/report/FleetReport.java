@@ -199,9 +199,9 @@ public final class FleetReport {
             : "CO₂e, where a grid intensity is set");
   }
 
-  private Grid<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
+  private ReportTable<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
     List<Fields> sums = withTotals ? totals : List.of();
-    return new Grid<>(Stream.concat(dearestFirst(rows).stream(), sums.stream()).toList())
+    return new ReportTable<>(Stream.concat(dearestFirst(rows).stream(), sums.stream()).toList())
         .text(
             heading,
             row ->
@@ -225,9 +225,9 @@ public final class FleetReport {
         .marking(sums::contains);
   }
 
-  private Grid<Fields> tokens() {
-    Grid<Fields> grid =
-        new Grid<>(
+  private ReportTable<Fields> tokens() {
+    ReportTable<Fields> grid =
+        new ReportTable<>(
                 dearestFirst(byTeam.rows().named()).stream()
                     .filter(
                         row -> row.raw("output_tokens") != null || row.raw("useful_tokens") != null)

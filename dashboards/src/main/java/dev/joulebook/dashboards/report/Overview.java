@@ -6,8 +6,8 @@ import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.time;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.dashboards.answers.Choice;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -76,7 +76,7 @@ public final class Overview {
     } else {
       List<String> curves = newest.stream().map(row -> row.required("curve", row::text)).toList();
       CurvesReport report =
-          new CurvesReport(database, Choice.ALL.and("curve", curves), Judging.AS_DECLARED);
+          new CurvesReport(database, RunSelection.ALL.and("curve", curves), Judging.AS_DECLARED);
       page = new Page("Overview", report.subject());
       report.fill(page);
       evidence = report.evidence;
@@ -118,8 +118,8 @@ public final class Overview {
     return page;
   }
 
-  private static Grid<Fields> recent(Database database) {
-    return new Grid<>(
+  private static ReportTable<Fields> recent(Database database) {
+    return new ReportTable<>(
             database
                 .query("FROM _headlines ORDER BY ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS)
                 .named())

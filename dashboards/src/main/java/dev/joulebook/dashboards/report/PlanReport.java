@@ -52,11 +52,11 @@ public final class PlanReport {
     page.section("What each candidate costs")
         .charts(report.monthly(), report.growth())
         .table(report.table());
-    page.section("Why").table(Grid.of(answer.part("outcome").shown())).notesOf(answer);
-    page.section("What each candidate is").table(Grid.of(answer.part("candidates").shown()));
-    page.section("What each candidate needs").table(Grid.of(answer.part("size").shown()));
+    page.section("Why").table(ReportTable.of(answer.part("outcome").shown())).notesOf(answer);
+    page.section("What each candidate is").table(ReportTable.of(answer.part("candidates").shown()));
+    page.section("What each candidate needs").table(ReportTable.of(answer.part("size").shown()));
     page.section("As traffic grows")
-        .table(Grid.of(answer.part("traffic").shown()))
+        .table(ReportTable.of(answer.part("traffic").shown()))
         .note("Costs are in " + report.currency + ".");
     page.section("Assumptions").terms(assumed(plan));
     evidence.addTo(page);
@@ -189,8 +189,8 @@ public final class PlanReport {
     return chart;
   }
 
-  private Grid<Fields> table() {
-    return new Grid<>(candidates)
+  private ReportTable<Fields> table() {
+    return new ReportTable<>(candidates)
         .text("Candidate", PlanReport::name)
         .text("Outcome", row -> row.text("status"))
         .number("Accelerators", row -> whole(row.number("accelerators")))

@@ -88,7 +88,7 @@ public final class RunReport {
       classes(page.section("Classes of request"));
       page.section("The source tool's own figures")
           .table(
-              new Grid<>(rows("reported_figures", "name"))
+              new ReportTable<>(rows("reported_figures", "name"))
                   .text("Figure", row -> row.text("name"))
                   .number("Reported", row -> exact(row.number("reported")))
                   .number("Recomputed", row -> exact(row.number("recomputed")))
@@ -213,8 +213,8 @@ public final class RunReport {
   }
 
   private void latencies(Section section) {
-    Grid<Map.Entry<String, String>> grid =
-        new Grid<>(
+    ReportTable<Map.Entry<String, String>> grid =
+        new ReportTable<>(
                 LATENCIES.stream()
                     .filter(
                         kind ->
@@ -242,7 +242,7 @@ public final class RunReport {
   private void energyByBoundary(Section section) {
     section
         .table(
-            new Grid<>(rows("run_energy", "energy_wh DESC NULLS LAST, boundary"))
+            new ReportTable<>(rows("run_energy", "energy_wh DESC NULLS LAST, boundary"))
                 .text("Boundary", row -> sentence(boundary(row.text("boundary"))))
                 .number("Energy", row -> energy(row.number("energy_wh")))
                 .number(
@@ -272,7 +272,7 @@ public final class RunReport {
     double total = uses.stream().mapToDouble(use -> use.required("energy_wh", use::number)).sum();
     section
         .table(
-            new Grid<>(uses)
+            new ReportTable<>(uses)
                 .text("Work", use -> sentence(use.required("outcome", use::text).replace('_', ' ')))
                 .number("Requests", use -> whole(use.number("requests")))
                 .number("Energy " + boundary(at), use -> energy(use.number("energy_wh")))
@@ -283,7 +283,8 @@ public final class RunReport {
 
   private void costTerms(Section section) {
     section.table(
-        new Grid<>(COST_TERMS.stream().filter(term -> cost.raw(term.getKey()) != null).toList())
+        new ReportTable<>(
+                COST_TERMS.stream().filter(term -> cost.raw(term.getKey()) != null).toList())
             .text("Term", Map.Entry::getValue)
             .text(
                 "Quantity",
@@ -313,7 +314,7 @@ public final class RunReport {
 
   private void classes(Section section) {
     section.table(
-        new Grid<>(rows("class_points", "class"))
+        new ReportTable<>(rows("class_points", "class"))
             .text("Class", row -> row.text("class"))
             .number("Tasks", row -> whole(row.number("tasks")))
             .number(

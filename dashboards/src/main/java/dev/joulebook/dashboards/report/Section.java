@@ -58,7 +58,7 @@ final class Section {
     return this;
   }
 
-  Section table(Grid<?> grid) {
+  Section table(ReportTable<?> grid) {
     grid.render().ifPresent(parts::add);
     return this;
   }

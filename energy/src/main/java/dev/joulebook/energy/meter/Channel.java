@@ -14,7 +14,11 @@ import java.util.stream.IntStream;
  * @param until the last instant at which a reading could change it; empty if it has none so far
  */
 record Channel(
-    Series series, Renewal renewal, boolean fallsOften, boolean neverMoves, OptionalLong until) {
+    Series series,
+    UpdateInterval renewal,
+    boolean fallsOften,
+    boolean neverMoves,
+    OptionalLong until) {
 
   /**
    * Looks past a run's end only where the readings up to there leave a doubt, because the run is
@@ -31,8 +35,8 @@ record Channel(
     long until = raw.times()[closing];
     if (isInDoubt(known, range, window)) {
       until = farthest;
-    } else if (!raw.counter() && Renewal.needsMore(known, reportedRefreshS, window)) {
-      until = Math.max(until, window.end() + Renewal.LONGEST_NANOS);
+    } else if (!raw.counter() && UpdateInterval.needsMore(known, reportedRefreshS, window)) {
+      until = Math.max(until, window.end() + UpdateInterval.LONGEST_NANOS);
     }
     return through(until, raw, range, reportedRefreshS, window, kind);
   }
@@ -58,8 +62,8 @@ record Channel(
     return new Channel(
         clean.around(window),
         kind == WindowKind.HOUR
-            ? Renewal.FRESH
-            : Renewal.of(raw.counter() ? raw : clean, reportedRefreshS, window),
+            ? UpdateInterval.FRESH
+            : UpdateInterval.of(raw.counter() ? raw : clean, reportedRefreshS, window),
         raw.counter() && fallsOften(inside),
         raw.counter() && neverMoves(inside),
         raw.size() > 0 && raw.times()[0] <= window.end()

@@ -207,7 +207,7 @@ public final class Meter {
   }
 
   private void flagSlowRenewal(Flags flags) {
-    Renewal renewal =
+    UpdateInterval renewal =
         (isMeasured() || power.integral().readings() > 0 ? chosen : counter).channel().renewal();
     if (renewal.isSlowFor(window)) {
       flags.raise(

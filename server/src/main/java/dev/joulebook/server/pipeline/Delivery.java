@@ -3,8 +3,8 @@ package dev.joulebook.server.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.ingest.importing.Progress;
-import dev.joulebook.ingest.importing.Spool;
 import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.ingest.importing.StagedMessages;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.EventWriter;
@@ -41,7 +41,7 @@ final class Delivery {
     publisher.flush();
   }
 
-  private void publish(Spool spool) throws IOException {
+  private void publish(StagedMessages spool) throws IOException {
     spool.eachMessage(
         message -> {
           publisher.send(message);

@@ -1,7 +1,7 @@
 package dev.joulebook.server.remote;
 
 import dev.joulebook.ingest.api.ApiClient;
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.table.Table;
@@ -47,7 +47,7 @@ public final class RemoteEngine implements QueryEngine {
         api.open(
             "POST",
             snapshot().route() + "/query",
-            new HttpGetter.Content(RowStream.TYPE, RowStream.query(query, parameters)))) {
+            new HttpRequester.Content(RowStream.TYPE, RowStream.query(query, parameters)))) {
       RowStream.read(rows, sink);
     } catch (IOException failure) {
       throw api.lost(failure);

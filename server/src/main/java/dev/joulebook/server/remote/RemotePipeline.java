@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.api.ApiClient;
-import dev.joulebook.ingest.http.HttpGetter;
-import dev.joulebook.ingest.importing.Spool;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.importing.StagedImport;
+import dev.joulebook.ingest.importing.StagedMessages;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
@@ -104,7 +104,7 @@ public final class RemotePipeline implements Pipeline {
         api.call(
             "POST",
             "/deletions",
-            new HttpGetter.Content(ApiClient.JSON_LINES, lines.getBytes(UTF_8))));
+            new HttpRequester.Content(ApiClient.JSON_LINES, lines.getBytes(UTF_8))));
   }
 
   @Override
@@ -131,7 +131,7 @@ public final class RemotePipeline implements Pipeline {
     }
   }
 
-  private void post(Spool spool, long before, long total) throws IOException {
+  private void post(StagedMessages spool, long before, long total) throws IOException {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     AtomicLong sent = new AtomicLong(before);
     Runnable flush =
@@ -140,7 +140,7 @@ public final class RemotePipeline implements Pipeline {
               reservation == null ? "/events" : "/events?reservation=" + reservation.id();
           Fields unused =
               api.call(
-                  "POST", route, new HttpGetter.Content(ApiClient.MESSAGES, body.toByteArray()));
+                  "POST", route, new HttpRequester.Content(ApiClient.MESSAGES, body.toByteArray()));
           reporter.step("Publishing", sent.addAndGet(body.size()), total);
           body.reset();
         };

@@ -23,10 +23,11 @@ public final class OpenFiles {
   private static final int FEW_ORDERS = 2;
 
   /** In row groups, at some 20 kB each for a request file. */
-  private final Recent<String, ParquetMetadata> footers = new Recent<>(10_000);
+  private final LruCache<String, ParquetMetadata> footers = new LruCache<>(10_000);
 
   /** By file, place and class, then by key. The weight is in values, at some 12 bytes each. */
-  private final Recent<List<Object>, Map<String, List<Record>>> groups = new Recent<>(6_000_000);
+  private final LruCache<List<Object>, Map<String, List<Record>>> groups =
+      new LruCache<>(6_000_000);
 
   private final boolean keepsGroups;
 
@@ -47,7 +48,7 @@ public final class OpenFiles {
     return keepsGroups;
   }
 
-  Recent<List<Object>, Map<String, List<Record>>> groups() {
+  LruCache<List<Object>, Map<String, List<Record>>> groups() {
     return groups;
   }
 

@@ -83,7 +83,7 @@ public final class RecordFileReader<T extends Record> {
         for (BlockMetaData group : reader.getRowGroups()) {
           if (opened.keepsGroups()
               && keys.size() <= FEW_KEYS
-              && Constants.in(group.getColumns().get(0)).isEmpty()
+              && ConstantColumns.in(group.getColumns().get(0)).isEmpty()
               && weight(group) <= MOST_VALUES_KEPT) {
             Map<String, List<Record>> rows = byKey(file, reader, group, schema);
             keys.forEach(
@@ -178,7 +178,7 @@ public final class RecordFileReader<T extends Record> {
                   store.getColumnReader(stored),
                   mapValues,
                   chunk.getValueCount());
-          if (!list && Constants.in(chunk).isPresent()) {
+          if (!list && ConstantColumns.in(chunk).isPresent()) {
             values[index] = cursor.next();
           } else {
             cursors[index] = cursor;
@@ -194,7 +194,7 @@ public final class RecordFileReader<T extends Record> {
   /** Statistics count an empty list or map as a null, and so cannot tell for those. */
   private static boolean isAbsent(Column column, ColumnChunkMetaData chunk) {
     return (column.children().isEmpty() || column.javaType() == int[].class)
-        && Constants.isNullThroughout(chunk);
+        && ConstantColumns.isNullThroughout(chunk);
   }
 
   private void visitNext(

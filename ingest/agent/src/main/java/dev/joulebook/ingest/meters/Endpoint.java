@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.config.Keys;
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.http.ServerTrust;
 import dev.joulebook.ingest.text.ProxySettings;
 import dev.joulebook.ingest.text.Tree;
@@ -46,7 +46,7 @@ final class Endpoint {
   private final String username;
   private final @Nullable String password;
   private final Duration timeout;
-  private final HttpGetter client;
+  private final HttpRequester client;
 
   Endpoint(SourceConfig entry, Login login) {
     this(entry, login, new ProxySettings(System.getenv()));
@@ -62,14 +62,14 @@ final class Endpoint {
     Map<String, String> headers = Map.of();
     PasswordAuthentication onChallenge = null;
     if (token != null) {
-      headers = Map.of("Authorization", HttpGetter.bearer(token));
+      headers = Map.of("Authorization", HttpRequester.bearer(token));
     } else if (password != null && login == Login.UP_FRONT) {
-      headers = Map.of("Authorization", HttpGetter.basic(username, password));
+      headers = Map.of("Authorization", HttpRequester.basic(username, password));
     } else if (password != null && login == Login.ON_CHALLENGE) {
       onChallenge = new PasswordAuthentication(username, password.toCharArray());
     }
     timeout = entry.timeout(5);
-    client = new HttpGetter(headers, onChallenge, trust(entry, uri), proxies, timeout, timeout);
+    client = new HttpRequester(headers, onChallenge, trust(entry, uri), proxies, timeout, timeout);
   }
 
   URI uri() {
@@ -126,7 +126,7 @@ final class Endpoint {
         return Optional.empty();
       }
       throw fault("answered HTTP " + status + "; check url");
-    } catch (HttpGetter.Failure failure) {
+    } catch (HttpRequester.Failure failure) {
       throw fault(String.valueOf(failure.getMessage()));
     } catch (SSLException untrusted) {
       throw fault(
@@ -163,7 +163,7 @@ final class Endpoint {
       throws IOException, DeviceException {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     byte[] buffer = new byte[8192];
-    try (InputStream reply = HttpGetter.body(connection)) {
+    try (InputStream reply = HttpRequester.body(connection)) {
       for (int length = reply.read(buffer); length >= 0; length = reply.read(buffer)) {
         body.write(buffer, 0, length);
         if (body.size() > LONGEST_REPLY) {

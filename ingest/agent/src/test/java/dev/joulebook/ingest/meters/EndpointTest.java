@@ -10,7 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.joulebook.ingest.Fixtures;
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.text.ProxySettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -106,7 +106,7 @@ class EndpointTest {
   void aRedirectIsFollowedWithTheLoginOnlyWithinTheHost() throws Exception {
     assertThat(get("/to?power/")).isEqualTo("watts 812");
     assertThat(lastHeaders.getFirst("Authorization"))
-        .isEqualTo(HttpGetter.basic("admin", "hunter2"));
+        .isEqualTo(HttpRequester.basic("admin", "hunter2"));
     // The same server under another name, so that following would show.
     String elsewhere = "http://localhost:" + server.getAddress().getPort() + "/elsewhere";
     assertThatThrownBy(() -> get("/to?" + elsewhere))
@@ -140,7 +140,7 @@ class EndpointTest {
     assertThat(get(url, "", environment)).isEqualTo("watts 812");
     assertThat(asked).containsExactly(url);
     assertThat(lastHeaders.getFirst("Proxy-Authorization"))
-        .isEqualTo(HttpGetter.basic("me", "sesame"));
+        .isEqualTo(HttpRequester.basic("me", "sesame"));
     server.stop(0);
     assertThatThrownBy(() -> get(url, "", environment))
         .hasMessageContainingAll("HTTP_PROXY", "NO_PROXY")

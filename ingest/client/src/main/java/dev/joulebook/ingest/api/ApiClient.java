@@ -3,8 +3,8 @@ package dev.joulebook.ingest.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.ingest.http.HttpGetter;
-import dev.joulebook.ingest.http.HttpGetter.Content;
+import dev.joulebook.ingest.http.HttpRequester;
+import dev.joulebook.ingest.http.HttpRequester.Content;
 import dev.joulebook.ingest.text.ProxySettings;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
@@ -42,7 +42,7 @@ public final class ApiClient {
   private final ServerAddress server;
   private final Duration patience;
   private final Consumer<String> notes;
-  private final HttpGetter http;
+  private final HttpRequester http;
   private boolean hasAnswered;
 
   /** It goes on trying for as long as {@code patience} while the server asks it to wait. */
@@ -52,8 +52,8 @@ public final class ApiClient {
     this.notes = notes;
     String token = server.token();
     http =
-        new HttpGetter(
-            token == null ? Map.of() : Map.of("Authorization", HttpGetter.bearer(token)),
+        new HttpRequester(
+            token == null ? Map.of() : Map.of("Authorization", HttpRequester.bearer(token)),
             null,
             server.trust(),
             new ProxySettings(System.getenv()),
@@ -86,7 +86,7 @@ public final class ApiClient {
   /** For a call whose failure does no harm, such as giving back what would expire by itself. */
   public void tell(String method, String route) {
     try {
-      HttpGetter.body(http.send(method, uri(route), null)).close();
+      HttpRequester.body(http.send(method, uri(route), null)).close();
     } catch (IOException away) {
       // The next call that matters reports it.
     }
@@ -102,7 +102,7 @@ public final class ApiClient {
         int status = reply.getResponseCode();
         if (status < 300) {
           hasAnswered = true;
-          return HttpGetter.body(reply);
+          return HttpRequester.body(reply);
         }
         String error = error(reply);
         if (status != 429 && status != 503) {
@@ -131,7 +131,7 @@ public final class ApiClient {
   /** For a connection that failed, also one whose reply had begun. */
   public IllegalStateException lost(IOException failure) {
     String why;
-    if (failure instanceof HttpGetter.Failure) {
+    if (failure instanceof HttpRequester.Failure) {
       why = String.valueOf(failure.getMessage());
     } else if (hasAnswered) {
       why =
@@ -155,7 +155,7 @@ public final class ApiClient {
 
   private String error(HttpURLConnection reply) throws IOException {
     int status = reply.getResponseCode();
-    try (InputStream body = HttpGetter.body(reply)) {
+    try (InputStream body = HttpRequester.body(reply)) {
       String ours =
           parse(new String(body.readNBytes(LONGEST_ERROR), UTF_8))
               .map(fields -> fields.raw("error") instanceof String text ? text : null)

@@ -1,6 +1,6 @@
 package dev.joulebook.ingest.api;
 
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.spool.Destination;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;
@@ -30,7 +30,7 @@ public final class ApiDestination implements Destination {
   public void deliverLines(byte[] lines) {
     if (lines.length > 0) {
       Fields unused =
-          api.call("POST", "/events", new HttpGetter.Content(ApiClient.JSON_LINES, lines));
+          api.call("POST", "/events", new HttpRequester.Content(ApiClient.JSON_LINES, lines));
     }
   }
 

@@ -3,7 +3,7 @@ package dev.joulebook.ingest.table;
 import dev.joulebook.ingest.text.Dates;
 import dev.joulebook.ingest.text.Money;
 import dev.joulebook.ingest.text.Numerals;
-import dev.joulebook.ingest.text.Stamps;
+import dev.joulebook.ingest.text.TimeCells;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Numbers;
@@ -140,7 +140,7 @@ final class Cells {
         values.put(name, read(cell(row, source), source, signs));
       } else if (!isPartOfTime(source)) {
         String field = name.equals(Layout.DATE) ? "sampled_at" : name;
-        Stamps.Stamp stamp = stamp(row, line, source);
+        TimeCells.Stamp stamp = stamp(row, line, source);
         try {
           values.put(
               field,
@@ -156,7 +156,7 @@ final class Cells {
     return values;
   }
 
-  void eachStamp(List<String> row, long line, Consumer<Stamps.Stamp> visitor) {
+  void eachStamp(List<String> row, long line, Consumer<TimeCells.Stamp> visitor) {
     for (Header.Source source : header.sources().values()) {
       if (source.field().quantity().isTime() && !isPartOfTime(source)) {
         Optional.ofNullable(stamp(row, line, source)).ifPresent(visitor);
@@ -172,7 +172,7 @@ final class Cells {
     return source.field().name().equals(Layout.DATE) && header.sources().containsKey("sampled_at");
   }
 
-  private Stamps.@Nullable Stamp stamp(List<String> row, long line, Header.Source source) {
+  private TimeCells.@Nullable Stamp stamp(List<String> row, long line, Header.Source source) {
     String text = cell(row, source);
     if (isBlank(text)) {
       return null;
@@ -191,7 +191,7 @@ final class Cells {
     for (String name : series) {
       track = track.concat(cell(row, header.sources().get(name))).concat("\n");
     }
-    return new Stamps.Stamp(line, source.index(), track, text);
+    return new TimeCells.Stamp(line, source.index(), track, text);
   }
 
   private @Nullable String read(String cell, Header.Source source, List<String> signs) {

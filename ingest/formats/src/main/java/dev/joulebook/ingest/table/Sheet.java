@@ -6,7 +6,7 @@ import dev.joulebook.ingest.text.Delimiter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
 import dev.joulebook.ingest.text.Numerals;
-import dev.joulebook.ingest.text.Stamps;
+import dev.joulebook.ingest.text.TimeCells;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import java.util.Collections;
@@ -243,7 +243,7 @@ public final class Sheet {
     layout.markApplied(header.cells());
     Cells cells =
         new Cells(header, series, new Numerals(file, delimiter, given.decimal()), given.unit());
-    Stamps stamps =
+    TimeCells stamps =
         each ->
             eachDataRow(
                 cells,

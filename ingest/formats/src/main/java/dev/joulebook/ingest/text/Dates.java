@@ -30,7 +30,7 @@ public final class Dates {
   private static final LocalDateTime SERIAL_ZERO = LocalDate.of(1899, 12, 30).atStartOfDay();
   private static final double MILLIS_IN_A_DAY = 86_400_000;
 
-  private final Stamps stamps;
+  private final TimeCells stamps;
   private final Conventions given;
   private final boolean logged;
   private @Nullable Set<DateOrder> orders;
@@ -38,7 +38,7 @@ public final class Dates {
   private @Nullable RepeatedHour repeatedHour;
 
   /** {@code logged} says that the rows are readings in order of time, rather than requests. */
-  public Dates(Stamps stamps, Conventions given, boolean logged) {
+  public Dates(TimeCells stamps, Conventions given, boolean logged) {
     this.stamps = stamps;
     this.given = given;
     this.logged = logged;
@@ -54,7 +54,7 @@ public final class Dates {
   }
 
   /** Unix nanoseconds. {@code dayWillDo} accepts a date alone, as the start of that day. */
-  public long read(Stamps.Stamp stamp, boolean dayWillDo) {
+  public long read(TimeCells.Stamp stamp, boolean dayWillDo) {
     String text = stamp.text();
     // Unix times, the common case, are the only ones that begin with 1 and ten digits.
     if (text.length() >= 10 && text.charAt(0) == '1' && isDigits(text, 10)) {
@@ -240,7 +240,7 @@ public final class Dates {
     boolean seconds;
     int decimals;
 
-    void add(Stamps.Stamp stamp) {
+    void add(TimeCells.Stamp stamp) {
       String text = stamp.text();
       String before = last.put(stamp.track(), text);
       steps += before == null ? 0 : 1;

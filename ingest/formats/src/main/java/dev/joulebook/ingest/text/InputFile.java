@@ -142,14 +142,14 @@ public final class InputFile {
    * Visits each line that is not blank, in order: as what a short cut made of it, or else as text.
    */
   public <T> void eachLine(
-      Supplier<ShortCut<T>> shortCuts, Consumer<T> taken, Consumer<Line> left) {
+      Supplier<FastLineParser<T>> fastParsers, Consumer<T> taken, Consumer<Line> left) {
     Consumer<Line> unlessBlank =
         line -> {
           if (!line.text().isBlank()) {
             left.accept(line);
           }
         };
-    try (ReadAhead<T> ahead = new ReadAhead<>(shortCuts, taken, unlessBlank);
+    try (ReadAhead<T> ahead = new ReadAhead<>(fastParsers, taken, unlessBlank);
         Lines lines = lines(true)) {
       for (RawLine line = lines.nextRaw(); line != null; line = lines.nextRaw()) {
         ahead.add(line);

@@ -12,8 +12,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tries a {@link ShortCut} on batches of lines on other cores, and hands on what came of each line
- * in the file's order.
+ * Tries a {@link FastLineParser} on batches of lines on other cores, and hands on what came of each
+ * line in the file's order.
  */
 final class ReadAhead<T> implements AutoCloseable {
   private static final int BATCH_BYTES = 256 << 10;
@@ -25,15 +25,15 @@ final class ReadAhead<T> implements AutoCloseable {
 
   private static final int MOST_BATCHES = 4 * THREADS;
 
-  private final Supplier<ShortCut<T>> shortCuts;
+  private final Supplier<FastLineParser<T>> fastParsers;
   private final Consumer<T> taken;
   private final Consumer<Line> left;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
   private final Deque<CompletableFuture<Batch>> underWay = new ArrayDeque<>();
   private Batch filling = new Batch();
 
-  ReadAhead(Supplier<ShortCut<T>> shortCuts, Consumer<T> taken, Consumer<Line> left) {
-    this.shortCuts = shortCuts;
+  ReadAhead(Supplier<FastLineParser<T>> fastParsers, Consumer<T> taken, Consumer<Line> left) {
+    this.fastParsers = fastParsers;
     this.taken = taken;
     this.left = left;
   }
@@ -43,7 +43,8 @@ final class ReadAhead<T> implements AutoCloseable {
       // Never held in numbers, and an endless one is seen before its end is looked for.
       finish();
       handOn(
-          line, line.isWhole() ? shortCuts.get().read(line.bytes(), line.from(), line.to()) : null);
+          line,
+          line.isWhole() ? fastParsers.get().read(line.bytes(), line.from(), line.to()) : null);
       return;
     }
     if (filling.size + line.length() > BATCH_BYTES) {
@@ -94,9 +95,9 @@ final class ReadAhead<T> implements AutoCloseable {
     }
 
     Batch read() {
-      ShortCut<T> shortCut = shortCuts.get();
+      FastLineParser<T> fastParser = fastParsers.get();
       for (RawLine line : lines) {
-        values.add(shortCut.read(bytes, line.from(), line.to()));
+        values.add(fastParser.read(bytes, line.from(), line.to()));
       }
       return this;
     }

@@ -45,11 +45,11 @@ final class RepeatedHour {
   }
 
   /** 0 for the first pass, 1 for the second. */
-  Optional<Integer> pass(Stamps.Stamp stamp) {
+  Optional<Integer> pass(TimeCells.Stamp stamp) {
     return Optional.ofNullable(passes.get(new Cell(stamp.line(), stamp.column())));
   }
 
-  void survey(Stamps stamps, Function<String, List<Long>> candidates) {
+  void survey(TimeCells stamps, Function<String, List<Long>> candidates) {
     Map<String, Track> tracks = new HashMap<>();
     stamps.each(
         stamp -> {

@@ -37,7 +37,7 @@ final class DuplicateFilter {
 
   /** Call it last, once the facts and requests that stay in the archive have been added. */
   void dropFromImport(ArchiveIndex archive) {
-    Spool.Contents contents = staging.context().contents();
+    StagedMessages.Contents contents = staging.context().contents();
     if (!contents.hosts.isEmpty()) {
       archive.eachReading(
           contents.hosts,

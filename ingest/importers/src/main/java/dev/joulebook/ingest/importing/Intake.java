@@ -1,10 +1,10 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.table.Sheet;
+import dev.joulebook.ingest.text.FastLineParser;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.JsonFile;
 import dev.joulebook.ingest.text.Line;
-import dev.joulebook.ingest.text.ShortCut;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -148,8 +148,9 @@ public final class Intake {
   }
 
   /** Like {@link #eachLine}, and accepts without a visit each event that a short cut reads. */
-  void eachLine(InputFile file, Supplier<ShortCut<Event>> shortCuts, Consumer<Line> visitor) {
-    file.eachLine(shortCuts, this::accept, guarded(file, visitor));
+  void eachLine(
+      InputFile file, Supplier<FastLineParser<Event>> fastParsers, Consumer<Line> visitor) {
+    file.eachLine(fastParsers, this::accept, guarded(file, visitor));
   }
 
   private Consumer<Line> guarded(InputFile file, Consumer<Line> visitor) {

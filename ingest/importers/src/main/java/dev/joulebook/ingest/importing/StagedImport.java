@@ -139,11 +139,11 @@ public final class StagedImport implements Closeable {
     return List.copyOf(staging.deletions());
   }
 
-  public Spool context() {
+  public StagedMessages context() {
     return staging.context();
   }
 
-  public Spool load() {
+  public StagedMessages load() {
     return staging.load();
   }
 

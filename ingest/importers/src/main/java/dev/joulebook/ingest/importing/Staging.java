@@ -17,8 +17,8 @@ import java.util.TreeSet;
 /** Everything that an import has read, held until all of it is known to be good. */
 final class Staging implements Closeable {
   private final ImportOptions options;
-  private final Spool context = new Spool();
-  private final Spool load = new Spool();
+  private final StagedMessages context = new StagedMessages();
+  private final StagedMessages load = new StagedMessages();
   private final SpillFile shelf = new SpillFile();
   private final Map<String, RunDraft> drafts = new LinkedHashMap<>();
   private final List<PowerLog> unnamedMeters = new ArrayList<>();
@@ -39,12 +39,12 @@ final class Staging implements Closeable {
   }
 
   /** Contracts, ends, power, verdicts and flags: what must be in place before any figure shows. */
-  Spool context() {
+  StagedMessages context() {
     return context;
   }
 
   /** Requests and totals, whose arrival completes a run. */
-  Spool load() {
+  StagedMessages load() {
     return load;
   }
 

@@ -84,7 +84,7 @@ final class Imports implements ArchiveIndex {
       }
       staged.reconcile(this);
       staged.deletions().forEach(deletion -> events.removeIf(deletion::covers));
-      for (Spool spool : List.of(staged.context(), staged.load())) {
+      for (StagedMessages spool : List.of(staged.context(), staged.load())) {
         spool.eachMessage(message -> events.addAll(BatchReader.read(message)));
       }
       notes = staged.notes();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.importing.power.PrometheusAccess;
 import dev.joulebook.ingest.importing.power.PrometheusHistory;
 import dev.joulebook.model.Times;
@@ -123,7 +123,7 @@ class PrometheusImportTest {
         "/",
         exchange -> {
           boolean allowed =
-              List.of(HttpGetter.basic("me", "hunter2"), "k")
+              List.of(HttpRequester.basic("me", "hunter2"), "k")
                   .equals(
                       List.of(
                           exchange.getRequestHeaders().getFirst("Authorization"),

@@ -232,14 +232,14 @@ public final class Session implements AutoCloseable {
       throws IOException, InterruptedException {
     Queue<Attempt> ended = new ConcurrentLinkedQueue<>();
     CompletableFuture<Optional<String>> done = new CompletableFuture<>();
-    CompletableFuture<SelfWatch> watch = new CompletableFuture<>();
-    LongSupplier cpu = SelfWatch.realCpu();
+    CompletableFuture<ClientLoadMonitor> watch = new CompletableFuture<>();
+    LongSupplier cpu = ClientLoadMonitor.realCpu();
     Driver driver =
         new Driver(loop, transport, stage, ended::add, () -> done.complete(watch.join().stop()));
     loop.at(
         0,
         () -> {
-          watch.complete(new SelfWatch(loop, cpu));
+          watch.complete(new ClientLoadMonitor(loop, cpu));
           driver.start();
         });
     try {

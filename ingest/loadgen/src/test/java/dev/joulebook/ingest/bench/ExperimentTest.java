@@ -102,7 +102,7 @@ class ExperimentTest {
   @CsvSource({"0, 0.5, false", "500, 0.5, true", "0, 0.9, true"})
   void aClientThatSlipsOrSaturatesSaysSo(long stallMs, double busy, boolean flagged) {
     VirtualLoop loop = new VirtualLoop();
-    SelfWatch watch = new SelfWatch(loop, () -> Math.round(loop.now() * busy));
+    ClientLoadMonitor watch = new ClientLoadMonitor(loop, () -> Math.round(loop.now() * busy));
     AtomicReference<Optional<String>> finding = new AtomicReference<>();
     loop.at(Times.SECOND + 1, () -> loop.block(stallMs * Times.MILLISECOND));
     loop.at(10 * Times.SECOND, () -> finding.set(watch.stop()));

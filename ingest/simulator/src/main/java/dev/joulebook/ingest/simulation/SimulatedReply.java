@@ -23,7 +23,7 @@ final class SimulatedReply implements Engine.Listener {
   private final boolean streaming;
   private final int inputTokens;
   private final int wanted;
-  private final @Nullable Mishap mishap;
+  private final @Nullable SimulatedFault mishap;
   private final byte[] tokenEvent;
   private int made;
 
@@ -33,7 +33,7 @@ final class SimulatedReply implements Engine.Listener {
       boolean streaming,
       int inputTokens,
       int wanted,
-      @Nullable Mishap mishap) {
+      @Nullable SimulatedFault mishap) {
     this.channel = channel;
     this.chat = chat;
     this.streaming = streaming;
@@ -54,7 +54,7 @@ final class SimulatedReply implements Engine.Listener {
 
   @Override
   public boolean token() {
-    if (mishap == null || (mishap != Mishap.EMPTY && made < wanted / 2)) {
+    if (mishap == null || (mishap != SimulatedFault.EMPTY && made < wanted / 2)) {
       made++;
       if (streaming) {
         channel.writeAndFlush(new DefaultHttpContent(Unpooled.wrappedBuffer(tokenEvent)));
@@ -65,11 +65,11 @@ final class SimulatedReply implements Engine.Listener {
     }
     String usage =
         ",\"usage\":{\"prompt_tokens\":%d,\"completion_tokens\":%d}".formatted(inputTokens, made);
-    if (mishap == Mishap.TRUNCATE) {
+    if (mishap == SimulatedFault.TRUNCATE) {
       channel.close();
-    } else if (mishap == Mishap.STREAM_ERROR) {
+    } else if (mishap == SimulatedFault.STREAM_ERROR) {
       finish(SimulatedServer.error("simulated engine error"));
-    } else if (mishap != Mishap.STALL) {
+    } else if (mishap != SimulatedFault.STALL) {
       finish(choice(streaming ? "" : TOKEN.repeat(made), "\"length\"", usage));
     }
     return false;

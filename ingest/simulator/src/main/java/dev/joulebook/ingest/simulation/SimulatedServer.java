@@ -51,11 +51,13 @@ public final class SimulatedServer implements AutoCloseable {
   private final Engine engine;
   private final Random random = new Random(1);
   private final int port;
-  private Map<Mishap, Double> faults;
+  private Map<SimulatedFault, Double> faults;
   private final Deque<Double> recentJoules = new ArrayDeque<>();
 
   public SimulatedServer(
-      InetSocketAddress address, Function<Loop, Engine> engine, Map<Mishap, Double> faults) {
+      InetSocketAddress address,
+      Function<Loop, Engine> engine,
+      Map<SimulatedFault, Double> faults) {
     this.engine = engine.apply(loop);
     this.faults = faults;
     ChannelFuture bound =
@@ -114,8 +116,8 @@ public final class SimulatedServer implements AutoCloseable {
 
   private void complete(Channel channel, boolean chat, Tree request) {
     Fields fields = request.fields();
-    Mishap mishap = draw();
-    if (mishap == Mishap.HTTP_ERROR) {
+    SimulatedFault mishap = draw();
+    if (mishap == SimulatedFault.HTTP_ERROR) {
       respond(channel, 503, error("simulated overload"));
       return;
     }
@@ -135,9 +137,9 @@ public final class SimulatedServer implements AutoCloseable {
             channel, chat, streaming, input, requireNonNullElse(asked, 128), mishap));
   }
 
-  private @Nullable Mishap draw() {
+  private @Nullable SimulatedFault draw() {
     double left = random.nextDouble();
-    for (Map.Entry<Mishap, Double> fault : faults.entrySet()) {
+    for (Map.Entry<SimulatedFault, Double> fault : faults.entrySet()) {
       left -= fault.getValue();
       if (left < 0) {
         return fault.getKey();
@@ -194,7 +196,9 @@ public final class SimulatedServer implements AutoCloseable {
           case "GET /metrics" -> respond(channel, 200, meter());
           case "GET /health" -> respond(channel, 200, "ok\n");
           case "POST /faults" -> {
-            faults = Mishap.rates(body.isBlank() ? List.of() : List.of(body.strip().split("[&,]")));
+            faults =
+                SimulatedFault.rates(
+                    body.isBlank() ? List.of() : List.of(body.strip().split("[&,]")));
             respond(channel, 200, "ok\n");
           }
           default -> respond(channel, 404, error("no such route"));

@@ -34,7 +34,7 @@ public final class GuidellmImporter implements Importer {
             () ->
                 new JsonFile(file)
                     .without("pdf", "cumulative_distribution_function")
-                    .folding(Timed::read, "successful", "errored", "incomplete")
+                    .folding(TimedRequest::read, "successful", "errored", "incomplete")
                     .folding(unused -> "", "total")
                     .only());
     List<Event> events = new ArrayList<>();

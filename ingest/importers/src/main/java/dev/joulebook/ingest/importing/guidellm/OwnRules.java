@@ -19,8 +19,8 @@ final class OwnRules {
   private long firstToken = Long.MAX_VALUE;
   private long lastToken;
 
-  OwnRules(List<Timed> successful) {
-    for (Timed request : successful) {
+  OwnRules(List<TimedRequest> successful) {
+    for (TimedRequest request : successful) {
       long sent = requireNonNull(request.sent());
       int count = requireNonNullElse(request.outputTokens(), 0);
       Long first = request.firstToken();

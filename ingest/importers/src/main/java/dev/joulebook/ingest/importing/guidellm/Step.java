@@ -54,9 +54,9 @@ record Step(Tree report, Tree step) {
         KINDS.stream()
             .allMatch(kind -> Objects.equals(counts().figure(kind), (double) listed(kind).size()));
     if (whole) {
-      Map<Timed, Conversations.Place> places = places();
+      Map<TimedRequest, Conversations.Place> places = places();
       for (String kind : KINDS) {
-        for (Timed timed : listed(kind)) {
+        for (TimedRequest timed : listed(kind)) {
           Conversations.Place place = places.getOrDefault(timed, Conversations.Place.ALONE);
           request(run, kind, timed, events.size(), scheduled)
               .map(request -> request.task(place.task(), place.step(), null).build())
@@ -73,17 +73,17 @@ record Step(Tree report, Tree step) {
     return events;
   }
 
-  private Map<Timed, Conversations.Place> places() {
-    List<Timed> all = KINDS.stream().flatMap(kind -> listed(kind).stream()).toList();
+  private Map<TimedRequest, Conversations.Place> places() {
+    List<TimedRequest> all = KINDS.stream().flatMap(kind -> listed(kind).stream()).toList();
     List<Conversations.Turn> turns = new ArrayList<>();
     for (int i = 0; i < all.size(); i++) {
-      Timed timed = all.get(i);
+      TimedRequest timed = all.get(i);
       Long sent = timed.sent();
       if (sent != null && timed.conversation() != null) {
         turns.add(new Conversations.Turn(i, timed.conversation(), null, timed.turn(), sent, sent));
       }
     }
-    Map<Timed, Conversations.Place> places = new HashMap<>();
+    Map<TimedRequest, Conversations.Place> places = new HashMap<>();
     Conversations.places(turns).forEach((i, place) -> places.put(all.get(i.intValue()), place));
     return places;
   }
@@ -100,7 +100,7 @@ record Step(Tree report, Tree step) {
             .or(
                 () ->
                     listed("successful").stream()
-                        .map(Timed::model)
+                        .map(TimedRequest::model)
                         .filter(Objects::nonNull)
                         .findFirst())
             .orElse(null);
@@ -178,7 +178,7 @@ record Step(Tree report, Tree step) {
 
   /** Empty for a request that was cancelled before it was sent. */
   private Optional<Request.Builder> request(
-      String run, String kind, Timed timed, int position, boolean scheduled) {
+      String run, String kind, TimedRequest timed, int position, boolean scheduled) {
     Long sent = timed.sent();
     if (sent == null && kind.equals("incomplete")) {
       return Optional.empty();
@@ -302,9 +302,9 @@ record Step(Tree report, Tree step) {
         step.at("request_totals").values().isEmpty() ? "metrics.request_totals" : "request_totals");
   }
 
-  private List<Timed> listed(String kind) {
+  private List<TimedRequest> listed(String kind) {
     return Json.elements(step.at("requests").values().get(kind)).orElse(List.of()).stream()
-        .map(Timed.class::cast)
+        .map(TimedRequest.class::cast)
         .toList();
   }
 

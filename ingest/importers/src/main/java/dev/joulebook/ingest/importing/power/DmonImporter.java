@@ -8,7 +8,7 @@ import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.text.Dates;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
-import dev.joulebook.ingest.text.Stamps;
+import dev.joulebook.ingest.text.TimeCells;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -47,7 +47,7 @@ public final class DmonImporter implements Importer {
           "%s: dmon output without %s, so it has no time axis; log it with: nvidia-smi dmon -s p -o DT"
               .formatted(file, header.contains("time") ? "dates" : "timestamps"));
     }
-    Stamps stamps =
+    TimeCells stamps =
         each ->
             file.eachLine(
                 line -> {
@@ -71,7 +71,7 @@ public final class DmonImporter implements Importer {
                 "the row has %d cells, not %d; delete it if it is cut off"
                     .formatted(row.size(), header.size()));
           }
-          Stamps.Stamp stamp = stamp(line, row, header);
+          TimeCells.Stamp stamp = stamp(line, row, header);
           String cell = row.get(header.indexOf("pwr"));
           Fields fields =
               new Fields(
@@ -90,8 +90,8 @@ public final class DmonImporter implements Importer {
         });
   }
 
-  private static Stamps.Stamp stamp(Line line, List<String> row, List<String> header) {
-    return new Stamps.Stamp(
+  private static TimeCells.Stamp stamp(Line line, List<String> row, List<String> header) {
+    return new TimeCells.Stamp(
         line.number(),
         0,
         row.get(header.indexOf("gpu")),

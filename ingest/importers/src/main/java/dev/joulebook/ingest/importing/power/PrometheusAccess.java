@@ -1,6 +1,6 @@
 package dev.joulebook.ingest.importing.power;
 
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.http.ServerTrust;
 import dev.joulebook.ingest.text.ProxySettings;
 import dev.joulebook.model.BadInputException;
@@ -34,7 +34,7 @@ public final class PrometheusAccess {
       throw new BadInputException("--username takes the name alone; use --password-env as well");
     }
     String password = secret("--password-env", passwordVariable);
-    header("--password-env", "Authorization", HttpGetter.basic(username, password));
+    header("--password-env", "Authorization", HttpRequester.basic(username, password));
   }
 
   /** As Mimir and Cortex take it. */
@@ -56,11 +56,11 @@ public final class PrometheusAccess {
   }
 
   void bearer(String token) {
-    header("--token-env", "Authorization", HttpGetter.bearer(token));
+    header("--token-env", "Authorization", HttpRequester.bearer(token));
   }
 
-  HttpGetter client() {
-    return new HttpGetter(
+  HttpRequester client() {
+    return new HttpRequester(
         headers, null, trust, new ProxySettings(environment), CONNECT_TIMEOUT, READ_TIMEOUT);
   }
 

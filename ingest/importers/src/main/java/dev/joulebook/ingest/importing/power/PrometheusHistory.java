@@ -3,7 +3,7 @@ package dev.joulebook.ingest.importing.power;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.joulebook.ingest.http.HttpGetter;
+import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.importing.Progress;
 import dev.joulebook.ingest.meters.GpuMetric;
 import dev.joulebook.ingest.text.InputFile;
@@ -35,7 +35,7 @@ public final class PrometheusHistory {
 
   private final String base;
   private final String selector;
-  private final HttpGetter client;
+  private final HttpRequester client;
 
   /**
    * Without a {@code selector}, it asks for the power and energy of NVIDIA's and AMD's exporters.
@@ -134,7 +134,7 @@ public final class PrometheusHistory {
                       .formatted(base, query, BigDecimal.valueOf(toMs, 3).toPlainString())));
       int status = connection.getResponseCode();
       if (status == 200) {
-        try (InputStream reply = HttpGetter.body(connection)) {
+        try (InputStream reply = HttpRequester.body(connection)) {
           reply.transferTo(out);
         }
         out.write('\n');
@@ -155,7 +155,7 @@ public final class PrometheusHistory {
       throw new BadInputException(
           "%s answered HTTP %d%s; %s"
               .formatted(base, status, reason.isEmpty() ? "" : " (" + reason + ")", remedy));
-    } catch (HttpGetter.Failure failure) {
+    } catch (HttpRequester.Failure failure) {
       throw new BadInputException(base + " " + failure.getMessage());
     } catch (SSLException untrusted) {
       throw new BadInputException(
@@ -169,7 +169,7 @@ public final class PrometheusHistory {
   }
 
   private static String reason(HttpURLConnection connection) throws IOException {
-    try (InputStream body = HttpGetter.body(connection)) {
+    try (InputStream body = HttpRequester.body(connection)) {
       String error = Tree.parse(new String(body.readNBytes(1 << 16), UTF_8)).text("error");
       return error == null ? "" : Words.shorten(error, 200).replaceAll("\\p{Cntrl}", " ");
     } catch (BadInputException notJson) {

@@ -9,7 +9,7 @@ import dev.joulebook.ingest.text.Dates;
 import dev.joulebook.ingest.text.Delimiter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
-import dev.joulebook.ingest.text.Stamps;
+import dev.joulebook.ingest.text.TimeCells;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
@@ -65,7 +65,7 @@ public final class RocmSmiImporter implements Importer {
 
   @Override
   public void read(InputFile file, Intake intake) {
-    Stamps stamps =
+    TimeCells stamps =
         each -> file.eachLine(line -> stamp(line, PARTS.matcher(line.text())).ifPresent(each));
     if (!file.anyLine(line -> stamp(line, PARTS.matcher(line.text())).isPresent())) {
       throw new BadInputException(
@@ -77,10 +77,10 @@ public final class RocmSmiImporter implements Importer {
         file, new Polls(file, intake, new Dates(stamps, intake.options().conventions(), true)));
   }
 
-  private static Optional<Stamps.Stamp> stamp(Line line, Matcher parts) {
+  private static Optional<TimeCells.Stamp> stamp(Line line, Matcher parts) {
     return Optional.of(parts.matches() ? AROUND_A_TIME.matcher(parts.group(1)).replaceAll("") : "")
         .filter(Dates::looksLikeTime)
-        .map(text -> new Stamps.Stamp(line.number(), 0, "", text));
+        .map(text -> new TimeCells.Stamp(line.number(), 0, "", text));
   }
 
   private static final class Polls implements Consumer<Line> {
@@ -100,7 +100,7 @@ public final class RocmSmiImporter implements Importer {
     @Override
     public void accept(Line line) {
       Matcher parts = PARTS.matcher(line.text());
-      Optional<Stamps.Stamp> stamp = stamp(line, parts);
+      Optional<TimeCells.Stamp> stamp = stamp(line, parts);
       if (stamp.isPresent()) {
         seen.clear();
         // Cleared first, so that the readings under a bad time do not get the one before.

@@ -13,7 +13,7 @@ import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.Dates;
 import dev.joulebook.ingest.text.InputFile;
-import dev.joulebook.ingest.text.Stamps;
+import dev.joulebook.ingest.text.TimeCells;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
@@ -163,7 +163,7 @@ public final class AssignmentImporter implements Importer {
         values.put(
             key,
             new Dates(none -> {}, intake.options().conventions(), false)
-                .read(new Stamps.Stamp(0, 0, "", text.strip()), true));
+                .read(new TimeCells.Stamp(0, 0, "", text.strip()), true));
       }
     }
     return assignment(Quantities.plain(values), intake);

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One request of a report, without its prompt and answer. Times are Unix nanoseconds. */
-record Timed(
+record TimedRequest(
     @Nullable String id,
     @Nullable Long due,
     @Nullable Long sent,
@@ -30,7 +30,7 @@ record Timed(
   private static final Pattern MODEL = Pattern.compile("[{,] ?\"model\": ?\"([^\"\\\\]{1,200})\"");
 
   /** The last name of each list is that of reports from before version 0.4. */
-  static Timed read(@Nullable Object node) {
+  static TimedRequest read(@Nullable Object node) {
     Tree request = Tree.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
     Map<String, @Nullable Object> times = new HashMap<>(request.values());
     times.putAll(request.at("scheduler_info").values());
@@ -40,7 +40,7 @@ record Timed(
     Tree info = request.at("info");
     Object error = info.values().getOrDefault("error", fields.raw("error"));
     Matcher model = MODEL.matcher(String.valueOf(fields.raw("request_args")));
-    return new Timed(
+    return new TimedRequest(
         fields.name("request_id"),
         time(timings, "targeted_start", "targeted_start_time"),
         time(timings, "request_start", "resolve_start", "start_time"),

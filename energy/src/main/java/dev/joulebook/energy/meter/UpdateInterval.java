@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
  * @param periodS 0 where every reading is fresh, or nothing shows otherwise
  * @param doubtJoules how far the delay of its watts may put the window's energy off
  */
-record Renewal(double periodS, double doubtJoules) {
-  static final Renewal FRESH = new Renewal(0, 0);
+record UpdateInterval(double periodS, double doubtJoules) {
+  static final UpdateInterval FRESH = new UpdateInterval(0, 0);
 
   /** A value that rests for longer is steady, not stale. */
   static final long LONGEST_NANOS = 6 * 60 * Times.SECOND;
@@ -22,11 +22,11 @@ record Renewal(double periodS, double doubtJoules) {
   private static final double SHORTEST_S = 2;
 
   /** {@code reportedS} is the period that the collector gave, or 0. */
-  static Renewal of(Series raw, double reportedS, Window window) {
+  static UpdateInterval of(Series raw, double reportedS, Window window) {
     double seen = periodS(raw);
     double periodS = seen > reportedS ? seen : reportedS;
     if (periodS == 0 || raw.counter()) {
-      return new Renewal(periodS, 0);
+      return new UpdateInterval(periodS, 0);
     }
     // The value that tells of the window's end appears up to a period later.
     long margin = Math.round(1.5e9 * periodS);
@@ -38,13 +38,13 @@ record Renewal(double periodS, double doubtJoules) {
             .summaryStatistics();
     // With under two renewals, the meter may have missed the load altogether.
     double swing = watts.getMax() - (window.seconds() < 2 * periodS ? 0 : watts.getMin());
-    return new Renewal(periodS, watts.getCount() == 0 ? 0 : 2 * periodS * swing);
+    return new UpdateInterval(periodS, watts.getCount() == 0 ? 0 : 2 * periodS * swing);
   }
 
   /** Whether readings after these could show that the meter is too slow for the window. */
   static boolean needsMore(Series raw, double reportedS, Window window) {
     double seen = periodS(raw);
-    return Double.isNaN(seen) || new Renewal(Math.max(seen, reportedS), 0).isSlowFor(window);
+    return Double.isNaN(seen) || new UpdateInterval(Math.max(seen, reportedS), 0).isSlowFor(window);
   }
 
   boolean isSlowFor(Window window) {

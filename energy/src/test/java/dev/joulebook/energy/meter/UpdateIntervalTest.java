@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RenewalTest {
+class UpdateIntervalTest {
   private static Scene run(double seconds) {
     return new Scene("").request("a", 0, seconds, "'output_tokens':1");
   }

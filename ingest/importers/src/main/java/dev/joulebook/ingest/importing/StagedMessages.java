@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Kafka messages, held in a temporary file so that an import of any size can be checked first. */
-public final class Spool implements Closeable {
+public final class StagedMessages implements Closeable {
   private static final int MESSAGE_BYTES = 256 << 10;
 
   /** Where in the archive its events could be already. */
@@ -47,7 +47,7 @@ public final class Spool implements Closeable {
   private Contents contents = new Contents();
   private SpillFile file = new SpillFile();
 
-  Spool() {}
+  StagedMessages() {}
 
   Contents contents() {
     return contents;
@@ -89,7 +89,7 @@ public final class Spool implements Closeable {
 
   /** Keeps the order of the others. */
   void removeIf(Predicate<Event> unwanted) {
-    try (Spool all = new Spool()) {
+    try (StagedMessages all = new StagedMessages()) {
       all.file = file;
       all.places = places;
       byte[] last = message.size() == 0 ? null : message.message();

@@ -23,20 +23,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of a report, column by column. A column in which nothing is known is left out. */
-final class Grid<R> {
+final class ReportTable<R> {
   private record Cells(String heading, String style, List<String> values) {}
 
   private final List<R> rows;
   private final List<Cells> columns = new ArrayList<>();
   private Predicate<R> marked = row -> false;
 
-  Grid(List<R> rows) {
+  ReportTable(List<R> rows) {
     this.rows = rows;
   }
 
   /** A table that is worded already. A column of figures is aligned as one. */
-  static Grid<List<@Nullable Object>> of(Rows shown) {
-    Grid<List<@Nullable Object>> grid = new Grid<>(shown.rows());
+  static ReportTable<List<@Nullable Object>> of(Rows shown) {
+    ReportTable<List<@Nullable Object>> grid = new ReportTable<>(shown.rows());
     for (int i = 0; i < shown.columns().size(); i++) {
       int index = i;
       Function<List<@Nullable Object>, @Nullable String> cell =
@@ -50,16 +50,16 @@ final class Grid<R> {
     return grid;
   }
 
-  Grid<R> text(String heading, Function<R, @Nullable String> cell) {
+  ReportTable<R> text(String heading, Function<R, @Nullable String> cell) {
     return column(heading, false, cell);
   }
 
-  Grid<R> number(String heading, Function<R, @Nullable String> cell) {
+  ReportTable<R> number(String heading, Function<R, @Nullable String> cell) {
     return column(heading, true, cell);
   }
 
   /** Sets off the rows that are the answer, or a total. */
-  Grid<R> marking(Predicate<R> which) {
+  ReportTable<R> marking(Predicate<R> which) {
     marked = which;
     return this;
   }
@@ -86,7 +86,8 @@ final class Grid<R> {
     return Optional.of(div(table(thead(headings), tbody().with(lines))).withClass("scroll"));
   }
 
-  private Grid<R> column(String heading, boolean figures, Function<R, @Nullable String> cell) {
+  private ReportTable<R> column(
+      String heading, boolean figures, Function<R, @Nullable String> cell) {
     List<String> values =
         rows.stream()
             .map(row -> Words.safe(requireNonNullElse(cell.apply(row), Amounts.UNKNOWN)))

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Requests to one server, through the environment's proxy. A redirect is followed only within the
  * host and never out of TLS, so a login reaches no one else. One thread uses it.
  */
-public final class HttpGetter {
+public final class HttpRequester {
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
   private static final int MOST_REDIRECTS = 5;
 
@@ -59,7 +59,7 @@ public final class HttpGetter {
   private final Challenges challenges = new Challenges();
 
   /** {@code onChallenge} is a login for Basic or Digest, whichever the server asks for. */
-  public HttpGetter(
+  public HttpRequester(
       Map<String, String> headers,
       @Nullable PasswordAuthentication onChallenge,
       ServerTrust trust,

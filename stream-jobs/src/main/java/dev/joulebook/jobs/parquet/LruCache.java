@@ -6,14 +6,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The values that were last used, up to a total weight. */
-final class Recent<K, V> {
+final class LruCache<K, V> {
   private record Weighed<V>(V value, long weight) {}
 
   private final Map<K, Weighed<V>> held = new LinkedHashMap<>(16, 0.75f, true);
   private final long mostWeight;
   private long weight;
 
-  Recent(long mostWeight) {
+  LruCache(long mostWeight) {
     this.mostWeight = mostWeight;
   }
 

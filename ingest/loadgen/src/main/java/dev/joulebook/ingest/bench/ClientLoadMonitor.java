@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
  * Notices when the client, not the server, limits a run: its timers fire late, or its thread is
  * full.
  */
-final class SelfWatch {
+final class ClientLoadMonitor {
   private static final long TICK = 10 * Times.MILLISECOND;
   private static final long LATE = 20 * Times.MILLISECOND;
   private static final double MOST_TIME_LATE = 0.02;
@@ -25,7 +25,7 @@ final class SelfWatch {
   private long worstNanos;
 
   /** Make it and stop it on the loop's thread. */
-  SelfWatch(Loop loop, LongSupplier threadCpuNanos) {
+  ClientLoadMonitor(Loop loop, LongSupplier threadCpuNanos) {
     this.loop = loop;
     this.threadCpuNanos = threadCpuNanos;
     start = loop.now();

@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.Set;
 
 /** Which runs, or published rows: those that have, for every key, one of its values. */
-public record Choice(Map<String, List<String>> conditions) {
-  public static final Choice ALL = new Choice(Map.of());
+public record RunSelection(Map<String, List<String>> conditions) {
+  public static final RunSelection ALL = new RunSelection(Map.of());
 
   private static final List<String> PUBLISHED_KEYS =
       List.of(
@@ -38,7 +38,7 @@ public record Choice(Map<String, List<String>> conditions) {
           "units",
           "id");
 
-  public static Choice curve(String name) {
+  public static RunSelection curve(String name) {
     return ALL.and("curve", List.of(name));
   }
 
@@ -62,7 +62,7 @@ public record Choice(Map<String, List<String>> conditions) {
   public static String curveNamed(Database database, String typed) {
     String name = requireNonNullElse(Fields.nameOf("the curve", Words.shorten(typed, 512)), "");
     List<String> curves =
-        Asked.of(database, "SELECT DISTINCT curve FROM operating_points ORDER BY curve")
+        AnsweredQuery.of(database, "SELECT DISTINCT curve FROM operating_points ORDER BY curve")
             .distinct("curve");
     if (curves.contains(typed) || curves.contains(name)) {
       return curves.contains(typed) ? typed : name;
@@ -99,7 +99,7 @@ public record Choice(Map<String, List<String>> conditions) {
   }
 
   /** The curve or else the run of this name, or else the only curve whose name holds it. */
-  public static Choice curveOrRun(Database database, String typed) {
+  public static RunSelection curveOrRun(Database database, String typed) {
     boolean run =
         !database
             .query("FROM runs WHERE run = $1 AND NOT EXISTS (FROM runs WHERE curve = $1)", typed)
@@ -108,17 +108,17 @@ public record Choice(Map<String, List<String>> conditions) {
     return run ? ALL.and("run", List.of(typed)) : curve(curveNamed(database, typed));
   }
 
-  public Choice and(String key, List<String> values) {
+  public RunSelection and(String key, List<String> values) {
     if (conditions.containsKey(key)) {
       throw new BadInputException(key + " is chosen in two ways; keep one");
     }
     Map<String, List<String>> more = new LinkedHashMap<>(conditions);
     more.put(key, List.copyOf(values));
-    return new Choice(more);
+    return new RunSelection(more);
   }
 
-  public Choice and(Choice other) {
-    Choice both = this;
+  public RunSelection and(RunSelection other) {
+    RunSelection both = this;
     for (Map.Entry<String, List<String>> condition : other.conditions.entrySet()) {
       both = both.and(condition.getKey(), condition.getValue());
     }
@@ -146,7 +146,7 @@ public record Choice(Map<String, List<String>> conditions) {
     for (Map.Entry<String, List<String>> one : conditions.entrySet()) {
       if (database.query(any, Json.write(Map.of(one.getKey(), one.getValue()))).rows().isEmpty()) {
         List<String> held =
-            Asked.of(
+            AnsweredQuery.of(
                     database,
                     "SELECT DISTINCT json_extract_string(%s, '%s') AS held FROM %s ORDER BY held"
                         .formatted(facts, one.getKey(), relation))

@@ -8,8 +8,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
  * Tells from its statistics that a column is the same in every row of a group, as most are, and so
  * needs no stepping through.
  */
-final class Constants {
-  private Constants() {}
+final class ConstantColumns {
+  private ConstantColumns() {}
 
   static boolean isNullThroughout(ColumnChunkMetaData chunk) {
     Statistics<?> statistics = chunk.getStatistics();

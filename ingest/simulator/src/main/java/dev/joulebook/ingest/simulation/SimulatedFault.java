@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The ways in which the simulated server can fail a request. */
-public enum Mishap {
+public enum SimulatedFault {
   /** HTTP 503 at once. */
   HTTP_ERROR,
   /** HTTP 200, some tokens, an error event and [DONE]. */
@@ -20,8 +20,8 @@ public enum Mishap {
   STALL;
 
   /** Reads {@code stream-error=0.1} and the like, as shares of all requests. */
-  public static Map<Mishap, Double> rates(List<String> settings) {
-    Map<Mishap, Double> rates = new EnumMap<>(Mishap.class);
+  public static Map<SimulatedFault, Double> rates(List<String> settings) {
+    Map<SimulatedFault, Double> rates = new EnumMap<>(SimulatedFault.class);
     for (String setting : settings) {
       String[] parts = setting.split("=", 2);
       Fields fields =

@@ -4,7 +4,7 @@ import java.util.function.Consumer;
 
 /** The time cells of a file, for deciding what one of them alone leaves open. */
 @FunctionalInterface
-public interface Stamps {
+public interface TimeCells {
   /** {@code series} names the rows that follow each other in time, such as one meter's. */
   record Stamp(long line, int column, String series, String text) {
     String track() {

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** A query and its answer, on the way to becoming a part. */
-record Asked(String query, Rows rows, List<Row> all) {
-  static Asked of(Database database, MacroCall call) {
+record AnsweredQuery(String query, Rows rows, List<Row> all) {
+  static AnsweredQuery of(Database database, MacroCall call) {
     return of(database, call.query());
   }
 
-  static Asked of(Database database, String query) {
+  static AnsweredQuery of(Database database, String query) {
     Rows rows = database.query(query);
-    return new Asked(query, rows, rows.named().stream().map(Row::new).toList());
+    return new AnsweredQuery(query, rows, rows.named().stream().map(Row::new).toList());
   }
 
   List<Row> where(Predicate<Row> wanted) {
