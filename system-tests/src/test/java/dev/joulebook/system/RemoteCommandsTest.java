@@ -103,7 +103,7 @@ class RemoteCommandsTest {
               remote.sql("SELECT run, state, attempts FROM runs JOIN operating_points USING (run)"))
           .containsExactly("posted,complete,10");
       assertThat(serve.log.toString())
-          .contains("INFO joulebook: 127.0.0.1 asked for the deletion of nightly");
+          .contains("INFO joulebook: 127.0.0.1 asked for the deletion of run 'nightly'");
     }
   }
 }

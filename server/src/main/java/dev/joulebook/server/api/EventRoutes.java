@@ -116,6 +116,7 @@ final class EventRoutes {
       Caller caller = Caller.of(request);
       if (posted.events().stream().anyMatch(StatementLine.class::isInstance)) {
         caller.require(Role.ADMIN, "close a month");
+        caller.audit("the closing of a month");
       }
       store(
           posted,

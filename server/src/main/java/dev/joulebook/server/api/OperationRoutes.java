@@ -17,8 +17,6 @@ import dev.joulebook.server.maintenance.MaintenanceTask.Outcome;
 import dev.joulebook.server.runtime.ServerClock;
 import io.javalin.http.Context;
 import java.io.IOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -40,7 +38,6 @@ import java.util.function.Supplier;
  * then asked for by its id, so that no proxy gives up on it.
  */
 final class OperationRoutes implements AutoCloseable {
-  private static final Logger LOG = System.getLogger(OperationRoutes.class.getName());
   private static final int MOST_AT_ONCE = 64;
   private static final long WAIT_S = 10;
 
@@ -97,7 +94,7 @@ final class OperationRoutes implements AutoCloseable {
         Role.ADMIN,
         request -> {
           RunningPipeline running = pipeline.get();
-          audit(request, Words.label(task));
+          Caller.of(request).audit(Words.label(task));
           return start(request, () -> running.perform(task));
         });
   }
@@ -123,9 +120,13 @@ final class OperationRoutes implements AutoCloseable {
     if (events.isEmpty() || deletions.size() < events.size()) {
       throw new ApiException(400, "the body must be deletion events, one a line");
     }
-    audit(
-        request,
-        "the deletion of " + Words.some(deletions.stream().map(Deletion::subject).toList()));
+    Caller.of(request)
+        .audit(
+            "the deletion of "
+                + Words.some(
+                    deletions.stream()
+                        .map(each -> Words.label(each.scope()) + " " + Words.quote(each.subject()))
+                        .toList()));
     return awaiting(request, () -> running.delete(deletions));
   }
 
@@ -133,14 +134,9 @@ final class OperationRoutes implements AutoCloseable {
     Fields asked = RequestBody.fields(request);
     int days = asked.required("keep_days", name -> asked.integer(name, 0, 99_999)).intValue();
     pipeline.get().keepDays(days);
-    audit(
-        request,
-        days == 0 ? "keeping all events" : "keeping events for " + Words.count(days, "day"));
+    Caller.of(request)
+        .audit(days == 0 ? "keeping all events" : "keeping events for " + Words.count(days, "day"));
     return Map.of();
-  }
-
-  private static void audit(Context request, String what) {
-    LOG.log(Level.INFO, Caller.of(request).name() + " asked for " + what);
   }
 
   private Map<String, Object> awaiting(Context request, Wait wait) throws InterruptedException {
