@@ -88,10 +88,10 @@ final class Product {
   }
 
   Outcome attempt(Object... words) {
-    return main(arguments(words));
+    return execute(arguments(words));
   }
 
-  static Outcome main(String... arguments) {
+  static Outcome execute(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status = Main.run(new PrintWriter(out), new PrintWriter(err), arguments);

@@ -58,7 +58,7 @@ class S3Test {
   }
 
   private static Product.Outcome copy(Object from, Object to) {
-    return Product.main("copy", from.toString(), to.toString());
+    return Product.execute("copy", from.toString(), to.toString());
   }
 
   private static List<String> cachedTables() throws IOException {
@@ -80,6 +80,7 @@ class S3Test {
     Disk.deleteTree(store.cache());
     assertThat(remote.figures()).isNotEmpty().isEqualTo(local.figures());
     remote.run("sql", "SHOW TABLES");
+    remote.run("show", "r0");
     assertThat(cachedTables()).containsExactly("results");
     assertThat(remote.sql("SELECT count(*) FROM requests")).containsExactly("100");
 

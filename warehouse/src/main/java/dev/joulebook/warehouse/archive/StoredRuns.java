@@ -50,6 +50,14 @@ public final class StoredRuns implements ArchiveIndex {
             .formatted(database.scan(Table.RUN_EVENTS), database.runsIn(Table.REQUESTS)));
   }
 
+  /** A run that has a result is found without a look at raw events. */
+  @Override
+  public String require(String run) {
+    return database.query("SELECT run FROM _results WHERE run = ? LIMIT 1", run).rows().isEmpty()
+        ? ArchiveIndex.super.require(run)
+        : run;
+  }
+
   /** The contract events, ends, totals and flags of these runs. */
   public Map<String, List<RunFact>> facts(Collection<String> runs) {
     String query =

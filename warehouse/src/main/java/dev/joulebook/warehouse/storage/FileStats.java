@@ -47,7 +47,7 @@ public record FileStats(
 
   /** The keys must be in {@link #KEY_ORDER}. */
   boolean mayHoldAny(NavigableSet<String> keys) {
-    return firstKey == null || lastKey == null
+    return (firstKey == null || lastKey == null)
         ? !keys.isEmpty()
         : !keys.subSet(firstKey, true, lastKey, true).isEmpty();
   }
