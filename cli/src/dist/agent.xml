@@ -33,6 +33,7 @@
         <include>org.slf4j:*</include>
         <include>com.fasterxml.jackson.core:*</include>
         <include>org.yaml:snakeyaml</include>
+        <include>org.pcollections:pcollections</include>
         <include>org.apache.commons:commons-csv</include>
         <include>org.codehaus.guessencoding:guessencoding</include>
         <include>commons-io:commons-io</include>
