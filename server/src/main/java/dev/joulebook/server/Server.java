@@ -17,7 +17,7 @@ import dev.joulebook.server.maintenance.DeletionWatch;
 import dev.joulebook.server.maintenance.Maintenance;
 import dev.joulebook.server.maintenance.MaintenanceQueue;
 import dev.joulebook.server.maintenance.MaintenanceScheduler;
-import dev.joulebook.server.maintenance.ServeSettling;
+import dev.joulebook.server.maintenance.ServeSettlementDriver;
 import dev.joulebook.server.pipeline.Pipeline;
 import dev.joulebook.server.pipeline.ServePipeline;
 import dev.joulebook.server.runtime.AsyncResource;
@@ -109,10 +109,11 @@ public final class Server {
     Files.createDirectories(serve.root());
     Clusters clusters = settings.clusters();
     Path work = writer.scratch();
-    // Slots for the archive job, the live job, and the settling of runs and of hours.
+    // Slots for the archive job, for settling runs, large runs and hours, and for the live job.
+    int slots = 4 * clusters.parallelism() + settings.liveParallelism();
     AsyncResource<FlinkCluster> starting =
         new AsyncResource<>(
-            "Flink", true, () -> FlinkCluster.of(clusters, work, 2 * clusters.parallelism() + 2));
+            "Flink", true, () -> FlinkCluster.of(clusters, work, slots, settings.liveParallelism()));
     KafkaAddress address;
     try {
       address = clusters.kafka() != null ? clusters.kafka() : startBroker();
@@ -166,6 +167,7 @@ public final class Server {
                 inbox,
                 serve.warehouse(),
                 clusters.parallelism(),
+                settings.liveParallelism(),
                 runs::hardware,
                 deletions::known,
                 clock));
@@ -193,7 +195,7 @@ public final class Server {
                         ready)));
     Maintenance maintenance =
         new Maintenance(
-            writer, database, controller, new ServeSettling(runs, fleet, deletions, jobs), clock);
+            writer, database, controller, new ServeSettlementDriver(runs, fleet, deletions, jobs), clock);
     MaintenanceQueue tasks = resources.add(new MaintenanceQueue());
     MaintenanceScheduler scheduler =
         resources.add(

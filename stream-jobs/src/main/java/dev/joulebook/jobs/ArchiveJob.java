@@ -1,5 +1,7 @@
 package dev.joulebook.jobs;
 
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.jobs.parquet.ParquetSink;
@@ -143,13 +145,16 @@ public final class ArchiveJob {
     return OffsetsInitializer.offsets(offsets);
   }
 
-  private static final class Decoder implements KafkaRecordDeserializationSchema<ArchiveRow> {
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  static final class Decoder implements KafkaRecordDeserializationSchema<ArchiveRow> {
     private static final long serialVersionUID = 1L;
 
     private final byte @Nullable [] onlyKey;
     private final DeletionFilter deleted;
     private final @Nullable DeletionFilter onlyAbout;
     private final boolean marksEnds;
+    private transient EventCounters archived;
+    private transient Counter dropped;
 
     Decoder(
         @Nullable String onlyKey,
@@ -163,15 +168,25 @@ public final class ArchiveJob {
     }
 
     @Override
+    public void open(DeserializationSchema.InitializationContext context) {
+      archived = EventCounters.in(context.getMetricGroup());
+      dropped = JobMetric.DELETED_EVENTS.in(context.getMetricGroup());
+    }
+
+    @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> message, Collector<ArchiveRow> rows) {
       if (onlyKey == null || Arrays.equals(onlyKey, message.key())) {
         long publishedAt = Messages.publishedAt(message);
         Messages.decode(
             message,
             event -> {
-              if (!(event instanceof Barrier)
-                  && !deleted.drops(event, publishedAt)
-                  && (onlyAbout == null || onlyAbout.concerns(event))) {
+              if (event instanceof Barrier) {
+                return;
+              }
+              if (deleted.drops(event, publishedAt)) {
+                dropped.inc();
+              } else if (onlyAbout == null || onlyAbout.concerns(event)) {
+                archived.count(event);
                 rows.collect(ArchiveRow.of(event));
               }
             });

@@ -1,5 +1,7 @@
 package dev.joulebook.jobs;
 
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import dev.joulebook.jobs.live.LiveTopology;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -48,38 +50,43 @@ public final class LiveJob {
 
   private LiveJob() {}
 
-  /** {@code underWay} describes the runs whose contracts were published before the job starts. */
-  public static JobGraph of(EventTopic topic, List<Signal.Hardware> underWay, String name) {
-    StreamExecutionEnvironment environment = Jobs.environment(Jobs.once(), 1);
+  /**
+   * Its operators share slots, so it takes as many as its parallelism.
+   *
+   * @param underWay the runs whose contracts were published before the job starts
+   */
+  public static JobGraph of(
+      EventTopic topic, List<Signal.Hardware> underWay, String name, int parallelism) {
+    StreamExecutionEnvironment environment = Jobs.environment(Jobs.once(), parallelism);
+    long nowMs = System.currentTimeMillis();
     DataStream<Signal> signals =
         environment
             .fromSource(
                 topic
                     .<Signal>source("live")
                     .setStartingOffsets(
-                        OffsetsInitializer.timestamp(System.currentTimeMillis() - LOOK_BACK_MS))
+                        OffsetsInitializer.timestamp(nowMs - LOOK_BACK_MS))
                     .setDeserializer(new Decoder())
                     .build(),
                 WatermarkStrategy.noWatermarks(),
                 "events")
             .uid("live-events")
             .assignTimestampsAndWatermarks(
-                WatermarkStrategy.<Signal>forGenerator(context -> new ClockWatermarks())
-                    .withTimestampAssigner((signal, kafkaTime) -> signal.atMs()))
+                WatermarkStrategy.<Signal>forGenerator(context -> new ClockWatermarks()))
             .uid("live-time");
-    signals
-        .filter(signal -> signal.hardware() == null)
-        .uid("live-measurements")
-        .keyBy(Signal::key)
-        .window(TumblingEventTimeWindows.of(Duration.ofMillis(LiveBoard.WINDOW_MS)))
-        .reduce(Signal::plus)
-        .uid("live-windows")
-        .union(signals.filter(signal -> signal.hardware() != null).uid("live-contracts"))
-        .keyBy(signal -> true)
-        .process(new Join(underWay))
-        .uid("live-join")
+    List<Signal> known = underWay.stream().map(run -> Signal.of(run, nowMs)).toList();
+    LiveTopology.snapshots(
+            signals,
+            known.isEmpty()
+                ? List.of()
+                : List.of(
+                    environment
+                        .fromData(known, TypeInformation.of(Signal.class))
+                        .name("contracts")
+                        .uid("live-contracts")))
         .sinkTo(snapshots(topic))
-        .uid("live-snapshots");
+        .uid("live-snapshots")
+        .setParallelism(1);
     return Jobs.graph(environment, name);
   }
 
@@ -112,63 +119,27 @@ public final class LiveJob {
     }
   }
 
-  private static final class Decoder implements KafkaRecordDeserializationSchema<Signal> {
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  static final class Decoder implements KafkaRecordDeserializationSchema<Signal> {
     private static final long serialVersionUID = 1L;
+
+    private transient EventCounters read;
+
+    @Override
+    public void open(DeserializationSchema.InitializationContext context) {
+      read = EventCounters.in(context.getMetricGroup());
+    }
 
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> message, Collector<Signal> signals) {
       // Not the message's timestamp: on a topic that keeps producers' own, that may be as wrong.
       long now = System.currentTimeMillis();
-      Messages.decode(message, event -> Signals.of(event, now).ifPresent(signals::collect));
+      Messages.decode(message, event -> { read.count(event); Signals.of(event, now).ifPresent(signals::collect); });
     }
 
     @Override
     public TypeInformation<Signal> getProducedType() {
       return TypeInformation.of(Signal.class);
-    }
-  }
-
-  /** Its state is the board, which forgets; the timers stop once it is empty. */
-  private static final class Join extends KeyedProcessFunction<Boolean, Signal, String> {
-    private static final long serialVersionUID = 1L;
-
-    private final HashMap<String, String> underWay = new HashMap<>();
-    private transient @Nullable LiveBoard board;
-    private transient @Nullable SortedMap<Long, List<Signal>> pending;
-
-    Join(List<Signal.Hardware> known) {
-      known.forEach(hardware -> underWay.put(hardware.run(), hardware.contract()));
-    }
-
-    @Override
-    public void open(OpenContext context) {
-      LiveBoard fresh = new LiveBoard();
-      long now = System.currentTimeMillis();
-      underWay.forEach(
-          (run, contract) ->
-              fresh.accept(new Signal("", now, null, null, new Signal.Hardware(run, contract))));
-      board = fresh;
-      pending = new TreeMap<>();
-    }
-
-    @Override
-    public void processElement(Signal signal, Context context, Collector<String> snapshots) {
-      long at = Math.max(signal.atMs(), context.timerService().currentWatermark() + 1);
-      long last = (at / LiveBoard.WINDOW_MS + 1) * LiveBoard.WINDOW_MS - 1;
-      requireNonNull(pending).computeIfAbsent(last, window -> new ArrayList<>()).add(signal);
-      context.timerService().registerEventTimeTimer(last);
-    }
-
-    @Override
-    public void onTimer(long last, OnTimerContext context, Collector<String> snapshots)
-        throws JsonProcessingException {
-      LiveBoard joined = requireNonNull(board);
-      requireNonNullElse(requireNonNull(pending).remove(last), List.<Signal>of())
-          .forEach(joined::accept);
-      snapshots.collect(joined.close(last + 1).json());
-      if (!joined.isEmpty()) {
-        context.timerService().registerEventTimeTimer(last + LiveBoard.WINDOW_MS);
-      }
     }
   }
 }

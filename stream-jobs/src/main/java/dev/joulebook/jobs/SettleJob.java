@@ -1,5 +1,10 @@
 package dev.joulebook.jobs;
 
+import org.apache.flink.metrics.Counter;
+import dev.joulebook.model.result.FlagCode;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.jobs.parquet.OpenFiles;
@@ -62,7 +67,7 @@ public final class SettleJob {
   }
 
   private static <R> JobGraph graph(
-      String name, Class<R> row, Settling<?, R> settle, ParquetSink<R> files, int parallelism) {
+      String name, Class<R> row, OrderFunction<?, R> settle, ParquetSink<R> files, int parallelism) {
     int orders = settle.orders.size();
     StreamExecutionEnvironment environment =
         Jobs.environment(Jobs.once(), Math.min(parallelism, orders));
@@ -80,15 +85,15 @@ public final class SettleJob {
   }
 
   /** Carries out the orders whose numbers it is given. */
-  private abstract static class Settling<O extends Serializable, R>
-      implements FlatMapFunction<Long, R> {
+  private abstract static class OrderFunction<O extends Serializable, R>
+      extends RichFlatMapFunction<Long, R> {
     private static final long serialVersionUID = 1L;
     private final List<O> orders;
     private final StorageFolder staging;
     private transient @Nullable Storage storage;
-    private transient @Nullable Settler settler;
+    private transient @Nullable OrderExecutor executor;
 
-    Settling(List<O> orders, StorageFolder staging) {
+    OrderFunction(List<O> orders, StorageFolder staging) {
       this.orders = List.copyOf(orders);
       this.staging = staging;
     }
@@ -96,27 +101,40 @@ public final class SettleJob {
     /** The keys of the files that an order reads. */
     abstract List<String> files(O order);
 
-    abstract void settle(O order, Settler settler, Collector<R> rows) throws InterruptedException;
+    abstract void settle(O order, OrderExecutor executor, Collector<R> rows) throws InterruptedException;
 
     @Override
     public void flatMap(Long number, Collector<R> rows) throws IOException, InterruptedException {
-      if (storage == null || settler == null) {
+      if (storage == null || executor == null) {
         storage = staging.storage();
-        settler =
-            new Settler(new OpenFiles(storage.readFolder(), orders.size()), MemoryBudget.OF_HEAP);
+        executor =
+            new OrderExecutor(new OpenFiles(storage.readFolder(), orders.size()), MemoryBudget.OF_HEAP);
       }
       O order = orders.get(number.intValue());
       // Before settling, so that a store that is away fails the job and sets nothing aside.
       storage.fetch(files(order));
-      settle(order, settler, rows);
+      settle(order, executor, rows);
     }
   }
 
-  private static final class Runs extends Settling<RunOrder, Row> {
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  static final class Runs extends OrderFunction<RunOrder, Row> {
     private static final long serialVersionUID = 1L;
+
+    private transient Counter settled;
+    private transient Counter unchanged;
+    private transient Counter setAside;
 
     Runs(List<RunOrder> orders, StorageFolder staging) {
       super(orders, staging);
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      MetricGroup metrics = getRuntimeContext().getMetricGroup();
+      settled = JobMetric.RUNS_SETTLED.in(metrics);
+      unchanged = JobMetric.RUNS_UNCHANGED.in(metrics);
+      setAside = JobMetric.RUNS_SET_ASIDE.in(metrics);
     }
 
     @Override
@@ -128,10 +146,19 @@ public final class SettleJob {
     }
 
     @Override
-    void settle(RunOrder order, Settler settler, Collector<Row> rows) throws InterruptedException {
-      settler
+    void settle(RunOrder order, OrderExecutor executor, Collector<Row> rows) throws InterruptedException {
+      executor
           .settle(order, share -> rows.collect(new Row(null, share)))
-          .ifPresent(result -> rows.collect(new Row(result, null)));
+          .ifPresentOrElse(
+              result -> {
+                (isSetAside(result) ? setAside : settled).inc();
+                rows.collect(new Row(result, null));
+              },
+              unchanged::inc);
+    }
+
+    private static boolean isSetAside(RunResult result) {
+      return result.flags().stream().anyMatch(flag -> flag.code().equals(FlagCode.SET_ASIDE.name()));
     }
   }
 
@@ -149,11 +176,21 @@ public final class SettleJob {
     }
   }
 
-  private static final class Hours extends Settling<HoursOrder, HourRow> {
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  static final class Hours extends OrderFunction<HoursOrder, HourRow> {
     private static final long serialVersionUID = 1L;
+
+    private transient Counter results;
+    private transient Counter setAside;
 
     Hours(List<HoursOrder> orders, StorageFolder staging) {
       super(orders, staging);
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      results = JobMetric.HOUR_RESULTS.in(getRuntimeContext().getMetricGroup());
+      setAside = JobMetric.HOURS_SET_ASIDE.in(getRuntimeContext().getMetricGroup());
     }
 
     @Override
@@ -162,12 +199,12 @@ public final class SettleJob {
     }
 
     @Override
-    void settle(HoursOrder order, Settler settler, Collector<HourRow> rows)
+    void settle(HoursOrder order, OrderExecutor executor, Collector<HourRow> rows)
         throws InterruptedException {
-      settler.settle(
+      executor.settle(
           order,
-          result -> rows.collect(new HourRow(result, null)),
-          failure -> rows.collect(new HourRow(null, failure)));
+          result -> { results.inc(); rows.collect(new HourRow(result, null)); },
+          failure -> { setAside.inc(); rows.collect(new HourRow(null, failure)); });
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.joulebook.jobs;
 
+import dev.joulebook.model.live.Signal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.storage.StorageFolder;
@@ -31,6 +32,16 @@ class OperatorIdsTest {
                     List.of(),
                     parallelism)))
         .containsExactlyInAnyOrder("archive-events", "archive-files");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7})
+  void theLiveJobTakesAsManySlotsAsItsParallelism(int parallelism) {
+    JobGraph job =
+        LiveJob.of(TOPIC, List.of(new Signal.Hardware("r", "{}")), "live", parallelism);
+
+    assertThat(job.getSlotSharingGroups()).hasSize(1);
+    assertThat(job.getMaximumParallelism()).isEqualTo(parallelism);
   }
 
   private static List<String> uids(JobGraph job) {

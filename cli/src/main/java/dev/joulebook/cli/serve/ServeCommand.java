@@ -70,6 +70,13 @@ public final class ServeCommand implements Callable<Integer> {
   boolean readOnly;
 
   @Option(
+      names = "--live-parallelism",
+      paramLabel = "N",
+      order = 71,
+      description = "The slots of the job that computes the live figures (default: 1).")
+  int liveParallelism = 1;
+
+  @Option(
       names = "--silence",
       paramLabel = "SECONDS",
       description =
@@ -164,6 +171,7 @@ public final class ServeCommand implements Callable<Integer> {
             "--kafka",
             "--flink",
             "--parallelism",
+            "--live-parallelism",
             "--silence",
             "--savepoint")) {
       if (readOnly && common.spec.commandLine().getParseResult().hasMatchedOption(option)) {
@@ -187,6 +195,9 @@ public final class ServeCommand implements Callable<Integer> {
     if (!(silenceS >= 1 && silenceS <= 1e6)) {
       throw new BadInputException("--silence must be from 1 to 1000000 seconds");
     }
+    if (liveParallelism < 1 || liveParallelism > 128) {
+      throw new BadInputException("--live-parallelism must be from 1 to 128");
+    }
     if (savepoint != null && !Files.exists(savepoint.resolve("_metadata"))) {
       throw new BadInputException(
           savepoint + " is not a savepoint; give the folder that holds _metadata");
@@ -198,6 +209,7 @@ public final class ServeCommand implements Callable<Integer> {
         kafkaPort,
         metricsPort,
         Duration.ofMillis(Math.round(silenceS * 1e3)),
+        liveParallelism,
         savepoint == null ? null : savepoint.toAbsolutePath());
   }
 

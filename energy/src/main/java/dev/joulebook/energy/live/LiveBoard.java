@@ -1,5 +1,6 @@
 package dev.joulebook.energy.live;
 
+import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -15,52 +16,18 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/**
- * Joins load and power, window by window. A run leaves the board two minutes after its last
- * request; what its contract said is kept for an hour after it was last heard of.
- */
+/** Puts one window's runs and meters together, and adds up the fleet's power. */
 public final class LiveBoard {
   public static final long WINDOW_MS = 5000;
 
-  private static final long SHOW_RUN_MS = 120_000;
-  private static final long KEEP_HARDWARE_MS = 3_600_000;
+  private LiveBoard() {}
 
-  private record Known(Contract hardware, long heardMs) {}
-
-  private final Map<String, Known> contracts = new HashMap<>();
-  private final SortedMap<String, LiveRun> runs = new TreeMap<>();
-  private final LiveMeters meters = new LiveMeters();
-
-  public void accept(Signal signal) {
-    Signal.Hardware hardware = signal.hardware();
-    Signal.Load load = signal.load();
-    if (hardware != null) {
-      hear(hardware.run(), Contract.fromJson(hardware.contract()), signal.atMs());
-    } else if (load != null) {
-      hear(load.run(), Contract.EMPTY, signal.atMs());
-      LiveRun run = runs.putIfAbsent(load.run(), new LiveRun(load, signal.atMs()));
-      if (run != null) {
-        run.add(load, signal.atMs());
-      }
-    } else {
-      meters.accept(signal, requireNonNull(signal.power()));
-    }
-  }
-
-  /** Whether everything has been forgotten, so that no more windows need closing. */
-  public boolean isEmpty() {
-    return contracts.isEmpty() && runs.isEmpty() && meters.isEmpty();
-  }
-
-  /** Call it once for every window, in order, after that window's signals. */
-  public LiveSnapshot close(long endMs) {
-    contracts.values().removeIf(known -> endMs - known.heardMs() > KEEP_HARDWARE_MS);
-    runs.values().removeIf(run -> endMs - run.lastLoadMs() > SHOW_RUN_MS);
-    SortedMap<String, List<LiveMeters.Gauge>> byHost = meters.at(endMs);
-    List<LiveSnapshot.Run> loads = new ArrayList<>();
-    runs.forEach(
-        (name, run) ->
-            loads.add(run.close(requireNonNull(contracts.get(name)).hardware(), byHost)));
+  /** The order of the runs, and of the hosts, does not matter. */
+  public static LiveSnapshot snapshot(
+      long endMs, List<LiveSnapshot.Run> runs, List<LiveMeters.Gauge> meters) {
+    SortedMap<String, List<LiveMeters.Gauge>> byHost = LiveMeters.byHost(meters);
+    List<LiveSnapshot.Run> loads =
+        runs.stream().sorted(Comparator.comparing(LiveSnapshot.Run::run)).toList();
     List<LiveSnapshot.Host> hosts = new ArrayList<>();
     Map<String, Double> fleet = new TreeMap<>();
     byHost.forEach(
@@ -96,12 +63,6 @@ public final class LiveBoard {
             + Math.max(0, silent.size() - LiveSnapshot.MOST_SILENT));
   }
 
-  private void hear(String run, Contract said, long atMs) {
-    contracts.merge(
-        run,
-        new Known(said, atMs),
-        (held, more) -> new Known(held.hardware().overlaidBy(said), atMs));
-  }
 
   private static <T> List<T> first(List<T> items, int most) {
     return items.subList(0, Math.min(most, items.size()));

@@ -1,48 +1,44 @@
 package dev.joulebook.energy.live;
 
-import dev.joulebook.energy.meter.PowerRange;
 import org.jspecify.annotations.Nullable;
+import dev.joulebook.energy.meter.PowerRange;
+/**
+ * Turns a counter into watts as it is read, with no later reading to judge it by.
+ *
+ * @param beforeFall where it stood before it fell, until it is that high again
+ * @param lastWatts its last rate, plausible or not
+ * @param watts null where the last reading told no power, or none that is plausible
+ */
+public record LiveCounter(
+    @Nullable Reading last, @Nullable Reading beforeFall, double lastWatts, @Nullable Double watts) {
+  static final LiveCounter UNREAD = new LiveCounter(null, null, Double.NaN, null);
 
-/** Turns a counter into watts as it is read, with no later reading to judge it by. */
-final class LiveCounter {
-  private record Reading(double joules, long atMs) {
+  /** The counter at one time. */
+  public record Reading(double joules, long atMs) {
     double wattsSince(Reading earlier) {
       return (joules - earlier.joules) * 1e3 / (atMs - earlier.atMs);
     }
   }
 
-  private @Nullable Reading last;
-
-  /** Where it stood before it fell, until it is that high again. */
-  private @Nullable Reading beforeFall;
-
-  private double lastWatts = Double.NaN;
-
-  /** Null where this reading tells no power, or none that is plausible. */
-  @Nullable Double watts(double joules, long atMs, PowerRange range) {
-    Reading previous = last;
-    Reading reading = new Reading(joules, atMs);
-    if (previous != null && (joules == previous.joules() || atMs <= previous.atMs())) {
-      return null;
+  LiveCounter after(Reading reading, PowerRange range) {
+    if (last == null) {
+      return new LiveCounter(reading, beforeFall, lastWatts, null);
     }
-    last = reading;
-    if (previous == null) {
-      return null;
+    if (reading.joules == last.joules || reading.atMs <= last.atMs) {
+      return new LiveCounter(last, beforeFall, lastWatts, null);
     }
-    if (joules < previous.joules()) {
-      beforeFall = previous;
-      return null;
+    if (reading.joules < last.joules) {
+      return new LiveCounter(reading, last, lastWatts, null);
     }
-    double watts = reading.wattsSince(previous);
-    if (beforeFall != null && joules >= beforeFall.joules()) {
+    double rate = reading.wattsSince(last);
+    Reading fall = beforeFall;
+    if (fall != null && reading.joules >= fall.joules) {
       // Back from an excursion, or caught up after a reset: the one that fits its last rate.
-      double bridged = reading.wattsSince(beforeFall);
-      watts = Math.abs(bridged - lastWatts) < Math.abs(watts - lastWatts) ? bridged : watts;
-      beforeFall = null;
+      double bridged = reading.wattsSince(fall);
+      rate = Math.abs(bridged - lastWatts) < Math.abs(rate - lastWatts) ? bridged : rate;
+      fall = null;
     }
-    double ceiling = range.ceiling(lastWatts);
     // A lasting rise is believed from its second reading on.
-    lastWatts = watts;
-    return watts > ceiling ? null : watts;
+    return new LiveCounter(reading, fall, rate, rate > range.ceiling(lastWatts) ? null : rate);
   }
 }

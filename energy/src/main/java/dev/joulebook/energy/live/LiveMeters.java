@@ -1,5 +1,6 @@
 package dev.joulebook.energy.live;
 
+import java.util.Collection;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.energy.meter.Devices;
@@ -14,73 +15,29 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The latest power of every meter. A meter is forgotten an hour after it was last heard of. */
-final class LiveMeters {
+/** Finds the devices behind meters' sources and host names, and adds up their power. */
+public final class LiveMeters {
   /** A slow meter's last value stands this long; after that the meter is silent. */
   static final long HOLD_MS = 60_000;
 
-  private static final long FORGET_MS = 3_600_000;
-
-  private static final class Source {
-    final Meter.Id id;
-    final long firstMs;
-    final LiveCounter counter = new LiveCounter();
-    long heardMs;
-    long validMs;
-    @Nullable Double watts;
-
-    Source(Meter.Id id, long firstMs) {
-      this.id = id;
-      this.firstMs = firstMs;
-    }
-  }
-
   /** A device through its best source; {@code watts} is null while it has no current value. */
-  record Gauge(Meter.Id id, @Nullable Double watts, long quietMs) {}
+  public record Gauge(Meter.Id id, @Nullable Double watts, long quietMs) {}
 
-  private final SortedMap<String, Source> sources = new TreeMap<>();
+  private LiveMeters() {}
 
-  void accept(Signal signal, Signal.Power power) {
-    Source source =
-        sources.computeIfAbsent(
-            signal.key(),
-            key ->
-                new Source(
-                    new Meter.Id(power.boundary(), power.host(), power.meter(), null),
-                    signal.atMs()));
-    source.heardMs = signal.atMs();
-    PowerRange range = PowerRange.of(power.boundary());
-    Double watts = power.wattsCount() == 0 ? null : power.wattsSum() / power.wattsCount();
-    Double joules = power.joules();
-    Double counted =
-        joules == null ? null : source.counter.watts(joules, power.joulesAtMs(), range);
-    if (counted != null
-        && (watts == null || (range.isTooLow(watts) && counted > range.leastWatts()))) {
-      watts = counted;
-    }
-    if (watts != null) {
-      source.watts = watts;
-      source.validMs = signal.atMs();
-    } else if (joules == null) {
-      // The collector itself says that the meter gave nothing.
-      source.watts = null;
-    }
-  }
-
-  boolean isEmpty() {
-    return sources.isEmpty();
-  }
-
-  /** Every device, by host. */
-  SortedMap<String, List<Gauge>> at(long nowMs) {
-    sources.values().removeIf(source -> nowMs - source.heardMs > FORGET_MS);
+  /** Every device of these sources. Of sources that are equally good, the first counts. */
+  public static List<Gauge> gauges(Collection<LiveMeter> sources, long nowMs) {
     Map<Meter.Id, Gauge> devices = new LinkedHashMap<>();
-    for (Source source : sources.values()) {
-      long quietMs = nowMs - Math.max(source.validMs, source.firstMs);
-      Gauge gauge = new Gauge(source.id, quietMs <= HOLD_MS ? source.watts : null, quietMs);
-      devices.merge(source.id, gauge, LiveMeters::better);
+    for (LiveMeter source : sources) {
+      long quietMs = nowMs - source.validMs();
+      Gauge gauge = new Gauge(source.id(), quietMs <= HOLD_MS ? source.watts() : null, quietMs);
+      devices.merge(source.id(), gauge, LiveMeters::better);
     }
-    return devices.values().stream()
+    return List.copyOf(devices.values());
+  }
+
+  static SortedMap<String, List<Gauge>> byHost(List<Gauge> gauges) {
+    return gauges.stream()
         .collect(
             Collectors.groupingBy(gauge -> gauge.id().host(), TreeMap::new, Collectors.toList()));
   }

@@ -1,129 +1,63 @@
 package dev.joulebook.energy.live;
 
-import dev.joulebook.energy.meter.Devices;
-import dev.joulebook.energy.meter.GpuOwnership;
-import dev.joulebook.energy.meter.Meter;
-import dev.joulebook.model.Words;
+import java.util.Collection;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
-import dev.joulebook.model.event.Boundary;
-import dev.joulebook.model.event.Status;
-import dev.joulebook.model.live.LiveSnapshot;
-import dev.joulebook.model.live.Signal;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import dev.joulebook.model.live.Signal;
+import static java.util.Objects.requireNonNull;
+/**
+ * One run's contract and load so far. A run is shown until two minutes after its last request; what
+ * its contract said is kept for an hour after it was last heard of.
+ *
+ * @param total null while the run is not shown
+ * @param windowTokens of the last window alone
+ */
+public record LiveRun(
+    Signal.Hardware hardware,
+    long heardMs,
+    Signal.@Nullable Load total,
+    long lastLoadMs,
+    long windowTokens) {
+  private static final long SHOW_MS = 120_000;
+  private static final long KEEP_MS = 3_600_000;
 
-/** One run's load so far, and its last few windows joined with the power of its hosts. */
-final class LiveRun {
-  /** A request's tokens all count when it ends, so one window alone would be jumpy. */
-  private static final int WINDOWS_IN_A_RATE = 6;
-
-  private record Recent(long tokens, Map<String, Double> ownWatts) {}
-
-  private final Deque<Recent> recent = new ArrayDeque<>();
-  private Signal.Load total;
-  private long windowTokens;
-  private long lastLoadMs;
-
-  LiveRun(Signal.Load first, long atMs) {
-    total = first;
-    windowTokens = first.outputTokens();
-    lastLoadMs = atMs;
+  public static LiveRun unheardOf(String run) {
+    return new LiveRun(Signal.Hardware.of(run, Contract.EMPTY), 0, null, 0, 0);
   }
 
-  void add(Signal.Load load, long atMs) {
-    total = total.plus(load);
-    windowTokens += load.outputTokens();
-    lastLoadMs = atMs;
-  }
-
-  long lastLoadMs() {
-    return lastLoadMs;
-  }
-
-  LiveSnapshot.Run close(Contract hardware, Map<String, List<LiveMeters.Gauge>> byHost) {
-    List<String> hosts = hardware.list(ContractKey.HOSTS);
-    List<LiveMeters.Gauge> seen =
-        hosts.stream().flatMap(host -> byHost.getOrDefault(host, List.of()).stream()).toList();
-    Devices devices = LiveMeters.devices(seen);
-    List<LiveMeters.Gauge> all = LiveMeters.distinct(seen, devices);
-    List<LiveMeters.Gauge> own =
-        LiveMeters.distinct(
-            seen.stream()
-                .filter(
-                    g ->
-                        g.id().boundary() != Boundary.GPU
-                            || GpuOwnership.claims(hardware, name -> Meter.isNamed(g.id(), name)))
-                .toList(),
-            devices);
-    Map<String, Double> watts = LiveMeters.watts(own);
-    // As in settling, a boundary needs a meter on every host.
-    long machines = hosts.stream().map(devices::machine).distinct().count();
-    watts
-        .keySet()
-        .removeIf(
-            boundary ->
-                at(boundary, all).map(g -> devices.machine(g.id().host())).distinct().count()
-                    < machines);
-    String gpu = Boundary.GPU.label();
-    GpuOwnership gpus = new GpuOwnership(hardware, at(gpu, own).count(), at(gpu, all).count());
-    if (!gpus.hasMeterForEachAccelerator()) {
-      watts.remove(gpu);
-    }
-    Map<String, Double> ownWatts = new TreeMap<>(watts);
-    if (gpus.sharesHosts()) {
-      ownWatts.keySet().retainAll(Set.of(gpu));
-    }
-    recent.add(new Recent(windowTokens, ownWatts));
-    windowTokens = 0;
-    if (recent.size() > WINDOWS_IN_A_RATE) {
-      recent.removeFirst();
-    }
-    double tokens = recent.stream().mapToDouble(Recent::tokens).sum();
-    return new LiveSnapshot.Run(
-        total.run(),
-        byStatus(),
-        tokens / (recent.size() * LiveBoard.WINDOW_MS / 1e3),
-        total.ttft(),
-        total.tpot(),
-        total.e2e(),
-        watts,
-        joulesPerToken(ownWatts.keySet()));
-  }
-
-  /** Over the recent windows that have both tokens' and power's side of the join. */
-  private Map<String, Double> joulesPerToken(Set<String> boundaries) {
-    Map<String, Double> ratios = new TreeMap<>();
-    for (String boundary : boundaries) {
-      double joules = 0;
-      long tokens = 0;
-      for (Recent window : recent) {
-        Double watts = window.ownWatts().get(boundary);
-        joules += watts == null ? 0 : watts * LiveBoard.WINDOW_MS / 1e3;
-        tokens += watts == null ? 0 : window.tokens();
-      }
-      if (tokens > 0) {
-        ratios.put(boundary, joules / tokens);
+  /** The run at the end of a window that had these signals. */
+  public LiveRun after(Collection<Signal> signals, long endMs) {
+    Signal.Hardware said = hardware;
+    Signal.Load sum = total;
+    long heard = heardMs;
+    long lastLoad = lastLoadMs;
+    long tokens = 0;
+    for (Signal signal : signals) {
+      heard = Math.max(heard, signal.atMs());
+      Signal.Load load = signal.load();
+      if (load == null) {
+        said = said.overlaidBy(requireNonNull(signal.hardware()));
+      } else {
+        sum = sum == null ? load : sum.plus(load);
+        tokens += load.outputTokens();
+        lastLoad = Math.max(lastLoad, signal.atMs());
       }
     }
-    return ratios;
+    return new LiveRun(said, heard, endMs - lastLoad > SHOW_MS ? null : sum, lastLoad, tokens);
   }
 
-  private Map<String, Long> byStatus() {
-    Map<String, Long> counts = new TreeMap<>();
-    Status[] statuses = Status.values();
-    for (int i = 0; i < statuses.length; i++) {
-      counts.put(Words.label(statuses[i]), total.byStatus()[i]);
-    }
-    return counts;
+  public String name() {
+    return hardware.run();
   }
 
-  private static Stream<LiveMeters.Gauge> at(String boundary, List<LiveMeters.Gauge> gauges) {
-    return gauges.stream().filter(gauge -> gauge.id().boundary().label().equals(boundary));
+  public Set<String> hosts() {
+    return Set.copyOf(Contract.fromJson(hardware.contract()).list(ContractKey.HOSTS));
+  }
+
+  /** It is forgotten by the first window that ends after this. */
+  public long keptUntilMs() {
+    return heardMs + KEEP_MS;
   }
 }

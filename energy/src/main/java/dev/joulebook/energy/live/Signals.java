@@ -31,7 +31,7 @@ public final class Signals {
   public static Optional<Signal> of(Event event, long arrivedMs) {
     if (event instanceof RunDeclaration declaration) {
       Signal.Hardware hardware = Signal.Hardware.of(declaration.run(), declaration.contract());
-      return Optional.of(new Signal("", arrivedMs, null, null, hardware));
+      return Optional.of(Signal.of(hardware, arrivedMs));
     }
     if (event instanceof Request request
         && request.phase() == Phase.MEASURE

@@ -1,5 +1,6 @@
 package dev.joulebook.model.live;
 
+import static java.util.Objects.requireNonNull;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
@@ -72,9 +73,32 @@ public record Signal(
           EnumSet.of(ContractKey.HOSTS, ContractKey.GPUS, ContractKey.ACCELERATORS);
       return new Hardware(run, contract.only(keys::contains).json());
     }
+
+    /** Where both name a key, the later one counts. */
+    public Hardware overlaidBy(Hardware later) {
+      return new Hardware(
+          run, Contract.fromJson(contract).overlaidBy(Contract.fromJson(later.contract)).json());
+    }
+  }
+
+  public static Signal of(Hardware hardware, long atMs) {
+    return new Signal("contract\0" + hardware.run(), atMs, null, null, hardware);
+  }
+
+  /** The host of a meter's readings, or else the run. */
+  public String subject() {
+    if (power != null) {
+      return power.host();
+    }
+    return load != null ? load.run() : requireNonNull(hardware).run();
   }
 
   public Signal plus(Signal other) {
+    if (hardware != null && other.hardware != null) {
+      return other.atMs < atMs
+          ? of(other.hardware.overlaidBy(hardware), atMs)
+          : of(hardware.overlaidBy(other.hardware), other.atMs);
+    }
     return new Signal(
         key,
         Math.max(atMs, other.atMs),

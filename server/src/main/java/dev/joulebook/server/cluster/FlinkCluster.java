@@ -52,7 +52,13 @@ public final class FlinkCluster implements Closeable {
 
   /** The cluster that the user named, else one in this process with that many slots. */
   public static FlinkCluster of(Clusters clusters, Path work, int slots) throws Exception {
-    return clusters.flink() == null ? embedded(work, slots) : existing(clusters.flink());
+    return of(clusters, work, slots, 1);
+  }
+
+  /** Likewise, with buffers for a job of this parallelism whose tasks exchange records. */
+  public static FlinkCluster of(Clusters clusters, Path work, int slots, int shuffled)
+      throws Exception {
+    return clusters.flink() == null ? embedded(work, slots, shuffled) : existing(clusters.flink());
   }
 
   /**
@@ -89,7 +95,7 @@ public final class FlinkCluster implements Closeable {
     return flink;
   }
 
-  private static FlinkCluster embedded(Path work, int slots) throws Exception {
+  private static FlinkCluster embedded(Path work, int slots, int shuffled) throws Exception {
     Map<String, String> settings = new HashMap<>();
     for (String key :
         List.of(
@@ -107,8 +113,11 @@ public final class FlinkCluster implements Closeable {
     settings.put("jobstore.max-capacity", "100");
     settings.put("web.tmpdir", Files.createDirectories(work).toString());
     settings.put("io.tmp.dirs", work.toString());
-    settings.put("taskmanager.memory.network.min", "16m");
-    settings.put("taskmanager.memory.network.max", "16m");
+    // The live job has five shuffles, each with three or four buffers for every pair of tasks.
+    String network = Math.max(16, 20 * shuffled * shuffled * 4 / 1024) + "m";
+    settings.put("taskmanager.memory.segment-size", "4kb");
+    settings.put("taskmanager.memory.network.min", network);
+    settings.put("taskmanager.memory.network.max", network);
     settings.put("taskmanager.memory.managed.size", "8m");
     // Nothing here can fail on its own, and a laptop that sleeps must not look like a lost worker.
     settings.put("heartbeat.timeout", "365 d");

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param advertise the name by which other hosts reach the embedded broker
  * @param kafkaPort null for the port of the last start
  * @param silence how long an unfinished run may be quiet before it is published as incomplete
+ * @param liveParallelism of the live job, which takes as many slots
  * @param savepoint of format 1 or 2, from which the archive job resumes if the catalog has no
  *     offsets yet
  */
@@ -22,4 +23,5 @@ public record ServeSettings(
     @Nullable Integer kafkaPort,
     int metricsPort,
     Duration silence,
+    int liveParallelism,
     @Nullable Path savepoint) {}

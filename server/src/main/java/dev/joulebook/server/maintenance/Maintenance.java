@@ -36,19 +36,19 @@ public final class Maintenance {
   private final WarehouseWriter writer;
   private final Database database;
   private final Controller controller;
-  private final Settling settling;
+  private final SettlementDriver driver;
 
   public Maintenance(
       WarehouseWriter writer,
       Database database,
       Controller controller,
-      Settling settling,
+      SettlementDriver driver,
       ServerClock clock) {
     this.clock = clock;
     this.writer = writer;
     this.database = database;
     this.controller = controller;
-    this.settling = settling;
+    this.driver = driver;
   }
 
   public MaintenanceTask.Outcome perform(MaintenanceTask task)
@@ -59,7 +59,7 @@ public final class Maintenance {
       case DELETE -> delete();
       case DOCTOR -> examine();
       case RECOMPUTE -> {
-        settling.recompute();
+        driver.recompute();
         yield MaintenanceTask.Outcome.NOTHING;
       }
     };
@@ -67,7 +67,7 @@ public final class Maintenance {
 
   private MaintenanceTask.Outcome compact() throws IOException, InterruptedException {
     List<String> done = new ArrayList<>(prune().stream().toList());
-    settling.catchUp();
+    driver.catchUp();
     int before = writer.catalog().files().size();
     long bytes = bytes();
     for (Compaction merge : Compaction.ofEverything(writer.catalog())) {
@@ -96,7 +96,7 @@ public final class Maintenance {
     if (kept == null) {
       return Optional.empty();
     }
-    settling.catchUp();
+    driver.catchUp();
     // What is frozen must be this release's result, of all the events.
     Set<String> runs = plan(kept).frozenRuns();
     controller.settle(new SettlementPlanner(runs, database), runs, run -> true);
@@ -104,7 +104,7 @@ public final class Maintenance {
     RetentionPlan plan = plan(kept);
     writer.freeze(plan);
     int files = replace(scratch -> new RowRemoval(database, scratch).of(plan));
-    settling.catchUp();
+    driver.catchUp();
     return files == 0
         ? Optional.empty()
         : Optional.of(
@@ -120,7 +120,7 @@ public final class Maintenance {
 
   private RetentionPlan plan(LocalDate firstKept) {
     database.use(writer.catalog());
-    return RetentionPlan.of(firstKept, settling.underWay(), database);
+    return RetentionPlan.of(firstKept, driver.underWay(), database);
   }
 
   private MaintenanceTask.Outcome delete() throws IOException, InterruptedException {
@@ -130,7 +130,7 @@ public final class Maintenance {
     apply(pending);
     // The other kinds are followed by an import, and results in between would be of no use.
     if (!Deletion.subjects(pending, Deletion.Scope.RUN).isEmpty()) {
-      settling.catchUp();
+      driver.catchUp();
     }
     return MaintenanceTask.Outcome.NOTHING;
   }
@@ -149,14 +149,14 @@ public final class Maintenance {
     List<String> runs = Deletion.subjects(deletions, Deletion.Scope.RUN);
     writer.commit(
         later -> {
-          settling.archiveLaterEvents(deletions, writer.staging(later));
+          driver.archiveLaterEvents(deletions, writer.staging(later));
           stored.write(deletions.stream().map(Deletion::asApplied).toList(), later);
           // Marked first: afterwards nothing would say which hours they were in.
-          settling.noteStale(controller.markSettled(List.of(), runs));
+          driver.noteStale(controller.markSettled(List.of(), runs));
           writer.markUnsettled(stored.powerFiles(deletions));
           replace(scratch -> new RowRemoval(database, scratch).of(deletions));
         });
-    settling.forget(runs);
+    driver.forget(runs);
     database.use(writer.catalog());
   }
 
@@ -166,9 +166,9 @@ public final class Maintenance {
     Set<String> runs = new StoredRuns(database).setAside();
     if (!runs.isEmpty()) {
       controller.settle(new SettlementPlanner(runs, database), runs, run -> true);
-      settling.noteStale(controller.markSettled(List.of(), runs));
+      driver.noteStale(controller.markSettled(List.of(), runs));
     }
-    settling.noteStale(controller.markSetAsideHoursStale());
+    driver.noteStale(controller.markSetAsideHoursStale());
   }
 
   private MaintenanceTask.Outcome examine() throws IOException, InterruptedException {
@@ -191,10 +191,10 @@ public final class Maintenance {
       }
     }
     if (lostResults) {
-      settling.recompute();
+      driver.recompute();
     } else {
       retrySetAside();
-      settling.catchUp();
+      driver.catchUp();
     }
     database.use(writer.catalog());
     problems.addAll(checkup.inconsistencies());

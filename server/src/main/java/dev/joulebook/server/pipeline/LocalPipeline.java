@@ -14,7 +14,7 @@ import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.server.cluster.KafkaAddress;
 import dev.joulebook.server.maintenance.Maintenance;
 import dev.joulebook.server.maintenance.MaintenanceTask;
-import dev.joulebook.server.maintenance.Settling;
+import dev.joulebook.server.maintenance.SettlementDriver;
 import dev.joulebook.server.runtime.AsyncResource;
 import dev.joulebook.server.runtime.Resources;
 import dev.joulebook.server.runtime.ServerClock;
@@ -37,7 +37,7 @@ import java.util.function.Supplier;
  * starts is temporary; their files are staged, so each delivery enters the archive whole or not at
  * all.
  */
-final class LocalPipeline implements Pipeline, Settling {
+final class LocalPipeline implements Pipeline, SettlementDriver {
   private final Resources resources = new Resources();
   private final WarehouseWriter writer;
   private final Reporter reporter;

@@ -53,6 +53,7 @@ public final class JobSupervisor implements Closeable {
   private final ArchiveInbox inbox;
   private final Warehouse warehouse;
   private final int parallelism;
+  private final int liveParallelism;
   private final Supplier<List<Signal.Hardware>> underWay;
   private final Supplier<List<Deletion>> deletions;
   private long submittedAt;
@@ -75,6 +76,7 @@ public final class JobSupervisor implements Closeable {
       ArchiveInbox inbox,
       Warehouse warehouse,
       int parallelism,
+      int liveParallelism,
       Supplier<List<Signal.Hardware>> underWay,
       Supplier<List<Deletion>> deletions,
       ServerClock clock) {
@@ -90,6 +92,7 @@ public final class JobSupervisor implements Closeable {
     this.inbox = inbox;
     this.warehouse = warehouse;
     this.parallelism = parallelism;
+    this.liveParallelism = liveParallelism;
   }
 
   public Flow flow() {
@@ -174,7 +177,7 @@ public final class JobSupervisor implements Closeable {
       // A server that has been replaced must not stop its successor's job.
       inbox.fence();
       flink.cancelNamed(names.live());
-      live = flink.submit(LiveJob.of(topic, underWay.get(), names.live()));
+      live = flink.submit(LiveJob.of(topic, underWay.get(), names.live(), liveParallelism));
     }
   }
 

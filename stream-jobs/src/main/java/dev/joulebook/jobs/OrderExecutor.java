@@ -22,7 +22,7 @@ import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorExcept
  * Carries out orders, each by itself: a run or a host-hour that fails is set aside with its cause,
  * and the others go on. One thread uses it.
  */
-record Settler(OpenFiles opened, MemoryBudget memory) {
+record OrderExecutor(OpenFiles opened, MemoryBudget memory) {
   private static final int LONGEST_CAUSE = 600;
 
   Optional<RunResult> settle(RunOrder order, Consumer<RequestShare> shares)

@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * Settling, as the pipeline that holds the warehouse does it. The defaults suit a command's own.
  */
-public interface Settling {
+public interface SettlementDriver {
   /** Settles all that waits. */
   void catchUp() throws IOException, InterruptedException;
 

@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Set;
 
 /** Settling in serve, through its watches. */
-public record ServeSettling(
+public record ServeSettlementDriver(
     RunWatch runs, FleetWatch fleet, DeletionWatch deletions, JobSupervisor jobs)
-    implements Settling {
+    implements SettlementDriver {
   @Override
   public void catchUp() throws IOException, InterruptedException {
     runs.catchUp(jobs.flow().problem() == null);

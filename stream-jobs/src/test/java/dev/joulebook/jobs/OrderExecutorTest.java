@@ -25,10 +25,10 @@ import org.apache.flink.core.fs.local.LocalDataOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SettlerTest {
+class OrderExecutorTest {
   private static final long HOUR = 1_772_445_600L * Times.SECOND;
 
-  private final Settler settler = new Settler(new OpenFiles(1), new MemoryBudget(70_000_000));
+  private final OrderExecutor executor = new OrderExecutor(new OpenFiles(1), new MemoryBudget(70_000_000));
 
   private static RunOrder order(long requests, String lastDigest) {
     return new RunOrder(
@@ -41,7 +41,7 @@ class SettlerTest {
 
   @Test
   void aRunPastTheLimitIsSetAsideOnceWithTheRemedy() throws InterruptedException {
-    RunResult result = settler.settle(order(100_001, ""), share -> {}).orElseThrow();
+    RunResult result = executor.settle(order(100_001, ""), share -> {}).orElseThrow();
 
     assertThat(result.revision()).isEqualTo(4);
     assertThat(result.point()).isNull();
@@ -53,9 +53,9 @@ class SettlerTest {
               assertThat(flag.code()).isEqualTo("SET_ASIDE");
               assertThat(flag.message()).contains("100,000 requests", "-Xmx");
             });
-    assertThat(settler.settle(order(100_001, result.inputDigest()), share -> {})).isEmpty();
+    assertThat(executor.settle(order(100_001, result.inputDigest()), share -> {})).isEmpty();
     assertThat(
-            settler.settle(order(100_000, result.inputDigest()), share -> {}).orElseThrow().flags())
+            executor.settle(order(100_000, result.inputDigest()), share -> {}).orElseThrow().flags())
         .extracting(Flag::code)
         .doesNotContain("SET_ASIDE");
   }
@@ -84,7 +84,7 @@ class SettlerTest {
     List<HostHour> hours = new ArrayList<>();
     List<HourFailure> failures = new ArrayList<>();
 
-    new Settler(new OpenFiles(1), new MemoryBudget(1 << 20))
+    new OrderExecutor(new OpenFiles(1), new MemoryBudget(1 << 20))
         .settle(new HoursOrder(1, hosts, List.of(file.toString())), hours::add, failures::add);
 
     assertThat(hours)

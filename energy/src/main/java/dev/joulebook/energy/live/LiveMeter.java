@@ -1,0 +1,49 @@
+package dev.joulebook.energy.live;
+
+import dev.joulebook.energy.meter.Meter;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.energy.meter.PowerRange;
+import dev.joulebook.model.live.Signal;
+import static java.util.Objects.requireNonNull;
+/**
+ * The latest power of one meter through one source. It is forgotten an hour after it was last heard
+ * of.
+ *
+ * @param validMs when it last gave a valid reading, or else was first heard of
+ */
+public record LiveMeter(
+    Meter.Id id, LiveCounter counter, long heardMs, long validMs, @Nullable Double watts) {
+  private static final long FORGET_MS = 3_600_000;
+
+  /** A meter before its first signal. */
+  public static LiveMeter of(Signal first) {
+    Signal.Power power = requireNonNull(first.power());
+    Meter.Id id = new Meter.Id(power.boundary(), power.host(), power.meter(), null);
+    return new LiveMeter(id, LiveCounter.UNREAD, first.atMs(), first.atMs(), null);
+  }
+
+  public LiveMeter after(Signal signal) {
+    Signal.Power power = requireNonNull(signal.power());
+    PowerRange range = PowerRange.of(power.boundary());
+    Double read = power.wattsCount() == 0 ? null : power.wattsSum() / power.wattsCount();
+    Double joules = power.joules();
+    LiveCounter next =
+        joules == null
+            ? counter
+            : counter.after(new LiveCounter.Reading(joules, power.joulesAtMs()), range);
+    Double counted = joules == null ? null : next.watts();
+    if (counted != null
+        && (read == null || (range.isTooLow(read) && counted > range.leastWatts()))) {
+      read = counted;
+    }
+    if (read != null) {
+      return new LiveMeter(id, next, signal.atMs(), signal.atMs(), read);
+    }
+    // Without a counter either, the collector itself says that the meter gave nothing.
+    return new LiveMeter(id, next, signal.atMs(), validMs, joules == null ? null : watts);
+  }
+
+  public boolean isForgotten(long nowMs) {
+    return nowMs - heardMs > FORGET_MS;
+  }
+}

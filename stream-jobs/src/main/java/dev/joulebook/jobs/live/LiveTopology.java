@@ -1,0 +1,48 @@
+package dev.joulebook.jobs.live;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import java.util.List;
+import dev.joulebook.energy.live.LiveRun;
+import dev.joulebook.model.live.Signal;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+/** The live job between its source and its sink. */
+public final class LiveTopology {
+  private LiveTopology() {}
+
+  /**
+   * A snapshot for each window, as JSON. The signals need watermarks, but no timestamps.
+   *
+   * @param contracts further signals, all of which describe runs
+   */
+  public static DataStream<String> snapshots(
+      DataStream<Signal> signals, List<DataStream<Signal>> contracts) {
+    DataStream<Signal> ofRuns =
+        signals.filter(signal -> signal.power() == null).name("of runs").uid("live-of-runs");
+    for (DataStream<Signal> more : contracts) {
+      ofRuns = ofRuns.union(more);
+    }
+    SingleOutputStreamOperator<LiveRun> runs =
+        ofRuns.keyBy(Signal::subject).process(new RunLoad()).name("runs").uid("live-runs");
+    SingleOutputStreamOperator<HostPower.Gauges> hosts =
+        signals
+            .filter(signal -> signal.power() != null)
+            .name("of hosts")
+            .uid("live-of-hosts")
+            .connect(runs.getSideOutput(RunLoad.QUERIES))
+            .keyBy(Signal::subject, HostPower.Query::host)
+            .process(new HostPower())
+            .name("hosts")
+            .uid("live-hosts");
+    return runs.connect(hosts.getSideOutput(HostPower.ANSWERS))
+        .keyBy(LiveRun::name, HostPower.Answer::run)
+        .process(new RunJoin())
+        .name("join")
+        .uid("live-join")
+        .connect(hosts)
+        .keyBy(run -> true, host -> true)
+        .process(new Snapshots())
+        .name("snapshots")
+        .uid("live-board")
+        .setParallelism(1);
+  }
+}

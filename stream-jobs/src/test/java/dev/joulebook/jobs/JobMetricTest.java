@@ -1,0 +1,154 @@
+package dev.joulebook.jobs;
+
+import java.util.ArrayList;
+import dev.joulebook.model.event.Boundary;
+import org.apache.flink.api.common.serialization.BulkWriter;
+import dev.joulebook.model.event.Deletion;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import dev.joulebook.model.event.EventReader;
+import java.nio.file.Files;
+import dev.joulebook.model.table.HoursOrder;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import java.util.List;
+import org.apache.flink.core.fs.local.LocalDataOutputStream;
+import java.util.Map;
+import org.apache.flink.metrics.MetricGroup;
+import dev.joulebook.jobs.parquet.ParquetFiles;
+import java.nio.file.Path;
+import dev.joulebook.model.result.PowerReach;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.table.RunOrder;
+import dev.joulebook.model.table.SettleOrder;
+import dev.joulebook.storage.StorageFolder;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import dev.joulebook.model.Times;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.flink.metrics.SimpleCounter;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
+import org.apache.flink.runtime.metrics.groups.TaskManagerMetricGroup;
+import org.apache.flink.runtime.metrics.util.TestingMetricRegistry;
+import org.apache.flink.runtime.metrics.MetricRegistry;
+import org.apache.flink.runtime.operators.testutils.MockEnvironment;
+import org.apache.flink.runtime.clusterframework.types.ResourceID;
+import org.apache.flink.runtime.executiongraph.ExecutionGraphTestUtils;
+import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
+import org.apache.flink.streaming.api.operators.StreamFlatMap;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.util.UserCodeClassLoader;
+import org.apache.flink.util.SimpleUserCodeClassLoader;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+class JobMetricTest {
+  private static final long HOUR = 1_772_445_600L * Times.SECOND;
+
+  private final CountedMetrics metrics = new CountedMetrics();
+
+  @TempDir Path folder;
+
+  @Test
+  void theArchiveJobCountsEventsRejectsAndWhatWasDeleted() throws Exception {
+    Deletion gone =
+        Deletion.of(Deletion.Scope.RUN, "gone").at(HOUR);
+
+    decode(new ArchiveJob.Decoder(null, List.of(gone), null, true));
+
+    assertThat(metrics.counts()).isEqualTo(Map.of("events", 2L, "rejects", 1L, "deletedEvents", 1L));
+  }
+
+  @Test
+  void theLiveJobCountsWhatItReads() throws Exception {
+    decode(new LiveJob.Decoder());
+
+    assertThat(metrics.counts()).isEqualTo(Map.of("events", 3L, "rejects", 1L));
+  }
+
+  @Test
+  void runsAreCountedByWhatBecameOfThem() throws Exception {
+    String digest =
+        settle(new SettleJob.Runs(List.of(run(0, "")), staging()), 1).get(0).result().inputDigest();
+
+    settle(
+        new SettleJob.Runs(
+            List.of(run(0, ""), run(0, ""), run(0, digest), run(Integer.MAX_VALUE, "")), staging()),
+        4);
+
+    assertThat(metrics.counts())
+        .isEqualTo(Map.of("runsSettled", 2L, "runsUnchanged", 1L, "runsSetAside", 1L));
+  }
+
+  @Test
+  void hoursAreCountedLikewise() throws Exception {
+    try (LocalDataOutputStream out = new LocalDataOutputStream(folder.resolve("good").toFile())) {
+      BulkWriter<PowerSample> writer = ParquetFiles.writer(out);
+      for (long at : List.of(HOUR, HOUR + Times.SECOND)) {
+        writer.addElement(new PowerSample("h", "pdu", Boundary.WALL, at, 360.0, null, null, 0));
+      }
+      writer.finish();
+    }
+    Files.writeString(folder.resolve("bad"), "no Parquet");
+
+    settle(new SettleJob.Hours(List.of(hour("good"), hour("bad"), hour("good")), staging()), 3);
+
+    assertThat(metrics.counts()).isEqualTo(Map.of("hourResults", 2L, "hoursSetAside", 1L));
+  }
+
+  private StorageFolder staging() {
+    return new StorageFolder(folder.toString(), "staged");
+  }
+
+  private static RunOrder run(long requests, String lastDigest) {
+    return new RunOrder(
+        new SettleOrder("r", 1, lastDigest, 1, true, List.of(), List.of(), List.of()),
+        "{}",
+        new RunOrder.Size(requests, 0, 0),
+        new PowerReach(List.of("h"), HOUR, HOUR + 1),
+        List.of());
+  }
+
+  private static HoursOrder hour(String file) {
+    HoursOrder.Host host = new HoursOrder.Host("h", List.of(new HoursOrder.Hour(HOUR, 0, 0)), List.of());
+    return new HoursOrder(1, List.of(host), List.of(file));
+  }
+
+  private <R> List<R> settle(FlatMapFunction<Long, R> function, int orders) throws Exception {
+    try (OneInputStreamOperatorTestHarness<Long, R> harness =
+        new OneInputStreamOperatorTestHarness<>(new StreamFlatMap<>(function), metrics.environment())) {
+      harness.open();
+      for (long order = 0; order < orders; order++) {
+        harness.processElement(order, 0);
+      }
+      return harness.extractOutputValues();
+    }
+  }
+
+  private <T> void decode(KafkaRecordDeserializationSchema<T> decoder) throws Exception {
+    decoder.open(
+        new DeserializationSchema.InitializationContext() {
+          @Override
+          public MetricGroup getMetricGroup() {
+            return metrics.task;
+          }
+
+          @Override
+          public UserCodeClassLoader getUserCodeClassLoader() {
+            return SimpleUserCodeClassLoader.create(JobMetricTest.class.getClassLoader());
+          }
+        });
+    String lines =
+        """
+        {"type":"run","run":"a"}
+        {"type":"run","run":"b"}
+        no event
+        {"type":"run","run":"gone"}
+        """;
+    decoder.deserialize(
+        new ConsumerRecord<>("events", 0, 0, null, lines.getBytes(UTF_8)),
+        new ListCollector<>(new ArrayList<>()));
+  }
+}
