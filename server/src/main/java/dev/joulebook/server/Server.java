@@ -113,7 +113,9 @@ public final class Server {
     int slots = 4 * clusters.parallelism() + settings.liveParallelism();
     AsyncResource<FlinkCluster> starting =
         new AsyncResource<>(
-            "Flink", true, () -> FlinkCluster.of(clusters, work, slots, settings.liveParallelism()));
+            "Flink",
+            true,
+            () -> FlinkCluster.of(clusters, work, slots, settings.liveParallelism()));
     KafkaAddress address;
     try {
       address = clusters.kafka() != null ? clusters.kafka() : startBroker();
@@ -195,7 +197,11 @@ public final class Server {
                         ready)));
     Maintenance maintenance =
         new Maintenance(
-            writer, database, controller, new ServeSettlementDriver(runs, fleet, deletions, jobs), clock);
+            writer,
+            database,
+            controller,
+            new ServeSettlementDriver(runs, fleet, deletions, jobs),
+            clock);
     MaintenanceQueue tasks = resources.add(new MaintenanceQueue());
     MaintenanceScheduler scheduler =
         resources.add(

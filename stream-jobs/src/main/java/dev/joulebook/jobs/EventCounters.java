@@ -1,9 +1,10 @@
 package dev.joulebook.jobs;
 
-import org.apache.flink.metrics.Counter;
 import dev.joulebook.model.event.Event;
-import org.apache.flink.metrics.MetricGroup;
 import dev.joulebook.model.event.Reject;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+
 /** Counts what a job's source decodes. */
 record EventCounters(Counter events, Counter rejects) {
   static EventCounters in(MetricGroup operator) {

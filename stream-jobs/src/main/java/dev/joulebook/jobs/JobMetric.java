@@ -2,6 +2,7 @@ package dev.joulebook.jobs;
 
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
+
 /** The counters that our operators report to Flink, in the group {@code joulebook}. */
 public enum JobMetric {
   EVENTS("events"),

@@ -1,26 +1,15 @@
 package dev.joulebook.jobs;
 
-import org.apache.flink.api.common.serialization.DeserializationSchema;
-import dev.joulebook.jobs.live.LiveTopology;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.joulebook.energy.live.LiveBoard;
 import dev.joulebook.energy.live.Signals;
+import dev.joulebook.jobs.live.LiveTopology;
 import dev.joulebook.model.live.Signal;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Properties;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -31,11 +20,8 @@ import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDe
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Joins load and power in event-time windows while runs are going, and publishes a snapshot per
@@ -64,8 +50,7 @@ public final class LiveJob {
             .fromSource(
                 topic
                     .<Signal>source("live")
-                    .setStartingOffsets(
-                        OffsetsInitializer.timestamp(nowMs - LOOK_BACK_MS))
+                    .setStartingOffsets(OffsetsInitializer.timestamp(nowMs - LOOK_BACK_MS))
                     .setDeserializer(new Decoder())
                     .build(),
                 WatermarkStrategy.noWatermarks(),
@@ -134,7 +119,12 @@ public final class LiveJob {
     public void deserialize(ConsumerRecord<byte[], byte[]> message, Collector<Signal> signals) {
       // Not the message's timestamp: on a topic that keeps producers' own, that may be as wrong.
       long now = System.currentTimeMillis();
-      Messages.decode(message, event -> { read.count(event); Signals.of(event, now).ifPresent(signals::collect); });
+      Messages.decode(
+          message,
+          event -> {
+            read.count(event);
+            Signals.of(event, now).ifPresent(signals::collect);
+          });
     }
 
     @Override

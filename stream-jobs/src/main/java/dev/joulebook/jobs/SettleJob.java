@@ -1,16 +1,12 @@
 package dev.joulebook.jobs;
 
-import org.apache.flink.metrics.Counter;
-import dev.joulebook.model.result.FlagCode;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.result.RequestShare;
@@ -25,8 +21,11 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
@@ -67,7 +66,11 @@ public final class SettleJob {
   }
 
   private static <R> JobGraph graph(
-      String name, Class<R> row, OrderFunction<?, R> settle, ParquetSink<R> files, int parallelism) {
+      String name,
+      Class<R> row,
+      OrderFunction<?, R> settle,
+      ParquetSink<R> files,
+      int parallelism) {
     int orders = settle.orders.size();
     StreamExecutionEnvironment environment =
         Jobs.environment(Jobs.once(), Math.min(parallelism, orders));
@@ -101,14 +104,16 @@ public final class SettleJob {
     /** The keys of the files that an order reads. */
     abstract List<String> files(O order);
 
-    abstract void settle(O order, OrderExecutor executor, Collector<R> rows) throws InterruptedException;
+    abstract void settle(O order, OrderExecutor executor, Collector<R> rows)
+        throws InterruptedException;
 
     @Override
     public void flatMap(Long number, Collector<R> rows) throws IOException, InterruptedException {
       if (storage == null || executor == null) {
         storage = staging.storage();
         executor =
-            new OrderExecutor(new OpenFiles(storage.readFolder(), orders.size()), MemoryBudget.OF_HEAP);
+            new OrderExecutor(
+                new OpenFiles(storage.readFolder(), orders.size()), MemoryBudget.OF_HEAP);
       }
       O order = orders.get(number.intValue());
       // Before settling, so that a store that is away fails the job and sets nothing aside.
@@ -146,7 +151,8 @@ public final class SettleJob {
     }
 
     @Override
-    void settle(RunOrder order, OrderExecutor executor, Collector<Row> rows) throws InterruptedException {
+    void settle(RunOrder order, OrderExecutor executor, Collector<Row> rows)
+        throws InterruptedException {
       executor
           .settle(order, share -> rows.collect(new Row(null, share)))
           .ifPresentOrElse(
@@ -158,7 +164,8 @@ public final class SettleJob {
     }
 
     private static boolean isSetAside(RunResult result) {
-      return result.flags().stream().anyMatch(flag -> flag.code().equals(FlagCode.SET_ASIDE.name()));
+      return result.flags().stream()
+          .anyMatch(flag -> flag.code().equals(FlagCode.SET_ASIDE.name()));
     }
   }
 
@@ -203,8 +210,14 @@ public final class SettleJob {
         throws InterruptedException {
       executor.settle(
           order,
-          result -> { results.inc(); rows.collect(new HourRow(result, null)); },
-          failure -> { setAside.inc(); rows.collect(new HourRow(null, failure)); });
+          result -> {
+            results.inc();
+            rows.collect(new HourRow(result, null));
+          },
+          failure -> {
+            setAside.inc();
+            rows.collect(new HourRow(null, failure));
+          });
     }
   }
 

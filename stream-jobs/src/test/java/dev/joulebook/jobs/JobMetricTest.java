@@ -1,48 +1,37 @@
 package dev.joulebook.jobs;
 
-import java.util.ArrayList;
-import dev.joulebook.model.event.Boundary;
-import org.apache.flink.api.common.serialization.BulkWriter;
-import dev.joulebook.model.event.Deletion;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
-import dev.joulebook.model.event.EventReader;
-import java.nio.file.Files;
-import dev.joulebook.model.table.HoursOrder;
-import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
-import java.util.List;
-import org.apache.flink.core.fs.local.LocalDataOutputStream;
-import java.util.Map;
-import org.apache.flink.metrics.MetricGroup;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.joulebook.jobs.parquet.ParquetFiles;
-import java.nio.file.Path;
-import dev.joulebook.model.result.PowerReach;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.result.PowerReach;
+import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.RunOrder;
 import dev.joulebook.model.table.SettleOrder;
 import dev.joulebook.storage.StorageFolder;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.joulebook.model.Times;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.flink.metrics.SimpleCounter;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
-import org.apache.flink.metrics.Metric;
-import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
-import org.apache.flink.runtime.metrics.groups.TaskManagerMetricGroup;
-import org.apache.flink.runtime.metrics.util.TestingMetricRegistry;
-import org.apache.flink.runtime.metrics.MetricRegistry;
-import org.apache.flink.runtime.operators.testutils.MockEnvironment;
-import org.apache.flink.runtime.clusterframework.types.ResourceID;
-import org.apache.flink.runtime.executiongraph.ExecutionGraphTestUtils;
-import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.api.common.serialization.BulkWriter;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.core.fs.local.LocalDataOutputStream;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.operators.StreamFlatMap;
 import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
-import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.api.common.functions.FlatMapFunction;
-import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.flink.util.SimpleUserCodeClassLoader;
+import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class JobMetricTest {
   private static final long HOUR = 1_772_445_600L * Times.SECOND;
@@ -53,12 +42,12 @@ class JobMetricTest {
 
   @Test
   void theArchiveJobCountsEventsRejectsAndWhatWasDeleted() throws Exception {
-    Deletion gone =
-        Deletion.of(Deletion.Scope.RUN, "gone").at(HOUR);
+    Deletion gone = Deletion.of(Deletion.Scope.RUN, "gone").at(HOUR);
 
     decode(new ArchiveJob.Decoder(null, List.of(gone), null, true));
 
-    assertThat(metrics.counts()).isEqualTo(Map.of("events", 2L, "rejects", 1L, "deletedEvents", 1L));
+    assertThat(metrics.counts())
+        .isEqualTo(Map.of("events", 2L, "rejects", 1L, "deletedEvents", 1L));
   }
 
   @Test
@@ -112,13 +101,15 @@ class JobMetricTest {
   }
 
   private static HoursOrder hour(String file) {
-    HoursOrder.Host host = new HoursOrder.Host("h", List.of(new HoursOrder.Hour(HOUR, 0, 0)), List.of());
+    HoursOrder.Host host =
+        new HoursOrder.Host("h", List.of(new HoursOrder.Hour(HOUR, 0, 0)), List.of());
     return new HoursOrder(1, List.of(host), List.of(file));
   }
 
   private <R> List<R> settle(FlatMapFunction<Long, R> function, int orders) throws Exception {
     try (OneInputStreamOperatorTestHarness<Long, R> harness =
-        new OneInputStreamOperatorTestHarness<>(new StreamFlatMap<>(function), metrics.environment())) {
+        new OneInputStreamOperatorTestHarness<>(
+            new StreamFlatMap<>(function), metrics.environment())) {
       harness.open();
       for (long order = 0; order < orders; order++) {
         harness.processElement(order, 0);

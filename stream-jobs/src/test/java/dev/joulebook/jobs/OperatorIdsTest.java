@@ -1,8 +1,8 @@
 package dev.joulebook.jobs;
 
-import dev.joulebook.model.live.Signal;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.model.live.Signal;
 import dev.joulebook.storage.StorageFolder;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,8 +37,7 @@ class OperatorIdsTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 7})
   void theLiveJobTakesAsManySlotsAsItsParallelism(int parallelism) {
-    JobGraph job =
-        LiveJob.of(TOPIC, List.of(new Signal.Hardware("r", "{}")), "live", parallelism);
+    JobGraph job = LiveJob.of(TOPIC, List.of(new Signal.Hardware("r", "{}")), "live", parallelism);
 
     assertThat(job.getSlotSharingGroups()).hasSize(1);
     assertThat(job.getMaximumParallelism()).isEqualTo(parallelism);

@@ -28,7 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 class OrderExecutorTest {
   private static final long HOUR = 1_772_445_600L * Times.SECOND;
 
-  private final OrderExecutor executor = new OrderExecutor(new OpenFiles(1), new MemoryBudget(70_000_000));
+  private final OrderExecutor executor =
+      new OrderExecutor(new OpenFiles(1), new MemoryBudget(70_000_000));
 
   private static RunOrder order(long requests, String lastDigest) {
     return new RunOrder(
@@ -55,7 +56,10 @@ class OrderExecutorTest {
             });
     assertThat(executor.settle(order(100_001, result.inputDigest()), share -> {})).isEmpty();
     assertThat(
-            executor.settle(order(100_000, result.inputDigest()), share -> {}).orElseThrow().flags())
+            executor
+                .settle(order(100_000, result.inputDigest()), share -> {})
+                .orElseThrow()
+                .flags())
         .extracting(Flag::code)
         .doesNotContain("SET_ASIDE");
   }

@@ -1,16 +1,12 @@
 package dev.joulebook.energy.live;
 
-import java.util.Comparator;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.joulebook.energy.meter.Devices;
-import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.live.LiveSnapshot;
-import dev.joulebook.model.live.Signal;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -62,7 +58,6 @@ public final class LiveBoard {
             + Math.max(0, hosts.size() - LiveSnapshot.MOST_HOSTS)
             + Math.max(0, silent.size() - LiveSnapshot.MOST_SILENT));
   }
-
 
   private static <T> List<T> first(List<T> items, int most) {
     return items.subList(0, Math.min(most, items.size()));

@@ -1,7 +1,8 @@
 package dev.joulebook.energy.live;
 
-import org.jspecify.annotations.Nullable;
 import dev.joulebook.energy.meter.PowerRange;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Turns a counter into watts as it is read, with no later reading to judge it by.
  *
@@ -10,7 +11,10 @@ import dev.joulebook.energy.meter.PowerRange;
  * @param watts null where the last reading told no power, or none that is plausible
  */
 public record LiveCounter(
-    @Nullable Reading last, @Nullable Reading beforeFall, double lastWatts, @Nullable Double watts) {
+    @Nullable Reading last,
+    @Nullable Reading beforeFall,
+    double lastWatts,
+    @Nullable Double watts) {
   static final LiveCounter UNREAD = new LiveCounter(null, null, Double.NaN, null);
 
   /** The counter at one time. */

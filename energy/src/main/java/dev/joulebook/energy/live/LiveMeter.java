@@ -1,10 +1,12 @@
 package dev.joulebook.energy.live;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.energy.meter.Meter;
-import org.jspecify.annotations.Nullable;
 import dev.joulebook.energy.meter.PowerRange;
 import dev.joulebook.model.live.Signal;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The latest power of one meter through one source. It is forgotten an hour after it was last heard
  * of.

@@ -1,12 +1,10 @@
 package dev.joulebook.energy.live;
 
-import java.util.Collection;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.energy.meter.Devices;
 import dev.joulebook.energy.meter.Meter;
-import dev.joulebook.energy.meter.PowerRange;
-import dev.joulebook.model.live.Signal;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -10,8 +10,6 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Status;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.Signal;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,12 +1,14 @@
 package dev.joulebook.energy.live;
 
-import java.util.Collection;
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.joulebook.model.live.Signal;
-import static java.util.Objects.requireNonNull;
+import java.util.Collection;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One run's contract and load so far. A run is shown until two minutes after its last request; what
  * its contract said is kept for an hour after it was last heard of.

@@ -1,6 +1,7 @@
 package dev.joulebook.model.live;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;

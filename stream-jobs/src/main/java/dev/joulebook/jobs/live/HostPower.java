@@ -1,22 +1,23 @@
 package dev.joulebook.jobs.live;
 
-import org.apache.flink.util.Collector;
-import java.util.Iterator;
-import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
-import java.util.List;
 import dev.joulebook.energy.live.LiveBoard;
 import dev.joulebook.energy.live.LiveMeter;
 import dev.joulebook.energy.live.LiveMeters;
-import java.util.Map;
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.util.OutputTag;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import dev.joulebook.model.live.Signal;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+
 /**
  * Keyed by host: follows its meters. For each window it emits their gauges, and answers the runs
  * that asked for them. The state ends when the last meter is forgotten.

@@ -1,10 +1,11 @@
 package dev.joulebook.jobs.live;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.util.List;
 import dev.joulebook.energy.live.LiveRun;
 import dev.joulebook.model.live.Signal;
+import java.util.List;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+
 /** The live job between its source and its sink. */
 public final class LiveTopology {
   private LiveTopology() {}

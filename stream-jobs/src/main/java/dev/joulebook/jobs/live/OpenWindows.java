@@ -1,19 +1,20 @@
 package dev.joulebook.jobs.live;
 
-import java.util.Collection;
-import org.apache.flink.metrics.Counter;
-import java.util.HashMap;
-import dev.joulebook.jobs.JobMetric;
-import java.util.List;
 import dev.joulebook.energy.live.LiveBoard;
+import dev.joulebook.jobs.JobMetric;
+import dev.joulebook.model.live.Signal;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.functions.RuntimeContext;
-import dev.joulebook.model.live.Signal;
-import org.apache.flink.streaming.api.TimerService;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.streaming.api.TimerService;
+
 /**
  * The signals of one key that wait for their window's end, added up as they come. A window is known
  * by its last millisecond, which is when its timer fires.

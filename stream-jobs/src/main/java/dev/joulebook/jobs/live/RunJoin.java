@@ -1,19 +1,21 @@
 package dev.joulebook.jobs.live;
 
-import org.apache.flink.util.Collector;
-import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.energy.live.LiveMeters;
 import dev.joulebook.energy.live.LiveRates;
 import dev.joulebook.energy.live.LiveRun;
 import dev.joulebook.model.live.LiveSnapshot;
-import org.jspecify.annotations.Nullable;
+import dev.joulebook.model.live.Signal;
+import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
-import dev.joulebook.model.live.Signal;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import static java.util.Objects.requireNonNullElse;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keyed by run: joins its load with its hosts' power, window by window. The state ends with the
  * first window in which the run is no longer shown.

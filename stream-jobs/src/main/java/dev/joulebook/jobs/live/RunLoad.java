@@ -1,15 +1,16 @@
 package dev.joulebook.jobs.live;
 
-import org.apache.flink.util.Collector;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import dev.joulebook.energy.live.LiveBoard;
 import dev.joulebook.energy.live.LiveRun;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.util.OutputTag;
 import dev.joulebook.model.live.Signal;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+
 /**
  * Keyed by run: adds up its requests, and keeps its contract. For each window in which the run is
  * shown, it emits the run and asks its hosts for their power. The state ends an hour after the run

@@ -1,17 +1,19 @@
 package dev.joulebook.jobs.live;
 
-import java.util.ArrayList;
-import org.apache.flink.util.Collector;
-import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.energy.live.LiveBoard;
 import dev.joulebook.energy.live.LiveMeters;
 import dev.joulebook.model.live.LiveSnapshot;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import static java.util.Objects.requireNonNullElse;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
+import org.apache.flink.util.Collector;
+
 /**
  * Gathers each window's runs and hosts into a snapshot. It has one key, because a device may go by
  * several host names and must count once; it sees a record for each run and host, not for each

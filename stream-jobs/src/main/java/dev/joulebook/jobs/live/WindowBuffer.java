@@ -1,14 +1,15 @@
 package dev.joulebook.jobs.live;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.streaming.api.TimerService;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import static java.util.Objects.requireNonNullElseGet;
+import org.apache.flink.streaming.api.TimerService;
 
 /** What earlier operators have sent for one key, kept until its window closes here too. */
 final class WindowBuffer<T> {

@@ -1,15 +1,16 @@
 package dev.joulebook.jobs.live;
 
-import java.util.ArrayList;
+import dev.joulebook.energy.live.Signals;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.live.Signal;
-import dev.joulebook.energy.live.Signals;
-import dev.joulebook.model.Times;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Events for the live job, with times in seconds from a fixed start. */
 final class LiveEvents {
   private static final long START = 1_772_445_600L * Times.SECOND;
@@ -40,7 +41,12 @@ final class LiveEvents {
   }
 
   LiveEvents reading(
-      String host, String meter, Boundary boundary, double second, @Nullable Double watts, @Nullable Double joules) {
+      String host,
+      String meter,
+      Boundary boundary,
+      double second,
+      @Nullable Double watts,
+      @Nullable Double joules) {
     events.add(new PowerSample(host, meter, boundary, at(second), watts, joules, null, 0));
     return this;
   }

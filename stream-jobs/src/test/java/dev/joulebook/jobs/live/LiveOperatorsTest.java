@@ -1,23 +1,22 @@
 package dev.joulebook.jobs.live;
 
-import org.junit.jupiter.api.AfterEach;
-import dev.joulebook.jobs.CountedMetrics;
-import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
-import java.util.List;
-import dev.joulebook.energy.live.LiveRun;
-import dev.joulebook.model.live.Signal;
-import org.apache.flink.api.common.typeinfo.Types;
 import static dev.joulebook.model.event.Boundary.GPU;
 import static dev.joulebook.model.event.Boundary.WALL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.joulebook.model.Times;
+import dev.joulebook.energy.live.LiveRun;
+import dev.joulebook.jobs.CountedMetrics;
 import dev.joulebook.model.live.LatencyCounts;
 import dev.joulebook.model.live.LiveSnapshot;
+import dev.joulebook.model.live.Signal;
+import java.util.List;
 import java.util.function.Consumer;
-import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
+import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class LiveOperatorsTest {
@@ -38,7 +37,8 @@ class LiveOperatorsTest {
     LiveEvents scene = new LiveEvents();
     fill.accept(scene);
     second += 5;
-    List<LiveSnapshot> snapshots = job.advance(scene.arrivingAt(second - 0.001), LiveEvents.ms(second));
+    List<LiveSnapshot> snapshots =
+        job.advance(scene.arrivingAt(second - 0.001), LiveEvents.ms(second));
     assertThat(snapshots).hasSize(1);
     return snapshots.get(0);
   }
@@ -200,10 +200,14 @@ class LiveOperatorsTest {
     CountedMetrics metrics = new CountedMetrics();
     try (KeyedOneInputStreamOperatorTestHarness<String, Signal, LiveRun> runs =
         new KeyedOneInputStreamOperatorTestHarness<>(
-            new KeyedProcessOperator<>(new RunLoad()), Signal::subject, Types.STRING, metrics.environment())) {
+            new KeyedProcessOperator<>(new RunLoad()),
+            Signal::subject,
+            Types.STRING,
+            metrics.environment())) {
       runs.open();
       runs.processWatermark(LiveEvents.ms(5));
-      for (Signal signal : new LiveEvents().request("late", 0, 1, "").request("in time", 0, 6, "").arrivingAt(6)) {
+      for (Signal signal :
+          new LiveEvents().request("late", 0, 1, "").request("in time", 0, 6, "").arrivingAt(6)) {
         runs.processElement(signal, 0);
       }
     }

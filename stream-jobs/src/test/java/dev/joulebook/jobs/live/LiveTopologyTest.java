@@ -1,19 +1,18 @@
 package dev.joulebook.jobs.live;
 
-import java.util.ArrayList;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.util.List;
-import dev.joulebook.model.live.LiveSnapshot;
-import java.util.Map;
-import dev.joulebook.model.live.Signal;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.joulebook.model.event.Boundary.GPU;
 import static dev.joulebook.model.event.Boundary.WALL;
-import org.apache.flink.util.CloseableIterator;
-import org.apache.flink.configuration.PipelineOptions;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joulebook.model.live.LiveSnapshot;
+import dev.joulebook.model.live.Signal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Test;
 
 class LiveTopologyTest {
   /** Six runs on overlapping hosts, two of which are names of one machine. */
@@ -56,7 +55,9 @@ class LiveTopologyTest {
                 "pipeline.generic-types", "false",
                 "pipeline.object-reuse", "true"));
     DataStream<Signal> signals =
-        StreamExecutionEnvironment.createLocalEnvironment(3, settings).fromData(minute()).rebalance();
+        StreamExecutionEnvironment.createLocalEnvironment(3, settings)
+            .fromData(minute())
+            .rebalance();
 
     assertThat(LiveTopology.snapshots(signals, List.of()).executeAndCollect(10_000))
         .isEqualTo(expected);
