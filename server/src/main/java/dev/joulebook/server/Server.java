@@ -13,6 +13,7 @@ import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.server.cluster.KafkaAddress;
 import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.cluster.ServeSettings;
+import dev.joulebook.server.maintenance.Compactor;
 import dev.joulebook.server.maintenance.DeletionWatch;
 import dev.joulebook.server.maintenance.Maintenance;
 import dev.joulebook.server.maintenance.MaintenanceQueue;
@@ -109,8 +110,9 @@ public final class Server {
     Files.createDirectories(serve.root());
     Clusters clusters = settings.clusters();
     Path work = writer.scratch();
-    // Slots for the archive job, for settling runs, large runs and hours, and for the live job.
-    int slots = 4 * clusters.parallelism() + settings.liveParallelism();
+    // Slots for the archive job, for runs, large runs and hours, for compaction, and for the live
+    // job.
+    int slots = 5 * clusters.parallelism() + settings.liveParallelism();
     AsyncResource<FlinkCluster> starting =
         new AsyncResource<>(
             "Flink",
@@ -149,7 +151,9 @@ public final class Server {
         .run(settings.savepoint(), Server::warn);
     ArchiveInbox inbox = new ArchiveInbox(writer, topicId, clock);
     RunWatch runs =
-        new RunWatch(writer, inbox::commit, database, controller, fleet, settings.silence(), clock);
+        resources.add(
+            new RunWatch(
+                writer, inbox::commit, database, controller, fleet, settings.silence(), clock));
     WarehouseWatch stored = new WarehouseWatch(serve.warehouse(), database, clock);
     DeletionWatch deletions = new DeletionWatch(database, admin, kafka, topicId, flink);
     JobSupervisor jobs =
@@ -195,18 +199,20 @@ public final class Server {
                         feed,
                         clusters.kafka() == null ? admin : null,
                         ready)));
+    Compactor compactor = new Compactor(writer, starting::get, clusters.parallelism());
     Maintenance maintenance =
         new Maintenance(
             writer,
             database,
             controller,
+            compactor,
             new ServeSettlementDriver(runs, fleet, deletions, jobs),
             clock);
     MaintenanceQueue tasks = resources.add(new MaintenanceQueue());
     MaintenanceScheduler scheduler =
         resources.add(
             new MaintenanceScheduler(
-                writer, serve, tasks, maintenance, fleet, deletions::due, clock));
+                writer, tasks, maintenance, compactor, runs, fleet, deletions::due, clock));
     resources.add(
         api.attach(
             resources.add(
@@ -317,7 +323,7 @@ public final class Server {
         LOG.log(Level.DEBUG, "a step of the controller failed", failure);
         settleProblem = FailureMessages.describe(failure);
       }
-      Thread.sleep(settleProblem != null ? RETRY_MS : runs.hasBacklog() ? 0 : STEP_MS);
+      Thread.sleep(settleProblem != null ? RETRY_MS : runs.hasWork() ? 0 : STEP_MS);
     }
     // Nobody would restart a failed job, so serve ends with the watcher's failure.
     watch.await();

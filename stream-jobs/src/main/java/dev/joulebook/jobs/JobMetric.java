@@ -13,7 +13,9 @@ public enum JobMetric {
   RUNS_UNCHANGED("runsUnchanged"),
   RUNS_SET_ASIDE("runsSetAside"),
   HOUR_RESULTS("hourResults"),
-  HOURS_SET_ASIDE("hoursSetAside");
+  HOURS_SET_ASIDE("hoursSetAside"),
+  ROWS_WRITTEN("rowsWritten"),
+  ROWS_DROPPED("rowsDropped");
 
   private final String label;
 

@@ -15,6 +15,8 @@ final class MemoryBudget {
   /** For an embedded Kafka and Flink, the archive's writers and the caches of files. */
   private static final long RESERVE_BYTES = 256 * MEBIBYTE;
 
+  private static final int SMALL_PART = 8;
+
   // Measured at the peak of a settlement, with room for the collector.
   private static final long BYTES_A_REQUEST = 700;
   private static final long BYTES_A_READING = 300;
@@ -44,6 +46,11 @@ final class MemoryBudget {
     return new Lease(ofRequests, Math.min(bytes, ofRequests + size.readings() * BYTES_A_READING));
   }
 
+  /** Waits until this much is free, or all of it if it is less. */
+  Lease lease(long wantedBytes) throws InterruptedException {
+    return new Lease(0, Math.min(bytes, wantedBytes));
+  }
+
   private BadInputException tooLarge(String what) {
     return new BadInputException(
         BadInputException.Code.TOO_LARGE,
@@ -64,8 +71,8 @@ final class MemoryBudget {
     private Lease(long usedBytes, long expectedBytes) throws InterruptedException {
       this.usedBytes = usedBytes;
       mebibytes = (int) (expectedBytes / MEBIBYTE);
-      // A fair semaphore would make even a small order queue.
-      if (mebibytes > 0) {
+      // A small order does not queue behind a large one that waits for room.
+      if (expectedBytes > bytes / SMALL_PART || !freeMebibytes.tryAcquire(mebibytes)) {
         freeMebibytes.acquire(mebibytes);
       }
     }

@@ -82,6 +82,22 @@ public enum Table {
     return folder() + "/" + first;
   }
 
+  /** The columns by which a merged file is sorted, so that queries can skip its row groups. */
+  public List<String> sortOrder() {
+    return switch (this) {
+      case POWER -> List.of("host", "sampled_at");
+      case REQUESTS -> List.of("run", "sent_at");
+      case HOST_HOURS -> List.of("boundary", "hour", "host");
+      case PUBLISHED -> List.of("id");
+      case ASSIGNMENTS -> List.of("host");
+      case DELETIONS -> List.of("subject");
+      case USAGE -> List.of("started_at");
+      case STATEMENT_LINES -> List.of("month");
+      case RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> List.of("run");
+      default -> List.of(columns().get(0).name());
+    };
+  }
+
   public List<Column> columns() {
     return Column.of(row);
   }

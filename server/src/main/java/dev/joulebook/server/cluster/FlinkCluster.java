@@ -149,6 +149,11 @@ public final class FlinkCluster implements Closeable {
     return parallelism;
   }
 
+  /** Likewise for work in the background, which leaves a free slot to the runs if it can. */
+  public int fitInBackground(int parallelism) throws InterruptedException {
+    return Math.max(1, fit(parallelism + 1) - 1);
+  }
+
   public JobID submit(JobGraph job) throws InterruptedException {
     if (jobJar != null) {
       job.addJar(new org.apache.flink.core.fs.Path(jobJar.toUri()));

@@ -14,6 +14,7 @@ import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.maintenance.Compaction;
 import dev.joulebook.warehouse.maintenance.IntegrityCheck;
 import dev.joulebook.warehouse.maintenance.RetentionPlan;
+import dev.joulebook.warehouse.maintenance.Rewrite;
 import dev.joulebook.warehouse.maintenance.RowRemoval;
 import dev.joulebook.warehouse.planning.SettlementPlanner;
 import dev.joulebook.warehouse.storage.Catalog;
@@ -21,6 +22,7 @@ import dev.joulebook.warehouse.storage.Retention;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,18 +38,21 @@ public final class Maintenance {
   private final WarehouseWriter writer;
   private final Database database;
   private final Controller controller;
+  private final Compactor compactor;
   private final SettlementDriver driver;
 
   public Maintenance(
       WarehouseWriter writer,
       Database database,
       Controller controller,
+      Compactor compactor,
       SettlementDriver driver,
       ServerClock clock) {
     this.clock = clock;
     this.writer = writer;
     this.database = database;
     this.controller = controller;
+    this.compactor = compactor;
     this.driver = driver;
   }
 
@@ -70,9 +75,12 @@ public final class Maintenance {
     driver.catchUp();
     int before = writer.catalog().files().size();
     long bytes = bytes();
-    for (Compaction merge : Compaction.ofEverything(writer.catalog())) {
-      replace(scratch -> merge.write(database, scratch));
-    }
+    replace(
+        scratch ->
+            Rewrite.all(
+                Compaction.ofEverything(writer.catalog()).stream()
+                    .map(merge -> merge.plan(database))
+                    .toList()));
     int orphans =
         writer.deleteOrphans(
             new ServeFolder(writer.warehouse()).lastCheckpoint().orElse(clock.now()));
@@ -103,7 +111,7 @@ public final class Maintenance {
     // That may have taken in new files, which the plan spares. From here on none is taken in.
     RetentionPlan plan = plan(kept);
     writer.freeze(plan);
-    int files = replace(scratch -> new RowRemoval(database, scratch).of(plan));
+    int files = replace(scratch -> new RowRemoval(database).of(plan, scratch));
     driver.catchUp();
     return files == 0
         ? Optional.empty()
@@ -154,7 +162,7 @@ public final class Maintenance {
           // Marked first: afterwards nothing would say which hours they were in.
           driver.noteStale(controller.markSettled(List.of(), runs));
           writer.markUnsettled(stored.powerFiles(deletions));
-          replace(scratch -> new RowRemoval(database, scratch).of(deletions));
+          replace(scratch -> new RowRemoval(database).of(deletions));
         });
     driver.forget(runs);
     database.use(writer.catalog());
@@ -216,9 +224,14 @@ public final class Maintenance {
         : "copy it back from a backup, or import its events again";
   }
 
-  private int replace(WarehouseWriter.Rewriting rewriting) throws IOException {
+  @FunctionalInterface
+  private interface Planning {
+    Rewrite plan(Path scratch) throws IOException;
+  }
+
+  private int replace(Planning planning) throws IOException, InterruptedException {
     database.use(writer.catalog());
-    int files = writer.replace(rewriting);
+    int files = writer.replace(scratch -> compactor.write(planning.plan(scratch), scratch));
     database.use(writer.catalog());
     return files;
   }

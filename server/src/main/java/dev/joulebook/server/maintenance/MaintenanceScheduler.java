@@ -3,11 +3,12 @@ package dev.joulebook.server.maintenance;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Deletion;
-import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.server.runtime.BackgroundExecutor;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.server.settlement.FleetWatch;
+import dev.joulebook.server.settlement.RunWatch;
 import dev.joulebook.warehouse.maintenance.Compaction;
+import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.Retention;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
@@ -40,6 +41,8 @@ public final class MaintenanceScheduler implements Closeable {
   private final WarehouseWriter writer;
   private final MaintenanceQueue queue;
   private final Maintenance maintenance;
+  private final Compactor compactor;
+  private final RunWatch runs;
   private final FleetWatch fleet;
   private final Supplier<List<Deletion>> dueDeletions;
   private final BackgroundExecutor merger = new BackgroundExecutor();
@@ -51,9 +54,10 @@ public final class MaintenanceScheduler implements Closeable {
 
   public MaintenanceScheduler(
       WarehouseWriter writer,
-      ServeFolder serve,
       MaintenanceQueue queue,
       Maintenance maintenance,
+      Compactor compactor,
+      RunWatch runs,
       FleetWatch fleet,
       Supplier<List<Deletion>> dueDeletions,
       ServerClock clock) {
@@ -64,6 +68,8 @@ public final class MaintenanceScheduler implements Closeable {
     nextPrune = clock.nanoTime() + 10 * SWEEP_NANOS;
     this.writer = writer;
     this.maintenance = maintenance;
+    this.compactor = compactor;
+    this.runs = runs;
     this.fleet = fleet;
     this.dueDeletions = dueDeletions;
     this.queue = queue;
@@ -125,17 +131,27 @@ public final class MaintenanceScheduler implements Closeable {
     try {
       finishMerge();
     } finally {
-      fleet.finish();
+      try {
+        runs.finishLargeRuns();
+      } finally {
+        fleet.finish();
+      }
     }
   }
 
   private Running start(Compaction merge) throws IOException {
     Path scratch = writer.scratch();
     List<TableFile> replaced = new ArrayList<>();
+    Catalog catalog = writer.catalog();
     return new Running(
         replaced,
         scratch,
-        merger.start(writer.warehouse(), own -> replaced.addAll(merge.write(own, scratch))));
+        merger.start(
+            writer.warehouse(),
+            own -> {
+              own.use(catalog);
+              replaced.addAll(compactor.write(merge.planMerge(own), scratch));
+            }));
   }
 
   private void finishMerge() throws IOException, InterruptedException {

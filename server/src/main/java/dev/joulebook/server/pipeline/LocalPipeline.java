@@ -12,6 +12,7 @@ import dev.joulebook.server.cluster.Clusters;
 import dev.joulebook.server.cluster.EmbeddedKafka;
 import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.server.cluster.KafkaAddress;
+import dev.joulebook.server.maintenance.Compactor;
 import dev.joulebook.server.maintenance.Maintenance;
 import dev.joulebook.server.maintenance.MaintenanceTask;
 import dev.joulebook.server.maintenance.SettlementDriver;
@@ -76,7 +77,14 @@ final class LocalPipeline implements Pipeline, SettlementDriver {
                   () -> FlinkCluster.of(clusters, work.resolve("flink"), clusters.parallelism())));
       database = resources.add(new Database(writer.warehouse()));
       controller = new Controller(writer, database, flink::get, parallelism);
-      maintenance = new Maintenance(writer, database, controller, this, ServerClock.SYSTEM);
+      maintenance =
+          new Maintenance(
+              writer,
+              database,
+              controller,
+              new Compactor(writer, flink::get, parallelism),
+              this,
+              ServerClock.SYSTEM);
       if (eager) {
         // Before a command checks its events against the archive.
         finishDeletions();

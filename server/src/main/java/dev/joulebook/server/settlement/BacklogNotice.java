@@ -17,12 +17,14 @@ public final class BacklogNotice {
   private volatile Waiting waiting = new Waiting(Set.of(), Set.of());
 
   void post(RunBacklog backlog) {
-    // Nobody can say in advance which runs a reading will touch, so those files are waited for.
+    // Nobody can say in advance which runs a reading will touch, so those files are waited for,
+    // unless only large runs are left.
     Set<TableFile> files =
         backlog.files().stream()
             .filter(each -> !each.isIn(Table.POWER))
-            .collect(Collectors.toSet());
-    waiting = new Waiting(files, new HashSet<>(backlog.runs()));
+            .collect(Collectors.toCollection(HashSet::new));
+    files.addAll(backlog.filesOfPostponed());
+    waiting = new Waiting(files, backlog.runs());
   }
 
   /** Whether these files wait for none of these runs. */

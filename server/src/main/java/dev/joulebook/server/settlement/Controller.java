@@ -95,7 +95,7 @@ public final class Controller {
       return;
     }
     List<HourFailure> failures = new ArrayList<>();
-    writer.commit(files -> failures.addAll(writeHours(hours, database, files, parallelism)));
+    writer.commit(files -> failures.addAll(writeHours(hours, database, files, false)));
     writer.markHoursSettled(hours, writer.catalog().sequence(), Set.of(), failures);
     database.use(writer.catalog());
   }
@@ -104,7 +104,7 @@ public final class Controller {
    * Returns the hours that are set aside. Only writes into the scratch folder, so with a database
    * of its own it may run on another thread.
    */
-  List<HourFailure> writeHours(StaleHours hours, Database reader, Path scratch, int slots)
+  List<HourFailure> writeHours(StaleHours hours, Database reader, Path scratch, boolean background)
       throws IOException, InterruptedException {
     List<HourFailure> failures = new ArrayList<>();
     List<HoursOrder> batch = new ArrayList<>();
@@ -117,7 +117,7 @@ public final class Controller {
               .mapToLong(host -> host.hours().size())
               .sum();
       if (size >= HOURS_PER_JOB || !days.hasNext()) {
-        flink.get().run(SettleJob.ofHours(batch, writer.staging(scratch), flink.get().fit(slots)));
+        flink.get().run(SettleJob.ofHours(batch, writer.staging(scratch), slots(background)));
         batch = new ArrayList<>();
       }
     }
@@ -126,20 +126,29 @@ public final class Controller {
   }
 
   /** Returns once the new results are in the catalog, and in the database's view of it. */
-  public void settle(SettlementPlanner book, Collection<String> runs, Predicate<String> silent)
+  public void settle(SettlementPlanner planner, Collection<String> runs, Predicate<String> silent)
       throws IOException, InterruptedException {
-    List<RunOrder> orders = book.orders(runs.stream().filter(book::isRun).toList(), silent);
+    settle(planner.orders(runs.stream().filter(planner::isRun).toList(), silent));
+  }
+
+  void settle(List<RunOrder> orders) throws IOException, InterruptedException {
     for (int first = 0; first < orders.size(); first += ORDERS_PER_JOB) {
       List<RunOrder> batch = orders.subList(first, Math.min(first + ORDERS_PER_JOB, orders.size()));
-      writer.commit(
-          files ->
-              flink
-                  .get()
-                  .run(SettleJob.of(batch, writer.staging(files), flink.get().fit(parallelism))));
-      LOG.log(
-          Level.DEBUG,
-          () -> "settled " + Words.some(batch.stream().map(each -> each.order().run()).toList()));
+      writer.commit(files -> writeRuns(batch, files, false));
     }
     database.use(writer.catalog());
+  }
+
+  /** Only writes into the scratch folder, so it may run on another thread. */
+  void writeRuns(List<RunOrder> orders, Path scratch, boolean background)
+      throws InterruptedException {
+    flink.get().run(SettleJob.of(orders, writer.staging(scratch), slots(background)));
+    LOG.log(
+        Level.DEBUG,
+        () -> "settled " + Words.some(orders.stream().map(each -> each.order().run()).toList()));
+  }
+
+  private int slots(boolean background) throws InterruptedException {
+    return background ? flink.get().fitInBackground(parallelism) : flink.get().fit(parallelism);
   }
 }

@@ -103,7 +103,7 @@ public final class FleetWatch implements Closeable {
                   writer.warehouse(),
                   database -> {
                     database.use(catalog);
-                    failures.addAll(controller.writeHours(due, database, scratch, 1));
+                    failures.addAll(controller.writeHours(due, database, scratch, true));
                   }));
     }
   }

@@ -14,7 +14,7 @@ import dev.joulebook.server.maintenance.MaintenanceTask;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
-import dev.joulebook.warehouse.maintenance.FileRewriter;
+import dev.joulebook.warehouse.maintenance.QueryFileWriter;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.QueryLimits;
 import dev.joulebook.warehouse.session.ReadOnlyDatabase;
@@ -128,7 +128,7 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
           Database own = new Database(warehouse)) {
         writer.commit(
             scratch ->
-                new FileRewriter(own, scratch)
+                new QueryFileWriter(own, scratch)
                     .write(Table.RUN_EVENTS, Sql.rows(RunEventRow.class, rows), 2048));
       }
     }

@@ -1,6 +1,7 @@
 package dev.joulebook.server.settlement;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
@@ -24,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -54,6 +56,11 @@ class SettlementWatchTest {
           return START.plus(elapsed);
         }
       };
+  private final Thread controlling = Thread.currentThread();
+
+  /** Jobs that are submitted from the background wait for this, and then fail if it says so. */
+  private CompletableFuture<Void> background = CompletableFuture.completedFuture(null);
+
   private WarehouseWriter writer;
   private Database database;
   private Controller controller;
@@ -75,16 +82,24 @@ class SettlementWatchTest {
     Warehouse warehouse = new Warehouse(folder);
     writer = WarehouseWriter.tryOpen(warehouse).orElseThrow();
     database = new Database(warehouse);
-    controller = new Controller(writer, database, () -> flink, 1);
+    controller = new Controller(writer, database, this::flink, 1);
     fleet = new FleetWatch(writer, controller, clock);
     runs = new RunWatch(writer, writer::adopt, database, controller, fleet, SILENCE, clock);
   }
 
   @AfterEach
   void close() throws IOException {
+    runs.close();
     fleet.close();
     database.close();
     writer.close();
+  }
+
+  private FlinkCluster flink() {
+    if (Thread.currentThread() != controlling) {
+      background.join();
+    }
+    return flink;
   }
 
   private static long at(long second) {
@@ -139,6 +154,51 @@ class SettlementWatchTest {
     archive("run_events", List.of(RunEventRow.of(new RunEnd("r", 2, 0))));
     assertThat(stateAfter(0, true)).isEqualTo("[[complete, 2, 2]]");
     assertThat(writer.catalog().unsettled()).isEmpty();
+  }
+
+  private void largeRun(String run) throws IOException {
+    Path file =
+        Files.createDirectories(writer.warehouse().tables().resolve("requests"))
+            .resolve("part-" + run + ".parquet");
+    String one =
+        Sql.rows(
+            Request.class, List.of(Request.builder(run, "", at(0), at(100)).tokens(1, 1).build()));
+    database.query(
+        "COPY (SELECT one.* REPLACE (range::VARCHAR AS id) FROM (%s) AS one, range(%d)) TO %s (FORMAT parquet, COMPRESSION zstd)"
+            .formatted(one, LargeRunLane.LARGE_ROWS, Sql.literal(file.toString())));
+    archive("run_events", List.of(RunEventRow.of(new RunEnd(run, LargeRunLane.LARGE_ROWS, 0))));
+  }
+
+  @Test
+  void aSmallRunIsSettledWhileLargeOnesAreUnderWayOrWaiting() throws Exception {
+    String complete = "SELECT run FROM runs WHERE state = 'complete' ORDER BY run";
+    background = new CompletableFuture<>();
+    largeRun("first");
+    runs.step(true);
+    largeRun("second");
+    request("1");
+    archive("run_events", List.of(RunEventRow.of(new RunEnd("r", 1, 0))));
+    runs.step(true);
+
+    assertThat(answer(complete)).isEqualTo("[[r]]");
+    assertThat(runs.hasWork()).isFalse();
+    assertThat(runs.underWay()).containsExactlyInAnyOrder("first", "second");
+    List<TableFile> waiting = List.copyOf(writer.catalog().unsettled());
+    assertThat(runs.notice().clears(waiting, List.of("r"))).isTrue();
+    assertThat(runs.notice().clears(waiting, List.of("first"))).isFalse();
+
+    background.complete(null);
+    runs.finishLargeRuns();
+    assertThat(answer(complete)).isEqualTo("[[first], [r]]");
+    assertThat(writer.catalog().unsettled()).hasSize(4);
+
+    background = CompletableFuture.failedFuture(new IllegalStateException("Flink is away"));
+    runs.step(true);
+    assertThatThrownBy(runs::finishLargeRuns).hasRootCauseMessage("Flink is away");
+    runs.step(true);
+    assertThat(answer(complete)).isEqualTo("[[first], [r], [second]]");
+    assertThat(writer.catalog().unsettled()).isEmpty();
+    assertThat(runs.underWay()).isEmpty();
   }
 
   @Test

@@ -23,7 +23,7 @@ final class RecordBulkWriter<T> implements BulkWriter<T> {
     if (file == null) {
       file =
           new RecordFileWriter(
-              new StreamFile(stream), record.getClass(), RecordFileWriter.ROW_GROUP_BYTES);
+              new StreamFile(stream), record.getClass(), RowGroupWriter.ROW_GROUP_BYTES);
     }
     file.write(record);
   }

@@ -7,7 +7,7 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.maintenance.FileRewriter;
+import dev.joulebook.warehouse.maintenance.QueryFileWriter;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
@@ -39,7 +39,7 @@ public record StoredDeletions(Database database) {
 
   /** Writes them into a scratch folder. */
   public void write(List<Deletion> deletions, Path scratch) throws IOException {
-    new FileRewriter(database, scratch)
+    new QueryFileWriter(database, scratch)
         .write(Table.DELETIONS, Sql.rows(Deletion.class, deletions), 2048);
   }
 

@@ -4,14 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -98,31 +96,30 @@ public record Compaction(List<TableFile> inputs) {
   }
 
   /**
-   * Writes into a scratch folder, and returns the files that it replaces. It needs no lock, and may
-   * run beside the writer.
+   * For one group of small files, among which the compact job finds exact repeats by itself. Only
+   * outdated results need a query.
    */
-  public List<TableFile> write(Database database, Path scratch) throws IOException {
-    FileRewriter rewrite = new FileRewriter(database, scratch);
-    database.execute("SET memory_limit = '1GB'");
-    database.query(
-        "CREATE OR REPLACE TEMP TABLE _spare AS SELECT filename, file_row_number FROM %s %s"
-            .formatted(rewrite.numbered(inputs), spare()));
-    Set<String> withSpares = new StoredRuns(database).texts("SELECT DISTINCT filename FROM _spare");
-    List<TableFile> replaced = new ArrayList<>();
-    for (List<TableFile> group : pack(inputs, database.catalog())) {
-      if (group.size() > 1 || withSpares.contains(database.path(group.get(0)))) {
-        rewrite.join(group, "ANTI JOIN _spare USING (filename, file_row_number)");
-        replaced.addAll(group);
-      }
-    }
-    return replaced;
+  public Rewrite planMerge(Database database) {
+    return Table.COMPUTED.contains(inputs.get(0).table())
+        ? plan(database)
+        : Rewrite.joining(inputs, Map.of(), database.catalog());
+  }
+
+  /** Looks for spare rows among all the files. It needs no lock, and may run beside the writer. */
+  public Rewrite plan(Database database) {
+    Map<TableFile, BitSet> spare = RowPositions.find(inputs, spare(), database);
+    return Rewrite.all(
+        pack(inputs, database.catalog()).stream()
+            .filter(group -> group.size() > 1 || spare.containsKey(group.get(0)))
+            .map(group -> Rewrite.joining(group, spare, database.catalog()))
+            .toList());
   }
 
   /** Of events, only exact repeats: ones that differ may be the cause of a flag. */
   private String spare() {
     Table table = inputs.get(0).table();
     String repeats = "row_number() OVER (PARTITION BY %s ORDER BY %sfilename, file_row_number) > 1";
-    return "AS stored QUALIFY "
+    return "QUALIFY "
         + switch (table) {
           case REQUESTS -> repeats.formatted("run, id, version, fingerprint", "");
           case RESULTS -> repeats.formatted("run, revision, sequence", "");
@@ -144,7 +141,7 @@ public record Compaction(List<TableFile> inputs) {
         };
   }
 
-  /** Small files in groups that can be sorted in memory, then each large one alone. */
+  /** Small files in groups that are quickly sorted, then each large one alone. */
   private static List<List<TableFile>> pack(List<TableFile> files, Catalog catalog) {
     List<List<TableFile>> groups = new ArrayList<>();
     List<List<TableFile>> large = new ArrayList<>();

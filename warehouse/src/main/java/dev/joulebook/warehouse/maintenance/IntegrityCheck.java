@@ -42,7 +42,7 @@ public final class IntegrityCheck {
     }
     // A file that may not be read is not damaged, and must not be set aside.
     Files.newInputStream(path).close();
-    if (!FileRewriter.matchesItsName(path) || !pagesIntact.test(path)) {
+    if (!QueryFileWriter.matchesItsName(path) || !pagesIntact.test(path)) {
       return Optional.of("it is cut off, or fails its checksum");
     }
     try {

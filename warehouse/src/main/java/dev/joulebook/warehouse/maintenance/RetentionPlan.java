@@ -42,9 +42,9 @@ public record RetentionPlan(
     catalog.staleHours().keySet().forEach(hour -> spared.add(Times.utcDay(hour)));
     catalog.setAsideHours().forEach(failure -> spared.add(Times.utcDay(failure.hour())));
     SortedSet<LocalDate> metered = Catalog.daysOf(catalog.files(Table.POWER));
-    SettlementPlanner book = new SettlementPlanner(waiting, database);
+    SettlementPlanner planner = new SettlementPlanner(waiting, database);
     for (String run : waiting) {
-      PowerReach reach = book.reach(run);
+      PowerReach reach = planner.reach(run);
       spared.addAll(
           metered.subSet(Times.utcDay(reach.since()), Times.utcDay(reach.until()).plusDays(1)));
     }

@@ -96,6 +96,10 @@ public final class SettlementPlanner {
     return RunEnd.among(factsOf(run)).filter(end -> rows >= end.requests()).isPresent();
   }
 
+  private long requestRows(String run) {
+    return requests.getOrDefault(run, List.of()).stream().mapToLong(Extent::rows).sum();
+  }
+
   public List<RunOrder> orders(Collection<String> runs, Predicate<String> silent) {
     Map<String, PowerReach> reaches = new TreeMap<>();
     runs.forEach(run -> reaches.put(run, reach(run)));
@@ -129,10 +133,6 @@ public final class SettlementPlanner {
     // Neighbours in time read the same row groups, which the job keeps for a while.
     orders.sort(Comparator.comparingLong(order -> order.reach().since()));
     return orders;
-  }
-
-  private long requestRows(String run) {
-    return requests.getOrDefault(run, List.of()).stream().mapToLong(Extent::rows).sum();
   }
 
   /** Repeats take no memory, so they are counted out where the run's end does not rule them out. */

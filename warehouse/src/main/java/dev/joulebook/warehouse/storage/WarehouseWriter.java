@@ -133,11 +133,11 @@ public final class WarehouseWriter implements Closeable {
   /** Work that writes files in the place of others, and returns those. */
   @FunctionalInterface
   public interface Rewriting {
-    List<TableFile> into(Path scratch) throws IOException;
+    List<TableFile> into(Path scratch) throws IOException, InterruptedException;
   }
 
   /** Carries out a rewrite whole or not at all, and returns how many files it replaced. */
-  public int replace(Rewriting rewriting) throws IOException {
+  public int replace(Rewriting rewriting) throws IOException, InterruptedException {
     Path files = scratch();
     try {
       List<TableFile> replaced = rewriting.into(files);

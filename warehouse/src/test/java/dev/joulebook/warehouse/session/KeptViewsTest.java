@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
-import dev.joulebook.warehouse.maintenance.FileRewriter;
+import dev.joulebook.warehouse.maintenance.QueryFileWriter;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ class KeptViewsTest {
               });
       for (int run = 1; run <= RUNS; run++) {
         Path scratch = writer.scratch();
-        new FileRewriter(files, scratch)
+        new QueryFileWriter(files, scratch)
             .write(
                 Table.RESULTS,
                 "%s UNION ALL BY NAME SELECT 'r%d' AS run, 1 AS revision, 'complete' AS state, '{}' AS contract"

@@ -11,7 +11,7 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.storage.Storage;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
-import dev.joulebook.warehouse.maintenance.FileRewriter;
+import dev.joulebook.warehouse.maintenance.QueryFileWriter;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.query.Views;
 import java.io.IOException;
@@ -42,7 +42,7 @@ class CommitTest {
 
   private void writeRejects(Path scratch, String... runs) throws IOException {
     try (Database database = new Database(warehouse())) {
-      new FileRewriter(database, scratch)
+      new QueryFileWriter(database, scratch)
           .write(
               Table.REJECTS,
               "%s UNION ALL BY NAME SELECT run, run AS id FROM unnest(%s) AS given(run)"

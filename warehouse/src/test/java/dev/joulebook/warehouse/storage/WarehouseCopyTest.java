@@ -8,7 +8,7 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.storage.Storage;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
-import dev.joulebook.warehouse.maintenance.FileRewriter;
+import dev.joulebook.warehouse.maintenance.QueryFileWriter;
 import dev.joulebook.warehouse.query.Sql;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -32,7 +32,7 @@ class WarehouseCopyTest {
   private Database database;
 
   @BeforeEach
-  void open() throws IOException {
+  void open() throws Exception {
     source = new Warehouse(folder.resolve("source"));
     backup = new Warehouse(folder.resolve("backup"));
     writer = WarehouseWriter.tryOpen(source).orElseThrow();
@@ -40,15 +40,15 @@ class WarehouseCopyTest {
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() throws Exception {
     database.close();
     writer.close();
   }
 
-  private void add(String run, List<TableFile> replaced) throws IOException {
+  private void add(String run, List<TableFile> replaced) throws Exception {
     writer.replace(
         scratch -> {
-          new FileRewriter(database, scratch)
+          new QueryFileWriter(database, scratch)
               .write(
                   Table.REJECTS,
                   Sql.rows(Reject.class, List.of(new Reject(run, "file", 1, "MALFORMED", "", run))),
@@ -81,7 +81,7 @@ class WarehouseCopyTest {
   }
 
   @Test
-  void aCopyThatIsCutShortPassesForNoWarehouseAndGoesOn() throws IOException {
+  void aCopyThatIsCutShortPassesForNoWarehouseAndGoesOn() throws Exception {
     add("a", List.of());
     copyUntilTheFirstFile();
     assertThatThrownBy(() -> runs(backup)).hasMessageContaining("unfinished copy");
@@ -98,7 +98,7 @@ class WarehouseCopyTest {
   }
 
   @Test
-  void aRefreshThatIsCutShortLeavesTheEarlierCopyWhole() throws IOException {
+  void aRefreshThatIsCutShortLeavesTheEarlierCopyWhole() throws Exception {
     add("a", List.of());
     copy(source, backup);
     add("merged", source.catalog().files(Table.REJECTS));
@@ -109,7 +109,7 @@ class WarehouseCopyTest {
   }
 
   @Test
-  void aFileThatIsMergedAndDeletedMeanwhileGivesWayToItsSuccessor() throws IOException {
+  void aFileThatIsMergedAndDeletedMeanwhileGivesWayToItsSuccessor() throws Exception {
     add("a", List.of());
     copy(source, backup);
     add("b", List.of());
@@ -134,7 +134,7 @@ class WarehouseCopyTest {
   }
 
   @Test
-  void aFileThatIsCutOffIsNamed() throws IOException {
+  void aFileThatIsCutOffIsNamed() throws Exception {
     add("a", List.of());
     TableFile file = source.catalog().files().first();
     Files.writeString(source.path(file), "PAR1");
@@ -143,7 +143,7 @@ class WarehouseCopyTest {
   }
 
   @Test
-  void nothingButAnUntouchedEarlierCopyIsOverwritten() throws IOException {
+  void nothingButAnUntouchedEarlierCopyIsOverwritten() throws Exception {
     add("a", List.of());
     Warehouse older = new Warehouse(folder.resolve("older"));
     copy(source, older);

@@ -3,19 +3,15 @@ package dev.joulebook.warehouse.maintenance;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.files.Disk;
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.FieldIds;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -26,40 +22,16 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
-/** Writes table files again into a scratch folder, without some of their rows. It needs no lock. */
-public final class FileRewriter {
-  private static final long ROW_GROUP_BYTES = 4 << 20;
+/** Writes a query's rows as a table file, into a scratch folder. It needs no lock. */
+public final class QueryFileWriter {
   private static final Pattern CHECKSUM = Pattern.compile(".*-crc(\\p{XDigit}{8})\\.parquet");
 
   private final Database database;
   private final Path scratch;
 
-  public FileRewriter(Database database, Path scratch) {
+  public QueryFileWriter(Database database, Path scratch) {
     this.database = database;
     this.scratch = scratch;
-  }
-
-  /** A subquery over files of one table, with {@code filename} and {@code file_row_number}. */
-  String numbered(List<TableFile> files) {
-    return "(" + Sql.numberedScan(files.get(0).table(), database.warehouse().fetch(files)) + ")";
-  }
-
-  /**
-   * Joins files of one folder, or readings of one month, keeping the rows that pass {@code clause}.
-   * One file alone keeps its order, and so streams.
-   */
-  void join(List<TableFile> files, String clause) throws IOException {
-    long bytes = files.stream().mapToLong(file -> database.catalog().stats(file).bytes()).sum();
-    long rows = files.stream().mapToLong(file -> database.catalog().stats(file).rows()).sum();
-    String order = files.size() == 1 ? "" : " ORDER BY " + order(files.get(0).table());
-    write(
-        files.get(0),
-        "SELECT * EXCLUDE (filename, file_row_number) FROM "
-            + numbered(files)
-            + " "
-            + clause
-            + order,
-        Math.max(2048, Math.min(32_768, ROW_GROUP_BYTES * rows / Math.max(1, bytes))));
   }
 
   /**
@@ -68,29 +40,7 @@ public final class FileRewriter {
   public void write(Table table, String query, long groupRows) throws IOException {
     Optional<Path> draft = draft(table, query, groupRows);
     if (draft.isPresent()) {
-      place(draft.get(), Table.ROOT + "/" + table.folder(), "");
-    }
-  }
-
-  private void write(TableFile like, String query, long groupRows) throws IOException {
-    Path draft = draft(like.table(), query, groupRows).orElse(null);
-    if (draft != null && like.isIn(Table.POWER)) {
-      Fields span =
-          database
-              .rows(
-                  "SELECT epoch_ns(min(sampled_at)) AS since, epoch_ns(max(sampled_at)) AS until FROM "
-                      + rowsOf(draft),
-                  List.of())
-              .named()
-              .get(0);
-      LocalDate first = Times.utcDay(span.required("since", span::total));
-      LocalDate last = Times.utcDay(span.required("until", span::total));
-      place(
-          draft,
-          Table.ROOT + "/" + Table.POWER.folder(first),
-          first.equals(last) ? "" : "-to" + last);
-    } else if (draft != null) {
-      place(draft, like.folder(), "");
+      place(draft.get(), Table.ROOT + "/" + table.folder());
     }
   }
 
@@ -126,12 +76,11 @@ public final class FileRewriter {
   }
 
   /** DuckDB writes no page checksums, so the name carries one. */
-  private void place(Path draft, String folder, String days) throws IOException {
+  private void place(Path draft, String folder) throws IOException {
     Files.move(
         draft,
         Files.createDirectories(scratch.resolve(folder))
-            .resolve(
-                "part-%s%s-crc%s.parquet".formatted(UUID.randomUUID(), days, checksum(draft))));
+            .resolve("part-%s-crc%s.parquet".formatted(UUID.randomUUID(), checksum(draft))));
   }
 
   private static String rowsOf(Path draft) {
@@ -154,20 +103,5 @@ public final class FileRewriter {
 
   private long number(String query) {
     return (Long) requireNonNull(database.rows(query, List.of()).rows().get(0).get(0));
-  }
-
-  private static String order(Table table) {
-    return switch (table) {
-      case POWER -> "host, sampled_at";
-      case REQUESTS -> "run, sent_at";
-      case HOST_HOURS -> "boundary, hour, host";
-      case PUBLISHED -> "id";
-      case ASSIGNMENTS -> "host";
-      case DELETIONS -> "subject";
-      case USAGE -> "started_at";
-      case STATEMENT_LINES -> "month";
-      case RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
-      default -> '"' + table.columns().get(0).name() + '"';
-    };
   }
 }
