@@ -37,6 +37,7 @@ final class Programs implements AutoCloseable {
   final Map<String, String> environment = new HashMap<>();
 
   private List<String> prefix = List.of();
+  private int topCompilerTier = 1;
   private String flinkJars =
       Arrays.stream(CLASS_PATH.split(File.pathSeparator))
           .filter(NOT_FLINKS.asMatchPredicate().negate())
@@ -179,6 +180,10 @@ final class Programs implements AutoCloseable {
 
   /** A JobManager on loopback; returns its REST port. */
   int jobManager() throws IOException {
+    return jobManager(2);
+  }
+
+  int jobManager(int slotsOfATaskManager) throws IOException {
     int rest = TestBroker.freePort();
     List<String> settings = new ArrayList<>();
     Stream.of(
@@ -205,7 +210,7 @@ final class Programs implements AutoCloseable {
         List.of(
             "rest.port: " + rest,
             "jobmanager.rpc.port: " + TestBroker.freePort(),
-            "taskmanager.numberOfTaskSlots: 2",
+            "taskmanager.numberOfTaskSlots: " + slotsOfATaskManager,
             "taskmanager.cpu.cores: 1",
             "jobmanager.memory.process.size: 1g",
             "heartbeat.interval: 1 s"));
@@ -218,6 +223,18 @@ final class Programs implements AutoCloseable {
     return flink("taskmanager", "org.apache.flink.runtime.taskexecutor.TaskManagerRunner");
   }
 
+  /** Pinned to one core, with both of the JVM's compilers, as in a real cluster. */
+  Process taskManagerOn(int core) throws IOException {
+    prefix = List.of("taskset", "-c", Integer.toString(core));
+    topCompilerTier = 4;
+    try {
+      return taskManager();
+    } finally {
+      prefix = List.of();
+      topCompilerTier = 1;
+    }
+  }
+
   private Process flink(String name, String main) throws IOException {
     return java(name, flinkJars, main, "--configDir", folder.toString());
   }
@@ -228,7 +245,7 @@ final class Programs implements AutoCloseable {
         new ArrayList<>(
             List.of(
                 jdk("java"),
-                "-XX:TieredStopAtLevel=1",
+                "-XX:TieredStopAtLevel=" + topCompilerTier,
                 "-XX:+UseSerialGC",
                 "-Xmx1g",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",

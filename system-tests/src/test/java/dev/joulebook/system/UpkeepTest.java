@@ -262,7 +262,7 @@ class UpkeepTest {
         Database database = new Database(warehouse)) {
       RetentionPlan plan = RetentionPlan.of(LocalDate.of(2026, 6, 1), Set.of(), database);
       writer.freeze(plan);
-      writer.replace(scratch -> new RowRemoval(database, scratch).of(plan));
+      writer.replace(scratch -> new RowRemoval(database).of(plan, scratch).replaced());
     }
     assertThat(product.number("SELECT count(*) FROM power_samples")).isEqualTo(101);
 
