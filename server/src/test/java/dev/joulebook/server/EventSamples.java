@@ -33,6 +33,7 @@ final class EventSamples {
           Map.entry("PowerSample.host", Contract.privateHost(RUN)),
           Map.entry("currency", "EUR"),
           Map.entry("pue", 1.25),
+          Map.entry("match", "namespace=ml-*"),
           Map.entry("usefulTokens", 2L),
           Map.entry("okRequests", 2L),
           Map.entry("month", "2026-03"),

@@ -8,6 +8,8 @@ import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
@@ -20,11 +22,13 @@ import org.jspecify.annotations.Nullable;
  * A row for one of the archive's tables, in a form that Flink serializes without Kryo.
  *
  * @param messageEnd follows the rows of a message, even if it had none
- * @param flat the wire form of a {@link FlatEvent}; these are few
+ * @param flat the wire form of any other {@link FlatEvent}; these are few
  */
 public record ArchiveRow(
     @Nullable Request request,
     @Nullable PowerSample power,
+    @Nullable Gauge gauge,
+    @Nullable Hold hold,
     @Nullable RunEventRow runEvent,
     @Nullable Reject reject,
     @Nullable String flat,
@@ -33,16 +37,21 @@ public record ArchiveRow(
   public record MessageEnd(int partition, long offset) {}
 
   static ArchiveRow endOf(int partition, long offset) {
-    return new ArchiveRow(null, null, null, null, null, new MessageEnd(partition, offset));
+    return new ArchiveRow(
+        null, null, null, null, null, null, null, new MessageEnd(partition, offset));
   }
 
   static ArchiveRow of(Event event) {
     return new ArchiveRow(
         event instanceof Request value ? value : null,
         event instanceof PowerSample value ? value : null,
+        event instanceof Gauge value ? value : null,
+        event instanceof Hold value ? value : null,
         event instanceof RunFact value ? RunEventRow.of(value) : null,
         event instanceof Reject value ? value : null,
-        event instanceof FlatEvent ? EventWriter.line(event) : null,
+        event instanceof FlatEvent && !(event instanceof Gauge || event instanceof Hold)
+            ? EventWriter.line(event)
+            : null,
         null);
   }
 
@@ -57,6 +66,10 @@ public record ArchiveRow(
         return REQUESTS;
       } else if (row.power != null) {
         return POWER + Times.utcDay(row.power.sampledAt());
+      } else if (row.gauge != null) {
+        return Table.GAUGES.folder(Times.utcDay(row.gauge.sampledAt()));
+      } else if (row.hold != null) {
+        return Table.HOLDS.folder(Times.utcDay(row.hold.validFrom()));
       } else if (row.flat != null) {
         return Table.of(record(row).getClass()).folder();
       }
@@ -69,6 +82,10 @@ public record ArchiveRow(
         return row.request;
       } else if (row.power != null) {
         return row.power;
+      } else if (row.gauge != null) {
+        return row.gauge;
+      } else if (row.hold != null) {
+        return row.hold;
       } else if (row.flat != null) {
         return (Record) EventReader.read(row.flat);
       }

@@ -8,6 +8,7 @@ import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.UnixNanos;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Who holds a host, or some of its GPUs, and at what rate.
  *
- * @param gpus the names of GPU meters, sorted; empty for the whole host
+ * @param gpus by index, UUID or the meter's name, sorted; empty for the whole host
  * @param validTo exclusive; null until the next assignment of the same GPUs begins
  */
 public record Assignment(
@@ -33,8 +34,9 @@ public record Assignment(
     @Nullable Double kwhPrice,
     @Nullable Double pue,
     @Nullable Double gridGCo2ePerKwh,
-    int version)
-    implements FlatEvent {
+    int version,
+    @Nullable String service)
+    implements FlatEvent, Serializable {
   private static final Set<String> TERMS =
       Set.of(
           "gpus",
@@ -44,6 +46,37 @@ public record Assignment(
           "kwh_price",
           "pue",
           "grid_g_co2e_per_kwh");
+
+  public Assignment(
+      String host,
+      List<String> gpus,
+      long validFrom,
+      @Nullable Long validTo,
+      @Nullable String team,
+      @Nullable String model,
+      @Nullable Integer accelerators,
+      @Nullable String currency,
+      @Nullable Double acceleratorHourPrice,
+      @Nullable Double kwhPrice,
+      @Nullable Double pue,
+      @Nullable Double gridGCo2ePerKwh,
+      int version) {
+    this(
+        host,
+        gpus,
+        validFrom,
+        validTo,
+        team,
+        model,
+        accelerators,
+        currency,
+        acceleratorHourPrice,
+        kwhPrice,
+        pue,
+        gridGCo2ePerKwh,
+        version,
+        null);
+  }
 
   static Assignment read(Fields fields, int version) {
     try {
@@ -97,6 +130,7 @@ public record Assignment(
         terms.number(ContractKey.KWH_PRICE),
         terms.number(ContractKey.PUE),
         terms.number(ContractKey.GRID_G_CO2E_PER_KWH),
-        version);
+        version,
+        fields.name("service"));
   }
 }

@@ -32,8 +32,10 @@ public final class EventLimits {
 
   /** Throws a {@link BadInputException} that names the value at fault. */
   public static void check(Event event) {
-    // These two have no other limits than those of their types, and come by the million.
-    if (event instanceof Request || event instanceof PowerSample) {
+    // These have no other limits than those of their types, and come by the million.
+    if (event instanceof Request
+        || event instanceof PowerSample
+        || (event instanceof Gauge gauge && isPlain(gauge))) {
       return;
     }
     if (event instanceof RunDeclaration declaration) {
@@ -51,6 +53,12 @@ public final class EventLimits {
     }
     // An importer makes its events directly, so none has been read yet.
     Event unused = EventReader.read(line);
+  }
+
+  private static boolean isPlain(Gauge gauge) {
+    return Fields.isPlainName(gauge.host())
+        && Fields.isPlainName(gauge.source())
+        && Fields.isPlainName(gauge.name());
   }
 
   /** Settling applies this one again, to the totals that an earlier release let in. */
@@ -89,6 +97,8 @@ public final class EventLimits {
     }
     if (event instanceof Assignment assignment) {
       checkContract(Contract.EMPTY.with(ContractKey.GPUS, assignment.gpus()));
+    } else if (event instanceof Hold hold) {
+      checkNames("gpus", hold.gpus());
     }
   }
 

@@ -69,6 +69,7 @@ public final class EventReader {
       case "reject" -> byColumns(Reject.class, fields);
       case "assignment" -> Assignment.read(fields, version(fields));
       case "usage" -> Usage.read(fields);
+      case "host", "hold", "owner", "tariff" -> LedgerFields.readStrictly(flatEvent(type), fields);
       case "statement_line" -> StatementLine.read(fields);
       case "deletion" -> Deletion.read(fields);
       case "frozen" -> Frozen.read(run(fields), fields, version(fields));
@@ -97,7 +98,7 @@ public final class EventReader {
     }
     throw new BadInputException(
         Code.UNKNOWN_TYPE,
-        "unknown type %s; use run, request, verdict, run_end, power, assignment or usage"
+        "unknown type %s; use run, request, verdict, run_end, power, gauge, host, hold, owner, tariff, assignment or usage"
             .formatted(Words.quote(type)));
   }
 

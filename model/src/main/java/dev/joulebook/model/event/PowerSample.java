@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param source the exporter or slice it came through, where one device is seen through several
  * @param clockSkewMs how far the producer's clock was ahead of the broker's, where that was much
  * @param refreshS how often the exporter renews its values, where that is slower than it was read
+ * @param gpuIndex the GPU's number on its host, where the meter is named by a UUID
  */
 public record PowerSample(
     String host,
@@ -24,7 +25,8 @@ public record PowerSample(
     @Nullable String source,
     int version,
     @AtLeast(-Long.MAX_VALUE) @Nullable Long clockSkewMs,
-    @Nullable Double refreshS)
+    @Nullable Double refreshS,
+    @Nullable Integer gpuIndex)
     implements Event {
   /** No stretch between two readings is bridged beyond this, so none farther off affects a run. */
   public static final long REACH_NANOS = 15 * 60 * Times.SECOND;
@@ -54,6 +56,46 @@ public record PowerSample(
     this(host, meter, boundary, sampledAt, watts, joulesTotal, source, version, null, null);
   }
 
+  public PowerSample(
+      String host,
+      String meter,
+      Boundary boundary,
+      long sampledAt,
+      @Nullable Double watts,
+      @Nullable Double joulesTotal,
+      @Nullable String source,
+      int version,
+      @Nullable Long clockSkewMs,
+      @Nullable Double refreshS) {
+    this(
+        host,
+        meter,
+        boundary,
+        sampledAt,
+        watts,
+        joulesTotal,
+        source,
+        version,
+        clockSkewMs,
+        refreshS,
+        null);
+  }
+
+  public PowerSample ofGpu(@Nullable Integer index) {
+    return new PowerSample(
+        host,
+        meter,
+        boundary,
+        sampledAt,
+        watts,
+        joulesTotal,
+        source,
+        version,
+        clockSkewMs,
+        refreshS,
+        index);
+  }
+
   public PowerSample renamed(String newHost, String newMeter) {
     return new PowerSample(
         newHost,
@@ -65,7 +107,8 @@ public record PowerSample(
         source,
         version,
         clockSkewMs,
-        refreshS);
+        refreshS,
+        gpuIndex);
   }
 
   public PowerSample through(String newSource) {
@@ -79,6 +122,7 @@ public record PowerSample(
         newSource,
         version,
         clockSkewMs,
-        refreshS);
+        refreshS,
+        gpuIndex);
   }
 }

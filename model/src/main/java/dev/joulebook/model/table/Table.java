@@ -4,11 +4,16 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.Hold;
+import dev.joulebook.model.event.Host;
+import dev.joulebook.model.event.Owner;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.PublishedResult;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.StatementLine;
+import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.event.Usage;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.RequestShare;
@@ -31,7 +36,12 @@ public enum Table {
   STATEMENT_LINES(StatementLine.class),
   HOST_HOURS(HostHour.class),
   REQUEST_SHARES(RequestShare.class),
-  DELETIONS(Deletion.class);
+  DELETIONS(Deletion.class),
+  HOSTS(Host.class),
+  HOLDS(Hold.class),
+  OWNERS(Owner.class),
+  TARIFFS(Tariff.class),
+  GAUGES(Gauge.class);
 
   /** The events that results are computed from. */
   public static final Set<Table> SETTLED_FROM = Set.of(REQUESTS, POWER, RUN_EVENTS);
@@ -73,6 +83,11 @@ public enum Table {
     return row;
   }
 
+  /** Whether it has a folder for each UTC day. A hold lies in that of its start. */
+  public boolean isDaily() {
+    return this == POWER || this == GAUGES || this == HOLDS;
+  }
+
   public String folder() {
     return Words.label(this);
   }
@@ -85,7 +100,8 @@ public enum Table {
   /** The columns by which a merged file is sorted, so that queries can skip its row groups. */
   public List<String> sortOrder() {
     return switch (this) {
-      case POWER -> List.of("host", "sampled_at");
+      case POWER, GAUGES -> List.of("host", "sampled_at");
+      case HOLDS -> List.of("valid_from");
       case REQUESTS -> List.of("run", "sent_at");
       case HOST_HOURS -> List.of("boundary", "hour", "host");
       case PUBLISHED -> List.of("id");

@@ -41,6 +41,8 @@ final class RowGroupWriter implements Closeable {
           "first_token_at",
           "ended_at",
           "sampled_at",
+          "valid_from",
+          "valid_to",
           "fingerprint",
           "joules_total",
           GAPS,

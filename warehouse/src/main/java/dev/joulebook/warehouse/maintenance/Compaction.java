@@ -44,7 +44,7 @@ public record Compaction(List<TableFile> inputs) {
         // company.
         boolean over =
             file.day()
-                .filter(first -> first.isBefore(today.minusDays(file.isIn(Table.POWER) ? 1 : 32)))
+                .filter(first -> first.isBefore(today.minusDays(file.table().isDaily() ? 1 : 32)))
                 .isPresent();
         String key = over ? pastPeriod(file, today) : file.folder() + " " + tier(bytes);
         peers.computeIfAbsent(key, unused -> new ArrayList<>()).add(file);

@@ -48,6 +48,7 @@ public final class Views {
       List.of(
           "query/views.sql",
           "query/published.sql",
+          "billing/terms.sql",
           "billing/fleet.sql",
           "billing/billing.sql",
           "billing/statements.sql",

@@ -80,7 +80,7 @@ public record Catalog(
   /** The files of readings or host-hours that may hold a time between these, both included. */
   public List<TableFile> files(Table table, long since, long until) {
     LocalDate first = Times.utcDay(since);
-    return files(table, table == Table.POWER ? first : first.withDayOfMonth(1), Times.utcDay(until))
+    return files(table, table.isDaily() ? first : first.withDayOfMonth(1), Times.utcDay(until))
         .stream()
         .filter(file -> stats(file).overlaps(since, until))
         .toList();

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rows -1 for a file that has not been read yet, or could not be
  * @param firstKey the least run or host; null where the table has neither, or it is not known
- * @param earliest of readings and host-hours, in Unix nanoseconds; for others the least there is
+ * @param earliest of readings, gauges, holds and hours, in Unix nanoseconds; for others the least
+ *     there is
  */
 public record FileStats(
     long bytes,

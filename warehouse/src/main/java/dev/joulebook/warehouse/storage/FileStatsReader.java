@@ -78,17 +78,18 @@ final class FileStatsReader implements AutoCloseable {
     String key =
         switch (table) {
           case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
-          case POWER, HOST_HOURS -> "host";
+          case POWER, HOST_HOURS, GAUGES, HOLDS -> "host";
           default -> "NULL::VARCHAR";
         };
     String time =
         switch (table) {
-          case POWER -> "sampled_at";
+          case POWER, GAUGES -> "sampled_at";
+          case HOLDS -> "valid_from";
           case HOST_HOURS -> "hour";
           default -> "NULL::TIMESTAMP_NS";
         };
-    return "SELECT filename, count(*) AS rows, min(%1$s) AS first_key, max(%1$s) AS last_key, epoch_ns(min(%2$s)) AS earliest, epoch_ns(max(%2$s)) AS latest FROM "
-        .formatted(key, time);
+    return "SELECT filename, count(*) AS rows, min(%1$s) AS first_key, max(%1$s) AS last_key, epoch_ns(min(%2$s)) AS earliest, epoch_ns(max(%3$s)) AS latest FROM "
+        .formatted(key, time, table == Table.HOLDS ? "valid_to" : time);
   }
 
   @Override

@@ -38,7 +38,7 @@ FROM (
   QUALIFY row_number() OVER (
     PARTITION BY host, gpus, valid_from
     ORDER BY version DESC, valid_to, team, model, accelerators, currency,
-      accelerator_hour_price, kwh_price, pue, grid_g_co2e_per_kwh) = 1)
+      accelerator_hour_price, kwh_price, pue, grid_g_co2e_per_kwh, service) = 1)
 WHERE valid_to IS DISTINCT FROM valid_from;
 
 -- An import refuses these. Kafka cannot, so the later one is left out of the bill and listed here.

@@ -138,7 +138,7 @@ FROM (
   QUALIFY row_number() OVER (
     PARTITION BY host, meter, boundary, source, sampled_at
     ORDER BY version DESC, watts DESC NULLS LAST, joules_total DESC NULLS LAST,
-      clock_skew_ms DESC NULLS LAST, refresh_s DESC NULLS LAST) = 1);
+      clock_skew_ms DESC NULLS LAST, refresh_s DESC NULLS LAST, gpu_index DESC NULLS LAST) = 1);
 
 CREATE OR REPLACE TEMP VIEW rejects AS
 SELECT origin, line, code, reason, run FROM _rejects
