@@ -1,6 +1,6 @@
 /*
  * A stand-in for libnvidia-ml, compiled against NVIDIA's own header so that every signature and
- * structure is the real one. GPU 0 lacks instant power, GPU 1 lacks it and the energy counter too,
+ * structure is the real one. GPU 0 lacks instant power, GPU 1 lacks it and energy and utilization too,
  * GPU 2 is a Grace Hopper, and the rest have everything. Counters grow with the clock.
  */
 #include <nvml.h>
@@ -72,6 +72,12 @@ nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned l
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   *energy = 5000000000000ULL + (now.tv_sec * 1000ULL + now.tv_nsec / 1000000) * 300;
+  return index_of(device) == 1 && state(device) == NVML_SUCCESS ? NVML_ERROR_NOT_SUPPORTED : state(device);
+}
+
+nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *utilization) {
+  utilization->gpu = 10 * index_of(device);
+  utilization->memory = 99;
   return index_of(device) == 1 && state(device) == NVML_SUCCESS ? NVML_ERROR_NOT_SUPPORTED : state(device);
 }
 

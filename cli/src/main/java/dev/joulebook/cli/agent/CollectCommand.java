@@ -12,6 +12,8 @@ import dev.joulebook.files.Disk;
 import dev.joulebook.ingest.api.ApiDestination;
 import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.collect.Collector;
+import dev.joulebook.ingest.importing.power.PrometheusFollower;
+import dev.joulebook.ingest.importing.power.PrometheusHistory;
 import dev.joulebook.ingest.meters.MeterCheck;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.Reading;
@@ -21,6 +23,8 @@ import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Readings;
 import dev.joulebook.server.cluster.KafkaAddress;
 import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.warehouse.Rows;
@@ -34,6 +38,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +59,7 @@ public final class CollectCommand implements Callable<Integer> {
   boolean check;
 
   @Mixin MeterOptions meters;
+  @Mixin FollowOptions prometheus;
 
   @Option(names = "--duration", paramLabel = "SECONDS", description = "Stop after this long.")
   double durationS = 1e9;
@@ -80,12 +89,19 @@ public final class CollectCommand implements Callable<Integer> {
     try (StatusLine status = common.status()) {
       KafkaAddress named = kafka.address();
       List<UsageCounters> servers = new ArrayList<>();
-      List<MeterSource> sources = meters.sources(status::note, servers::add);
+      PrometheusHistory followed = prometheus.server().orElse(null);
+      boolean onlyFollows = followed != null && !meters.areNamed();
+      if (onlyFollows && meters.host != null) {
+        throw new BadInputException("Prometheus's labels name the hosts; leave out --host");
+      }
+      List<MeterSource> sources =
+          onlyFollows ? List.of() : meters.sources(status::note, servers::add);
       if (check) {
-        return Math.max(check(sources, status), checkUsage(servers, status));
+        return Math.max(check(sources, followed, status), checkUsage(servers, status));
       }
       ServerAddress server = common.server().orElse(null);
       Path folder = spool != null ? spool : defaultSpool(server, named);
+      PrometheusFollower.Plan plan = followed == null ? null : prometheus.plan(followed, folder);
       if (spool == null) {
         noteOtherSpools(folder, status);
       }
@@ -95,14 +111,16 @@ public final class CollectCommand implements Callable<Integer> {
                   ? new ApiDestination(server)
                   : Destination.kafka(
                       (named != null ? named : find(new ServeFolder(common.warehouse()))).access());
-      status.note(
-          "reading "
-              + Words.some(
-                  Stream.concat(
-                          sources.stream().map(MeterSource::label),
-                          servers.stream().map(UsageCounters::label))
-                      .toList())
-              + (sources.isEmpty() ? "" : " for host " + sources.get(0).host()));
+      if (!onlyFollows) {
+        status.note(
+            "reading "
+                + Words.some(
+                    Stream.concat(
+                            sources.stream().map(MeterSource::label),
+                            servers.stream().map(UsageCounters::label))
+                        .toList())
+                + (sources.isEmpty() ? "" : " for host " + sources.get(0).host()));
+      }
       UntilStopped.run(
           () -> {
             Relay relay =
@@ -110,14 +128,45 @@ public final class CollectCommand implements Callable<Integer> {
                     destination, folder, (long) spoolMb << 20, Clock.systemUTC(), status::note);
             try (Collector unused =
                 new Collector(sources, servers, relay, Clock.systemUTC(), status::note)) {
-              Thread.sleep(Math.round(durationS * 1e3));
+              if (plan == null) {
+                Thread.sleep(Math.round(durationS * 1e3));
+              } else {
+                follow(new PrometheusFollower(plan, destination, Clock.systemUTC(), status::note));
+              }
             }
           });
     }
     return 0;
   }
 
-  private int check(List<MeterSource> sources, StatusLine status) throws InterruptedException {
+  /** On a thread of its own, because a request that is under way cannot be interrupted. */
+  private void follow(PrometheusFollower follower) throws InterruptedException {
+    FutureTask<?> following =
+        new FutureTask<>(
+            () -> {
+              try (follower) {
+                follower.run();
+              }
+              return null;
+            });
+    Thread thread = new Thread(following, "prometheus");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      following.get(Math.round(durationS * 1e3), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException failure) {
+      throw new IllegalStateException("stopped following Prometheus", failure.getCause());
+    } catch (TimeoutException over) {
+      // The duration has passed.
+    } finally {
+      thread.interrupt();
+      thread.join(1000);
+    }
+  }
+
+  private int check(
+      List<MeterSource> sources, @Nullable PrometheusHistory followed, StatusLine status)
+      throws IOException, InterruptedException {
     List<MeterCheck> checks = MeterCheck.all(sources);
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (MeterCheck each : checks) {
@@ -132,13 +181,31 @@ public final class CollectCommand implements Callable<Integer> {
                 each.source().label()));
       }
     }
+    List<String> problems =
+        new ArrayList<>(checks.stream().map(MeterCheck::problem).filter(Objects::nonNull).toList());
+    if (followed != null) {
+      List<PowerSample> latest = PrometheusFollower.latest(followed, Times.nanos(Instant.now()));
+      for (PowerSample each : latest) {
+        rows.add(
+            Arrays.asList(
+                each.host(),
+                each.meter(),
+                each.boundary().label(),
+                Readings.valid(each.watts()),
+                each.joulesTotal(),
+                each.source()));
+      }
+      if (latest.isEmpty()) {
+        problems.add(
+            followed
+                + " has no recent GPU samples; check that it scrapes the exporters, and --query");
+      }
+    }
     if (!rows.isEmpty()) {
       new Rows(List.of("host", "meter", "boundary", "watts", "joules_total", "source"), rows)
           .copyTo(output.format.to(common.out()));
       common.out().flush();
     }
-    List<String> problems =
-        checks.stream().map(MeterCheck::problem).filter(Objects::nonNull).toList();
     problems.forEach(status::note);
     return problems.isEmpty() ? 0 : 1;
   }

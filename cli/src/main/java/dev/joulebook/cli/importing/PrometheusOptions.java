@@ -2,8 +2,8 @@ package dev.joulebook.cli.importing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.cli.options.PrometheusLogin;
 import dev.joulebook.ingest.importing.Progress;
-import dev.joulebook.ingest.importing.power.PrometheusAccess;
 import dev.joulebook.ingest.importing.power.PrometheusHistory;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
@@ -11,12 +11,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options with which {@code import} fetches power history from a Prometheus server. */
@@ -24,7 +20,7 @@ final class PrometheusOptions {
   @Option(
       names = "--prometheus",
       paramLabel = "URL",
-      description = "Fetch raw power samples from this Prometheus server.")
+      description = "Fetch GPUs' power, holders and utilization from this Prometheus server.")
   @Nullable String url;
 
   @Option(
@@ -40,41 +36,10 @@ final class PrometheusOptions {
       names = "--query",
       paramLabel = "SELECTOR",
       description =
-          "The series to fetch (default: the power and energy of NVIDIA's and AMD's exporters).")
+          "The series to fetch (default: the power, energy and utilization of NVIDIA's and AMD's exporters).")
   @Nullable String selector;
 
-  @Option(
-      names = "--token-env",
-      paramLabel = "VARIABLE",
-      description = "The variable that holds the server's bearer token.")
-  @Nullable String tokenVariable;
-
-  @Option(names = "--username", paramLabel = "NAME", description = "The server's Basic login.")
-  @Nullable String username;
-
-  @Option(
-      names = "--password-env",
-      paramLabel = "VARIABLE",
-      description = "The variable that holds that login's password.")
-  @Nullable String passwordVariable;
-
-  @Option(
-      names = "--tenant",
-      paramLabel = "NAME",
-      description = "The tenant on a shared server such as Mimir, sent as X-Scope-OrgID.")
-  @Nullable String tenant;
-
-  @Option(
-      names = "--header-env",
-      paramLabel = "HEADER=VARIABLE",
-      description = "Any other header for the server, and the variable that holds its value.")
-  List<String> headerVariables = new ArrayList<>();
-
-  @Option(
-      names = "--ca-file",
-      paramLabel = "FILE",
-      description = "The authority of the server's certificate, in PEM.")
-  @Nullable Path authority;
+  @Mixin PrometheusLogin login;
 
   @Option(
       names = "--unit",
@@ -83,18 +48,7 @@ final class PrometheusOptions {
   @Nullable String unit;
 
   boolean isAsked() {
-    if (url == null
-        && (!headerVariables.isEmpty()
-            || Stream.of(
-                    since,
-                    until,
-                    selector,
-                    tokenVariable,
-                    username,
-                    passwordVariable,
-                    tenant,
-                    authority)
-                .anyMatch(Objects::nonNull))) {
+    if (url == null && (login.isGiven() || since != null || until != null || selector != null)) {
       throw new BadInputException(
           "--since, --until, --query and the options of a login go with --prometheus URL");
     }
@@ -107,26 +61,12 @@ final class PrometheusOptions {
       throw new BadInputException("--prometheus needs --since, such as --since 2026-03-01");
     }
     long now = Times.nanos(Instant.now());
-    PrometheusHistory.of(requireNonNull(url), selector, access())
+    PrometheusHistory.of(requireNonNull(url), selector, login.access())
         .save(
             time("--since", since, zone),
             until == null ? now : time("--until", until, zone),
             file,
             progress);
-  }
-
-  private PrometheusAccess access() {
-    PrometheusAccess access = new PrometheusAccess(System.getenv());
-    if (username != null && passwordVariable != null) {
-      access.login(username, passwordVariable);
-    } else if (username != null || passwordVariable != null) {
-      throw new BadInputException("--username and --password-env go together; give both");
-    }
-    Optional.ofNullable(tokenVariable).ifPresent(access::token);
-    Optional.ofNullable(tenant).ifPresent(access::tenant);
-    Optional.ofNullable(authority).ifPresent(access::authority);
-    headerVariables.forEach(access::headerFromEnvironment);
-    return access;
   }
 
   private static long time(String option, String text, @Nullable ZoneId zone) {

@@ -7,10 +7,10 @@ import dev.joulebook.model.Times;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The agent: reads each source on a thread of its own, and relays the samples. */
 public final class Collector implements Closeable {
@@ -18,7 +18,8 @@ public final class Collector implements Closeable {
   private static final long LAST_READINGS_NANOS = Times.SECOND;
 
   private final Relay relay;
-  private final List<Thread> pollers;
+  private final List<Thread> pollers = new ArrayList<>();
+  private final List<GpuWatch> watches = new ArrayList<>();
 
   /** Starts at once, and closes the relay with itself. */
   public Collector(
@@ -28,28 +29,31 @@ public final class Collector implements Closeable {
       Clock clock,
       Consumer<String> notes) {
     this.relay = relay;
-    pollers =
-        Stream.concat(
-                sources.stream()
-                    .map(
-                        source ->
-                            new Poller(
-                                    source,
-                                    () -> Times.nanos(clock.instant()),
-                                    relay::offer,
-                                    relay::clockSkewMs,
-                                    notes)
-                                .start()),
-                servers.stream()
-                    .map(server -> new UsagePoller(server, clock, relay::offer, notes).start()))
-            .toList();
+    for (MeterSource source : sources) {
+      GpuWatch watch = new GpuWatch(source, relay::offer);
+      watches.add(watch);
+      pollers.add(
+          new Poller(
+                  source,
+                  () -> Times.nanos(clock.instant()),
+                  relay::offer,
+                  relay::clockSkewMs,
+                  notes)
+              .telling(watch::look)
+              .start());
+    }
+    for (UsageCounters server : servers) {
+      pollers.add(new UsagePoller(server, clock, relay::offer, notes).start());
+    }
   }
 
   @Override
   public void close() throws IOException {
     pollers.forEach(Thread::interrupt);
     long deadline = System.nanoTime() + LAST_READINGS_NANOS;
-    try (relay) {
+    Closeable lastHolds = () -> watches.forEach(GpuWatch::finish);
+    try (relay;
+        lastHolds) {
       for (Thread poller : pollers) {
         TimeUnit.NANOSECONDS.timedJoin(poller, deadline - System.nanoTime());
       }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public final class Poller {
   private final Consumer<PowerSample> samples;
   private final Supplier<@Nullable Long> clockSkewMs;
   private final Consumer<String> notes;
+  private LongConsumer afterReading = at -> {};
   private @Nullable String problem;
   private boolean slowNoted;
 
@@ -34,6 +36,12 @@ public final class Poller {
     this.samples = samples;
     this.clockSkewMs = clockSkewMs;
     this.notes = notes;
+  }
+
+  /** Has {@code listener} told the time of each reading, on this poller's thread. */
+  Poller telling(LongConsumer listener) {
+    afterReading = listener;
+    return this;
   }
 
   /** Interrupt the thread to stop it. */
@@ -57,7 +65,9 @@ public final class Poller {
           emit(source.silent(), before);
         } else {
           MeterSource.Outcome outcome = source.read();
-          emit(outcome.readings(), before + (clock.getAsLong() - before) / 2);
+          long at = before + (clock.getAsLong() - before) / 2;
+          afterReading.accept(at);
+          emit(outcome.readings(), at);
           report(outcome);
           resumeAt = System.nanoTime() + outcome.pause().toNanos();
         }
@@ -85,7 +95,8 @@ public final class Poller {
               source.label(),
               0,
               clockSkewMs.get(),
-              reading.refreshS()));
+              reading.refreshS(),
+              reading.gpuIndex()));
     }
   }
 

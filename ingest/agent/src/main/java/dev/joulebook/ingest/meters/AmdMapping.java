@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.holders.ActivityMetric;
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.model.event.Boundary;
 import java.util.List;
@@ -10,7 +12,8 @@ import java.util.stream.Collectors;
 final class AmdMapping implements Exporter.Mapping {
   @Override
   public boolean wants(String metric) {
-    return GpuMetric.AMD.stream().anyMatch(known -> known.mayBe(metric));
+    return GpuMetric.AMD.stream().anyMatch(known -> known.mayBe(metric))
+        || ActivityMetric.named(metric).isPresent();
   }
 
   @Override
@@ -18,13 +21,10 @@ final class AmdMapping implements Exporter.Mapping {
     return samples.stream()
         .filter(
             sample -> GpuMetric.among(GpuMetric.AMD, sample.metric(), sample.labels()).isPresent())
-        // Only a GPU's first partition carries its power; the others say zero.
-        .filter(
-            sample ->
-                !sample.label("gpu_partition_id", "partition_id").orElse("0").matches("[1-9]\\d*"))
+        .filter(sample -> !sample.gpu().isLaterPartition())
         .collect(
             Collectors.groupingBy(
-                sample -> sample.label("gpu_uuid", "gpu_id", "serial_number").orElse("gpu"),
+                sample -> sample.gpu().meter().orElse(ScrapedGpus.UNNAMED),
                 TreeMap::new,
                 Collectors.toList()))
         .entrySet()
@@ -32,11 +32,17 @@ final class AmdMapping implements Exporter.Mapping {
         .map(
             gpu ->
                 Reading.of(
-                    gpu.getKey(),
-                    Boundary.GPU,
-                    GpuMetric.best(GpuMetric.AMD, Quantity.POWER, gpu.getValue()),
-                    GpuMetric.best(GpuMetric.AMD, Quantity.ENERGY, gpu.getValue())))
+                        gpu.getKey(),
+                        Boundary.GPU,
+                        GpuMetric.best(GpuMetric.AMD, Quantity.POWER, gpu.getValue()),
+                        GpuMetric.best(GpuMetric.AMD, Quantity.ENERGY, gpu.getValue()))
+                    .ofGpu(gpu.getValue().get(0).gpu().index()))
         .toList();
+  }
+
+  @Override
+  public List<GpuState> gpus(List<Scrape.Sample> samples) {
+    return ScrapedGpus.in(samples);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.holders.ActivityMetric;
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.ingest.table.Quantity;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,7 +14,8 @@ import java.util.stream.Collectors;
 final class DcgmMapping implements Exporter.Mapping {
   @Override
   public boolean wants(String metric) {
-    return GpuMetric.DCGM.stream().anyMatch(known -> known.mayBe(metric));
+    return GpuMetric.DCGM.stream().anyMatch(known -> known.mayBe(metric))
+        || ActivityMetric.named(metric).isPresent();
   }
 
   @Override
@@ -26,7 +29,7 @@ final class DcgmMapping implements Exporter.Mapping {
             .sorted(Comparator.comparing(sample -> sample.label("gpu_i_id").orElse("")))
             .collect(
                 Collectors.groupingBy(
-                    sample -> sample.label("uuid", "gpu").orElse("gpu"),
+                    sample -> sample.gpu().meter().orElse(ScrapedGpus.UNNAMED),
                     TreeMap::new,
                     Collectors.toList()));
     List<Reading> readings = new ArrayList<>();
@@ -35,11 +38,17 @@ final class DcgmMapping implements Exporter.Mapping {
             readings.addAll(
                 NvidiaGpu.readings(
                     gpu,
+                    own.get(0).gpu().index(),
                     own.get(0).label("modelname").orElse(""),
                     GpuMetric.best(GpuMetric.DCGM, Quantity.POWER, own),
                     null,
                     GpuMetric.best(GpuMetric.DCGM, Quantity.ENERGY, own))));
     return readings;
+  }
+
+  @Override
+  public List<GpuState> gpus(List<Scrape.Sample> samples) {
+    return ScrapedGpus.in(samples);
   }
 
   @Override

@@ -1,10 +1,16 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.holders.GpuState;
 import java.util.List;
 
 /** Something that can be asked for its meters' readings. One thread uses it. */
 interface Device extends AutoCloseable {
   List<Reading> read() throws DeviceException, InterruptedException;
+
+  /** Who held its GPUs at the last reading, and how busy they were. */
+  default List<GpuState> gpus() {
+    return List.of();
+  }
 
   /** The meters that are known to be there before any has answered, without values. */
   default List<Reading> expected() {

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -22,6 +23,10 @@ final class Exporter implements Device {
 
     List<Reading> readings(List<Scrape.Sample> samples) throws DeviceException;
 
+    default List<GpuState> gpus(List<Scrape.Sample> samples) {
+      return List.of();
+    }
+
     /** What the user should look for when nothing matches. */
     String lookedFor();
   }
@@ -32,6 +37,7 @@ final class Exporter implements Device {
   private final LongSupplier nanoClock;
   private final Deque<Double> changeGapsS = new ArrayDeque<>();
   private List<Reading> last = List.of();
+  private List<Scrape.Sample> samples = List.of();
   private @Nullable Long changedAt;
 
   Exporter(Endpoint endpoint, Mapping mapping, Duration interval, LongSupplier nanoClock) {
@@ -44,7 +50,8 @@ final class Exporter implements Device {
   @Override
   public List<Reading> read() throws DeviceException {
     String reply = endpoint.get(endpoint.uri().getPath().length() > 1 ? "" : "/metrics");
-    List<Reading> readings = mapping.readings(Scrape.parse(reply, mapping::wants));
+    samples = Scrape.parse(reply, mapping::wants);
+    List<Reading> readings = mapping.readings(samples);
     if (readings.isEmpty()) {
       throw endpoint.fault(
           "exports no " + mapping.lookedFor() + "; check url and the exporter's list of metrics");
@@ -53,8 +60,19 @@ final class Exporter implements Device {
     return readings.stream()
         .map(
             each ->
-                new Reading(each.meter(), each.boundary(), each.watts(), each.joules(), refreshS))
+                new Reading(
+                    each.meter(),
+                    each.boundary(),
+                    each.watts(),
+                    each.joules(),
+                    refreshS,
+                    each.gpuIndex()))
         .toList();
+  }
+
+  @Override
+  public List<GpuState> gpus() {
+    return mapping.gpus(samples);
   }
 
   private @Nullable Double refreshS(List<Reading> readings) {

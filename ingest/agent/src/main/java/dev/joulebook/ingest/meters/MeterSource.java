@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Words;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -24,6 +25,7 @@ public final class MeterSource implements AutoCloseable {
   private final Duration interval;
   private final Device device;
   private final Map<String, Reading> known = new LinkedHashMap<>();
+  private boolean answered;
 
   MeterSource(String host, String label, Duration interval, Device device) {
     this.host = host;
@@ -48,6 +50,7 @@ public final class MeterSource implements AutoCloseable {
 
   public Outcome read() throws InterruptedException {
     Map<String, Reading> readings = new LinkedHashMap<>(known);
+    answered = false;
     try {
       for (Reading reading : device.read()) {
         readings.put(key(reading), reading);
@@ -60,11 +63,21 @@ public final class MeterSource implements AutoCloseable {
       return new Outcome(
           silent(), "the device's answer is not in the expected form; check type", Duration.ZERO);
     }
+    answered = true;
     List<String> mute =
         readings.values().stream().filter(each -> !each.hasValue()).map(Reading::meter).toList();
     String problem =
         mute.isEmpty() ? null : "no valid reading from " + Words.some(mute) + "; check the device";
     return new Outcome(List.copyOf(readings.values()), problem, Duration.ZERO);
+  }
+
+  /** The holders and utilization of its GPUs at the last {@link #read}; none if that failed. */
+  public List<GpuState> gpus() {
+    try {
+      return answered ? device.gpus() : List.of();
+    } catch (LinkageError oldDriver) {
+      return List.of();
+    }
   }
 
   /** Every meter known so far, without values. */

@@ -16,15 +16,16 @@ final class NvidiaGpu {
 
   static List<Reading> readings(
       String uuid,
+      @Nullable Integer index,
       String model,
       @Nullable Double gpuWatts,
       @Nullable Double moduleWatts,
       @Nullable Double joules) {
     if (!countsModule(model)) {
-      return List.of(Reading.of(uuid, Boundary.GPU, gpuWatts, joules));
+      return List.of(Reading.of(uuid, Boundary.GPU, gpuWatts, joules).ofGpu(index));
     }
-    Reading module = Reading.of(uuid, Boundary.MODULE, moduleWatts, joules);
-    Reading gpu = Reading.of(uuid, Boundary.GPU, gpuWatts, null);
+    Reading module = Reading.of(uuid, Boundary.MODULE, moduleWatts, joules).ofGpu(index);
+    Reading gpu = Reading.of(uuid, Boundary.GPU, gpuWatts, null).ofGpu(index);
     List<Reading> known = Stream.of(gpu, module).filter(Reading::hasValue).toList();
     return known.isEmpty() ? List.of(module) : known;
   }

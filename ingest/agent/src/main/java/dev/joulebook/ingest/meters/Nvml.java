@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class Nvml implements Device {
   private static final int FIELD_RETURN = 28;
   private static final int VALUE = 32;
 
-  private record Gpu(Pointer handle, String uuid, String model) {}
+  private record Gpu(Pointer handle, int index, String uuid, String model) {}
 
   private final String path;
   private final LongSupplier nanoClock;
@@ -42,6 +43,7 @@ final class Nvml implements Device {
   private boolean started;
   private boolean troubled;
   private long startedAt;
+  private @Nullable Long utilizationReadAt;
 
   Nvml(String path, LongSupplier nanoClock) {
     this.path = path;
@@ -65,12 +67,32 @@ final class Nvml implements Device {
       readings.addAll(
           NvidiaGpu.readings(
               gpu.uuid(),
+              gpu.index(),
               gpu.model(),
               watts,
               moduleWatts,
               counted ? out().getLong(0) / 1e3 : null));
     }
     return readings;
+  }
+
+  /** Once a second at most, which is as often as some GPUs renew it. One in MIG mode has none. */
+  @Override
+  public List<GpuState> gpus() {
+    long now = nanoClock.getAsLong();
+    if (utilizationReadAt != null && now - utilizationReadAt < Times.SECOND) {
+      return List.of();
+    }
+    utilizationReadAt = now;
+    List<GpuState> states = new ArrayList<>();
+    for (Gpu gpu : gpus) {
+      // A failure here is no reason to start the library afresh, and so miss readings of power.
+      if (nvml().nvmlDeviceGetUtilizationRates(gpu.handle(), out()) == NvmlLibrary.SUCCESS
+          && Integer.toUnsignedLong(out().getInt(0)) <= 100) {
+        states.add(new GpuState(gpu.uuid(), List.of(), out().getInt(0) / 100.0));
+      }
+    }
+    return states;
   }
 
   @Override
@@ -104,7 +126,7 @@ final class Nvml implements Device {
                 ? out().getString(0)
                 : "";
         if (succeeded(nvml().nvmlDeviceGetUUID(handle, out(), TEXT_BYTES))) {
-          gpus.add(new Gpu(handle, out().getString(0), model));
+          gpus.add(new Gpu(handle, index, out().getString(0), model));
         }
       }
     }

@@ -27,5 +27,7 @@ interface NvmlLibrary extends Library {
 
   int nvmlDeviceGetTotalEnergyConsumption(Pointer device, Pointer millijoules);
 
+  int nvmlDeviceGetUtilizationRates(Pointer device, Pointer percents);
+
   int nvmlDeviceGetFieldValues(Pointer device, int count, Pointer values);
 }

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.holders.GpuLabels;
 import dev.joulebook.model.Numbers;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,6 +27,10 @@ final class Scrape {
           .map(labels::get)
           .filter(text -> text != null && !text.isBlank())
           .findFirst();
+    }
+
+    GpuLabels gpu() {
+      return new GpuLabels(labels);
     }
   }
 

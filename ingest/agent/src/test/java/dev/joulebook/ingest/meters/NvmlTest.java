@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.jna.NativeLibrary;
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import java.nio.file.Path;
@@ -80,6 +81,16 @@ class NvmlTest {
             tuple("002", Boundary.MODULE, 450.25, true),
             tuple("003", Boundary.GPU, 300.25, true));
     assertThat(readings.get(0).joules()).isBetween(5e9, 5e10);
+  }
+
+  @Test
+  void eachGpuHasItsIndexAndWhereOfferedItsUtilization() throws InterruptedException {
+    assertThat(nvml.read().readings())
+        .extracting(Reading::gpuIndex)
+        .containsExactly(0, 1, 2, 2, 3, 4, 5, 6, 7);
+    assertThat(nvml.gpus())
+        .extracting(GpuState::utilization)
+        .containsExactly(0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7);
   }
 
   @Test

@@ -32,7 +32,8 @@ final class Samples {
       @Nullable String source,
       int version,
       @Nullable Long clockSkewMs,
-      @Nullable Double refreshS) {}
+      @Nullable Double refreshS,
+      @Nullable Integer gpuIndex) {}
 
   private final SpillFile shelf;
   private final List<Kind> kinds = new ArrayList<>();
@@ -58,7 +59,8 @@ final class Samples {
             sample.source(),
             sample.version(),
             sample.clockSkewMs(),
-            sample.refreshS());
+            sample.refreshS(),
+            sample.gpuIndex());
     int number = kindNumbers.computeIfAbsent(kind, unused -> kinds.size());
     if (number == kinds.size()) {
       kinds.add(kind);
@@ -124,7 +126,8 @@ final class Samples {
               kind.source(),
               kind.version(),
               kind.clockSkewMs(),
-              kind.refreshS()));
+              kind.refreshS(),
+              kind.gpuIndex()));
     }
   }
 }

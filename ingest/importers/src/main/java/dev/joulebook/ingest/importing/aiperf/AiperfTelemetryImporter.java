@@ -48,15 +48,21 @@ public final class AiperfTelemetryImporter implements Importer {
           intake.acceptForRuns(
               file,
               new PowerSample(
-                  Intake.UNNAMED,
-                  fields.required("gpu_uuid", fields::name),
-                  Boundary.GPU,
-                  fields.required("timestamp_ns", fields::time),
-                  watts == null && megajoules == null ? Double.valueOf(Double.NaN) : watts,
-                  megajoules == null ? null : megajoules * 1e6,
-                  source(fields),
-                  0));
+                      Intake.UNNAMED,
+                      fields.required("gpu_uuid", fields::name),
+                      Boundary.GPU,
+                      fields.required("timestamp_ns", fields::time),
+                      watts == null && megajoules == null ? Double.valueOf(Double.NaN) : watts,
+                      megajoules == null ? null : megajoules * 1e6,
+                      source(fields),
+                      0)
+                  .ofGpu(index(row)));
         });
+  }
+
+  private static @Nullable Integer index(Tree row) {
+    String index = String.valueOf(row.text("gpu_index"));
+    return index.matches("\\d{1,4}") ? Integer.valueOf(index) : null;
   }
 
   private static @Nullable String source(Fields fields) {

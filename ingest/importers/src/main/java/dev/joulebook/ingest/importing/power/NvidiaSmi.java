@@ -50,12 +50,13 @@ public final class NvidiaSmi {
       boolean meter =
           !names.contains("meter")
               && (IDENTITY.matcher(cells.get(0)).matches() || countsGpus(cells));
+      String other = !names.contains("index") && countsGpus(cells) ? "index" : "_";
       names.add(
           ROW.matcher(cells.get(0)).matches()
               ? "sampled_at"
               : cells.stream().anyMatch(WATTS.asMatchPredicate())
                   ? "power.draw"
-                  : meter ? "meter" : "_");
+                  : meter ? "meter" : other);
     }
     return Collections.frequency(names, "power.draw") == 1
             && Collections.frequency(names, "sampled_at") == 1

@@ -6,13 +6,16 @@ import dev.joulebook.ingest.table.Quantity;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.GpuUuid;
 import dev.joulebook.model.event.PowerSample;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 record PowerTable(
     Sheet sheet, List<Channel> channels, List<Column> devices, boolean ofGpus, boolean polled) {
+  private static final String GPU_INDEX = "gpu_index";
+  private static final Pattern INDEX_HEADER =
+      Pattern.compile("(?i)index|gpu([ _]?(index|idx|id))?");
+  private static final Pattern INDEX = Pattern.compile("\\d{1,4}");
+
   /** The fields that hold one meter's values; {@code meter} is empty where a row has only one. */
   record Channel(String meter, String watts, String joules) {
     static final Channel ONLY = new Channel("", "watts", "joules_total");
@@ -59,6 +67,22 @@ record PowerTable(
             .toList(),
         ofGpus,
         polled);
+  }
+
+  /** Where UUIDs name the meters, reads the column that numbers the same GPUs. */
+  PowerTable withGpuIndex() {
+    List<String> meters = sheet.firstCells("meter");
+    for (Column column : sheet.otherColumns()) {
+      if (INDEX_HEADER.matcher(column.header().strip()).matches()) {
+        Sheet indexed = sheet.with(GPU_INDEX, Quantity.TEXT, column);
+        // The index of pandas numbers rows, so one GPU has many.
+        if (meters.stream().anyMatch(PowerTable::isUuid)
+            && Set.copyOf(indexed.firstCells(GPU_INDEX)).size() <= Set.copyOf(meters).size()) {
+          return on(indexed);
+        }
+      }
+    }
+    return this;
   }
 
   PowerTable on(Sheet changed) {
@@ -100,10 +124,21 @@ record PowerTable(
         // A meter that reports nothing must still be seen, or the others would pass for the whole.
         values.put("watts", watts == null && joules == null ? (Object) Double.NaN : watts);
         values.put("joules_total", joules);
-        readings.add(PowerTableImporter.sample(values, intake));
+        PowerSample reading = PowerTableImporter.sample(values, intake);
+        readings.add(reading.ofGpu(gpuIndex(reading.meter(), fields.raw(GPU_INDEX))));
       }
       return readings;
     };
+  }
+
+  private static boolean isUuid(String meter) {
+    return meter.startsWith("GPU-") || GpuUuid.matches(meter);
+  }
+
+  private static @Nullable Integer gpuIndex(String meter, @Nullable Object cell) {
+    return cell != null && INDEX.matcher(cell.toString()).matches() && isUuid(meter)
+        ? Integer.valueOf(cell.toString())
+        : null;
   }
 
   private static String within(@Nullable String outer, String inner) {

@@ -94,7 +94,7 @@ public final class PowerTableImporter implements Importer {
     LogSurvey survey =
         LogSurvey.of(file, intake, intake.within(file, () -> table(file, found, intake)));
     Set<String> leftOut = survey.check();
-    PowerTable table = survey.table();
+    PowerTable table = survey.table().withGpuIndex();
     if (!table.ofGpus()) {
       intake.noteIgnored(file, "column", table.sheet().unusedColumns());
     }

@@ -55,6 +55,10 @@ public final class PrometheusAccess {
     trust = ServerTrust.authority("--ca-file", file);
   }
 
+  String tenant() {
+    return headers.getOrDefault("X-Scope-OrgID", "");
+  }
+
   void bearer(String token) {
     header("--token-env", "Authorization", HttpRequester.bearer(token));
   }

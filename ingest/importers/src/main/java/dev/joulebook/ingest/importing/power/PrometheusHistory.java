@@ -3,6 +3,7 @@ package dev.joulebook.ingest.importing.power;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.holders.ActivityMetric;
 import dev.joulebook.ingest.http.HttpRequester;
 import dev.joulebook.ingest.importing.Progress;
 import dev.joulebook.ingest.meters.GpuMetric;
@@ -13,6 +14,7 @@ import dev.joulebook.ingest.text.WebAddress;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
+import dev.joulebook.model.event.PowerSample;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,6 +24,12 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPOutputStream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,15 +38,27 @@ import org.jspecify.annotations.Nullable;
  * last sample across a gap, and so hide it; an instant query of a range gives what was scraped.
  */
 public final class PrometheusHistory {
+  static final String NO_SAMPLES =
+      "has no samples of that time and query; check --since, --until and --query";
+
+  /** Who held a GPU at an edge of the history shows only in the scrapes on both sides of it. */
+  private static final long MARGIN_MS = PowerSample.REACH_NANOS / Times.MILLISECOND;
+
+  /** A server that has answered may be restarting, and the pages so far are worth a wait. */
+  private static final List<Duration> RETRY_PAUSES =
+      List.of(Duration.ofSeconds(1), Duration.ofSeconds(10), Duration.ofSeconds(30));
+
   private static final long PAGE_MS = 3_600_000;
   private static final long SMALLEST_PAGE_MS = 10_000;
 
   private final String base;
   private final String selector;
+  private final String identity;
   private final HttpRequester client;
 
   /**
-   * Without a {@code selector}, it asks for the power and energy of NVIDIA's and AMD's exporters.
+   * Without a {@code selector}, it asks for the power, energy and utilization of NVIDIA's and AMD's
+   * exporters.
    */
   public static PrometheusHistory of(
       String url, @Nullable String selector, PrometheusAccess access) {
@@ -60,8 +80,13 @@ public final class PrometheusHistory {
     this.selector =
         selector == null
             ? "{__name__=~\".*(%s)\"}"
-                .formatted(GpuMetric.ALL.stream().map(GpuMetric::name).collect(joining("|")))
+                .formatted(
+                    Stream.concat(
+                            GpuMetric.ALL.stream().map(GpuMetric::name),
+                            Stream.of(ActivityMetric.values()).map(ActivityMetric::metric))
+                        .collect(joining("|")))
             : selector.strip();
+    identity = base + " " + selector + " " + access.tenant();
     client = access.client();
     if (!this.selector.matches("(?s)[\\w:]*\\s*(\\{.*})?")) {
       throw new BadInputException(
@@ -82,20 +107,30 @@ public final class PrometheusHistory {
     if (until <= since) {
       throw new BadInputException("--until is not after --since; correct one of them");
     }
-    // A range leaves out its own start.
-    long first = since / Times.MILLISECOND - 1;
-    long last = until / Times.MILLISECOND;
+    long sinceMs = since / Times.MILLISECOND;
+    long untilMs = until / Times.MILLISECOND;
+    long first = sinceMs - MARGIN_MS;
+    long last = untilMs + MARGIN_MS;
     long page = PAGE_MS;
-    try (OutputStream out = Files.newOutputStream(file)) {
+    Path reply = Files.createTempFile("prometheus-", ".json");
+    try (OutputStream out = compressing(file)) {
       for (long from = first; from < last; ) {
         long to = Math.min(last, from + page);
-        if (fetch(from, to, page > SMALLEST_PAGE_MS, out)) {
+        if (fetchPatiently(from, to, page > SMALLEST_PAGE_MS, reply, from > first)) {
+          out.write(
+              new FetchedPage(nanos(sinceMs), nanos(untilMs), nanos(from), nanos(to))
+                  .line()
+                  .getBytes(UTF_8));
+          Files.copy(reply, out);
+          out.write('\n');
           from = to;
           progress.step("Fetching", from - first, last - first);
         } else {
           page /= 4;
         }
       }
+    } finally {
+      Files.delete(reply);
     }
     InputFile saved = new InputFile(file);
     if (!saved.anyLine(line -> line.text().contains("\"metric\""))) {
@@ -106,8 +141,83 @@ public final class PrometheusHistory {
       throw new BadInputException(
           base
               + (api
-                  ? " has no samples of that time and query; check --since, --until and --query"
+                  ? " " + NO_SAMPLES
                   : " did not answer as Prometheus does; check --prometheus"));
+    }
+  }
+
+  /** The server's address, which has no login in it. */
+  @Override
+  public String toString() {
+    return base;
+  }
+
+  /** Tells this server and query from others. */
+  public String identity() {
+    return identity;
+  }
+
+  /** The series of a short span of Unix nanoseconds, unless the server has them only in part. */
+  List<Series> page(long from, long to) throws IOException {
+    Path reply = Files.createTempFile("prometheus-", ".json");
+    try {
+      boolean unused = fetch(from / Times.MILLISECOND, to / Times.MILLISECOND, false, reply);
+      Tree whole;
+      try {
+        whole = Series.replies(new InputFile(reply)).only();
+      } catch (BadInputException broken) {
+        whole = Tree.EMPTY;
+      }
+      Optional<PrometheusWarning> warning = PrometheusWarning.of(whole, 0);
+      if (warning.isPresent()) {
+        throw new BadInputException(
+            "%s answers only in part (it has %s)".formatted(base, warning.get().text()));
+      }
+      if (!"matrix".equals(whole.at("data").text("resultType"))) {
+        throw new BadInputException(
+            base + " did not answer as Prometheus does; check --prometheus");
+      }
+      return Series.in(whole);
+    } finally {
+      Files.delete(reply);
+    }
+  }
+
+  private static long nanos(long ms) {
+    return Math.max(0, ms) * Times.MILLISECOND;
+  }
+
+  /** A month of a large fleet is gigabytes of text. */
+  private static OutputStream compressing(Path file) throws IOException {
+    return new GZIPOutputStream(Files.newOutputStream(file), 1 << 16) {
+      {
+        def.setLevel(Deflater.BEST_SPEED);
+      }
+    };
+  }
+
+  private boolean fetchPatiently(
+      long fromMs, long toMs, boolean mayShrink, Path reply, boolean hasAnswered)
+      throws IOException {
+    for (int attempt = 0; ; attempt++) {
+      try {
+        return fetch(fromMs, toMs, mayShrink, reply);
+      } catch (BadInputException failure) {
+        if (!hasAnswered) {
+          throw failure;
+        }
+        if (attempt == RETRY_PAUSES.size()) {
+          throw new BadInputException(
+              "%s (at %s; nothing is stored, so import again)"
+                  .formatted(failure.reason(), PageGaps.second(nanos(fromMs))));
+        }
+        try {
+          Thread.sleep(RETRY_PAUSES.get(attempt).toMillis());
+        } catch (InterruptedException stopped) {
+          Thread.currentThread().interrupt();
+          throw failure;
+        }
+      }
     }
   }
 
@@ -119,14 +229,15 @@ public final class PrometheusHistory {
                 PrometheusWarning.of(reply, 0)
                     .ifPresent(
                         warning -> {
-                          throw warning.fault(1).at(base);
+                          throw warning.fault(1, "").at(base);
                         }));
   }
 
   /** False where the server finds the page too large, and a smaller one may be tried. */
-  private boolean fetch(long fromMs, long toMs, boolean mayShrink, OutputStream out) {
+  private boolean fetch(long fromMs, long toMs, boolean mayShrink, Path file) throws IOException {
     String query = URLEncoder.encode("%s[%dms]".formatted(selector, toMs - fromMs), UTF_8);
-    try {
+    OutputStream out = Files.newOutputStream(file);
+    try (out) {
       HttpURLConnection connection =
           client.get(
               URI.create(
@@ -137,7 +248,6 @@ public final class PrometheusHistory {
         try (InputStream reply = HttpRequester.body(connection)) {
           reply.transferTo(out);
         }
-        out.write('\n');
         return true;
       }
       if (status == 401 || status == 403) {

@@ -29,11 +29,14 @@ record PrometheusWarning(long line, String text) {
     return "error".equals(reply.text("status"));
   }
 
-  /** For a file with that many such replies, of which this is the first. */
-  BadInputException fault(int replies) {
+  /**
+   * For a file with that many such replies, of which this is the first; {@code when} may be empty.
+   */
+  BadInputException fault(int replies, String when) {
     return new BadInputException(
-        "Prometheus's answer is partial (%s%s), so samples or whole meters may be missing; fetch that time again once the server is whole"
-            .formatted(replies > 1 ? replies + " replies, the first with " : "it has ", text));
+        "Prometheus's answer is partial (%s%s), so samples or whole meters may be missing%s; fetch that time again once the server is whole"
+            .formatted(
+                replies > 1 ? replies + " replies, the first with " : "it has ", text, when));
   }
 
   private static String quote(Object text) {

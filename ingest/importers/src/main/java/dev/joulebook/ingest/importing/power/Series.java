@@ -2,9 +2,13 @@ package dev.joulebook.ingest.importing.power;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.holders.ActivityMetric;
+import dev.joulebook.ingest.holders.GpuLabels;
 import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.meters.GpuMetric;
 import dev.joulebook.ingest.table.Quantity;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.JsonFile;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
@@ -13,6 +17,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,12 +27,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One series of a Prometheus reply. Label names are in lower case, as exporters have changed
- * theirs.
+ * theirs. Times ascend.
  */
 record Series(Map<String, String> labels, long[] times, double[] values) {
   private static final List<String> HOST_LABELS =
@@ -43,6 +49,7 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
           "endpoint",
           "prometheus",
           "prometheus_replica");
+  private static final Pattern PORT = Pattern.compile(":\\d+$");
   private static final Pattern UNIT_IN_NAME =
       Pattern.compile(
           ".*?_(?:(nano|micro|milli|centi|deci|kilo|mega|giga)_?)?(watts|joules|kwh|wh|watt_?hours)(?:_total)?");
@@ -63,7 +70,7 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
           "watt_hours",
           "Wh");
 
-  static Series read(@Nullable Object node) {
+  private static Series read(@Nullable Object node) {
     Tree series = Tree.mapping(node).map(Tree::new).orElse(Tree.EMPTY);
     Map<String, String> labels = new TreeMap<>();
     series
@@ -86,7 +93,70 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
       times[i] = Times.fromUnix(Math.round(point[0] * 1e3));
       values[i] = point[1];
     }
-    return new Series(labels, times, values);
+    return new Series(labels, times, values).inOrder();
+  }
+
+  /** A server sends them so, but a script that saved them need not have. */
+  private Series inOrder() {
+    if (IntStream.range(1, times.length).allMatch(i -> times[i - 1] <= times[i])) {
+      return this;
+    }
+    List<Integer> order =
+        IntStream.range(0, times.length)
+            .boxed()
+            .sorted(Comparator.comparingLong(i -> times[i]))
+            .toList();
+    return new Series(
+        labels,
+        order.stream().mapToLong(i -> times[i]).toArray(),
+        order.stream().mapToDouble(i -> values[i]).toArray());
+  }
+
+  /** The series of a reply, as {@link #replies} gives it. */
+  static List<Series> in(Tree reply) {
+    return Json.elements(reply.at("data").values().get("result")).orElse(List.of()).stream()
+        .map(Series.class::cast)
+        .toList();
+  }
+
+  /** Reads a file of replies, with no more of a series in memory than its numbers. */
+  static JsonFile replies(InputFile file) {
+    return new JsonFile(file)
+        .numbers("values")
+        .folding(
+            node -> {
+              try {
+                return read(node);
+              } catch (BadInputException bad) {
+                throw bad.at(file);
+              }
+            },
+            "result");
+  }
+
+  /** Negative where it has no sample at that time. */
+  int indexOf(long time) {
+    return times.length == 0 || time < times[0] || time > lastTime()
+        ? -1
+        : Arrays.binarySearch(times, time);
+  }
+
+  long lastTime() {
+    return times.length == 0 ? Long.MIN_VALUE : times[times.length - 1];
+  }
+
+  GpuLabels gpu() {
+    return new GpuLabels(labels);
+  }
+
+  Optional<ActivityMetric> activity() {
+    return ActivityMetric.of(metric(), gpu());
+  }
+
+  /** Whether it is from NVIDIA's or AMD's exporter, whose labels say who holds the GPU. */
+  boolean isOfGpuExporter() {
+    return activity().isPresent()
+        || gpuMetric().filter(known -> !known.equals(GpuMetric.TRITON)).isPresent();
   }
 
   String metric() {
@@ -112,21 +182,15 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
     return label("gpu_i_id").orElse("");
   }
 
-  /** Only the first partition of an AMD GPU carries its power; the others say zero. */
-  boolean isLaterPartition() {
-    return label("gpu_partition_id", "partition_id").orElse("0").matches("[1-9]\\d*");
-  }
-
   String host() {
     return label(HOST_LABELS.toArray(String[]::new))
-        .map(host -> host.replaceFirst(":\\d+$", ""))
+        .map(host -> PORT.matcher(host).replaceFirst(""))
         .orElse(Intake.UNNAMED);
   }
 
-  /** A GPU is known by its identity alone, because its pod labels change while it runs. */
   Optional<String> meter() {
     if (rank() >= 0) {
-      return label("uuid", "gpu_uuid", "gpu", "gpu_id", "serial_number");
+      return gpu().meter();
     }
     // Where another label names the host, the instance is what tells its devices apart.
     boolean apart = label("hostname", "host", "node", "nodename").isPresent();
@@ -187,9 +251,6 @@ record Series(Map<String, String> labels, long[] times, double[] values) {
   }
 
   Optional<String> label(String... names) {
-    return Arrays.stream(names)
-        .map(labels::get)
-        .filter(text -> text != null && !text.isBlank())
-        .findFirst();
+    return gpu().first(names);
   }
 }
