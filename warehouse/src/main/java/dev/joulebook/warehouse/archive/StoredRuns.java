@@ -164,9 +164,20 @@ public final class StoredRuns implements ArchiveIndex {
 
   @Override
   public void eachEvent(Table table, String type, Consumer<Event> visitor) {
+    eachEventWhere(table, type, "true", visitor);
+  }
+
+  @Override
+  public void eachEventWithin(
+      Table table, String type, String column, long since, long until, Consumer<Event> visitor) {
+    eachEventWhere(table, type, Sql.between(column, since, until), visitor);
+  }
+
+  private void eachEventWhere(Table table, String type, String condition, Consumer<Event> visitor) {
     StoredEvents events = new StoredEvents(database);
     events.each(
-        "SELECT %s AS type, * FROM (%s)".formatted(Sql.literal(type), events.select(table, "true")),
+        "SELECT %s AS type, * FROM (%s)"
+            .formatted(Sql.literal(type), events.select(table, condition)),
         row -> {
           try {
             visitor.accept(EventReader.read(row));

@@ -4,6 +4,8 @@ import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.RunFact;
@@ -17,6 +19,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +38,9 @@ public final class StagedMessages implements Closeable {
 
     /** Those of events that are stored as columns, with the events' type. */
     final Map<Table, String> tables = new EnumMap<>(Table.class);
+
+    /** When its holds begin and its gauges were read. An archive has these by the million. */
+    final Map<Table, LongSummaryStatistics> times = new EnumMap<>(Table.class);
 
     long earliestReading = Long.MAX_VALUE;
     long latestReading = Long.MIN_VALUE;
@@ -79,12 +85,21 @@ public final class StagedMessages implements Closeable {
     } else if (event instanceof FlatEvent flat) {
       counts.merge(flat.type().replace('_', ' ').replace("usage", "usage interval"), 1L, Long::sum);
       contents.tables.put(Table.of(flat.getClass()), flat.type());
+      if (flat instanceof Hold hold) {
+        noteTime(Table.HOLDS, hold.validFrom());
+      } else if (flat instanceof Gauge gauge) {
+        noteTime(Table.GAUGES, gauge.sampledAt());
+      }
     }
     message.add(event);
     if (message.size() >= MESSAGE_BYTES) {
       places.add(file.put(ByteBuffer.wrap(message.message())));
       message.clear();
     }
+  }
+
+  private void noteTime(Table table, long instant) {
+    contents.times.computeIfAbsent(table, unused -> new LongSummaryStatistics()).accept(instant);
   }
 
   /** Keeps the order of the others. */

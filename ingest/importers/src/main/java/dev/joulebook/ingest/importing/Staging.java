@@ -68,6 +68,10 @@ final class Staging implements Closeable {
     return samples;
   }
 
+  SpillFile shelf() {
+    return shelf;
+  }
+
   Samples samples() {
     return new Samples(shelf);
   }
