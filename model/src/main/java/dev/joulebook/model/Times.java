@@ -22,6 +22,9 @@ public final class Times {
   private static final long LAST_S = 7_258_118_400L;
   private static final long[] UNITS_PER_SECOND = {SECOND, 1_000_000L, 1_000L, 1L};
 
+  /** The first instant that an event can have. */
+  public static final long BEGINNING = FIRST_S * SECOND;
+
   /** The first instant that no event can have. */
   public static final long END = LAST_S * SECOND;
 

@@ -33,7 +33,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "import",
-    description = "Read results and power logs, and return once they can be queried.")
+    description =
+        "Read results, power logs and the fleet's records, and return once they can be queried.")
 public final class ImportCommand implements Callable<Integer> {
   @Parameters(paramLabel = "PATH", description = "Files or folders, gzipped or not.")
   List<Path> paths = new ArrayList<>();
@@ -59,6 +60,12 @@ public final class ImportCommand implements Callable<Integer> {
 
   @Option(names = "--host", paramLabel = "HOST", description = "The host of the power readings.")
   @Nullable String host;
+
+  @Option(
+      names = "--site",
+      paramLabel = "NAME",
+      description = "The site of a series of electricity prices or carbon intensities.")
+  @Nullable String site;
 
   @Option(
       names = "--boundary",
@@ -133,8 +140,14 @@ public final class ImportCommand implements Callable<Integer> {
   @Option(
       names = "--replace",
       description =
-          "Correct what is stored: a run of the same name, and the readings of each log's hosts, boundary and time.")
+          "Correct what is stored: a run of the same name, the readings of each log's hosts, boundary and time, and the fleet's rates, rules, tariffs, holds and assignments.")
   boolean replace;
+
+  @Option(
+      names = "--prune",
+      description =
+          "Like --replace, and withdraw the stored host rates or owner rules that this import lacks.")
+  boolean prune;
 
   @Mixin PrometheusOptions prometheus;
   @Mixin ContractOptions contract;
@@ -154,12 +167,15 @@ public final class ImportCommand implements Callable<Integer> {
             prometheus.unit,
             strict,
             ColumnMap.parse(mappings),
-            energy == null ? null : EnergyColumn.named(energy));
+            energy == null ? null : EnergyColumn.named(energy),
+            Fields.nameOf("--site", site));
     Formats.requireKnown(options.map());
     try (StatusLine status = writing.common.status();
         StagedImport staged = read(options, status)) {
       options.map().requireAllApplied();
-      if (replace) {
+      if (prune) {
+        staged.pruneStored();
+      } else if (replace) {
         staged.replaceStored();
       }
       writing.deliver(status, staged);

@@ -126,7 +126,7 @@ public final class WriteOptions {
   private static String stored(StagedImport staged) {
     Map<String, Long> counts = staged.context().counts();
     if (counts.isEmpty()) {
-      return "all of this was already stored";
+      return staged.hadEvents() ? "all of this was already stored" : "there was nothing to store";
     }
     return "stored "
         + counts.entrySet().stream()

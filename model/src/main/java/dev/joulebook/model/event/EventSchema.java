@@ -32,6 +32,7 @@ public final class EventSchema {
       };
 
   private final String type;
+  private final Set<String> names;
   private final Constructor<?> constructor;
   private final Map<String, Integer> positions = new HashMap<>();
   private final Map<String, Integer> sendable = new HashMap<>();
@@ -52,6 +53,9 @@ public final class EventSchema {
         fields.add(new EventField(column, position, components[position]));
       }
     }
+    names =
+        Stream.concat(Stream.of("type"), fields.stream().map(EventField::name))
+            .collect(Collectors.toUnmodifiableSet());
     readingOrder =
         fields.stream()
             .sorted(Comparator.comparing(field -> !field.isRequired()))
@@ -83,8 +87,7 @@ public final class EventSchema {
 
   /** The names of those columns, and {@code type}. */
   public Set<String> names() {
-    return Stream.concat(Stream.of("type"), fields.stream().map(EventField::name))
-        .collect(Collectors.toUnmodifiableSet());
+    return names;
   }
 
   List<EventField> fields() {

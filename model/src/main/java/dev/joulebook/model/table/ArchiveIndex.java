@@ -39,11 +39,8 @@ public interface ArchiveIndex {
   /** Visits every event of a table whose columns are the fields of this type of event. */
   void eachEvent(Table table, String type, Consumer<Event> visitor);
 
-  /** Like {@link #eachEvent}, but may leave out those whose {@code column} is outside a span. */
-  default void eachEventWithin(
-      Table table, String type, String column, long since, long until, Consumer<Event> visitor) {
-    eachEvent(table, type, visitor);
-  }
+  /** Visits the holds that begin, or the gauges read, on these hosts in a span, edges included. */
+  void eachEvent(Table table, Set<String> hosts, long since, long until, Consumer<Event> visitor);
 
   /** The runs among these that an earlier release settled, or that are set aside. */
   Set<String> outdated(Collection<String> runs);

@@ -15,7 +15,7 @@ import java.util.UUID;
 public final class Reservations {
   public static final Duration TERM = Duration.ofSeconds(30);
 
-  /** Assignments, usage, statements, and the names of shared hosts' meters. */
+  /** The fleet's terms, usage, statements, and the names of shared hosts' meters. */
   public static final String FLEET = "the fleet's records";
 
   private static final long LOOK_MS = 200;

@@ -2,8 +2,8 @@ package dev.joulebook.server.api;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.FlatEvent;
@@ -59,7 +59,7 @@ final class WriteCheck {
     } else if (event instanceof RunFact fact && describesRun(fact)) {
       return Reservations.ofRun(fact.run());
     }
-    return event instanceof Assignment ? Reservations.FLEET : null;
+    return Corrections.covers(event) ? Reservations.FLEET : null;
   }
 
   /** Returns once queries see all that was accepted under these names. */
@@ -98,7 +98,7 @@ final class WriteCheck {
   /** The events are by their {@link #nameOf names}. A contradiction is thrown as 409. */
   void check(Map<String, List<Event>> events) throws IOException, InterruptedException {
     awaitVisible(Set.of());
-    // Only the archive can tell of requests and assignments, or that a run has been deleted.
+    // Only the archive can tell of requests and the fleet's terms, or that a run has been deleted.
     if (events.containsKey(Reservations.FLEET) || conflict(events, false).isPresent()) {
       awaitVisible(events.keySet());
       Optional<String> conflict = conflict(events, true);
@@ -147,16 +147,18 @@ final class WriteCheck {
               return found;
             }
           }
-          return overlap(events.getOrDefault(Reservations.FLEET, List.of()), database);
+          return contradiction(events.getOrDefault(Reservations.FLEET, List.of()), database);
         });
   }
 
-  private static Optional<String> overlap(List<Event> assignments, Database database) {
+  private static Optional<String> contradiction(List<Event> events, Database database) {
     try {
-      List<String> unused = Overlaps.check(Event.only(FlatEvent.class, assignments), database);
+      List<FlatEvent> terms = Event.only(FlatEvent.class, events);
+      Corrections.requireAsGiven(terms, new StoredRuns(database));
+      List<String> unused = Overlaps.check(terms, database);
       return Optional.empty();
-    } catch (BadInputException overlap) {
-      return Optional.of(overlap.reason());
+    } catch (BadInputException refused) {
+      return Optional.of(refused.reason());
     }
   }
 

@@ -117,6 +117,26 @@ class EventRoutesTest {
   }
 
   @Test
+  void theFleetsTermsMayNotContradictEachOther() throws Exception {
+    String owner = "{`type`:`owner`,`match`:`account=a`,`valid_from`:1772445600,`team`:`%s`}\n";
+    String tariff =
+        "{`type`:`tariff`,`site`:`s`,`valid_from`:1772445600,`valid_to`:%d,`grid_g_co2e_per_kwh`:%d,`version`:%d}\n";
+    String hour = tariff.formatted(1772449200, 100, 0);
+    for (String body :
+        List.of(
+            owner.formatted("a") + owner.formatted("b"),
+            hour + tariff.formatted(1772449200, 200, 0),
+            hour + tariff.formatted(1772452800, 200, 1))) {
+      assertThat(server.post("/events", body).status()).as(body).isEqualTo(409);
+    }
+    assertThat(
+            server
+                .post("/events", owner.formatted("a") + hour + tariff.formatted(1772449200, 200, 1))
+                .status())
+        .isEqualTo(200);
+  }
+
+  @Test
   void ofRunnersThatComeAtOnceOneWins() throws Exception {
     ExecutorService runners = Executors.newFixedThreadPool(4);
     List<Future<Reply>> replies = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunFact;
@@ -164,27 +165,33 @@ public final class StoredRuns implements ArchiveIndex {
 
   @Override
   public void eachEvent(Table table, String type, Consumer<Event> visitor) {
-    eachEventWhere(table, type, "true", visitor);
+    eachEvent(type, new StoredEvents(database).select(table, "true"), visitor);
   }
 
   @Override
-  public void eachEventWithin(
-      Table table, String type, String column, long since, long until, Consumer<Event> visitor) {
-    eachEventWhere(table, type, Sql.between(column, since, until), visitor);
+  public void eachEvent(
+      Table table, Set<String> hosts, long since, long until, Consumer<Event> visitor) {
+    String time = table == Table.HOLDS ? "valid_from" : "sampled_at";
+    String rows =
+        new StoredEvents(database)
+            .select(
+                table,
+                database.scan(table, Times.utcDay(since), Times.utcDay(until)),
+                Sql.in("host", hosts) + " AND " + Sql.between(time, since, until));
+    eachEvent(EventSchema.typeOf(table.row()), rows, visitor);
   }
 
-  private void eachEventWhere(Table table, String type, String condition, Consumer<Event> visitor) {
-    StoredEvents events = new StoredEvents(database);
-    events.each(
-        "SELECT %s AS type, * FROM (%s)"
-            .formatted(Sql.literal(type), events.select(table, condition)),
-        row -> {
-          try {
-            visitor.accept(EventReader.read(row));
-          } catch (BadInputException unreadable) {
-            // An earlier release let it in, and no event that passes today is the same.
-          }
-        });
+  private void eachEvent(String type, String rows, Consumer<Event> visitor) {
+    new StoredEvents(database)
+        .each(
+            "SELECT %s AS type, * FROM (%s)".formatted(Sql.literal(type), rows),
+            row -> {
+              try {
+                visitor.accept(EventReader.read(row));
+              } catch (BadInputException unreadable) {
+                // An earlier release let it in, and no event that passes today is the same.
+              }
+            });
   }
 
   @Override

@@ -54,6 +54,7 @@ public final class Overlaps {
   public static List<String> check(List<FlatEvent> events, Database database) {
     Map<String, List<Claimed>> byOwner = new TreeMap<>();
     events.stream()
+        .filter(event -> event instanceof Assignment || event instanceof Usage)
         .map(event -> claim(event, false))
         .forEach(
             each -> byOwner.computeIfAbsent(each.owner(), owner -> new ArrayList<>()).add(each));

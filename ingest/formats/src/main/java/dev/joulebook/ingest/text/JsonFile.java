@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +89,22 @@ public final class JsonFile {
                 ? list(json, each -> fold.apply(value(each)))
                 : value(json),
         keys);
+  }
+
+  /** Gives away each object of a key's list, with its line, as it is read, and keeps none. */
+  public JsonFile streaming(String key, ObjLongConsumer<Tree> visitor) {
+    return reading(
+        json -> {
+          if (!json.isExpectedStartArrayToken()) {
+            return value(json);
+          }
+          while (json.nextToken() != JsonToken.END_ARRAY) {
+            long start = json.currentTokenLocation().getLineNr();
+            visitor.accept(Tree.mapping(value(json)).map(Tree::new).orElse(Tree.EMPTY), start);
+          }
+          return null;
+        },
+        key);
   }
 
   /** The line on which the object being visited begins. */

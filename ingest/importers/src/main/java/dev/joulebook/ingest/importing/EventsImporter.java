@@ -12,6 +12,7 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventSchema;
+import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
@@ -103,7 +104,9 @@ final class EventsImporter implements Importer {
       values.put("run", intake.runName(run == null ? "run-" + file.digest() : run));
     }
     Event event = EventReader.read(fields);
-    if (!(event instanceof Barrier)) {
+    if (event instanceof Hold hold) {
+      intake.accept(hold, HoldOrigin.OBSERVED);
+    } else if (!(event instanceof Barrier)) {
       intake.accept(event);
     }
   }

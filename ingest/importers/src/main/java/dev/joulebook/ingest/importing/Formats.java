@@ -5,6 +5,10 @@ import dev.joulebook.ingest.importing.aiperf.AiperfTelemetryImporter;
 import dev.joulebook.ingest.importing.endpoints.EndpointsImporter;
 import dev.joulebook.ingest.importing.guidellm.GuidellmImporter;
 import dev.joulebook.ingest.importing.inferenceperf.InferencePerfImporter;
+import dev.joulebook.ingest.importing.ledger.FleetFileImporter;
+import dev.joulebook.ingest.importing.ledger.LedgerKind;
+import dev.joulebook.ingest.importing.ledger.LedgerTableImporter;
+import dev.joulebook.ingest.importing.ledger.TypedTableImporter;
 import dev.joulebook.ingest.importing.mlperf.LoadgenImporter;
 import dev.joulebook.ingest.importing.mlperf.PublishedImporter;
 import dev.joulebook.ingest.importing.mlperf.SplImporter;
@@ -15,11 +19,12 @@ import dev.joulebook.ingest.importing.power.NodeLogImporter;
 import dev.joulebook.ingest.importing.power.PowerTableImporter;
 import dev.joulebook.ingest.importing.power.PrometheusImporter;
 import dev.joulebook.ingest.importing.power.RocmSmiImporter;
-import dev.joulebook.ingest.importing.tables.AssignmentImporter;
+import dev.joulebook.ingest.importing.slurm.SacctImporter;
 import dev.joulebook.ingest.importing.tables.PointTableImporter;
 import dev.joulebook.ingest.importing.tables.RequestTableImporter;
 import dev.joulebook.ingest.importing.tables.UsageImporter;
 import dev.joulebook.ingest.importing.tables.VerdictTableImporter;
+import dev.joulebook.ingest.importing.tariffs.TariffImporter;
 import dev.joulebook.ingest.importing.vllm.Client;
 import dev.joulebook.ingest.importing.vllm.VllmImporter;
 import dev.joulebook.ingest.table.ColumnMap;
@@ -50,13 +55,21 @@ public final class Formats {
           new EndpointsImporter(),
           new PrometheusImporter(),
           new EventsImporter(),
+          new SacctImporter(),
           new LoadgenImporter(),
           new SplImporter(),
           new NodeLogImporter(),
           new DmonImporter(),
           new AmdSmiJsonImporter(),
           new HomeAssistantImporter(),
-          new AssignmentImporter(),
+          new FleetFileImporter(),
+          new TypedTableImporter(),
+          new LedgerTableImporter(LedgerKind.HOLD),
+          new LedgerTableImporter(LedgerKind.OWNER),
+          new LedgerTableImporter(LedgerKind.GAUGE),
+          new LedgerTableImporter(LedgerKind.HOST),
+          new LedgerTableImporter(LedgerKind.ASSIGNMENT),
+          new TariffImporter(),
           new UsageImporter(),
           REQUEST_TABLE,
           POWER_TABLE,

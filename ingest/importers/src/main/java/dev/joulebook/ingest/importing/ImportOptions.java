@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param format the importer to use, where it should not be detected
  * @param columns the columns of request tables without a header; empty to go by the header
  * @param tokenizer for logs that hold text and no token counts
- * @param unit of series and columns of power or energy whose name does not give it
+ * @param unit of series and columns of power, energy, prices or carbon whose name does not give it
  * @param strict refuse a file for one bad line
  * @param energy null to take energy for a counter unless it plainly is none
+ * @param site of tariffs that name none
  */
 public record ImportOptions(
     @Nullable String format,
@@ -29,7 +30,8 @@ public record ImportOptions(
     @Nullable String unit,
     boolean strict,
     ColumnMap map,
-    @Nullable EnergyColumn energy) {
+    @Nullable EnergyColumn energy,
+    @Nullable String site) {
   public static final ImportOptions DEFAULT =
       new ImportOptions(null, List.of(), List.of(), null, null, false);
 
@@ -64,6 +66,33 @@ public record ImportOptions(
         unit,
         strict,
         ColumnMap.NONE,
+        null);
+  }
+
+  public ImportOptions(
+      @Nullable String format,
+      List<String> columns,
+      List<String> powerColumns,
+      @Nullable ZoneId zone,
+      @Nullable DecimalMark decimal,
+      @Nullable DateOrder dates,
+      @Nullable Tokenizer tokenizer,
+      @Nullable String unit,
+      boolean strict,
+      ColumnMap map,
+      @Nullable EnergyColumn energy) {
+    this(
+        format,
+        columns,
+        powerColumns,
+        zone,
+        decimal,
+        dates,
+        tokenizer,
+        unit,
+        strict,
+        map,
+        energy,
         null);
   }
 

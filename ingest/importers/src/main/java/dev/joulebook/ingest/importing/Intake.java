@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.FastLineParser;
 import dev.joulebook.ingest.text.InputFile;
@@ -10,10 +11,10 @@ import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
-import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.ReportedFigure;
 import dev.joulebook.model.event.Request;
@@ -46,6 +47,7 @@ public final class Intake {
 
   private final BadLines badLines;
   private long accepted;
+  private boolean mayBeEmpty;
   private @Nullable String neighbour;
   private @Nullable PowerLog log;
   private @Nullable BadInputException refusedEvent;
@@ -126,11 +128,38 @@ public final class Intake {
         draft(figure.run()).reported().add(figure);
       } else if (event instanceof RunFact fact) {
         draft(fact.run());
-      } else if (event instanceof Assignment || event instanceof Usage) {
+      } else if (event instanceof Usage || Corrections.covers(event)) {
         staging.fleetEvents().add((FlatEvent) event);
       }
       staging.context().add(event);
     }
+  }
+
+  /** Takes a hold that is checked against the stored one of its identity. */
+  public void accept(Hold hold, HoldOrigin origin) {
+    accept(hold);
+    staging.holds().addGiven(hold, origin);
+  }
+
+  /** The site of a tariff: the one that its file names, or else {@code --site}. */
+  public String site(@Nullable String own) {
+    String given = options().site();
+    if (own != null && given != null && !own.equals(given)) {
+      throw new BadInputException(
+          Code.AMBIGUOUS,
+          "the site is %s, and --site says %s; leave out --site, or skip a table's column with --map _=site"
+              .formatted(Words.quote(own), Words.quote(given)));
+    }
+    return Optional.ofNullable(own == null ? given : own).orElseThrow(() -> Fields.missing("site"));
+  }
+
+  /** Says that the input was understood, even if it gives no event. */
+  public void allowEmpty() {
+    mayBeEmpty = true;
+  }
+
+  public boolean hasRejects() {
+    return badLines.asRefusal().isPresent();
   }
 
   /** Takes a reading whose host may yet depend on the runs that it comes with. */
@@ -262,7 +291,7 @@ public final class Intake {
 
   /** Refuses an input that gave nothing, and describes its runs. */
   void finish(InputFile file, Importer importer) {
-    if (accepted == 0) {
+    if (accepted == 0 && !mayBeEmpty) {
       throw badLines
           .asRefusal()
           .orElse(
@@ -316,7 +345,8 @@ public final class Intake {
     reject(file, line, line.number(), fault);
   }
 
-  private void reject(InputFile file, Line line, long position, BadInputException fault) {
+  /** {@code position} tells apart the records of a file that has several on a line. */
+  public void reject(InputFile file, Line line, long position, BadInputException fault) {
     if (mustStop(fault)) {
       throw fault.at(file + ":" + line.number());
     }

@@ -102,6 +102,11 @@ final class Refusals {
     for (Importer importer : allowed) {
       importer.layout().ifPresent(each -> layouts.put(importer.name(), each.mapped(options.map())));
     }
+    // Any table with a time comes near to one of tariffs, so --site says whether it is meant as
+    // one.
+    if (options.format() == null && !power) {
+      layouts.keySet().removeIf(name -> name.equals("tariffs") != (options.site() != null));
+    }
     if (options.format() != null && !power && layouts.isEmpty()) {
       return "not in the format %s; leave out --from to have it detected"
           .formatted(options.format());

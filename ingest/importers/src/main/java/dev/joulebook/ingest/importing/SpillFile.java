@@ -47,16 +47,6 @@ final class SpillFile implements Closeable {
     return ByteBuffer.wrap(bytes(place));
   }
 
-  /** Outside the heap. */
-  ByteBuffer map(Place place) {
-    try {
-      return requireNonNull(file)
-          .map(FileChannel.MapMode.READ_ONLY, place.offset(), place.length());
-    } catch (IOException failure) {
-      throw new UncheckedIOException("cannot read from the temporary folder; set TMPDIR", failure);
-    }
-  }
-
   byte[] bytes(Place place) {
     ByteBuffer bytes = ByteBuffer.allocate(place.length());
     try {

@@ -2,22 +2,28 @@ package dev.joulebook.ingest.importing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.ingest.importing.corrections.Corrections;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Host;
+import dev.joulebook.model.event.Owner;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.event.Verdict;
 import dev.joulebook.model.table.ArchiveIndex;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +37,7 @@ import java.util.function.Consumer;
 public final class StagedImport implements Closeable {
   private final Staging staging;
   private boolean fromFiles;
+  private boolean hadEvents;
 
   private StagedImport(Staging staging) {
     this.staging = staging;
@@ -43,6 +50,11 @@ public final class StagedImport implements Closeable {
     try {
       for (ImportGroup group : groups) {
         new GroupReader(group, staging, progress).read();
+      }
+      if (options.site() != null
+          && staging.fleetEvents().stream().noneMatch(Tariff.class::isInstance)) {
+        throw new BadInputException(
+            "--site is for prices or carbon over time, and no file was read as those; name their columns with --map, and give --from tariffs");
       }
       Identities.requireOwnStarts(staging.drafts().values());
       StagedImport staged = new StagedImport(staging);
@@ -70,16 +82,51 @@ public final class StagedImport implements Closeable {
     return new StagedImport(staging);
   }
 
-  /** Lets its runs and logs take the place of stored ones that they differ from. */
+  /**
+   * Lets its runs, logs and the fleet's terms take the place of stored ones that they differ from.
+   */
   public void replaceStored() {
-    staging.replace();
+    staging.correct(Corrections.Mode.REPLACE);
   }
 
-  /** Refuses what would spoil stored runs, and completes the events. Call it once. */
+  /** Like {@link #replaceStored}, and withdraws the host rates and owner rules that it lacks. */
+  public void pruneStored() {
+    if (staging.fleetEvents().stream()
+        .noneMatch(event -> event instanceof Host || event instanceof Owner)) {
+      throw new BadInputException(
+          "--prune is for host rates and owner rules, and this import has none; leave it out");
+    }
+    staging.correct(Corrections.Mode.PRUNE);
+  }
+
+  /**
+   * Refuses what would spoil stored runs or contradict the fleet's terms, and completes the events.
+   * Call it once.
+   */
   public void reconcile(ArchiveIndex archive) {
+    try (DuplicateFilter repeats = new DuplicateFilter(staging)) {
+      correctTerms(archive, repeats);
+      reconcile(archive, repeats);
+    }
+  }
+
+  private void correctTerms(ArchiveIndex archive, DuplicateFilter repeats) {
+    List<FlatEvent> terms = staging.fleetEvents();
+    Corrections.Outcome outcome = Corrections.check(terms, archive, staging.mode());
+    Set<FlatEvent> given = new HashSet<>(terms);
+    Set<FlatEvent> kept = new HashSet<>(outcome.events());
+    given.stream().filter(event -> !kept.contains(event)).forEach(repeats::addStored);
+    outcome.events().stream()
+        .filter(event -> !given.contains(event))
+        .forEach(staging.context()::add);
+    terms.clear();
+    terms.addAll(outcome.events());
+    outcome.notes().forEach(staging::note);
+  }
+
+  private void reconcile(ArchiveIndex archive, DuplicateFilter repeats) {
     staging.mustExist().forEach(archive::require);
     Set<String> names = staging.drafts().keySet();
-    DuplicateFilter repeats = new DuplicateFilter(staging);
     Map<String, List<RunFact>> facts = new HashMap<>();
     archive.eachFact(
         names,
@@ -124,7 +171,10 @@ public final class StagedImport implements Closeable {
     }
     staging.rereads().forEach(log -> log.stage(staging, archive));
     MeterNames.stage(staging, archive);
-    repeats.dropFromImport(archive);
+    hadEvents = !staging.context().counts().isEmpty();
+    repeats.addStored(archive);
+    staging.holds().apply(staging);
+    repeats.dropFromImport();
     // One event of its own has a run settled again, as its repeated file would have.
     for (String run : facts.isEmpty() ? Set.<String>of() : archive.outdated(facts.keySet())) {
       if (!replaced.contains(run)) {
@@ -132,6 +182,11 @@ public final class StagedImport implements Closeable {
       }
     }
     Identities.missing(contracts).ifPresent(staging::note);
+  }
+
+  /** Whether it had readings or events of no run before those that are stored were taken out. */
+  public boolean hadEvents() {
+    return hadEvents;
   }
 
   /** What the events replace. */
@@ -159,7 +214,9 @@ public final class StagedImport implements Closeable {
         || !staging.rereads().isEmpty();
   }
 
-  /** The assignments and usage among the events, which must not overlap stored ones. */
+  /**
+   * The usage and the fleet's terms among the events, of which some must not overlap stored ones.
+   */
   public List<FlatEvent> fleetEvents() {
     return List.copyOf(staging.fleetEvents());
   }

@@ -3,6 +3,7 @@ package dev.joulebook.ingest.importing;
 import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
@@ -15,17 +16,18 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Kafka messages, held in a temporary file so that an import of any size can be checked first. */
 public final class StagedMessages implements Closeable {
@@ -36,20 +38,44 @@ public final class StagedMessages implements Closeable {
     final Set<String> hosts = new HashSet<>();
     final Set<String> meters = new HashSet<>();
 
-    /** Those of events that are stored as columns, with the events' type. */
-    final Map<Table, String> tables = new EnumMap<>(Table.class);
+    /** Those of events that are stored as columns. */
+    final Map<Table, Reach> tables = new EnumMap<>(Table.class);
 
-    /** When its holds begin and its gauges were read. An archive has these by the million. */
-    final Map<Table, LongSummaryStatistics> times = new EnumMap<>(Table.class);
-
+    long readings;
     long earliestReading = Long.MAX_VALUE;
     long latestReading = Long.MIN_VALUE;
     boolean hasFacts;
   }
 
+  /**
+   * How many events a table gets and, if it has a folder for each day, of which hosts and times.
+   */
+  static final class Reach {
+    final Set<String> hosts = new HashSet<>();
+    long count;
+    long earliest = Long.MAX_VALUE;
+    long latest = Long.MIN_VALUE;
+
+    private void add(String host, long instant) {
+      hosts.add(host);
+      earliest = Math.min(earliest, instant);
+      latest = Math.max(latest, instant);
+    }
+  }
+
+  private record Spilled(SpillFile.Place place, int events) {}
+
+  private static final ClassValue<Table> TABLES =
+      new ClassValue<>() {
+        @Override
+        protected Table computeValue(Class<?> record) {
+          return Table.of(record);
+        }
+      };
+
   private final BatchWriter message = new BatchWriter();
-  private List<SpillFile.Place> places = new ArrayList<>();
-  private final Map<String, Long> counts = new TreeMap<>();
+  private int eventsInMessage;
+  private List<Spilled> spilled = new ArrayList<>();
   private Contents contents = new Contents();
   private SpillFile file = new SpillFile();
 
@@ -64,7 +90,23 @@ public final class StagedMessages implements Closeable {
    * people.
    */
   public Map<String, Long> counts() {
-    return Collections.unmodifiableMap(counts);
+    Map<String, Long> counts = new TreeMap<>();
+    if (contents.readings > 0) {
+      counts.put("reading", contents.readings);
+    }
+    contents.tables.forEach((table, reach) -> counts.put(noun(table), reach.count));
+    counts.remove(noun(Table.REJECTS));
+    return counts;
+  }
+
+  private static String noun(Table table) {
+    return switch (table) {
+      case USAGE -> "usage interval";
+      case HOSTS -> "host rate";
+      case OWNERS -> "owner rule";
+      case GAUGES -> "gauge value";
+      default -> EventSchema.typeOf(table.row()).replace('_', ' ');
+    };
   }
 
   public boolean hasReadingBefore(long instant) {
@@ -73,61 +115,88 @@ public final class StagedMessages implements Closeable {
 
   void add(Event event) {
     if (event instanceof PowerSample sample) {
-      counts.merge("reading", 1L, Long::sum);
+      contents.readings++;
       contents.hosts.add(sample.host());
       contents.meters.add(sample.meter());
       contents.earliestReading = Math.min(contents.earliestReading, sample.sampledAt());
       contents.latestReading = Math.max(contents.latestReading, sample.sampledAt());
-    } else if (event instanceof Reject) {
-      contents.tables.put(Table.REJECTS, "reject");
     } else if (event instanceof RunFact) {
       contents.hasFacts = true;
-    } else if (event instanceof FlatEvent flat) {
-      counts.merge(flat.type().replace('_', ' ').replace("usage", "usage interval"), 1L, Long::sum);
-      contents.tables.put(Table.of(flat.getClass()), flat.type());
-      if (flat instanceof Hold hold) {
-        noteTime(Table.HOLDS, hold.validFrom());
-      } else if (flat instanceof Gauge gauge) {
-        noteTime(Table.GAUGES, gauge.sampledAt());
+    } else if (event instanceof Reject || event instanceof FlatEvent) {
+      Reach reach =
+          contents.tables.computeIfAbsent(TABLES.get(event.getClass()), unused -> new Reach());
+      reach.count++;
+      if (event instanceof Gauge gauge) {
+        reach.add(gauge.host(), gauge.sampledAt());
+      } else if (event instanceof Hold hold) {
+        reach.add(hold.host(), hold.validFrom());
       }
     }
     message.add(event);
+    eventsInMessage++;
     if (message.size() >= MESSAGE_BYTES) {
-      places.add(file.put(ByteBuffer.wrap(message.message())));
-      message.clear();
+      spill();
     }
   }
 
-  private void noteTime(Table table, long instant) {
-    contents.times.computeIfAbsent(table, unused -> new LongSummaryStatistics()).accept(instant);
+  private void spill() {
+    if (eventsInMessage > 0) {
+      spilled.add(new Spilled(file.put(ByteBuffer.wrap(message.message())), eventsInMessage));
+      message.clear();
+      eventsInMessage = 0;
+    }
+  }
+
+  void eachEvent(Consumer<Event> visitor) {
+    eachMessage(bytes -> BatchReader.read(bytes).forEach(visitor));
   }
 
   /** Keeps the order of the others. */
   void removeIf(Predicate<Event> unwanted) {
-    try (StagedMessages all = new StagedMessages()) {
-      all.file = file;
-      all.places = places;
-      byte[] last = message.size() == 0 ? null : message.message();
+    rewrite(new BitSet(), event -> unwanted.test(event) ? null : event);
+  }
+
+  /** Positions are counted from 0, in the order of {@link #eachEvent}. */
+  void remove(BitSet positions) {
+    if (!positions.isEmpty()) {
+      rewrite(positions, event -> event);
+    }
+  }
+
+  void replaceAll(Function<Event, @Nullable Event> change) {
+    rewrite(new BitSet(), change);
+  }
+
+  private void rewrite(BitSet removed, Function<Event, @Nullable Event> change) {
+    spill();
+    List<Spilled> messages = spilled;
+    try (SpillFile old = file) {
       file = new SpillFile();
-      places = new ArrayList<>();
-      message.clear();
-      counts.clear();
+      spilled = new ArrayList<>();
       contents = new Contents();
-      Consumer<byte[]> sifting =
-          bytes -> BatchReader.read(bytes).stream().filter(unwanted.negate()).forEach(this::add);
-      all.eachMessage(sifting);
-      Optional.ofNullable(last).ifPresent(sifting);
+      int first = 0;
+      for (Spilled each : messages) {
+        BitSet gone = removed.get(first, first + each.events());
+        first += each.events();
+        List<Event> events =
+            gone.cardinality() == each.events()
+                ? List.of()
+                : BatchReader.read(old.bytes(each.place()));
+        for (int i = gone.nextClearBit(0); i < events.size(); i = gone.nextClearBit(i + 1)) {
+          Optional.ofNullable(change.apply(events.get(i))).ifPresent(this::add);
+        }
+      }
     } catch (IOException failure) {
       throw new UncheckedIOException("cannot read the temporary folder; set TMPDIR", failure);
     }
   }
 
   public long bytes() {
-    return places.stream().mapToLong(SpillFile.Place::length).sum() + message.size();
+    return spilled.stream().mapToLong(each -> each.place().length()).sum() + message.size();
   }
 
-  public void eachMessage(Consumer<byte[]> visitor) throws IOException {
-    places.forEach(place -> visitor.accept(file.bytes(place)));
+  public void eachMessage(Consumer<byte[]> visitor) {
+    spilled.forEach(each -> visitor.accept(file.bytes(each.place())));
     if (message.size() > 0) {
       visitor.accept(message.message());
     }

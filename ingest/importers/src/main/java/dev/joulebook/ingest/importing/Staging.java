@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.FlatEvent;
@@ -19,6 +20,7 @@ final class Staging implements Closeable {
   private final ImportOptions options;
   private final StagedMessages context = new StagedMessages();
   private final StagedMessages load = new StagedMessages();
+  private final HoldCorrections holds = new HoldCorrections();
   private final SpillFile shelf = new SpillFile();
   private final Map<String, RunDraft> drafts = new LinkedHashMap<>();
   private final List<PowerLog> unnamedMeters = new ArrayList<>();
@@ -28,7 +30,7 @@ final class Staging implements Closeable {
   private final Set<String> mustExist = new TreeSet<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
-  private boolean replaces;
+  private Corrections.Mode mode = Corrections.Mode.ADD;
 
   Staging(ImportOptions options) {
     this.options = options;
@@ -68,14 +70,15 @@ final class Staging implements Closeable {
     return samples;
   }
 
-  SpillFile shelf() {
-    return shelf;
-  }
-
   Samples samples() {
     return new Samples(shelf);
   }
 
+  HoldCorrections holds() {
+    return holds;
+  }
+
+  /** Usage and the fleet's terms, which are few enough to hold; holds and gauges are not. */
   List<FlatEvent> fleetEvents() {
     return fleetEvents;
   }
@@ -95,11 +98,15 @@ final class Staging implements Closeable {
 
   /** Whether the user has said that the import corrects what is stored. */
   boolean replaces() {
-    return replaces;
+    return mode != Corrections.Mode.ADD;
   }
 
-  void replace() {
-    replaces = true;
+  Corrections.Mode mode() {
+    return mode;
+  }
+
+  void correct(Corrections.Mode how) {
+    mode = how;
   }
 
   /** Runs that were only named, and so must be in the archive already. */
@@ -118,6 +125,7 @@ final class Staging implements Closeable {
   @Override
   public void close() throws IOException {
     try (context;
+        holds;
         shelf) {
       load.close();
     }

@@ -8,6 +8,8 @@ import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.ProducerFlag;
 import dev.joulebook.model.event.ReportedFigure;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -38,6 +41,7 @@ final class Imports implements ArchiveIndex {
   final List<Event> events = new ArrayList<>();
   List<String> notes = List.of();
   boolean replace;
+  boolean prune;
   ImportOptions options = ImportOptions.DEFAULT;
 
   Imports(Path folder) {
@@ -79,7 +83,9 @@ final class Imports implements ArchiveIndex {
 
   Imports load(ImportGroup... groups) {
     try (StagedImport staged = StagedImport.read(List.of(groups), options, Progress.NONE)) {
-      if (replace) {
+      if (prune) {
+        staged.pruneStored();
+      } else if (replace) {
         staged.replaceStored();
       }
       staged.reconcile(this);
@@ -170,6 +176,21 @@ final class Imports implements ArchiveIndex {
   @Override
   public void eachEvent(Table table, String type, Consumer<Event> visitor) {
     events.stream().filter(table.row()::isInstance).forEach(visitor);
+  }
+
+  @Override
+  public void eachEvent(
+      Table table, Set<String> hosts, long since, long until, Consumer<Event> visitor) {
+    BiPredicate<String, Long> wanted =
+        (host, time) -> hosts.contains(host) && time >= since && time <= until;
+    events.stream()
+        .filter(table.row()::isInstance)
+        .filter(
+            event ->
+                event instanceof Hold hold
+                    ? wanted.test(hold.host(), hold.validFrom())
+                    : event instanceof Gauge gauge && wanted.test(gauge.host(), gauge.sampledAt()))
+        .forEach(visitor);
   }
 
   @Override

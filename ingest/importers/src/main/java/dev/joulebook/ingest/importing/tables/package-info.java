@@ -1,7 +1,4 @@
-/**
- * Importers of tables in our own vocabulary: requests, verdicts, operating points, assignments and
- * usage.
- */
+/** Importers of tables in our own vocabulary: requests, verdicts, operating points and usage. */
 @NullMarked
 package dev.joulebook.ingest.importing.tables;
 

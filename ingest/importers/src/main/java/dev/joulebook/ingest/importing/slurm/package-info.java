@@ -1,0 +1,5 @@
+/** Slurm's accounting records, as holds. */
+@NullMarked
+package dev.joulebook.ingest.importing.slurm;
+
+import org.jspecify.annotations.NullMarked;
