@@ -241,7 +241,7 @@ class UpkeepTest {
   }
 
   @Test
-  void retentionSparesABackfillUntilItIsSettledAndALaterOneCountsWhole() throws IOException {
+  void retentionSparesABackfillUntilItIsSettledAndALaterOneCountsWhole() throws Exception {
     Product product = new Product(folder);
     String energy = "SELECT round(sum(energy_wh), 6) FROM fleet_energy";
     int nextDay = 86_400;
