@@ -176,7 +176,7 @@ public final class Server {
             .formatted(
                 address.servers(),
                 address.topic(),
-                settings.listen().getHostAddress(),
+                settings.metricsListen().getHostAddress(),
                 metrics.port());
     // On a thread of its own, so that health and live figures stay current during a long
     // settlement.

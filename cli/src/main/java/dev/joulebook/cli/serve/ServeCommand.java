@@ -58,6 +58,12 @@ public final class ServeCommand implements Callable<Integer> {
   @Nullable Integer kafkaPort;
 
   @Option(
+      names = "--metrics-listen",
+      paramLabel = "ADDRESS",
+      description = "Where /metrics, /health and /alive listen (default: --listen).")
+  @Nullable String metricsListen;
+
+  @Option(
       names = "--metrics-port",
       paramLabel = "PORT",
       description = "The port of /metrics and /health (default: 9464).")
@@ -127,7 +133,7 @@ public final class ServeCommand implements Callable<Integer> {
                   (pipeline, live) -> {
                     MetricsServer metrics =
                         new MetricsServer(
-                            settings.listen(), settings.metricsPort(), pipeline, live);
+                            settings.metricsListen(), settings.metricsPort(), pipeline, live);
                     return new Server.Monitor(metrics.port(), metrics);
                   }));
     }
@@ -144,14 +150,14 @@ public final class ServeCommand implements Callable<Integer> {
     }
     try (MetricsServer metrics =
         new MetricsServer(
-            settings.listen(),
+            settings.metricsListen(),
             settings.metricsPort(),
             () -> statusOfReader(warehouse),
             Optional::empty)) {
       LOG.log(
           Level.INFO,
           "ready: read-only; metrics at http://%s:%d/metrics"
-              .formatted(settings.listen().getHostAddress(), metrics.port()));
+              .formatted(settings.metricsListen().getHostAddress(), metrics.port()));
       Thread.sleep(Long.MAX_VALUE);
     }
   }
@@ -196,6 +202,9 @@ public final class ServeCommand implements Callable<Integer> {
         address,
         advertise,
         kafkaPort,
+        metricsListen == null
+            ? address
+            : SqlEndpointOptions.address("--metrics-listen", metricsListen),
         metricsPort,
         Duration.ofMillis(Math.round(silenceS * 1e3)),
         savepoint == null ? null : savepoint.toAbsolutePath());

@@ -20,7 +20,8 @@ import java.util.function.Supplier;
 
 /**
  * Serves {@code /metrics}, and {@code /health}, which is 200 once the pipeline works and else 503.
- * What is set aside or lost stops nothing, so it only adds lines.
+ * What is set aside or lost stops nothing, so it only adds lines. {@code /alive} is 200 whatever
+ * the pipeline does, for a supervisor that restarts a hung process.
  */
 public final class MetricsServer implements Closeable {
   private final HTTPServer server;
@@ -40,11 +41,20 @@ public final class MetricsServer implements Closeable {
               .port(port)
               .registry(registry)
               .registerHealthHandler(false)
-              .defaultHandler(exchange -> answer(exchange, pipeline.get()))
+              .defaultHandler(
+                  exchange -> {
+                    if (exchange.getRequestURI().getPath().equals("/alive")) {
+                      try (exchange) {
+                        exchange.sendResponseHeaders(200, -1);
+                      }
+                    } else {
+                      answer(exchange, pipeline.get());
+                    }
+                  })
               .buildAndStart();
     } catch (BindException taken) {
       throw new BadInputException(
-          "cannot listen on %s:%d; choose another --metrics-port, or check --listen"
+          "cannot listen on %s:%d; choose another --metrics-port, or check --metrics-listen and --listen"
               .formatted(address.getHostAddress(), port));
     }
   }

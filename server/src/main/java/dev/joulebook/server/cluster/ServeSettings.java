@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How serve is to run.
  *
- * @param listen the address of the metrics endpoint and the embedded broker
+ * @param listen the address of the embedded broker
  * @param advertise the name by which other hosts reach the embedded broker
  * @param kafkaPort null for the port of the last start
  * @param silence how long an unfinished run may be quiet before it is published as incomplete
@@ -20,6 +20,7 @@ public record ServeSettings(
     InetAddress listen,
     @Nullable String advertise,
     @Nullable Integer kafkaPort,
+    InetAddress metricsListen,
     int metricsPort,
     Duration silence,
     @Nullable Path savepoint) {}
