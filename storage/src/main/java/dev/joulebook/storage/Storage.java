@@ -50,7 +50,7 @@ public interface Storage {
       return new S3Storage(S3Address.parse(location.strip()));
     } catch (NoClassDefFoundError agent) {
       throw new BadInputException(
-          "the agent's archive cannot reach S3; leave out --warehouse, and name where to publish");
+          "the agent's archive cannot reach S3; give --server URL or --kafka HOST:PORT in place of the warehouse");
     }
   }
 

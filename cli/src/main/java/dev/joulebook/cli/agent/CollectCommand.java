@@ -24,6 +24,7 @@ import dev.joulebook.model.Words;
 import dev.joulebook.server.cluster.KafkaAddress;
 import dev.joulebook.server.cluster.ServeFolder;
 import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -85,6 +86,10 @@ public final class CollectCommand implements Callable<Integer> {
         return Math.max(check(sources, status), checkUsage(servers, status));
       }
       ServerAddress server = common.server().orElse(null);
+      if (server == null && named == null) {
+        // An address that can never work is refused now, rather than retried as an outage.
+        Warehouse unused = common.warehouse();
+      }
       Path folder = spool != null ? spool : defaultSpool(server, named);
       if (spool == null) {
         noteOtherSpools(folder, status);
