@@ -120,6 +120,32 @@ final class Programs implements AutoCloseable {
     return Path.of("/proc/" + holder.pid() + "/root" + mount);
   }
 
+  /** Runs a command that must succeed, and returns all that it printed. */
+  String output(List<String> command) throws IOException, InterruptedException {
+    Files.deleteIfExists(folder.resolve("output.log"));
+    int status = start("output", command).waitFor();
+    assertThat(status).as("%s printed: %s", command.get(0), log("output")).isZero();
+    return log("output");
+  }
+
+  /** The programs started from now on share a network that has only loopback. */
+  void privateNetwork() throws Exception {
+    Process holder =
+        start(
+            "network",
+            List.of(
+                "unshare",
+                "-rn",
+                "sh",
+                "-c",
+                "ip link set lo up && echo ready && exec sleep 1800"));
+    Await.until(() -> assertThat(!holder.isAlive() || log("network").contains("ready")).isTrue());
+    Assumptions.assumeFalse(log("network").startsWith("unshare:"), log("network"));
+    assertThat(holder.isAlive()).as(log("network")).isTrue();
+    prefix =
+        List.of("nsenter", "-t", Long.toString(holder.pid()), "-U", "-n", "--preserve-credentials");
+  }
+
   private Path nextFolder() {
     return folder.resolve("program-" + started.size());
   }
@@ -166,6 +192,10 @@ final class Programs implements AutoCloseable {
   Process joulebook(Product product, Object... words) throws IOException {
     return java(
         String.valueOf(words[0]), CLASS_PATH, Main.class.getName(), product.arguments(words));
+  }
+
+  Process simulator(int port) throws IOException {
+    return java("simulate", CLASS_PATH, Main.class.getName(), "simulate", "--port=" + port);
   }
 
   Process broker(int port) throws IOException {

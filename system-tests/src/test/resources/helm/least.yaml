@@ -1,0 +1,2 @@
+image: {repository: joulebook}
+tokens: {secret: tokens}
