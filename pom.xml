@@ -42,6 +42,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <aws.version>2.59.7</aws.version>
     <flink.version>2.2.1</flink.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <kafka.version>4.2.2</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Tests tagged "system" need other programs, kill processes or wait long for serve; the profile of that name runs them. -->

@@ -65,6 +65,11 @@ public final class Warehouse {
     return catalogs.catalog();
   }
 
+  /** Tells this warehouse from others, wherever its folder is moved. It must exist. */
+  public String id() throws IOException {
+    return catalogs.id();
+  }
+
   /** The folder from which DuckDB reads the tables. */
   public Path tables() {
     return storage.readFolder().resolve(Table.ROOT);

@@ -122,6 +122,12 @@ public record Catalog(
     return superseding(List.of(), found, 0);
   }
 
+  /** For reading the views over some of the files. */
+  public Catalog only(Collection<TableFile> some) {
+    return indexed(
+        FileIndex.EMPTY.with(some.stream().collect(Collectors.toMap(file -> file, this::stats))));
+  }
+
   Catalog indexed(FileIndex next) {
     return new Catalog(
         sequence, next, unsettled, superseded, staleHours, setAsideHours, pruning, offsets);

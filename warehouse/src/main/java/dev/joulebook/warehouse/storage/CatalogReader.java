@@ -34,6 +34,10 @@ public final class CatalogReader {
     }
   }
 
+  public String id() throws IOException {
+    return finished().stored().id();
+  }
+
   /** Refuses a copy that is not whole yet. */
   Found finished() throws IOException {
     Found found = read();

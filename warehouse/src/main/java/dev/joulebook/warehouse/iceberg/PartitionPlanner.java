@@ -1,0 +1,227 @@
+package dev.joulebook.warehouse.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.query.Views;
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.FileStats;
+import dev.joulebook.warehouse.storage.TableFile;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists a view's partitions with what each rests on. For the large views it knows which files bear
+ * on which day, so that the other days are not read. Any other view rests on all its files.
+ */
+final class PartitionPlanner {
+  private static final long DAY_NANOS = 86_400 * Times.SECOND;
+
+  private final Database database;
+  private final Catalog catalog;
+  private final String view;
+  private final PartitionSpec spec;
+  private final String inputs;
+  private final Map<String, Set<Long>> fileDays = new TreeMap<>();
+
+  /** {@code inputs} is the digest for a partition that rests on all the view's files. */
+  PartitionPlanner(
+      Database database, Catalog catalog, String view, PartitionSpec spec, String inputs) {
+    this.spec = spec;
+    this.database = database;
+    this.catalog = catalog;
+    this.view = view;
+    this.inputs = inputs;
+  }
+
+  /** A view's SQL with that of all it rests on, which names the catalog's files. */
+  static String definition(String view, Catalog catalog) {
+    return String.join(
+        "\n",
+        Views.neededBy(view, catalog, files -> files.stream().map(TableFile::path).toList())
+            .values());
+  }
+
+  /** A partition may turn out to have no rows. */
+  List<Partition> plan(ExportState last) {
+    database.use(catalog);
+    return switch (view) {
+      case "requests" -> byRecordedDays(Table.REQUESTS, "run", last);
+      case "usage" -> byRecordedDays(Table.USAGE, "started_at", last);
+      case "power_samples" -> byDatedFiles(Table.POWER);
+      case "fleet_energy", "fleet_minutes" -> byDatedFiles(Table.HOST_HOURS);
+      case "request_energy" -> byDayOfRun();
+      default ->
+          spec.isPartitioned()
+              ? byDaysInView()
+              : List.of(new Partition("all", "true", filesOfView(), inputs));
+    };
+  }
+
+  /** For the next plan, once this one is made. */
+  Map<String, Set<Long>> fileDays() {
+    return fileDays;
+  }
+
+  private Set<TableFile> filesOfView() {
+    Set<TableFile> all = new TreeSet<>();
+    Views.neededBy(
+        view,
+        catalog,
+        files -> {
+          all.addAll(files);
+          return List.of();
+        });
+    return all;
+  }
+
+  private List<Partition> byDatedFiles(Table table) {
+    Map<Long, Set<TableFile>> days = new TreeMap<>();
+    for (TableFile file : catalog.files(table)) {
+      FileStats stats = catalog.stats(file);
+      LocalDate first = file.day().orElseThrow();
+      LocalDate last =
+          table == Table.POWER
+              ? file.lastDay().orElseThrow()
+              : YearMonth.from(first).atEndOfMonth();
+      for (long day = Math.max(first.toEpochDay(), stats.earliest() / DAY_NANOS);
+          day <= Math.min(last.toEpochDay(), stats.latest() / DAY_NANOS);
+          day++) {
+        days.computeIfAbsent(day, unused -> new TreeSet<>()).add(file);
+      }
+    }
+    return partitions(days);
+  }
+
+  /**
+   * A correction may move a request to another day. So a file bears on every day of its runs, in
+   * whichever file those days' rows are. Only rows with the same {@code key} replace each other.
+   */
+  private List<Partition> byRecordedDays(Table table, String key, ExportState last) {
+    List<TableFile> fresh = new ArrayList<>();
+    for (TableFile file : catalog.files(table)) {
+      if (!last.fileDays().containsKey(digest(file))) {
+        fresh.add(file);
+      }
+      fileDays.put(
+          digest(file), new TreeSet<>(last.fileDays().getOrDefault(digest(file), Set.of())));
+    }
+    if (!fresh.isEmpty()) {
+      String added = database.scan(table, fresh);
+      List<TableFile> related =
+          table == Table.REQUESTS ? catalog.files(table, runsIn(added)) : fresh;
+      String query =
+          """
+          WITH found AS MATERIALIZED (
+            SELECT DISTINCT filename, %1$s AS key, epoch_ns(%2$s) // %3$d AS day
+            FROM %4$s WHERE %1$s IN (SELECT %1$s FROM %5$s))
+          SELECT DISTINCT one.filename, other.day FROM found AS one JOIN found AS other USING (key)
+          """
+              .formatted(key, timeColumn(), DAY_NANOS, database.scan(table, related), added);
+      for (List<@Nullable Object> row : database.rows(query, List.of()).rows()) {
+        TableFile file = database.warehouse().fileAt(String.valueOf(row.get(0)));
+        requireNonNull(fileDays.get(digest(file))).add((Long) requireNonNull(row.get(1)));
+      }
+    }
+    Map<Long, Set<TableFile>> days = new TreeMap<>();
+    for (TableFile file : catalog.files(table)) {
+      for (long day : requireNonNull(fileDays.get(digest(file)))) {
+        days.computeIfAbsent(day, unused -> new TreeSet<>()).add(file);
+      }
+    }
+    return partitions(days);
+  }
+
+  /** Binds no view, which would open every file of its table. */
+  private List<String> runsIn(String scan) {
+    return database.rows("SELECT DISTINCT run FROM " + scan, List.of()).rows().stream()
+        .map(row -> String.valueOf(row.get(0)))
+        .toList();
+  }
+
+  /** The view has no time, so its rows go by the day on which their run's window began. */
+  private List<Partition> byDayOfRun() {
+    String sql = definition(view, Catalog.EMPTY);
+    List<Partition> partitions = new ArrayList<>();
+    String query =
+        """
+        SELECT coalesce(epoch_ns(point.window_start) // %d, 0) AS day, list(run ORDER BY run),
+          sum(hash(run, revision, sequence, share_blocks, energy_uses))::VARCHAR
+        FROM _newest GROUP BY day ORDER BY day
+        """
+            .formatted(DAY_NANOS);
+    for (List<@Nullable Object> row : database.query(query).rows()) {
+      long day = (Long) requireNonNull(row.get(0));
+      List<String> runs =
+          ((List<?>) requireNonNull(row.get(1))).stream().map(String::valueOf).toList();
+      List<TableFile> shares = catalog.files(Table.REQUEST_SHARES, runs);
+      Set<TableFile> files = new TreeSet<>(shares);
+      files.addAll(catalog.files(Table.RESULTS, runs));
+      // Only retention takes shares away without a new result.
+      boolean pruned = day * DAY_NANOS < catalog.prunedBefore();
+      partitions.add(
+          new Partition(
+              LocalDate.ofEpochDay(day).toString(),
+              Sql.in("run", runs),
+              files,
+              new Fingerprint().add(sql).add(row.get(2)).add(pruned ? shares : null).hex()));
+    }
+    return partitions;
+  }
+
+  /** Right for any view, at the price of reading it whole. */
+  private List<Partition> byDaysInView() {
+    Set<TableFile> files = filesOfView();
+    return database
+        .query(
+            "SELECT DISTINCT %s::DATE - DATE '1970-01-01' FROM %s ORDER BY 1"
+                .formatted(timeColumn(), view))
+        .rows()
+        .stream()
+        .map(
+            row ->
+                row.get(0) instanceof Long day
+                    ? partition(day, files, inputs)
+                    : new Partition(Partition.NO_DAY, timeColumn() + " IS NULL", files, inputs))
+        .toList();
+  }
+
+  private List<Partition> partitions(Map<Long, Set<TableFile>> days) {
+    String sql = definition(view, Catalog.EMPTY);
+    List<Partition> partitions = new ArrayList<>();
+    days.forEach(
+        (day, files) ->
+            partitions.add(partition(day, files, new Fingerprint().add(sql).add(files).hex())));
+    return partitions;
+  }
+
+  private Partition partition(long epochDay, Set<TableFile> files, String digest) {
+    LocalDate day = LocalDate.ofEpochDay(epochDay);
+    return new Partition(
+        day.toString(),
+        "%1$s >= TIMESTAMPTZ '%2$s 00:00:00+00' AND %1$s < TIMESTAMPTZ '%3$s 00:00:00+00'"
+            .formatted(timeColumn(), day, day.plusDays(1)),
+        files,
+        digest);
+  }
+
+  private String timeColumn() {
+    return '"' + Partitioning.timeColumn(spec).orElseThrow() + '"';
+  }
+
+  private static String digest(TableFile file) {
+    return new Fingerprint().add(file.path()).hex();
+  }
+}
