@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.ClusterOptions;
 import dev.joulebook.cli.options.CommonOptions;
+import dev.joulebook.cli.options.IcebergOptions;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.dashboards.postgres.SqlEndpoint;
 import dev.joulebook.dashboards.prometheus.MetricsServer;
@@ -16,6 +17,7 @@ import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -98,6 +100,7 @@ public final class ServeCommand implements Callable<Integer> {
 
   @Mixin HttpOptions http;
   @Mixin SqlEndpointOptions sql;
+  @Mixin IcebergOptions.Continuous iceberg;
   @Mixin ClusterOptions clusters;
   @Mixin CommonOptions common;
 
@@ -108,6 +111,7 @@ public final class ServeCommand implements Callable<Integer> {
     Warehouse warehouse = common.warehouse();
     // These first, so that they listen by the time that /health says ready.
     try (ServeLog unusedLog = new ServeLog(common.spec.commandLine().getErr(), logLevel);
+        Closeable unusedExport = iceberg.start(warehouse);
         SqlEndpoint queries = sql.start(warehouse);
         HttpApi api = new HttpApi(access, queries.database(), readOnly, ServerClock.SYSTEM)) {
       LOG.log(Level.INFO, "HTTP for programs and other machines: --server " + api.url());
