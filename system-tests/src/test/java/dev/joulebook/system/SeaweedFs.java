@@ -55,22 +55,30 @@ final class SeaweedFs implements AutoCloseable {
     properties.forEach(System::setProperty);
     try {
       start();
-      Process shell =
-          programs.start(
-              "shell",
-              List.of(
-                  "weed",
-                  "shell",
-                  "-master=127.0.0.1:%d.%d"
-                      .formatted(ports.get("master.port"), ports.get("master.port.grpc"))));
-      try (OutputStream commands = shell.getOutputStream()) {
-        commands.write("s3.bucket.create -name lake\n".getBytes(UTF_8));
-      }
-      assertThat(shell.waitFor()).isZero();
+      shell("s3.bucket.create -name lake");
     } catch (Exception | AssertionError failure) {
       close();
       throw failure;
     }
+  }
+
+  void shell(String command) throws Exception {
+    Process shell =
+        programs.start(
+            "shell",
+            List.of(
+                "weed",
+                "shell",
+                "-master=127.0.0.1:%d.%d"
+                    .formatted(ports.get("master.port"), ports.get("master.port.grpc"))));
+    try (OutputStream commands = shell.getOutputStream()) {
+      commands.write((command + "\n").getBytes(UTF_8));
+    }
+    assertThat(shell.waitFor()).isZero();
+  }
+
+  String icebergCatalog() {
+    return "http://127.0.0.1:" + ports.get("s3.port.iceberg");
   }
 
   String endpoint() {
