@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.ClusterOptions;
 import dev.joulebook.cli.options.CommonOptions;
+import dev.joulebook.cli.options.IcebergOptions;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.dashboards.postgres.SqlEndpoint;
 import dev.joulebook.dashboards.prometheus.MetricsServer;
@@ -16,6 +17,7 @@ import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -56,6 +58,12 @@ public final class ServeCommand implements Callable<Integer> {
       paramLabel = "PORT",
       description = "The embedded broker's port (default: that of the last start, at first 9092).")
   @Nullable Integer kafkaPort;
+
+  @Option(
+      names = "--metrics-listen",
+      paramLabel = "ADDRESS",
+      description = "Where /metrics, /health and /alive listen (default: --listen).")
+  @Nullable String metricsListen;
 
   @Option(
       names = "--metrics-port",
@@ -99,6 +107,7 @@ public final class ServeCommand implements Callable<Integer> {
 
   @Mixin HttpOptions http;
   @Mixin SqlEndpointOptions sql;
+  @Mixin IcebergOptions.Continuous iceberg;
   @Mixin ClusterOptions clusters;
   @Mixin CommonOptions common;
 
@@ -109,6 +118,7 @@ public final class ServeCommand implements Callable<Integer> {
     Warehouse warehouse = common.warehouse();
     // These first, so that they listen by the time that /health says ready.
     try (ServeLog unusedLog = new ServeLog(common.spec.commandLine().getErr(), logLevel);
+        Closeable unusedExport = iceberg.start(warehouse);
         SqlEndpoint queries = sql.start(warehouse);
         HttpApi api = new HttpApi(access, queries.database(), readOnly, ServerClock.SYSTEM)) {
       LOG.log(Level.INFO, "HTTP for programs and other machines: --server " + api.url());
@@ -134,7 +144,7 @@ public final class ServeCommand implements Callable<Integer> {
                   (pipeline, live) -> {
                     MetricsServer metrics =
                         new MetricsServer(
-                            settings.listen(), settings.metricsPort(), pipeline, live);
+                            settings.metricsListen(), settings.metricsPort(), pipeline, live);
                     return new Server.Monitor(metrics.port(), metrics);
                   }));
     }
@@ -151,14 +161,14 @@ public final class ServeCommand implements Callable<Integer> {
     }
     try (MetricsServer metrics =
         new MetricsServer(
-            settings.listen(),
+            settings.metricsListen(),
             settings.metricsPort(),
             () -> statusOfReader(warehouse),
             Optional::empty)) {
       LOG.log(
           Level.INFO,
           "ready: read-only; metrics at http://%s:%d/metrics"
-              .formatted(settings.listen().getHostAddress(), metrics.port()));
+              .formatted(settings.metricsListen().getHostAddress(), metrics.port()));
       Thread.sleep(Long.MAX_VALUE);
     }
   }
@@ -207,6 +217,9 @@ public final class ServeCommand implements Callable<Integer> {
         address,
         advertise,
         kafkaPort,
+        metricsListen == null
+            ? address
+            : SqlEndpointOptions.address("--metrics-listen", metricsListen),
         metricsPort,
         Duration.ofMillis(Math.round(silenceS * 1e3)),
         liveParallelism,
