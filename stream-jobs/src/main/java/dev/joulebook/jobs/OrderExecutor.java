@@ -2,6 +2,7 @@ package dev.joulebook.jobs;
 
 import dev.joulebook.energy.Settlement;
 import dev.joulebook.energy.fleet.HourSettlement;
+import dev.joulebook.energy.ledger.LedgerSettlement;
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.UnreadableFileException;
 import dev.joulebook.model.BadInputException;
@@ -12,6 +13,7 @@ import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
 import dev.joulebook.model.table.HoursOrder;
+import dev.joulebook.model.table.LedgerOrder;
 import dev.joulebook.model.table.RunOrder;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +26,9 @@ import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorExcept
  */
 record OrderExecutor(OpenFiles opened, MemoryBudget memory) {
   private static final int LONGEST_CAUSE = 600;
+
+  /** For eight GPUs with ten-minute pods and a gauge a minute. */
+  private static final long BYTES_A_LEDGER_HOUR = 64 << 10;
 
   Optional<RunResult> settle(RunOrder order, Consumer<RequestShare> shares)
       throws InterruptedException {
@@ -56,6 +61,40 @@ record OrderExecutor(OpenFiles opened, MemoryBudget memory) {
       HoursOrder.Host host = order.hosts().get(0);
       failures.accept(new HourFailure(host.name(), host.hours().get(0).start(), cause));
     }
+  }
+
+  void settle(
+      LedgerOrder order,
+      Consumer<LedgerSettlement.Revision> results,
+      Consumer<HourFailure> failures)
+      throws InterruptedException {
+    long hours = order.machines().stream().mapToLong(machine -> machine.hours().size()).sum();
+    try (MemoryBudget.Lease unused = memory.lease(hours * BYTES_A_LEDGER_HOUR)) {
+      LedgerSettlement settlement;
+      try {
+        settlement = new LedgerSettlement(order, new LedgerFiles(order, opened));
+      } catch (RuntimeException failure) {
+        setAside(order.machines(), cause(failure), failures);
+        return;
+      }
+      for (LedgerOrder.Machine machine : order.machines()) {
+        try {
+          settlement.settle(machine).forEach(results);
+        } catch (RuntimeException failure) {
+          setAside(List.of(machine), cause(failure), failures);
+        }
+      }
+    }
+  }
+
+  private static void setAside(
+      List<LedgerOrder.Machine> machines, String cause, Consumer<HourFailure> failures) {
+    machines.forEach(
+        machine ->
+            machine
+                .hours()
+                .forEach(
+                    hour -> failures.accept(new HourFailure(machine.name(), hour.start(), cause))));
   }
 
   /** In words, with a remedy. What is not the order's own fault is thrown, and fails the job. */

@@ -65,7 +65,7 @@ public final class SettleJob {
         parallelism);
   }
 
-  private static <R> JobGraph graph(
+  static <R> JobGraph graph(
       String name,
       Class<R> row,
       OrderFunction<?, R> settle,
@@ -88,7 +88,7 @@ public final class SettleJob {
   }
 
   /** Carries out the orders whose numbers it is given. */
-  private abstract static class OrderFunction<O extends Serializable, R>
+  abstract static class OrderFunction<O extends Serializable, R>
       extends RichFlatMapFunction<Long, R> {
     private static final long serialVersionUID = 1L;
     private final List<O> orders;

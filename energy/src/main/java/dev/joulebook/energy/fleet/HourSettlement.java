@@ -7,7 +7,6 @@ import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.common.Window;
 import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.meter.Integral;
-import dev.joulebook.energy.meter.Meter;
 import dev.joulebook.energy.meter.Metering;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
@@ -22,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,15 +33,27 @@ public final class HourSettlement {
   private static final long MINUTE = 60 * Times.SECOND;
 
   private final Window window;
-  private final List<Meter> meters;
+  private final List<HourMeter> meters;
   private final List<Window> runs;
-  private final List<Meter> gpus;
+  private final List<HourMeter> gpus;
+  private final List<Integer> gpuIndexes;
+  private final boolean inGap;
   private final Fingerprint digest = new Fingerprint().add(HostHour.ALGORITHM);
 
   private HourSettlement(HoursOrder.Host host, long start, PowerArchive archive) {
     window = new Window(start, start + HostHour.NANOS);
-    meters = Metering.readHour(archive, host.name(), window, digest).meters();
+    List<HoursOrder.Gap> gaps =
+        host.gaps().stream().filter(gap -> window.overlap(gap.start(), gap.end()) > 0).toList();
+    inGap = !gaps.isEmpty();
+    meters =
+        HourMeter.all(
+            Metering.readHour(archive, host.name(), window, digest).meters(), gaps, window);
+    gaps.forEach(gap -> digest.add(gap.toString()));
     gpus = at(Boundary.GPU);
+    gpuIndexes = gpuIndexes(host.name(), archive);
+    if (gpuIndexes.stream().anyMatch(index -> index >= 0)) {
+      gpuIndexes.forEach(digest::add);
+    }
     runs = union(host.runs());
     runs.forEach(run -> digest.add(run.start()).add(run.end()));
   }
@@ -96,8 +109,24 @@ public final class HourSettlement {
     };
   }
 
-  private List<Meter> at(Boundary boundary) {
-    return meters.stream().filter(meter -> meter.id().boundary() == boundary).toList();
+  private List<Integer> gpuIndexes(String host, PowerArchive archive) {
+    Map<String, Integer> indexes = new HashMap<>();
+    if (!gpus.isEmpty()) {
+      archive.power(
+          Set.of(host),
+          window.start(),
+          window.end(),
+          sample -> {
+            if (sample.gpuIndex() != null) {
+              indexes.merge(sample.meter(), sample.gpuIndex(), Math::max);
+            }
+          });
+    }
+    return gpus.stream().map(gpu -> indexes.getOrDefault(gpu.name(), -1)).toList();
+  }
+
+  private List<HourMeter> at(Boundary boundary) {
+    return meters.stream().filter(meter -> meter.boundary() == boundary).toList();
   }
 
   /** Overlapping runs are merged, so that a joule is in runs once however many there are. */
@@ -121,14 +150,14 @@ public final class HourSettlement {
   }
 
   private HostHour result(String host, Boundary boundary, int revision, long sequence) {
-    List<Integral> figures = at(boundary).stream().map(Meter::figure).toList();
+    List<HourMeter> figures = at(boundary);
     double[] minuteWh = new double[MINUTES];
     int[] coveredMs = new int[MINUTES];
     double[] gpuMinuteWh = new double[gpus.size() * MINUTES];
     for (int minute = 0; minute < MINUTES; minute++) {
       long from = window.start() + minute * MINUTE;
       long least = MINUTE;
-      for (Integral figure : figures) {
+      for (HourMeter figure : figures) {
         Integral.Covered covered = figure.between(from, from + MINUTE);
         minuteWh[minute] += covered.joules() / Ratios.JOULES_PER_WH;
         least = Math.min(least, covered.nanos());
@@ -148,7 +177,15 @@ public final class HourSettlement {
               .sum();
     }
     Flags flags = new Flags();
-    at(boundary).forEach(meter -> meter.flagImplausible(flags));
+    figures.stream()
+        .map(HourMeter::own)
+        .filter(Objects::nonNull)
+        .forEach(meter -> meter.flagImplausible(flags));
+    long coarseNanos =
+        figures.stream()
+            .mapToLong(figure -> figure.bridged(window.start(), window.end()).nanos())
+            .max()
+            .orElse(0);
     return new HostHour(
         host,
         window.start(),
@@ -156,20 +193,25 @@ public final class HourSettlement {
         revision,
         sequence,
         digest.value(),
-        meters.stream().anyMatch(meter -> meter.id().name().startsWith(PowerSample.SIMULATED_GPU)),
+        meters.stream().anyMatch(meter -> meter.name().startsWith(PowerSample.SIMULATED_GPU)),
         figures.size(),
         gpus.size(),
-        figures.stream().anyMatch(figure -> figure.coverage() > 0) ? energyWh : null,
+        figures.stream()
+                .anyMatch(figure -> figure.between(window.start(), window.end()).nanos() > 0)
+            ? energyWh
+            : null,
         Math.min(energyWh, inRunJoules / Ratios.JOULES_PER_WH),
         Arrays.stream(coveredMs).sum() / (HostHour.NANOS / 1e6),
         Arrays.stream(minuteWh).boxed().toList(),
         coveredMs,
-        gpus.stream().map(gpu -> gpu.id().name()).toList(),
+        gpus.stream().map(HourMeter::name).toList(),
         IntStream.range(0, gpus.size())
             .mapToObj(gpu -> Arrays.stream(gpuMinuteWh, gpu * MINUTES, (gpu + 1) * MINUTES).sum())
             .toList(),
         Arrays.stream(gpuMinuteWh).boxed().toList(),
-        flags.list());
+        flags.list(),
+        gpuIndexes,
+        inGap ? Times.seconds(coarseNanos) : null);
   }
 
   /**
@@ -180,7 +222,7 @@ public final class HourSettlement {
     double[] shares = new double[gpus.size()];
     boolean known = boundary != Boundary.CPU;
     for (int i = 0; i < shares.length; i++) {
-      Integral.Covered own = gpus.get(i).figure().between(from, from + MINUTE);
+      Integral.Covered own = gpus.get(i).between(from, from + MINUTE);
       shares[i] = own.joules() / Ratios.JOULES_PER_WH;
       known &= own.nanos() > 0;
       if (boundary != Boundary.GPU && own.nanos() > 0) {

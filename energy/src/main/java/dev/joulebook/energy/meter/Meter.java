@@ -112,6 +112,16 @@ public final class Meter {
     return chosen.integral();
   }
 
+  /** Whether {@link #figure} is that of its counter. */
+  public boolean isCounted() {
+    return chosen.equals(counter);
+  }
+
+  /** Whether its counter, or else its watts, are wrong throughout the window. */
+  public boolean isWrong(boolean ofCounter) {
+    return (ofCounter ? counter : power).plausibility().wrongThroughout();
+  }
+
   EnergyMethod method() {
     return isMeasured() && chosen.channel().series().counter()
         ? EnergyMethod.COUNTER

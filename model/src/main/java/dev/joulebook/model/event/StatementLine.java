@@ -2,6 +2,7 @@ package dev.joulebook.model.event;
 
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.FieldRules.AtLeast;
+import dev.joulebook.model.event.FieldRules.FreeText;
 import dev.joulebook.model.table.UnixNanos;
 import java.time.ZoneId;
 import java.util.Set;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *     adjustment
  * @param day null only in the line that stands for a month with nothing in it
  * @param requests like the other counts, it may fall in an adjustment
+ * @param caveats the statement's notes as a JSON array, in its first line; null if format 2 closed
+ *     it
  */
 public record StatementLine(
     String month,
@@ -44,9 +47,111 @@ public record StatementLine(
     @AtLeast(-Long.MAX_VALUE) @Nullable Long usefulTokens,
     @Nullable String matchedBy,
     @Nullable Boolean metered,
-    @Nullable Boolean simulated)
+    @Nullable Boolean simulated,
+    @Nullable String namespace,
+    @Nullable String service,
+    @Nullable String site,
+    @Nullable String costCenter,
+    @Nullable Double idleAcceleratorHours,
+    @Nullable Double idleCost,
+    @Nullable Double unheldAcceleratorHours,
+    @Nullable Double unheldCost,
+    @Nullable Double estimatedWh,
+    @Nullable Double marketCo2eKg,
+    @Nullable Double embodiedCo2eKg,
+    @Nullable Double acceleratorWh,
+    @Nullable Double restOfHostWh,
+    @Nullable Double facilityWh,
+    @Nullable Double pricedAcceleratorHours,
+    @Nullable Double pricedKwh,
+    @Nullable Boolean partial,
+    @Nullable Boolean modelMatched,
+    @Nullable Boolean modelMetered,
+    @FreeText @Nullable String caveats)
     implements FlatEvent {
   private static final Set<String> ZONES = Set.copyOf(ZoneId.getAvailableZoneIds());
+
+  public StatementLine(
+      String month,
+      String timeZone,
+      String closingBoundary,
+      long closedAt,
+      int line,
+      int lines,
+      String forMonth,
+      @Nullable String day,
+      @Nullable String host,
+      @Nullable String team,
+      @Nullable String model,
+      @Nullable String currency,
+      String energyBoundary,
+      @Nullable Double acceleratorHours,
+      @Nullable Double energyWh,
+      @Nullable Double billedKwh,
+      @Nullable Double acceleratorCost,
+      @Nullable Double energyCost,
+      @Nullable Double totalCost,
+      @Nullable Double co2eKg,
+      @Nullable Double hostHours,
+      @Nullable Double meteredHours,
+      @Nullable Long requests,
+      @Nullable Long successfulTasks,
+      @Nullable Long outputTokens,
+      @Nullable Long usefulTokens,
+      @Nullable String matchedBy,
+      @Nullable Boolean metered,
+      @Nullable Boolean simulated) {
+    this(
+        month,
+        timeZone,
+        closingBoundary,
+        closedAt,
+        line,
+        lines,
+        forMonth,
+        day,
+        host,
+        team,
+        model,
+        currency,
+        energyBoundary,
+        acceleratorHours,
+        energyWh,
+        billedKwh,
+        acceleratorCost,
+        energyCost,
+        totalCost,
+        co2eKg,
+        hostHours,
+        meteredHours,
+        requests,
+        successfulTasks,
+        outputTokens,
+        usefulTokens,
+        matchedBy,
+        metered,
+        simulated,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
 
   public static StatementLine read(Fields fields) {
     return EventSchema.of(StatementLine.class)

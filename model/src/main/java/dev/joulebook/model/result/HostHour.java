@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param gpus the host's GPU meters; the next two give their shares of this boundary's energy
  * @param gpuMinuteWh sixty values for each GPU in turn
  * @param flags what speaks against this boundary's meters
+ * @param gpuIndexes the number of each of {@code gpus} on the host, or -1 if it is not known
+ * @param coarseS how long a meter's energy is spread between readings over 15 minutes apart; null
+ *     unless the hour lies between two such readings
  */
 public record HostHour(
     String host,
@@ -33,11 +36,55 @@ public record HostHour(
     List<String> gpus,
     List<Double> gpuWh,
     List<Double> gpuMinuteWh,
-    List<Flag> flags) {
+    List<Flag> flags,
+    @Nullable List<Integer> gpuIndexes,
+    @Nullable Double coarseS) {
   public static final long NANOS = 3600 * Times.SECOND;
 
   /** Goes up whenever the same inputs would give another result. */
   public static final int ALGORITHM = 2;
+
+  public HostHour(
+      String host,
+      long hour,
+      String boundary,
+      int revision,
+      long sequence,
+      long inputDigest,
+      boolean simulated,
+      int meters,
+      int gpuMeters,
+      @Nullable Double energyWh,
+      double inRunWh,
+      double coverage,
+      List<Double> minuteWh,
+      int[] minuteCoveredMs,
+      List<String> gpus,
+      List<Double> gpuWh,
+      List<Double> gpuMinuteWh,
+      List<Flag> flags) {
+    this(
+        host,
+        hour,
+        boundary,
+        revision,
+        sequence,
+        inputDigest,
+        simulated,
+        meters,
+        gpuMeters,
+        energyWh,
+        inRunWh,
+        coverage,
+        minuteWh,
+        minuteCoveredMs,
+        gpus,
+        gpuWh,
+        gpuMinuteWh,
+        flags,
+        null,
+        null);
+  }
 
   public HostHour(
       String host,

@@ -1,5 +1,7 @@
 package dev.joulebook.model.table;
 
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.result.HostHour;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,7 +25,7 @@ public record HoursOrder(long sequence, List<Host> hosts, List<String> powerFile
         hosts.size() > 1
             ? halves(hosts)
             : halves(first.hours())
-                .map(hours -> List.of(new Host(first.name(), hours, first.runs())));
+                .map(hours -> List.of(new Host(first.name(), hours, first.runs(), first.gaps())));
     return halves.map(half -> new HoursOrder(sequence, half, powerFiles, readings)).toList();
   }
 
@@ -35,7 +37,33 @@ public record HoursOrder(long sequence, List<Host> hosts, List<String> powerFile
   }
 
   /** {@code runs} are the windows of the runs that name the host. */
-  public record Host(String name, List<Hour> hours, List<Span> runs) implements Serializable {}
+  public record Host(String name, List<Hour> hours, List<Span> runs, List<Gap> gaps)
+      implements Serializable {
+    public Host(String name, List<Hour> hours, List<Span> runs) {
+      this(name, hours, runs, List.of());
+    }
+  }
+
+  /**
+   * Two readings of a meter that follow each other, farther apart than an hour's own readings
+   * reach.
+   *
+   * @param counter whether the values are joules; else they are watts of a regular series
+   */
+  public record Gap(
+      String meter,
+      Boundary boundary,
+      boolean counter,
+      long start,
+      long end,
+      double startValue,
+      double endValue)
+      implements Serializable {
+    public static final long LONGEST_OF_COUNTER_NANOS = 25 * HostHour.NANOS;
+
+    /** An hour, and room for a late reading. */
+    public static final long LONGEST_OF_WATTS_NANOS = HostHour.NANOS * 21 / 20;
+  }
 
   /**
    * {@code lastRevision} is 0 for an hour without a result; the same digest again writes nothing.

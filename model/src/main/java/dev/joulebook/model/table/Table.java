@@ -16,6 +16,7 @@ import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.event.Usage;
 import dev.joulebook.model.result.HostHour;
+import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
 import java.time.LocalDate;
@@ -41,13 +42,20 @@ public enum Table {
   HOLDS(Hold.class),
   OWNERS(Owner.class),
   TARIFFS(Tariff.class),
-  GAUGES(Gauge.class);
+  GAUGES(Gauge.class),
+  LEDGER_LINES(LedgerLine.class),
+  HOLDER_LINES(LedgerLine.class);
 
   /** The events that results are computed from. */
-  public static final Set<Table> SETTLED_FROM = Set.of(REQUESTS, POWER, RUN_EVENTS);
+  public static final Set<Table> SETTLED_FROM =
+      Set.of(REQUESTS, POWER, RUN_EVENTS, ASSIGNMENTS, HOSTS, HOLDS, OWNERS, TARIFFS, GAUGES);
+
+  /** Those of them that belong to a run. */
+  public static final Set<Table> OF_RUNS = Set.of(REQUESTS, RUN_EVENTS);
 
   /** The settle job's output. */
-  public static final Set<Table> COMPUTED = Set.of(RESULTS, HOST_HOURS, REQUEST_SHARES);
+  public static final Set<Table> COMPUTED =
+      Set.of(RESULTS, HOST_HOURS, REQUEST_SHARES, LEDGER_LINES, HOLDER_LINES);
 
   /** The folder, inside a warehouse, that holds a folder per table. */
   public static final String ROOT = "tables";
@@ -104,6 +112,7 @@ public enum Table {
       case HOLDS -> List.of("valid_from");
       case REQUESTS -> List.of("run", "sent_at");
       case HOST_HOURS -> List.of("boundary", "hour", "host");
+      case LEDGER_LINES, HOLDER_LINES -> List.of("hour", "host");
       case PUBLISHED -> List.of("id");
       case ASSIGNMENTS -> List.of("host");
       case DELETIONS -> List.of("subject");

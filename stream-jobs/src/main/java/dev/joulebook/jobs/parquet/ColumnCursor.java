@@ -45,36 +45,39 @@ final class ColumnCursor {
 
   @Nullable Object next() {
     if (column.javaType() == List.class || mapValues != null) {
-      return texts();
+      return elements();
     } else if (reader.getCurrentDefinitionLevel() < defined) {
       advance();
       return null;
     } else if (column.kind() == Column.Kind.LIST) {
       return integers();
     }
-    Object value =
-        switch (column.kind()) {
-          case TEXT -> text();
-          case BOOLEAN -> reader.getBoolean();
-          case INT -> reader.getInteger();
-          case LONG, TIME -> reader.getLong();
-          case DOUBLE -> reader.getDouble();
-          case STRUCT, LIST, MAP ->
-              throw new IllegalArgumentException("only flat tables are read back");
-        };
+    Object value = scalar(column.kind());
     advance();
     return value;
   }
 
-  /** A list or a map of text. */
-  private @Nullable Object texts() {
+  private Object scalar(Column.Kind kind) {
+    return switch (kind) {
+      case TEXT -> text();
+      case BOOLEAN -> reader.getBoolean();
+      case INT -> reader.getInteger();
+      case LONG, TIME -> reader.getLong();
+      case DOUBLE -> reader.getDouble();
+      case STRUCT, LIST, MAP ->
+          throw new IllegalArgumentException("only flat tables are read back");
+    };
+  }
+
+  /** A list of plain values, or a map of text. */
+  private @Nullable Object elements() {
     boolean isNull = reader.getCurrentDefinitionLevel() == 0;
     List<Object> elements = new ArrayList<>();
     Map<Object, String> entries = new TreeMap<>();
     do {
       if (reader.getCurrentDefinitionLevel() == defined) {
         if (mapValues == null) {
-          elements.add(text());
+          elements.add(scalar(column.children().get(0).kind()));
         } else {
           entries.put(text(), mapValues.getBinary().toStringUsingUTF8());
         }
