@@ -263,8 +263,12 @@ class FleetTest {
     List<String> events = new ArrayList<>(fleet());
     Collections.shuffle(events, new Random(7));
     late.run("import", late.write("first.jsonl", events.subList(0, events.size() / 2)));
-    String closed = late.run("fleet", "--close", "2026-03", "--tz", "Europe/Berlin").out();
-    assertThat(closed).contains("2026-03 (Europe/Berlin), closed on");
+    assertThat(late.attempt("fleet", "--close", "2026-03").err())
+        .contains("cover under 95% of the time of host", "no price for host", "--force");
+    String closed =
+        late.run("fleet", "--close", "2026-03", "--tz", "Europe/Berlin", "--force").out();
+    assertThat(closed)
+        .contains("2026-03 (Europe/Berlin), closed on", "There is no wall reading of host bare");
     late.run(
         "import", late.write("second.jsonl", events.subList(events.size() / 3, events.size())));
 

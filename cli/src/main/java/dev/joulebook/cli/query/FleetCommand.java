@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.options.WriteOptions;
+import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatementPage;
+import dev.joulebook.cli.terminal.StatementTable;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.model.BadInputException;
@@ -59,7 +61,8 @@ public final class FleetCommand implements Callable<Integer> {
   @Option(
       names = "--by",
       paramLabel = "KEY",
-      description = "team (the default), model, host or day.")
+      description =
+          "team (the default), model, host, day, namespace, holder, service, site or cost_center.")
   Grouping by = Grouping.TEAM;
 
   @Option(
@@ -71,8 +74,14 @@ public final class FleetCommand implements Callable<Integer> {
   @Option(
       names = "--boundary",
       paramLabel = "NAME",
-      description = "wall, node_dc, module, gpu or cpu (default: the widest that any host meters).")
+      description =
+          "wall, node_dc, module, gpu or cpu (default: the widest that any host meters in the period).")
   @Nullable String boundary;
+
+  @Option(
+      names = "--force",
+      description = "With --close: close the month even if coverage is low or a host has no price.")
+  boolean force;
 
   @Mixin WriteOptions writing;
 
@@ -82,6 +91,9 @@ public final class FleetCommand implements Callable<Integer> {
         || (to != null && from == null)) {
       throw new BadInputException("give one of --month, --close, and --from with --to");
     }
+    if (force && close == null) {
+      throw new BadInputException("--force goes with --close");
+    }
     Boundary at = boundary == null ? null : Boundary.named(boundary);
     try (StatusLine status = writing.common.status();
         Database database = writing.common.database()) {
@@ -90,10 +102,25 @@ public final class FleetCommand implements Callable<Integer> {
         close(period, at, database, status);
         database.refresh();
       }
-      new StatementPage(Statement.of(database, period, by, at), writing.common.out())
-          .print(writing.output.format, status::note);
+      Statement statement = Statement.of(database, period, by, at);
+      Format format = writing.output.format;
+      if (format.isForPeople()) {
+        new StatementPage(statement, earlier(database, period), format, writing.common.out())
+            .print();
+      } else {
+        new StatementTable(statement).writeTo(format.to(writing.common.out()));
+        statement.notes().forEach(status::note);
+      }
     }
     return 0;
+  }
+
+  private StatementPage.@Nullable Earlier earlier(Database database, Period period) {
+    Period before = period.before(Instant.now()).orElse(null);
+    if (before == null) {
+      return null;
+    }
+    return new StatementPage.Earlier(before, Statement.figures(database, before, by).named());
   }
 
   private Period period(Database database) {
@@ -111,11 +138,12 @@ public final class FleetCommand implements Callable<Integer> {
       throws IOException, InterruptedException {
     writing.common.requireWarehouse();
     // A refusal need not wait for Kafka and Flink to start.
-    Statement.closing(reader, period, at, Instant.now());
+    Statement.closing(reader, period, at, Instant.now(), force || !reader.staleHours().isEmpty());
     try (Pipeline pipeline = writing.common.pipeline(writing.clusters.clusters(), status, true)) {
       pipeline.reserve(List.of(), true);
       pipeline.settleHoursBefore(period.to());
-      List<StatementLine> lines = Statement.closing(pipeline.database(), period, at, Instant.now());
+      List<StatementLine> lines =
+          Statement.closing(pipeline.database(), period, at, Instant.now(), force);
       try (StagedImport staged = StagedImport.verbatim(lines::forEach)) {
         pipeline.deliver(staged);
       }

@@ -19,7 +19,7 @@ public enum Format {
     };
   }
 
-  boolean isForPeople() {
+  public boolean isForPeople() {
     return this == TABLE || this == MARKDOWN;
   }
 }

@@ -1,57 +1,61 @@
 package dev.joulebook.cli.terminal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
 import java.io.PrintWriter;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A fleet statement in a terminal. */
+/** A fleet statement for people, with totals and notes. */
 public final class StatementPage {
-  private final Statement statement;
-  private final PrintWriter out;
+  /** The figures of the period before, as {@link Statement#figures} gives them. */
+  public record Earlier(Period period, List<Fields> rows) {}
 
-  public StatementPage(Statement statement, PrintWriter out) {
+  private record Line(String name, Fields figures, boolean isTotal) {}
+
+  private final Statement statement;
+  private final @Nullable Earlier earlier;
+  private final Format format;
+  private final PrintWriter out;
+  private final List<Line> rows;
+  private final List<Line> totals;
+
+  public StatementPage(
+      Statement statement, @Nullable Earlier earlier, Format format, PrintWriter out) {
     this.statement = statement;
+    this.earlier = earlier == null || earlier.rows.isEmpty() ? null : earlier;
+    this.format = format;
     this.out = out;
+    rows = lines(statement.rows().named());
+    List<Fields> sums = statement.totals().named();
+    totals =
+        sums.stream()
+            .map(
+                sum ->
+                    new Line(
+                        sums.size() == 1
+                            ? "total"
+                            : "total, " + requireNonNullElse(sum.text("currency"), "no currency"),
+                        sum,
+                        true))
+            .toList();
   }
 
-  /**
-   * For people, with totals and notes. For programs, one table whose rows add up, and the notes go
-   * to {@code notes}.
-   */
-  public void print(Format format, Consumer<String> notes) {
-    if (!format.isForPeople()) {
-      RowSink table = format.to(out);
-      table.start(
-          statement.adjustments().columns().stream()
-              .map(name -> name.equals("name") ? Words.label(statement.by()) : name)
-              .toList());
-      statement
-          .rows()
-          .rows()
-          .forEach(
-              row ->
-                  table.row(
-                      Stream.<@Nullable Object>concat(
-                              row.stream(), Collections.singleton(null).stream())
-                          .toList()));
-      statement.adjustments().rows().forEach(table::row);
-      table.end();
-      statement.notes().forEach(notes);
-      return;
-    }
+  public void print() {
     out.printf(
         "Fleet statement for %s, %s; energy at the %s boundary%n%n",
         statement.period(),
@@ -59,99 +63,217 @@ public final class StatementPage {
             ? "open"
             : "closed on " + statement.closedAt().substring(0, 10),
         statement.boundary());
-    List<Fields> rows = statement.rows().named();
     if (rows.isEmpty()) {
       out.println(
-          "There is no reading, assignment or usage in this period; docs/fleet.md says how to add them.");
+          "There is no reading, hold, assignment or usage in this period; docs/fleet.md says how to add them.");
     } else {
-      List<Fields> totals = statement.totals().named();
-      table(Stream.concat(rows.stream(), totals.stream()).toList(), format, false);
-      tokens(rows, format);
+      costs(Stream.concat(rows.stream(), totals.stream()).toList(), false);
+      prices();
+      waste();
+      energyAndCarbon();
+      tokens();
     }
     if (!statement.adjustments().rows().isEmpty()) {
       out.println("\nAdjustments to closed months, on top of the above\n");
-      table(statement.adjustments().named(), format, true);
+      costs(lines(statement.adjustments().named()), true);
     }
     out.print(statement.notes().isEmpty() ? "" : "\n");
     statement.notes().forEach(note -> out.println("* " + Text.wrapped(note, "  ")));
   }
 
-  private void table(List<Fields> rows, Format format, boolean changes) {
-    Map<String, Function<Fields, String>> columns = new LinkedHashMap<>();
+  private void costs(List<Line> lines, boolean changes) {
+    Map<String, Function<Line, String>> columns = new LinkedHashMap<>();
     String sign = changes ? "+" : "";
     if (changes) {
-      columns.put("month", row -> Text.figure(row, "for_month"));
+      columns.put("month", text("for_month"));
     }
-    boolean several = statement.totals().rows().size() > 1;
-    int firstTotal = changes ? rows.size() : rows.size() - statement.totals().rows().size();
+    columns.put(Words.label(statement.by()), Line::name);
+    columns.put("GPU-hours", amount("accelerator_hours", sign, 1));
+    columns.put("kWh", amount("energy_kwh", sign, 3));
     columns.put(
-        Words.label(statement.by()),
-        row ->
-            name(row)
-                + (several && rows.indexOf(row) >= firstTotal
-                    ? ", " + requireNonNullElse(row.text("currency"), "no currency")
-                    : ""));
-    columns.put("GPU-hours", row -> amount(row, "accelerator_hours", sign, 1));
-    columns.put("kWh", row -> amount(row, "energy_kwh", sign, 3));
+        changes ? "at" : "coverage", changes ? text("energy_boundary") : StatementPage::coverage);
+    columns.put("GPU cost", amount("accelerator_cost", sign, 2));
+    columns.put("electricity", amount("energy_cost", sign, 2));
+    columns.put("total cost", amount("total_cost", sign, 2));
+    columns.put("currency", text("currency"));
+    columns.put("kg CO2e", amount("co2e_kg", sign, 1));
     if (changes) {
-      columns.put("at", row -> Text.figure(row, "energy_boundary"));
-    } else {
-      columns.put("coverage", StatementPage::coverage);
+      columns.put("output tokens", amount("output_tokens", sign, 0));
+    } else if (earlier != null) {
+      Earlier before = earlier;
+      columns.put("cost change", line -> change(line, before));
     }
-    columns.put("GPU cost", row -> amount(row, "accelerator_cost", sign, 2));
-    columns.put("electricity", row -> amount(row, "energy_cost", sign, 2));
-    columns.put("total cost", row -> amount(row, "total_cost", sign, 2));
-    columns.put("currency", row -> Text.figure(row, "currency"));
-    columns.put("kg CO2e", row -> amount(row, "co2e_kg", sign, 1));
-    if (changes) {
-      columns.put("output tokens", row -> amount(row, "output_tokens", sign, 0));
+    grid(columns, lines);
+    if (!changes && earlier != null) {
+      out.println("\nCost changes are against " + earlier.period + ".");
     }
-    grid(columns, rows, format);
   }
 
-  private void tokens(List<Fields> all, Format format) {
-    List<Fields> rows =
-        all.stream()
-            .filter(row -> row.raw("output_tokens") != null || row.raw("useful_tokens") != null)
-            .toList();
-    if (rows.isEmpty()) {
-      return;
+  private static String change(Line line, Earlier before) {
+    Double now = line.figures.number("total_cost");
+    return before.rows.stream()
+        .filter(row -> Objects.equals(row.truth("is_total"), line.isTotal))
+        .filter(
+            row ->
+                Stream.of("name", "currency")
+                    .allMatch(key -> Objects.equals(row.raw(key), line.figures.raw(key))))
+        .flatMap(row -> Stream.ofNullable(row.number("total_cost")))
+        .filter(then -> then > 0 && now != null)
+        .map(then -> String.format(Locale.ROOT, "%+,.1f%%", 100 * (requireNonNull(now) / then - 1)))
+        .findAny()
+        .orElse(Text.UNKNOWN);
+  }
+
+  /** Each cost as a quantity and its mean price. */
+  private void prices() {
+    Map<String, Function<Line, String>> columns = new LinkedHashMap<>();
+    columns.put(Words.label(statement.by()), Line::name);
+    columns.put("priced GPU-hours", amount("priced_accelerator_hours", "", 1));
+    columns.put("per GPU-hour", amount("accelerator_hour_price", "", 4));
+    columns.put("priced kWh, with PUE", amount("priced_kwh", "", 3));
+    columns.put("PUE", amount("pue", "", 2));
+    columns.put("per kWh", amount("kwh_price", "", 4));
+    columns.put("idle GPU-hours", amount("idle_accelerator_hours", "", 1));
+    columns.put("currency", text("currency"));
+    section(
+        columns, having(rows, "priced_accelerator_hours", "priced_kwh", "idle_accelerator_hours"));
+  }
+
+  private void waste() {
+    List<List<String>> table = new ArrayList<>();
+    for (Line total : totals) {
+      for (String kind : List.of("unheld", "idle")) {
+        if (total.figures.raw(kind + "_accelerator_hours") != null) {
+          table.add(
+              List.of(
+                  kind.equals("idle") ? "held, and under 5% used" : "held by nobody",
+                  amount(kind + "_accelerator_hours", "", 1).apply(total),
+                  amount(kind + "_cost", "", 2).apply(total),
+                  text("currency").apply(total),
+                  share(total.figures.number(kind + "_cost"), total.figures.number("total_cost"))));
+        }
+      }
     }
-    Map<String, Function<Fields, String>> columns = new LinkedHashMap<>();
-    columns.put(Words.label(statement.by()), StatementPage::name);
+    section(List.of("waste", "GPU-hours", "cost", "currency", "of total cost"), table);
+  }
+
+  private void energyAndCarbon() {
+    Double billed = total("billed_kwh");
+    Map<String, @Nullable Double> parts = new LinkedHashMap<>();
+    parts.put("accelerators", total("accelerator_kwh"));
+    parts.put("rest of the hosts", total("rest_of_host_kwh"));
+    parts.put("facility (PUE)", total("facility_kwh"));
+    double divided = parts.values().stream().filter(Objects::nonNull).mapToDouble(kwh -> kwh).sum();
+    if (billed != null && divided > 0) {
+      parts.put(
+          "hosts whose GPUs have no meter", billed - divided > 1e-6 ? billed - divided : null);
+      List<List<String>> table = new ArrayList<>();
+      parts.forEach(
+          (part, kwh) -> {
+            if (kwh != null) {
+              table.add(List.of(part, figure(kwh, "", 3), share(kwh, billed)));
+            }
+          });
+      section(List.of("billed energy", "kWh", "share"), table);
+    }
+    if (total("market_co2e_kg") != null || total("embodied_co2e_kg") != null) {
+      section(
+          List.of("carbon", "kg CO2e"),
+          List.of(
+              List.of("electricity, location-based", figure(total("co2e_kg"), "", 1)),
+              List.of("electricity, market-based", figure(total("market_co2e_kg"), "", 1)),
+              List.of("embodied in hardware", figure(total("embodied_co2e_kg"), "", 1))));
+    }
+  }
+
+  private void tokens() {
+    Map<String, Function<Line, String>> columns = new LinkedHashMap<>();
+    columns.put(Words.label(statement.by()), Line::name);
     for (String kind : List.of("output", "useful")) {
-      columns.put(kind + " tokens", row -> Text.figure(row, kind + "_tokens"));
-      columns.put("Wh/M " + kind, row -> Text.figure(row, "wh_per_million_" + kind + "_tokens"));
-      columns.put(
-          "cost/M " + kind, row -> Text.figure(row, "cost_per_million_" + kind + "_tokens"));
+      columns.put(kind + " tokens", text(kind + "_tokens"));
+      columns.put("Wh/M " + kind, text("wh_per_million_" + kind + "_tokens"));
+      columns.put("cost/M " + kind, text("cost_per_million_" + kind + "_tokens"));
     }
-    columns.put("currency", row -> Text.figure(row, "currency"));
-    out.println();
-    grid(columns, rows, format);
+    columns.put("currency", text("currency"));
+    columns.put("g CO2e/M output", text("co2e_g_per_million_output_tokens"));
+    section(columns, having(rows, "output_tokens", "useful_tokens"));
   }
 
-  private void grid(
-      Map<String, Function<Fields, String>> columns, List<Fields> rows, Format format) {
+  private void section(Map<String, Function<Line, String>> columns, List<Line> lines) {
+    if (!lines.isEmpty()) {
+      out.println();
+      grid(columns, lines);
+    }
+  }
+
+  private void section(List<String> headings, List<List<String>> cells) {
+    if (!cells.isEmpty()) {
+      out.println();
+      grid(headings, cells);
+    }
+  }
+
+  private void grid(Map<String, Function<Line, String>> columns, List<Line> lines) {
+    grid(
+        List.copyOf(columns.keySet()),
+        lines.stream()
+            .map(line -> columns.values().stream().map(cell -> cell.apply(line)).toList())
+            .toList());
+  }
+
+  private void grid(List<String> headings, List<List<String>> cells) {
     RowSink table = format.to(out);
-    table.start(List.copyOf(columns.keySet()));
-    rows.forEach(row -> table.row(columns.values().stream().map(cell -> cell.apply(row)).toList()));
+    table.start(headings);
+    cells.forEach(table::row);
     table.end();
   }
 
-  private static String name(Fields row) {
-    return row.raw("name") == null ? "(not named)" : Text.figure(row, "name");
+  /** Over all currencies. */
+  private @Nullable Double total(String column) {
+    return totals.stream()
+        .flatMap(total -> Stream.ofNullable(total.figures.number(column)))
+        .reduce(Double::sum)
+        .orElse(null);
+  }
+
+  private static List<Line> lines(List<Fields> rows) {
+    return rows.stream()
+        .map(
+            row ->
+                new Line(
+                    row.raw("name") == null ? "(not named)" : Text.figure(row, "name"), row, false))
+        .toList();
+  }
+
+  private static List<Line> having(List<Line> lines, String... columns) {
+    return lines.stream()
+        .filter(line -> Arrays.stream(columns).anyMatch(column -> line.figures.raw(column) != null))
+        .toList();
   }
 
   /** Rounded down, so that 100% means all. */
-  private static String coverage(Fields row) {
-    Double share = row.number("coverage");
+  private static String coverage(Line line) {
+    Double share = line.figures.number("coverage");
     return share == null
         ? Text.UNKNOWN
         : String.format(Locale.ROOT, "%.1f%%", Math.floor(share * 1000 + 1e-6) / 10);
   }
 
-  private static String amount(Fields row, String column, String sign, int decimals) {
-    Double value = row.number(column);
+  private static String share(@Nullable Double part, @Nullable Double whole) {
+    return part == null || whole == null || whole <= 0
+        ? Text.UNKNOWN
+        : String.format(Locale.ROOT, "%.1f%%", 100 * part / whole);
+  }
+
+  private static Function<Line, String> text(String column) {
+    return line -> Text.figure(line.figures, column);
+  }
+
+  private static Function<Line, String> amount(String column, String sign, int decimals) {
+    return line -> figure(line.figures.number(column), sign, decimals);
+  }
+
+  private static String figure(@Nullable Double value, String sign, int decimals) {
     return value == null
         ? Text.UNKNOWN
         : String.format(Locale.ROOT, "%" + sign + ",." + decimals + "f", value);

@@ -188,7 +188,7 @@ public final class Maintenance {
       Optional<String> damage = checkup.damage(file, PageChecksums::hold);
       if (damage.isPresent()) {
         Optional<String> aside = writer.setAside(file);
-        lostResults |= file.isIn(Table.RESULTS) || file.isIn(Table.HOST_HOURS);
+        lostResults |= Table.COMPUTED.contains(file.table()) && !file.isIn(Table.REQUEST_SHARES);
         problems.add(
             "%s is damaged (%s)%s; %s"
                 .formatted(

@@ -10,9 +10,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
-/**
- * A thread for work that writes only into a scratch folder, so that it never delays a run's result.
- */
+/** A thread for work beside the controller, so that it never delays a run's result. */
 public final class BackgroundExecutor implements Closeable {
   /** Work with a database of its own. */
   @FunctionalInterface

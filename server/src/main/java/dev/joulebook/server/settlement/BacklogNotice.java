@@ -21,7 +21,7 @@ public final class BacklogNotice {
     // unless only large runs are left.
     Set<TableFile> files =
         backlog.files().stream()
-            .filter(each -> !each.isIn(Table.POWER))
+            .filter(each -> Table.OF_RUNS.contains(each.table()))
             .collect(Collectors.toCollection(HashSet::new));
     files.addAll(backlog.filesOfPostponed());
     waiting = new Waiting(files, backlog.runs());

@@ -3,13 +3,12 @@ package dev.joulebook.server.settlement;
 import dev.joulebook.jobs.SettleJob;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.HourFailure;
-import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.RunOrder;
 import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredRuns;
+import dev.joulebook.warehouse.planning.AffectedHours;
 import dev.joulebook.warehouse.planning.AffectedRuns;
-import dev.joulebook.warehouse.planning.HourPlanner;
 import dev.joulebook.warehouse.planning.SettlementPlanner;
 import dev.joulebook.warehouse.planning.StaleHours;
 import dev.joulebook.warehouse.storage.TableFile;
@@ -18,9 +17,7 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -36,8 +33,6 @@ public final class Controller {
 
   /** Orders travel inside the job's graph, which should stay small. */
   static final int ORDERS_PER_JOB = 2000;
-
-  private static final int HOURS_PER_JOB = 100_000;
 
   private final WarehouseWriter writer;
   private final Database database;
@@ -58,7 +53,7 @@ public final class Controller {
     SortedSet<TableFile> files = writer.catalog().unsettled();
     Set<String> runs = AffectedRuns.by(files, database).all();
     settle(new SettlementPlanner(runs, database), runs, run -> true);
-    StaleHours hours = StaleHours.whole(writer.catalog().staleHours().keySet());
+    StaleHours hours = staleAtStart();
     hours.add(markSettled(files, runs));
     settleHours(hours);
   }
@@ -68,15 +63,17 @@ public final class Controller {
     SortedSet<TableFile> files = writer.catalog().unsettled();
     Set<String> runs = new StoredRuns(database).names();
     settle(new SettlementPlanner(runs, database), runs, silent);
-    writer.markSettled(files, writer.catalog().meteredHours());
-    StaleHours unused = markSetAsideHoursStale();
-    settleHours(StaleHours.whole(writer.catalog().staleHours().keySet()));
+    StaleHours hours = StaleHours.whole(writer.catalog().staleHours().keySet());
+    hours.add(markAllHoursStale(files));
+    hours.add(markSetAsideHoursStale());
+    settleHours(hours);
   }
 
   /** Records that the runs of these files are settled, and returns the hours that are now stale. */
   public StaleHours markSettled(Collection<TableFile> files, Collection<String> runs)
       throws IOException {
-    StaleHours hours = StaleHours.touchedBy(files, runs, database);
+    database.use(writer.catalog());
+    StaleHours hours = AffectedHours.by(files, runs, database);
     writer.markSettled(files, hours.hosts().keySet());
     return hours;
   }
@@ -94,35 +91,37 @@ public final class Controller {
     if (hours.isEmpty()) {
       return;
     }
-    List<HourFailure> failures = new ArrayList<>();
-    writer.commit(files -> failures.addAll(writeHours(hours, database, files, false)));
+    List<HourFailure> failures = writeHours(hours, database, false);
     writer.markHoursSettled(hours, writer.catalog().sequence(), Set.of(), failures);
     database.use(writer.catalog());
   }
 
   /**
-   * Returns the hours that are set aside. Only writes into the scratch folder, so with a database
-   * of its own it may run on another thread.
+   * Commits their results, and returns those that are set aside. With a database of its own it may
+   * run on another thread.
    */
-  List<HourFailure> writeHours(StaleHours hours, Database reader, Path scratch, boolean background)
+  List<HourFailure> writeHours(StaleHours hours, Database reader, boolean background)
       throws IOException, InterruptedException {
-    List<HourFailure> failures = new ArrayList<>();
-    List<HoursOrder> batch = new ArrayList<>();
-    for (Iterator<List<HoursOrder>> days = HourPlanner.days(hours, reader, failures::add);
-        days.hasNext(); ) {
-      batch.addAll(days.next());
-      long size =
-          batch.stream()
-              .flatMap(order -> order.hosts().stream())
-              .mapToLong(host -> host.hours().size())
-              .sum();
-      if (size >= HOURS_PER_JOB || !days.hasNext()) {
-        flink.get().run(SettleJob.ofHours(batch, writer.staging(scratch), slots(background)));
-        batch = new ArrayList<>();
-      }
+    return new HourSettler(writer, reader, job -> flink.get().run(job.apply(slots(background))))
+        .settle(hours);
+  }
+
+  /**
+   * The hours that the catalog lists as stale; it keeps them over a restart, but not their hosts.
+   */
+  StaleHours staleAtStart() throws IOException {
+    StaleHours hours = StaleHours.whole(writer.catalog().staleHours().keySet());
+    if (writer.catalog().lacksLedger()) {
+      hours.add(markAllHoursStale(List.of()));
     }
-    failures.addAll(HourPlanner.failuresIn(writer.staging(scratch), reader));
-    return failures;
+    return hours;
+  }
+
+  private StaleHours markAllHoursStale(Collection<TableFile> settled) throws IOException {
+    database.use(writer.catalog());
+    StaleHours hours = AffectedHours.all(database);
+    writer.markSettled(settled, hours.hosts().keySet());
+    return hours;
   }
 
   /** Returns once the new results are in the catalog, and in the database's view of it. */

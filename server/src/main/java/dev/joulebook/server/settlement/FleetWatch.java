@@ -7,11 +7,9 @@ import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.server.runtime.BackgroundExecutor;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.planning.StaleHours;
-import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +34,6 @@ public final class FleetWatch implements Closeable {
   private record Batch(
       StaleHours hours,
       long sequence,
-      Path scratch,
       long startedAt,
       List<HourFailure> failures,
       Future<?> done) {}
@@ -51,15 +48,15 @@ public final class FleetWatch implements Closeable {
   private long nextBatch;
   private long backfilledAt;
 
-  public FleetWatch(WarehouseWriter writer, Controller controller, ServerClock clock) {
+  public FleetWatch(WarehouseWriter writer, Controller controller, ServerClock clock)
+      throws IOException {
     this.clock = clock;
     nextRefresh = clock.nanoTime() + REFRESH_NANOS / 10;
     nextBatch = clock.nanoTime();
     backfilledAt = clock.nanoTime();
     this.writer = writer;
     this.controller = controller;
-    // The catalog keeps the hours over a restart, but not their hosts.
-    stale.add(StaleHours.whole(writer.catalog().staleHours().keySet()));
+    stale.add(controller.staleAtStart());
   }
 
   /** Call it once the catalog lists these hours as stale. */
@@ -89,22 +86,16 @@ public final class FleetWatch implements Closeable {
         stale.takeBefore(refresh ? Long.MAX_VALUE : Times.nanos(clock.now()) - OPEN_NANOS);
     if (!due.isEmpty()) {
       nextRefresh = refresh ? now + REFRESH_NANOS : nextRefresh;
-      Path scratch = writer.scratch();
-      Catalog catalog = writer.catalog();
       List<HourFailure> failures = new ArrayList<>();
       running =
           new Batch(
               due,
-              catalog.sequence(),
-              scratch,
+              writer.catalog().sequence(),
               now,
               failures,
               background.start(
                   writer.warehouse(),
-                  database -> {
-                    database.use(catalog);
-                    failures.addAll(controller.writeHours(due, database, scratch, true));
-                  }));
+                  database -> failures.addAll(controller.writeHours(due, database, true))));
     }
   }
 
@@ -120,7 +111,7 @@ public final class FleetWatch implements Closeable {
     }
   }
 
-  /** Waits for the batch under way, if there is one, and commits it. */
+  /** Waits for the batch under way, if there is one, and marks its hours as settled. */
   public void finish() throws IOException, InterruptedException {
     Batch batch = running;
     if (batch == null) {
@@ -129,7 +120,6 @@ public final class FleetWatch implements Closeable {
     running = null;
     try {
       BackgroundExecutor.await(batch.done(), "cannot settle the fleet's hours");
-      writer.commit(batch.scratch());
       writer.markHoursSettled(
           batch.hours(), batch.sequence(), stale.hosts().keySet(), batch.failures());
       long rested = batch.startedAt() + REST_FACTOR * (clock.nanoTime() - batch.startedAt());
@@ -138,8 +128,6 @@ public final class FleetWatch implements Closeable {
       stale.add(batch.hours());
       nextBatch = clock.nanoTime() + RETRY_NANOS;
       throw failure;
-    } finally {
-      writer.discard(batch.scratch());
     }
   }
 

@@ -73,7 +73,8 @@ final class RunBacklog {
                     events + (known.test(run) ? KNOWN_RUN_EVENTS : 0));
     // Apart, so that readings reach the fleet's hours while a flood of runs still waits.
     Map<Boolean, List<TableFile>> power =
-        files.stream().collect(Collectors.partitioningBy(file -> file.isIn(Table.POWER)));
+        files.stream()
+            .collect(Collectors.partitioningBy(file -> !Table.OF_RUNS.contains(file.table())));
     arrivals.add(new Arrival(requireNonNull(power.get(true)), touched.byPower()));
     arrivals.add(new Arrival(requireNonNull(power.get(false)), touched.events().keySet()));
   }

@@ -5,5 +5,10 @@ public enum Grouping {
   TEAM,
   MODEL,
   HOST,
-  DAY
+  DAY,
+  NAMESPACE,
+  HOLDER,
+  SERVICE,
+  SITE,
+  COST_CENTER
 }

@@ -4,170 +4,136 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.billing.Closings.Closing;
 import java.time.Instant;
-import java.time.YearMonth;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a statement's lines into the table {@code _ledger}: its period's own, and adjustments to
- * closed months.
+ * Puts a period's own lines into the table {@code _own}, as they were frozen if it is a closed
+ * month, and its adjustments to closed months into {@code _adjustments}.
  */
 final class Ledger {
-  private record Closing(String zone, String boundary, String at) {}
-
   private final Database database;
   private final Period period;
-  private final NavigableMap<YearMonth, Closing> closings = new TreeMap<>();
+  private final Closings closings;
   private final @Nullable Closing frozen;
   private final String boundary;
 
-  Ledger(Database database, Period period, @Nullable Boundary asked) {
+  /** Closed months keep no holders, so {@code byHolder} always gives present data. */
+  Ledger(Database database, Period period, @Nullable Boundary asked, boolean byHolder) {
     this.database = database;
     this.period = period;
-    for (Fields row :
-        database
-            .query(
-                "SELECT DISTINCT month, time_zone, closing_boundary, closed_at FROM closed_lines")
-            .named()) {
-      closings.put(
-          YearMonth.parse(row.required("month", row::text)),
-          new Closing(
-              row.required("time_zone", row::text),
-              row.required("closing_boundary", row::text),
-              row.required("closed_at", row::text)));
-    }
-    YearMonth month = period.month();
-    frozen = month == null ? null : closings.get(month);
+    closings = new Closings(database);
+    frozen = byHolder ? null : closings.of(period);
     if (frozen == null) {
-      boundary = asked != null ? asked.label() : usualBoundary();
-      fillOpen();
+      boundary =
+          asked != null
+              ? asked.label()
+              : closings.last().map(Closing::boundary).orElseGet(this::widestBoundary);
+      database.query(
+          "CREATE OR REPLACE TEMP TABLE _own AS SELECT *, '%s' AS for_month FROM fleet_lines('%s', '%s', in_zone := '%s', at_boundary := '%s', by_holder := %s)"
+              .formatted(
+                  Objects.toString(period.month(), ""),
+                  period.from(),
+                  period.to(),
+                  period.zoneName(),
+                  boundary,
+                  byHolder));
       return;
     }
     if (!frozen.zone().equals(period.zoneName())
         || (asked != null && !asked.label().equals(frozen.boundary()))) {
       throw new BadInputException(
           "%s was closed in the zone %s, at the %s boundary; for another view of it, use --from and --to"
-              .formatted(month, frozen.zone(), frozen.boundary()));
+              .formatted(period.month(), frozen.zone(), frozen.boundary()));
     }
     boundary = frozen.boundary();
-    database.query(
-        "CREATE OR REPLACE TEMP TABLE _ledger AS SELECT *, for_month <> month AS adjusts FROM closed_lines WHERE month = ? AND day IS NOT NULL",
-        String.valueOf(month));
+    database.query("CREATE OR REPLACE TEMP TABLE _own AS " + frozenLines("="));
+  }
+
+  private String frozenLines(String comparison) {
+    return "FROM closed_lines WHERE month = '%s' AND day IS NOT NULL AND for_month %s month"
+        .formatted(period.month(), comparison);
   }
 
   String boundary() {
     return boundary;
   }
 
-  @Nullable String closedAt() {
-    return frozen == null ? null : frozen.at();
+  /** Null unless the lines are those of a closed month. */
+  @Nullable Closing frozen() {
+    return frozen;
   }
 
-  List<StatementLine> close(Instant now) {
-    YearMonth month = requireNonNull(period.month());
-    requireClosable(month, now);
+  Closings closings() {
+    return closings;
+  }
+
+  /** Fills {@code _adjustments}. */
+  void findAdjustments() {
+    database.query(
+        "CREATE OR REPLACE TEMP TABLE _adjustments AS "
+            + (frozen != null ? frozenLines("<>") : "FROM _own WHERE false"));
+    closings
+        .adjustedIn(period)
+        .forEach(
+            (month, closing) -> {
+              Period then = Period.of(month, ZoneId.of(closing.zone()));
+              database.query(
+                  "INSERT INTO temp.main._adjustments BY NAME SELECT *, '%1$s' AS for_month FROM _fleet_changes('%1$s', '%2$s', '%3$s', '%4$s', '%5$s', %6$s)"
+                      .formatted(
+                          month,
+                          then.from(),
+                          then.to(),
+                          then.zoneName(),
+                          Boundary.named(closing.boundary()).label(),
+                          closing.caveats() != null));
+            });
+  }
+
+  /** The events that freeze the lines, the adjustments and these notes. */
+  List<StatementLine> close(List<String> caveats, Instant now) {
+    String month = requireNonNull(period.month()).toString();
+    findAdjustments();
     List<Fields> lines =
         new ArrayList<>(
-            database.query("SELECT * EXCLUDE (adjusts) FROM _ledger ORDER BY ALL").named());
+            database.query("FROM (FROM _own UNION ALL FROM _adjustments) ORDER BY ALL").named());
     if (lines.isEmpty()) {
-      lines.add(
-          new Fields(Map.of("for_month", month.toString(), "energy_boundary", boundary), null));
+      lines.add(new Fields(Map.of("for_month", month, "energy_boundary", boundary), null));
     }
     List<StatementLine> events = new ArrayList<>();
     for (Fields line : lines) {
       Map<String, @Nullable Object> values = new HashMap<>();
       line.names().forEach(name -> values.put(name, line.raw(name)));
-      values.putAll(
-          Map.of(
-              "month",
-              month.toString(),
-              "time_zone",
-              period.zoneName(),
-              "closing_boundary",
-              boundary,
-              "closed_at",
-              Times.nanos(now),
-              "line",
-              events.size() + 1L,
-              "lines",
-              (long) lines.size()));
+      values.put("month", month);
+      values.put("time_zone", period.zoneName());
+      values.put("closing_boundary", boundary);
+      values.put("closed_at", Times.nanos(now));
+      values.put("line", events.size() + 1L);
+      values.put("lines", (long) lines.size());
+      values.put("caveats", events.isEmpty() ? Json.write(caveats) : null);
       events.add(StatementLine.read(new Fields(values, null)));
     }
     return events;
   }
 
-  private void requireClosable(YearMonth month, Instant now) {
-    if (frozen != null) {
-      throw new BadInputException(
-          "%s was closed at %s; what has changed since is an adjustment to the next open month"
-              .formatted(month, frozen.at()));
-    }
-    if (now.isBefore(period.to())) {
-      throw new BadInputException(
-          "%s is not over; close it after %s".formatted(period, period.to()));
-    }
-    if (!closings.isEmpty()) {
-      Closing last = closings.lastEntry().getValue();
-      if (!last.zone().equals(period.zoneName())) {
-        throw new BadInputException(
-            "earlier months were closed in the zone %s, so in another some hours would be billed twice or never; leave out --tz"
-                .formatted(last.zone()));
-      }
-      if (month.isAfter(closings.lastKey().plusMonths(1))) {
-        throw new BadInputException(
-            "months close in order, so that adjustments have a next one; close %s first"
-                .formatted(closings.lastKey().plusMonths(1)));
-      }
-    }
-    Caveats.conflicts(database, period).stream()
-        .findFirst()
-        .ifPresent(
-            conflict -> {
-              throw new BadInputException(conflict);
-            });
-  }
-
-  private String usualBoundary() {
-    Fields widest = database.query("FROM _widest_boundary").named().get(0);
-    return closings.isEmpty()
-        ? widest.required("widest", widest::text)
-        : closings.lastEntry().getValue().boundary();
-  }
-
-  private void fillOpen() {
-    database.query(
-        "CREATE OR REPLACE TEMP TABLE _ledger AS SELECT *, '%s' AS for_month, false AS adjusts FROM fleet_lines('%s', '%s', in_zone := '%s', at_boundary := '%s')"
-            .formatted(
-                Objects.toString(period.month(), ""),
-                period.from(),
-                period.to(),
-                period.zoneName(),
-                boundary));
-    if (!closings.isEmpty() && closings.lastKey().plusMonths(1).equals(period.month())) {
-      closings.forEach(
-          (month, closing) -> {
-            Period then = Period.of(month, ZoneId.of(closing.zone()));
-            database.query(
-                "INSERT INTO temp.main._ledger BY NAME SELECT *, '%1$s' AS for_month, true AS adjusts FROM _fleet_changes('%1$s', '%2$s', '%3$s', '%4$s', '%5$s')"
-                    .formatted(
-                        month,
-                        then.from(),
-                        then.to(),
-                        then.zoneName(),
-                        Boundary.named(closing.boundary()).label()));
-          });
-    }
+  private String widestBoundary() {
+    Fields widest =
+        database
+            .query("FROM _widest_boundary('%s', '%s')".formatted(period.from(), period.to()))
+            .named()
+            .get(0);
+    return widest.required("widest", widest::text);
   }
 }

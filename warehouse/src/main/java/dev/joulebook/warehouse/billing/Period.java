@@ -5,12 +5,14 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,16 +54,41 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
     throw new BadInputException(Words.quote(text) + " is not a month; write it as 2026-11");
   }
 
-  /** The month of the newest reading that is not in the future, else the present one. */
+  /** The month of the newest reading or hold that is not in the future, else the present one. */
   public static YearMonth latestMonth(Database database, ZoneId zone) {
     Long hour =
         database
             .query(
-                "SELECT epoch_ns(max(hour)) AS newest FROM _host_hours WHERE epoch_us(hour) <= epoch_us(now()) AND (coverage > 0 OR len(flags) > 0)")
+                """
+                SELECT epoch_ns(max(hour)) AS newest FROM (
+                  SELECT hour FROM _host_hours WHERE coverage > 0 OR len(flags) > 0
+                  UNION ALL SELECT make_timestamp_ns(epoch_ns(valid_to) - 1) FROM _holds WHERE valid_to > valid_from)
+                WHERE epoch_us(hour) <= epoch_us(now())
+                """)
             .named()
             .get(0)
             .total("newest");
     return hour == null ? YearMonth.now(zone) : YearMonth.from(Times.instant(hour).atZone(zone));
+  }
+
+  /** The month before; for a month that is not over, as much of it as has passed of this one. */
+  public Optional<Period> before(Instant now) {
+    if (month == null || !now.isAfter(from)) {
+      return Optional.empty();
+    }
+    Period whole = of(month.minusMonths(1), zone);
+    Instant end = whole.from.plus(Duration.between(from, now));
+    return Optional.of(
+        now.isBefore(to) && end.isBefore(whole.to)
+            ? new Period(whole.from, end, zone, null)
+            : whole);
+  }
+
+  /** Its part of one of its days. */
+  public Period within(LocalDate day) {
+    Instant start = day.atStartOfDay(zone).toInstant();
+    Instant end = day.plusDays(1).atStartOfDay(zone).toInstant();
+    return new Period(start.isAfter(from) ? start : from, end.isBefore(to) ? end : to, zone, null);
   }
 
   /** The zone under a name that DuckDB knows: its zones have no offsets such as +02:00. */

@@ -1,9 +1,12 @@
 package dev.joulebook.warehouse.billing;
 
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.StatementLine;
+import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import java.time.Instant;
@@ -11,12 +14,13 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The fleet's energy and cost over a period. The three tables have the columns of the {@code
- * fleet_statement} macro, in which {@code name} is the team, model, host or day.
+ * fleet_statement} macro, in which {@code name} is the team, or whatever else it is grouped by.
  *
  * @param boundary the one at which all of the period's energy is given
  * @param closedAt null unless the month is closed, and these are its frozen figures
@@ -33,6 +37,9 @@ public record Statement(
     Rows totals,
     Rows adjustments,
     List<String> notes) {
+  /** A fleet may have millions of holders in a month. The cheaper ones share a row. */
+  private static final int MOST_HOLDERS = 1000;
+
   /**
    * A closed month comes as it was frozen.
    *
@@ -40,37 +47,109 @@ public record Statement(
    */
   public static Statement of(
       Database database, Period period, Grouping by, @Nullable Boundary boundary) {
-    Ledger ledger = new Ledger(database, period, boundary);
-    database.query("CREATE OR REPLACE TEMP TABLE _own AS FROM _ledger WHERE NOT adjusts");
+    Ledger ledger = new Ledger(database, period, boundary, by == Grouping.HOLDER);
+    List<String> notes = new ArrayList<>(waiting(database, period, ledger));
+    if (by == Grouping.HOLDER) {
+      notes.addAll(keepDearestHolders(database, period, ledger));
+    }
+    Rows rows = summary(database, "_own", Words.label(by));
+    Rows totals = summary(database, "_own", "total");
+    notes.addAll(new Caveats(database, period, ledger).list());
     List<List<@Nullable Object>> adjustments = new ArrayList<>();
-    Rows rows = summary(database, Words.label(by));
-    Rows totals = summary(database, "total");
-    List<String> notes = new Caveats(database, period, ledger).list();
+    ledger.findAdjustments();
     for (Fields earlier :
-        database.query("SELECT DISTINCT for_month FROM _ledger WHERE adjusts ORDER BY 1").named()) {
+        database.query("SELECT DISTINCT for_month FROM _adjustments ORDER BY 1").named()) {
       String month = earlier.required("for_month", earlier::text);
       database.query(
-          "CREATE OR REPLACE TEMP TABLE _own AS FROM _ledger WHERE for_month = ?", month);
-      for (List<@Nullable Object> row : summary(database, Words.label(by)).rows()) {
+          "CREATE OR REPLACE TEMP TABLE _earlier AS FROM _adjustments WHERE for_month = ?", month);
+      for (List<@Nullable Object> row : summary(database, "_earlier", Words.label(by)).rows()) {
         adjustments.add(Stream.<@Nullable Object>concat(row.stream(), Stream.of(month)).toList());
       }
     }
     List<String> columns = Stream.concat(rows.columns().stream(), Stream.of("for_month")).toList();
+    Closings.Closing frozen = ledger.frozen();
     return new Statement(
         period,
         by,
         ledger.boundary(),
-        ledger.closedAt(),
+        frozen == null ? null : frozen.at(),
         rows,
         totals,
         new Rows(columns, adjustments),
         notes);
   }
 
-  /** The events that freeze a month that is over, with the adjustments that it carries. */
+  /** The rows of an earlier period, and then its totals, to compare a statement with. */
+  public static Rows figures(Database database, Period period, Grouping by) {
+    // A month that was closed in another zone is taken as it is now.
+    Closings.Closing closing = new Closings(database).of(period);
+    boolean asClosed = closing == null || closing.zone().equals(period.zoneName());
+    Ledger unused =
+        new Ledger(
+            database,
+            asClosed ? period : new Period(period.from(), period.to(), period.zone(), null),
+            null,
+            false);
+    return database.query(
+        "SELECT *, false AS is_total FROM _fleet_summary('_own', '%s') UNION ALL SELECT *, true FROM _fleet_summary('_own', 'total')"
+            .formatted(Words.label(by)));
+  }
+
+  /**
+   * The events that freeze a month that is over, with its notes and the adjustments that it
+   * carries.
+   *
+   * @param force closes it even if its coverage is low or a host has no price
+   */
   public static List<StatementLine> closing(
-      Database database, Period period, @Nullable Boundary boundary, Instant now) {
-    return new Ledger(database, period, boundary).close(now);
+      Database database, Period period, @Nullable Boundary boundary, Instant now, boolean force) {
+    Ledger ledger = new Ledger(database, period, boundary, false);
+    ledger.closings().requireClosable(period, now);
+    Caveats caveats = new Caveats(database, period, ledger);
+    List<String> conflicts = caveats.conflicts();
+    if (!conflicts.isEmpty()) {
+      throw new BadInputException(conflicts.get(0));
+    }
+    List<String> doubts = force ? List.of() : caveats.doubts();
+    if (!doubts.isEmpty()) {
+      throw new BadInputException(
+          "%s is incomplete: %s. A closing cannot be undone; add what is missing, or give --force to close it with those notes"
+              .formatted(period.month(), String.join(", and ", doubts)));
+    }
+    return ledger.close(caveats.list(), now);
+  }
+
+  private static List<String> waiting(Database database, Period period, Ledger ledger) {
+    SortedSet<Long> stale = database.staleHours();
+    int hours = stale.subSet(Times.nanos(period.from()), Times.nanos(period.to())).size();
+    return ledger.frozen() != null || (hours == 0 && !stale.contains(LedgerLine.STANDING))
+        ? List.of()
+        : List.of(
+            "The latest events%s are not in these figures yet; serve adds them within minutes, or run recompute."
+                .formatted(hours == 0 ? "" : " of " + Words.count(hours, "hour")));
+  }
+
+  private static List<String> keepDearestHolders(Database database, Period period, Ledger ledger) {
+    List<String> notes = new ArrayList<>();
+    if (ledger.closings().of(period) != null) {
+      notes.add(
+          "A closed month keeps no holders, so these are present data, which may differ from its frozen statement.");
+    }
+    database.query(
+        """
+        CREATE OR REPLACE TEMP TABLE _own AS
+        SELECT * EXCLUDE (dear) REPLACE (if(dear OR holder IS NULL, holder, '(other holders)') AS holder)
+        FROM _own LEFT JOIN (
+          SELECT holder, true AS dear FROM _own WHERE holder IS NOT NULL GROUP BY holder
+          ORDER BY sum(total_cost) DESC NULLS LAST, sum(accelerator_hours) DESC, holder LIMIT %d) USING (holder)
+        """
+            .formatted(MOST_HOLDERS));
+    if (!database.query("FROM _own WHERE holder = '(other holders)' LIMIT 1").rows().isEmpty()) {
+      notes.add(
+          "Only the %,d dearest holders have a row of their own; in SQL, fleet_statement with group_by := 'holder' lists them all."
+              .formatted(MOST_HOLDERS));
+    }
+    return notes;
   }
 
   /** The zone in which months were closed, or UTC if none was. */
@@ -84,7 +163,7 @@ public record Statement(
         .orElse(ZoneOffset.UTC);
   }
 
-  private static Rows summary(Database database, String by) {
-    return database.query("FROM _fleet_summary('_own', '" + by + "')");
+  private static Rows summary(Database database, String lines, String by) {
+    return database.query("FROM _fleet_summary('%s', '%s')".formatted(lines, by));
   }
 }

@@ -61,6 +61,8 @@ final class PartitionPlanner {
       case "requests" -> byRecordedDays(Table.REQUESTS, "run", last);
       case "usage" -> byRecordedDays(Table.USAGE, "started_at", last);
       case "power_samples" -> byDatedFiles(Table.POWER);
+      case "gauges" -> byDatedFiles(Table.GAUGES);
+      case "holds" -> byDatedFiles(Table.HOLDS);
       case "fleet_energy", "fleet_minutes" -> byDatedFiles(Table.HOST_HOURS);
       case "request_energy" -> byDayOfRun();
       default ->
@@ -93,9 +95,7 @@ final class PartitionPlanner {
       FileStats stats = catalog.stats(file);
       LocalDate first = file.day().orElseThrow();
       LocalDate last =
-          table == Table.POWER
-              ? file.lastDay().orElseThrow()
-              : YearMonth.from(first).atEndOfMonth();
+          table.isDaily() ? file.lastDay().orElseThrow() : YearMonth.from(first).atEndOfMonth();
       for (long day = Math.max(first.toEpochDay(), stats.earliest() / DAY_NANOS);
           day <= Math.min(last.toEpochDay(), stats.latest() / DAY_NANOS);
           day++) {

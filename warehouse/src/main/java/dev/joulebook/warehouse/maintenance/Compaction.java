@@ -125,6 +125,8 @@ public record Compaction(List<TableFile> inputs) {
           case RESULTS -> repeats.formatted("run, revision, sequence", "");
           case HOST_HOURS ->
               repeats.formatted("host, boundary, hour", "revision DESC, sequence DESC, ");
+          case LEDGER_LINES, HOLDER_LINES ->
+              "(revision, sequence) < max((revision, sequence)) OVER (PARTITION BY host, hour)";
           case REQUEST_SHARES ->
               repeats.formatted("run, _share_key(block, revision, sequence), id", "")
                   + """

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fields;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.HostHour;
@@ -18,10 +17,9 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -31,6 +29,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 
 /** Writes the settle orders of one UTC day's stale host-hours. */
 public final class HourPlanner {
@@ -41,11 +40,14 @@ public final class HourPlanner {
   /** An order's readings are held in memory together. */
   private static final long MOST_READINGS = 400_000;
 
+  private static final long DAY = 24 * HostHour.NANOS;
+
   private record Extent(
       String file, String firstHost, String lastHost, long earliest, long latest) {}
 
   private final Database database;
   private final StaleHours stale;
+  private final Map<String, Set<HoursOrder.Gap>> gaps;
   private final long since;
   private final long until;
   private final List<Extent> extents = new ArrayList<>();
@@ -59,7 +61,8 @@ public final class HourPlanner {
   private final Set<String> frozen = new HashSet<>();
   private final Map<String, List<HoursOrder.Span>> runs = new HashMap<>();
 
-  private HourPlanner(StaleHours stale, Database database) {
+  private HourPlanner(StaleHours stale, Map<String, Set<HoursOrder.Gap>> gaps, Database database) {
+    this.gaps = gaps;
     this.database = database;
     this.stale = stale;
     since = stale.hosts().firstKey();
@@ -68,20 +71,19 @@ public final class HourPlanner {
 
   /**
    * The orders, a list for each day that has any. Hours whose readings were pruned keep their
-   * results, and those of a day that cannot be read go to {@code failures}.
+   * results, and those of a day that cannot be read go to {@code failures}. Hours that turn out to
+   * be touched too are added to {@code stale}.
    */
   public static Iterator<List<HoursOrder>> days(
       StaleHours stale, Database database, Consumer<HourFailure> failures) {
-    Map<LocalDate, StaleHours> days = new TreeMap<>();
-    stale
-        .hosts()
-        .forEach(
-            (hour, hosts) ->
-                days.computeIfAbsent(Times.utcDay(hour), day -> StaleHours.none())
-                    .hosts()
-                    .put(hour, hosts));
-    return days.values().stream()
-        .map(day -> new HourPlanner(day, database).orders(failures))
+    Map<String, Set<HoursOrder.Gap>> gaps = GapFinder.find(stale, database);
+    return stale.metered().keySet().stream()
+        .map(hour -> hour / DAY * DAY)
+        .distinct()
+        .map(
+            day ->
+                new HourPlanner(stale.meteredBetween(day, day + DAY), gaps, database)
+                    .orders(failures))
         .filter(orders -> !orders.isEmpty())
         .iterator();
   }
@@ -111,20 +113,33 @@ public final class HourPlanner {
     return failures;
   }
 
+  static void setAside(
+      Map<Long, Set<String>> hours, RuntimeException unreadable, Consumer<HourFailure> failures) {
+    String cause =
+        unreadable.getMessage() + "; joulebook doctor looks at the files, and tries again";
+    hours.forEach(
+        (hour, hosts) ->
+            (hosts.isEmpty() ? Set.of(HourFailure.EVERY_HOST) : hosts)
+                .forEach(host -> failures.accept(new HourFailure(host, hour, cause))));
+  }
+
   private List<HoursOrder> orders(Consumer<HourFailure> failures) {
     try {
       survey();
     } catch (IllegalStateException unreadable) {
-      String cause =
-          unreadable.getMessage() + "; joulebook doctor looks at the files, and tries again";
-      stale
-          .hosts()
-          .forEach(
-              (hour, hosts) ->
-                  (hosts.isEmpty() ? Set.of(HourFailure.EVERY_HOST) : hosts)
-                      .forEach(host -> failures.accept(new HourFailure(host, hour, cause))));
+      setAside(stale.hosts(), unreadable, failures);
       return List.of();
     }
+    gaps.forEach(
+        (host, found) -> {
+          for (HoursOrder.Gap gap : within(found, since, until)) {
+            for (long hour = gap.start() / HostHour.NANOS * HostHour.NANOS;
+                hour < gap.end();
+                hour += HostHour.NANOS) {
+              readings.computeIfAbsent(host, unused -> new TreeMap<>()).putIfAbsent(hour, 0L);
+            }
+          }
+        });
     if (readings.isEmpty()) {
       return List.of();
     }
@@ -147,7 +162,10 @@ public final class HourPlanner {
           }
           hosts.add(
               new HoursOrder.Host(
-                  host.getKey(), hours, runs.getOrDefault(host.getKey(), List.of())));
+                  host.getKey(),
+                  hours,
+                  runs.getOrDefault(host.getKey(), List.of()),
+                  within(gaps.getOrDefault(host.getKey(), Set.of()), from, from + block)));
           held += more;
         }
       }
@@ -158,10 +176,15 @@ public final class HourPlanner {
     return orders;
   }
 
-  /**
-   * No stretch is bridged for over 15 minutes, so an hour without a reading of its own has no
-   * energy.
-   */
+  /** In an order that does not depend on how they were found. */
+  private static List<HoursOrder.Gap> within(Set<HoursOrder.Gap> gaps, long from, long to) {
+    return gaps.stream()
+        .filter(gap -> gap.start() < to && gap.end() > from)
+        .sorted(Comparator.comparing(HoursOrder.Gap::toString))
+        .toList();
+  }
+
+  /** An hour that has no reading of its own, and lies in no gap, has no energy. */
   private List<HoursOrder.Hour> hours(
       String host, SortedMap<Long, Long> counts, long from, long to) {
     return counts.subMap(from, to).keySet().stream()
@@ -243,17 +266,14 @@ public final class HourPlanner {
   }
 
   private List<TableFile> ofStaleHosts(List<TableFile> files) {
-    Collection<Set<String>> hosts = stale.hosts().values();
-    return hosts.stream().anyMatch(Set::isEmpty)
-        ? files
-        : database.catalog().holding(files, hosts.stream().flatMap(Set::stream).toList());
+    return stale.ofHosts(files, database.catalog());
   }
 
   private void readResults() {
     String hours =
         """
         SELECT host, epoch_ns(hour) AS start, max(revision) AS revision, arg_max(input_digest, (revision, sequence)) AS digest,
-          arg_max(sequence, (revision, sequence)) AS sequence
+          arg_max(sequence, (revision, sequence)) AS sequence, count(coarse_s) > 0 AS coarse
         FROM %s WHERE %s GROUP BY 1, 2
         """
             .formatted(
@@ -264,7 +284,16 @@ public final class HourPlanner {
     for (Fields row : database.rows(hours, List.of()).named()) {
       long start = row.required("start", row::total);
       String key = key(start, row.required("host", row::text));
-      if (database.catalog().pruning().freezes(start, row.required("sequence", row::total))) {
+      long earliestInput =
+          start
+              - (row.required("coarse", row::truth) ? HoursOrder.Gap.LONGEST_OF_COUNTER_NANOS : 0);
+      if (LongStream.of(start, earliestInput)
+          .anyMatch(
+              hour ->
+                  database
+                      .catalog()
+                      .pruning()
+                      .freezes(hour, row.required("sequence", row::total)))) {
         frozen.add(key);
       }
       settled.put(

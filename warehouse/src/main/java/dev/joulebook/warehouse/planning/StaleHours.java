@@ -1,105 +1,71 @@
 package dev.joulebook.warehouse.planning;
 
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.event.PowerSample;
-import dev.joulebook.model.result.HostHour;
-import dev.joulebook.model.table.Table;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.query.Sql;
+import static java.util.stream.Collectors.toSet;
+
+import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
-import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Host-hours that may need a new result.
+ * Host-hours that may need a new result. In both maps the key is the hour's start in Unix
+ * nanoseconds, or {@link LedgerLine#STANDING}, and an empty set stands for every host.
  *
- * @param hosts by the hour's start in Unix nanoseconds; an empty set stands for every host
+ * @param hosts those whose ledger lines may have changed
+ * @param metered those of them whose energy may have changed too
  */
-public record StaleHours(SortedMap<Long, Set<String>> hosts) {
-  private static final long QUARTER = PowerSample.REACH_NANOS;
-
+public record StaleHours(SortedMap<Long, Set<String>> hosts, SortedMap<Long, Set<String>> metered) {
   public static StaleHours none() {
-    return new StaleHours(new TreeMap<>());
+    return new StaleHours(new TreeMap<>(), new TreeMap<>());
   }
 
-  /** Every host, in each of these hours. */
+  /** Everything about every host, in each of these hours. */
   public static StaleHours whole(Collection<Long> hours) {
     StaleHours stale = none();
-    hours.forEach(hour -> stale.hosts.put(hour, new HashSet<>()));
+    hours.forEach(hour -> stale.add(hour, Set.of(), true));
     return stale;
   }
 
-  /**
-   * The hours that these files' readings can reach, and that any revision of these runs has had in
-   * its window.
-   */
-  public static StaleHours touchedBy(
-      Collection<TableFile> files, Collection<String> runs, Database database) {
-    List<String> touches = new ArrayList<>();
-    if (!Catalog.in(Table.POWER, files).isEmpty()) {
-      touches.add(
-          """
-          SELECT host, unnest([(quarter - 1) // 4, (quarter + 1) // 4]) AS hour
-          FROM (SELECT DISTINCT host, epoch_ns(sampled_at) // %d AS quarter FROM %s)
-          """
-              .formatted(QUARTER, database.scan(Table.POWER, files)));
+  public void add(long hour, Set<String> names, boolean energy) {
+    merge(hosts, hour, names);
+    if (energy && hour != LedgerLine.STANDING) {
+      merge(metered, hour, names);
     }
-    if (!runs.isEmpty()) {
-      touches.add(
-          """
-          SELECT host, unnest(generate_series(since // %1$d, until // %1$d)) AS hour
-          FROM (SELECT unnest(power_reach.hosts) AS host, epoch_ns(point.window_start) AS since, epoch_ns(point.window_end) AS until
-                FROM %2$s WHERE len(meters) > 0 AND %3$s)
-          """
-              .formatted(
-                  HostHour.NANOS, database.scanFor(Table.RESULTS, runs), Sql.in("run", runs)));
-    }
-    StaleHours stale = none();
-    if (!touches.isEmpty()) {
-      // One request from a clock that was reset makes a window of decades.
-      List<Long> days =
-          Catalog.daysOf(database.catalog().files(Table.POWER)).stream()
-              .map(LocalDate::toEpochDay)
-              .toList();
-      String query =
-          "SELECT hour, list(DISTINCT host) AS hosts FROM (%s) WHERE %s AND hour // 24 IN (SELECT unnest(%s::BIGINT[])) GROUP BY hour"
-              .formatted(String.join(" UNION ALL ", touches), HourPlanner.OF_FLEET, days);
-      for (Fields row : database.rows(query, List.of()).named()) {
-        stale.hosts.put(
-            row.required("hour", row::total) * HostHour.NANOS,
-            new HashSet<>(row.required("hosts", row::list)));
-      }
-    }
-    return stale;
   }
 
   public void add(StaleHours more) {
-    more.hosts.forEach(
-        (hour, names) ->
-            hosts.merge(
-                hour,
-                new HashSet<>(names),
-                (held, added) -> {
-                  if (held.isEmpty() || added.isEmpty()) {
-                    return new HashSet<>();
-                  }
-                  held.addAll(added);
-                  return held;
-                }));
+    more.hosts.forEach((hour, names) -> merge(hosts, hour, names));
+    more.metered.forEach((hour, names) -> merge(metered, hour, names));
+  }
+
+  private static void merge(Map<Long, Set<String>> into, long hour, Set<String> names) {
+    Set<String> held = into.get(hour);
+    if (held == null || names.isEmpty()) {
+      into.put(hour, new HashSet<>(names));
+    } else if (!held.isEmpty()) {
+      held.addAll(names);
+    }
   }
 
   /** Removes and returns the hours that begin before an instant. */
   public StaleHours takeBefore(long instant) {
-    StaleHours taken = new StaleHours(new TreeMap<>(hosts.headMap(instant)));
+    StaleHours taken =
+        new StaleHours(
+            new TreeMap<>(hosts.headMap(instant)), new TreeMap<>(metered.headMap(instant)));
     hosts.headMap(instant).clear();
+    metered.headMap(instant).clear();
     return taken;
+  }
+
+  /** The hours between two instants whose energy may have changed, and no others. */
+  StaleHours meteredBetween(long since, long until) {
+    return new StaleHours(metered.subMap(since, until), metered.subMap(since, until));
   }
 
   public boolean isEmpty() {
@@ -109,5 +75,12 @@ public record StaleHours(SortedMap<Long, Set<String>> hosts) {
   public boolean has(String host, long hour) {
     Set<String> names = hosts.get(hour);
     return names != null && (names.isEmpty() || names.contains(host));
+  }
+
+  /** Those of some files that may hold any of its hosts. */
+  List<TableFile> ofHosts(List<TableFile> files, Catalog catalog) {
+    return hosts.values().stream().anyMatch(Set::isEmpty)
+        ? files
+        : catalog.holding(files, hosts.values().stream().flatMap(Set::stream).collect(toSet()));
   }
 }

@@ -50,6 +50,7 @@ public final class Views {
           "query/published.sql",
           "billing/terms.sql",
           "billing/fleet.sql",
+          "billing/ledger.sql",
           "billing/billing.sql",
           "billing/statements.sql",
           "decisions/curves.sql",
@@ -78,6 +79,8 @@ public final class Views {
   private static final Pattern DYNAMIC_SQL = Pattern.compile("(?i)\\bquery\\w*\\b");
 
   private static final Pattern NOT_WORD = Pattern.compile("\\W+");
+  private static final String HOSTING = "_hosting";
+  private static final String HOSTING_BEFORE_LEDGER = resource("billing/before-ledger.sql");
   private static final Map<String, String> DEFINED = define();
   private static final Map<String, Set<String>> REACH = reachOfEach();
 
@@ -142,7 +145,8 @@ public final class Views {
     known.put(SET_ASIDE_HOURS, Set.of(SET_ASIDE_HOURS));
     DEFINED.forEach(
         (name, sql) -> {
-          Set<String> reached = reach(sql.replaceAll("--.*", ""), known);
+          String either = name.equals(HOSTING) ? sql + HOSTING_BEFORE_LEDGER : sql;
+          Set<String> reached = reach(either.replaceAll("--.*", ""), known);
           reached.add(name);
           known.put(name, reached);
         });
@@ -177,6 +181,11 @@ public final class Views {
           view(SET_ASIDE_HOURS, Sql.rows(HourFailure.class, catalog.setAsideHours())));
     }
     statements.putAll(DEFINED);
+    if (catalog.lacksLedger()
+        && catalog.files(Table.HOLDS).isEmpty()
+        && catalog.files(Table.HOSTS).isEmpty()) {
+      statements.put(HOSTING, HOSTING_BEFORE_LEDGER);
+    }
     statements.keySet().removeIf(wanted.negate());
     return statements;
   }

@@ -77,13 +77,27 @@ public record Catalog(
     return files.stream().filter(file -> stats(file).mayHoldAny(sorted)).toList();
   }
 
-  /** The files of readings or host-hours that may hold a time between these, both included. */
+  /** The files of a dated table that may hold a time between these, both included. */
   public List<TableFile> files(Table table, long since, long until) {
     LocalDate first = Times.utcDay(since);
     return files(table, table.isDaily() ? first : first.withDayOfMonth(1), Times.utcDay(until))
         .stream()
         .filter(file -> stats(file).overlaps(since, until))
         .toList();
+  }
+
+  /** The files that may have a hold which overlaps these times, both included. */
+  public List<TableFile> holds(long since, long until) {
+    return files(Table.HOLDS).stream().filter(file -> stats(file).overlaps(since, until)).toList();
+  }
+
+  /**
+   * Whether it has a fleet whose ledger is yet to be made, as a warehouse of format 1 or 2 does.
+   */
+  public boolean lacksLedger() {
+    return files(Table.LEDGER_LINES).isEmpty()
+        && Stream.of(Table.HOST_HOURS, Table.ASSIGNMENTS)
+            .anyMatch(table -> !files(table).isEmpty());
   }
 
   /** The files of a dated table that hold any of these days, both included. */
@@ -148,8 +162,17 @@ public record Catalog(
         files().stream()
             .filter(file -> Table.COMPUTED.stream().anyMatch(file::isIn) && !onDisk.contains(file))
             .toList();
-    return without(lost)
-        .settling(List.of(), in(Table.HOST_HOURS, lost).isEmpty() ? List.of() : meteredHours());
+    Set<Long> stale =
+        new TreeSet<>(in(Table.HOST_HOURS, lost).isEmpty() ? List.of() : meteredHours());
+    for (TableFile file : lost) {
+      FileStats hours = stats(file);
+      if ((file.isIn(Table.LEDGER_LINES) || file.isIn(Table.HOLDER_LINES)) && hours.isKnown()) {
+        LongStream.iterate(
+                hours.earliest(), hour -> hour <= hours.latest(), hour -> hour + HostHour.NANOS)
+            .forEach(stale::add);
+      }
+    }
+    return without(lost).settling(List.of(), stale);
   }
 
   Catalog without(Collection<TableFile> gone) {

@@ -78,14 +78,14 @@ final class FileStatsReader implements AutoCloseable {
     String key =
         switch (table) {
           case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
-          case POWER, HOST_HOURS, GAUGES, HOLDS -> "host";
+          case POWER, HOST_HOURS, GAUGES, HOLDS, LEDGER_LINES, HOLDER_LINES -> "host";
           default -> "NULL::VARCHAR";
         };
     String time =
         switch (table) {
           case POWER, GAUGES -> "sampled_at";
           case HOLDS -> "valid_from";
-          case HOST_HOURS -> "hour";
+          case HOST_HOURS, LEDGER_LINES, HOLDER_LINES -> "hour";
           default -> "NULL::TIMESTAMP_NS";
         };
     return "SELECT filename, count(*) AS rows, min(%1$s) AS first_key, max(%1$s) AS last_key, epoch_ns(min(%2$s)) AS earliest, epoch_ns(max(%3$s)) AS latest FROM "

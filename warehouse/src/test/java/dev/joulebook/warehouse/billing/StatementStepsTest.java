@@ -32,15 +32,16 @@ class StatementStepsTest {
     WAREHOUSE.given(
         "month_lines",
         """
+        FROM fleet_lines('2026-01-01', '2026-01-02') UNION ALL BY NAME (
         WITH days(day, matched_by, metered, wh) AS (
           VALUES (1, 'model', true, 1000), (2, NULL, true, 3000), (3, 'model', false, 5000))
-        SELECT *, 'chat' AS team, 'm' AS model, 'USD' AS currency, 'wall' AS energy_boundary, false AS simulated,
+        SELECT * REPLACE (DATE '2026-01-01' + day AS day), 'chat' AS team, 'm' AS model, 'USD' AS currency, 'wall' AS energy_boundary, false AS simulated,
           energy_wh / 1000 AS energy_cost, energy_cost + accelerator_cost AS total_cost, 0 AS co2e_kg,
           0 AS accelerator_hours, 0 AS host_hours, 0 AS metered_hours, 0 AS requests
         FROM (
           SELECT day, matched_by, metered, 'h' AS host, wh AS energy_wh, 9 AS accelerator_cost FROM days
           UNION ALL BY NAME
-          SELECT day, matched_by, metered, 2000000 AS output_tokens, if(day = 2, NULL, 1000000) AS useful_tokens FROM days)
+          SELECT day, matched_by, metered, 2000000 AS output_tokens, if(day = 2, NULL, 1000000) AS useful_tokens FROM days))
         """);
     assertThat(
             WAREHOUSE.lines(

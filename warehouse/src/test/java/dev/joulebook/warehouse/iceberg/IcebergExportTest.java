@@ -10,12 +10,11 @@ import dev.joulebook.storage.FolderStorage;
 import dev.joulebook.storage.Storage;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
-import dev.joulebook.warehouse.maintenance.FileRewriter;
+import dev.joulebook.warehouse.maintenance.QueryFileWriter;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +47,7 @@ class IcebergExportTest {
   private Database database;
 
   @BeforeEach
-  void open() throws IOException {
+  void open() throws Exception {
     lake = folder.resolve("lake [1]");
     warehouse = new Warehouse(folder.resolve("warehouse"));
     writer = WarehouseWriter.tryOpen(warehouse).orElseThrow();
@@ -56,18 +55,18 @@ class IcebergExportTest {
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() throws Exception {
     database.close();
     writer.close();
   }
 
   /** Stores a file of one request, sent on a day of March, and returns it. */
   private List<TableFile> store(String run, int version, int day, List<TableFile> replaced)
-      throws IOException {
+      throws Exception {
     List<TableFile> before = writer.catalog().files(REQUESTS);
     writer.replace(
         scratch -> {
-          new FileRewriter(database, scratch)
+          new QueryFileWriter(database, scratch)
               .write(
                   REQUESTS,
                   "%s UNION ALL BY NAME SELECT '%s' AS run, '1' AS id, %d AS version, '2026-03-0%d'::TIMESTAMP_NS AS sent_at"
@@ -98,18 +97,18 @@ class IcebergExportTest {
   }
 
   /** The rows, the files written and the files removed. */
-  private String export(Table table) throws IOException {
+  private String export(Table table) throws Exception {
     return export(table, update(), true);
   }
 
-  private String export(Table table, TableUpdate update, boolean clockMoved) throws IOException {
+  private String export(Table table, TableUpdate update, boolean clockMoved) throws Exception {
     return update
         .run(table, clockMoved)
         .map(done -> done.rows() + " +" + done.filesWritten() + " -" + done.filesRemoved())
         .orElse("same");
   }
 
-  private List<String> days(Table table) throws IOException {
+  private List<String> days(Table table) throws Exception {
     try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
       return StreamSupport.stream(tasks.spliterator(), false)
           .map(task -> DataFileWriter.partitionOf(task.file()))
@@ -118,12 +117,12 @@ class IcebergExportTest {
     }
   }
 
-  private TableCatalog tables() throws IOException {
+  private TableCatalog tables() throws Exception {
     return new FolderCatalog(new FolderStorage(lake));
   }
 
   @Test
-  void onlyChangedDaysAreReadAndACorrectionLeavesItsOldDay() throws IOException {
+  void onlyChangedDaysAreReadAndACorrectionLeavesItsOldDay() throws Exception {
     List<TableFile> first = store("a", 0, 1, List.of());
     store("b", 0, 2, List.of());
     try (TableCatalog tables = tables()) {
@@ -149,7 +148,7 @@ class IcebergExportTest {
   }
 
   @Test
-  void aTableGainsItsViewsNewColumnsAndKeepsItsIds() throws IOException {
+  void aTableGainsItsViewsNewColumnsAndKeepsItsIds() throws Exception {
     store("a", 0, 1, List.of());
     try (TableCatalog tables = tables()) {
       Schema now = update().schema();
@@ -164,7 +163,7 @@ class IcebergExportTest {
   }
 
   @Test
-  void oldSnapshotsAndOrphansGoWithTheirFiles() throws IOException {
+  void oldSnapshotsAndOrphansGoWithTheirFiles() throws Exception {
     store("a", 0, 1, List.of());
     try (TableCatalog tables = tables()) {
       Table table = create(tables, update().schema());
@@ -191,7 +190,7 @@ class IcebergExportTest {
   }
 
   @Test
-  void anExportThatWasOvertakenCommitsNothing() throws IOException {
+  void anExportThatWasOvertakenCommitsNothing() throws Exception {
     store("a", 0, 1, List.of());
     try (TableCatalog tables = tables()) {
       Table table = create(tables, update().schema());
@@ -205,7 +204,7 @@ class IcebergExportTest {
   }
 
   @Test
-  void aCommitThatWasKilledBeforeItsHintIsFinishedAndAChangedTableIsRepaired() throws IOException {
+  void aCommitThatWasKilledBeforeItsHintIsFinishedAndAChangedTableIsRepaired() throws Exception {
     store("a", 0, 1, List.of());
     try (TableCatalog tables = tables()) {
       export(create(tables, update().schema()));
@@ -219,7 +218,7 @@ class IcebergExportTest {
   }
 
   @Test
-  void otherFilesAndAnotherOwnersTablesAreRefused() throws IOException {
+  void otherFilesAndAnotherOwnersTablesAreRefused() throws Exception {
     store("a", 0, 1, List.of());
     IcebergExport export =
         new IcebergExport(
@@ -241,10 +240,10 @@ class IcebergExportTest {
   }
 
   @Test
-  void theBillOfAnOpenAssignmentFollowsTheClock() throws IOException {
+  void theBillOfAnOpenAssignmentFollowsTheClock() throws Exception {
     writer.replace(
         scratch -> {
-          new FileRewriter(database, scratch)
+          new QueryFileWriter(database, scratch)
               .write(
                   ASSIGNMENTS,
                   "%s UNION ALL BY NAME SELECT 'h' AS host, []::VARCHAR[] AS gpus, 1 AS accelerators, make_timestamp_ns(epoch_ns(now() - INTERVAL 1 MINUTE)) AS valid_from"
@@ -301,7 +300,7 @@ class IcebergExportTest {
 
   /** With what no view has yet: any type, and a time that is NULL. */
   @Test
-  void aNewViewIsWrittenWithEveryTypeAndFieldId() throws IOException {
+  void aNewViewIsWrittenWithEveryTypeAndFieldId() throws Exception {
     database.execute(
         """
         CREATE TEMP VIEW later AS SELECT NULL::TIMESTAMPTZ AS sent_at, 9007199254740993::HUGEINT AS total,

@@ -24,8 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 class SqlSourcesTest {
   private static final int WIDEST = 120;
 
-  /** The one macro that is exempt from the width. */
-  private static final Pattern FLEET_LINES = Pattern.compile("(?s)MACRO fleet_lines\\(.*?;\n");
+  /** The frozen bill of earlier formats is exempt from the width. */
+  private static final String FROZEN = "It is frozen";
 
   private static List<String> sources() throws IOException {
     List<String> sources = new ArrayList<>();
@@ -42,7 +42,8 @@ class SqlSourcesTest {
   void noLineIsWiderThan120Columns() throws IOException {
     assertThat(
             sources().stream()
-                .flatMap(source -> FLEET_LINES.matcher(source).replaceFirst("").lines())
+                .filter(source -> !source.contains(FROZEN))
+                .flatMap(String::lines)
                 .filter(line -> line.length() > WIDEST))
         .isEmpty();
   }
