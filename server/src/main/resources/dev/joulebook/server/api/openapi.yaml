@@ -323,7 +323,7 @@ components:
         application/json:
           schema: {type: object, required: [id, finished], properties: {id: {type: string}, finished: {type: boolean}}}
     Conflict:
-      description: The events contradict a run or an assignment that the server holds. None was stored.
+      description: The events contradict a run, an assignment, a host rate, an owner rule or a tariff that the server holds. None was stored.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}

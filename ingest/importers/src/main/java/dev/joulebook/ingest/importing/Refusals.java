@@ -61,6 +61,10 @@ final class Refusals {
         || file.hasKeys("timestamp", "input_length", "output_length")) {
       return Optional.of("a trace of arrivals, with no outcomes; replay it with bench");
     }
+    if (file.mentions("\"jobs\"") && file.mentions("\"allocation_nodes\"")) {
+      return Optional.of(
+          "sacct's JSON with other text before it; keep only what sacct --json prints");
+    }
     if (file.mentions(":::MLLOG")) {
       return Optional.of(
           file.mentions("interconnect_power_est")

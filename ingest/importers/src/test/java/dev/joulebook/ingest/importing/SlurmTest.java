@@ -181,6 +181,12 @@ class SlurmTest {
   }
 
   @Test
+  void idsThatASpreadsheetMadeDecimalAreNotPassedOverAsSteps() {
+    assertThatThrownBy(() -> imports.load("jobs", HEADER + onNodes("n").replaceFirst("1", "1.0")))
+        .hasMessageContaining("every id has a point");
+  }
+
+  @Test
   void timesNeedTheirZone() {
     imports.options = ImportOptions.DEFAULT;
     assertThatThrownBy(() -> imports.load("jobs", TABLE)).hasMessageContaining("--tz");

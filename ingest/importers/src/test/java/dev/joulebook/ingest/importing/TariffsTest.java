@@ -94,6 +94,7 @@ class TariffsTest {
       cents/kWh         | 12     | USD     | USD
       Unit rate (p/kWh) | 12     |         | GBP
       Pris (öre/kWh)    | 12     | SEK     | SEK
+      Price Eur/K Wh    | 0.12   |         | EUR
       kwh_price         | $0.12  |         | USD
       LMP ($/MWh)       | 120    | CAD/MWh | CAD
       """)
@@ -236,7 +237,7 @@ class TariffsTest {
         .filter(each -> each.validFrom() <= instant && instant < each.validTo())
         .min(
             Comparator.<Tariff>comparingLong(each -> each.validTo() - each.validFrom())
-                .thenComparingLong(Tariff::validFrom)
+                .thenComparingLong(each -> -each.validFrom())
                 .thenComparing(Tariff::version, Comparator.reverseOrder()))
         .orElseThrow()
         .gridGCo2ePerKwh();

@@ -35,7 +35,7 @@ import java.util.stream.LongStream;
 final class TariffCorrections {
   private static final Comparator<Rate> SHORTEST =
       Comparator.<Rate>comparingLong(rate -> rate.span().length())
-          .thenComparingLong(rate -> rate.span().from());
+          .thenComparingLong(rate -> -rate.span().from());
 
   /** A stretch of time, and the rate that the ledger takes for it. */
   private record InForce(Rate.Span span, Rate rate) {}

@@ -42,6 +42,7 @@ final class JobHolds {
   private final Intake intake;
   private final Map<Remark, Long> remarks = new EnumMap<>(Remark.class);
   private long jobs;
+  private long steps;
 
   JobHolds(InputFile file, Intake intake) {
     this.file = file;
@@ -51,6 +52,11 @@ final class JobHolds {
   /** Whether a job in this state may have an end that is only expected. */
   static boolean isRunning(String state) {
     return state.contains("RUNNING") || state.contains("SUSPENDED");
+  }
+
+  /** A step uses the GPUs of its job. */
+  void addStep() {
+    steps++;
   }
 
   void addUnstarted() {
@@ -112,6 +118,11 @@ final class JobHolds {
   }
 
   void finish() {
+    if (jobs == 0 && steps > 0) {
+      throw new BadInputException(
+          file
+              + ": every id has a point, as only those of job steps do; use the output of sacct -X -P as it is");
+    }
     if (intake.isEmpty() && !remarks.isEmpty()) {
       intake.note(
           file

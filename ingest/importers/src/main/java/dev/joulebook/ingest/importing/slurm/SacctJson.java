@@ -77,7 +77,7 @@ final class SacctJson {
     }
     Fields fields = job.fields();
     holds.add(
-        fields.required("job_id", fields::name),
+        fields.required("job_id", fields::total).toString(),
         fields.name("account"),
         requireNonNullElse(fields.text("nodes"), ""),
         Allocation.of(new Fields(counts, null)),

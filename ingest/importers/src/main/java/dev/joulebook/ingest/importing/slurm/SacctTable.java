@@ -95,8 +95,8 @@ final class SacctTable {
 
   private static void read(Fields row, @Nullable ZoneId zone, JobHolds holds) {
     String id = row.required("JobIDRaw", row::name);
-    // A step uses the GPUs of its job.
     if (id.matches("\\d+([_+]\\d+)?\\.\\w+(\\+\\d+)?")) {
+      holds.addStep();
       return;
     }
     String state = requireNonNullElse(row.text("State"), "").toUpperCase(Locale.ROOT);

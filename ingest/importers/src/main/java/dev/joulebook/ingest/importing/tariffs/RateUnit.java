@@ -37,7 +37,7 @@ record RateUnit(
   private static final BigDecimal CENT = new BigDecimal("0.01");
   private static final Pattern ENERGY =
       Pattern.compile(
-          "(?i)(?:([kmg])(?:ilo|ega|iga)?|(?<![a-z]))w(?:att)?[ -]?h(?:ours?)?(?![a-z])");
+          "(?i)(?!g[ _])([kmg])(?:ilo|ega|iga)?[ _]?w(?:att)?[ _-]?h(?:ours?)?(?![a-z])");
   private static final Pattern WORD = Pattern.compile("[A-Z]{0,2}\\p{Sc}|\\p{L}+");
   private static final Pattern CENTS =
       Pattern.compile(
@@ -75,12 +75,7 @@ record RateUnit(
   /** Nobody prices a milliwatt-hour, so the case of the M does not matter. */
   private static BigDecimal kwh(MatchResult energy) {
     return BigDecimal.ONE.scaleByPowerOfTen(
-        switch (requireNonNullElse(energy.group(1), "").toLowerCase(Locale.ROOT)) {
-          case "k" -> 0;
-          case "m" -> 3;
-          case "g" -> 6;
-          default -> -3;
-        });
+        3 * "kmg".indexOf(energy.group(1).toLowerCase(Locale.ROOT)));
   }
 
   private static RateUnit price(@Nullable BigDecimal kwh, String text) {
