@@ -247,7 +247,11 @@ class PipelineTest {
             "simulated-chat",
             "simulated-search",
             "simulated-research",
-            "Simulated data is in these figures");
+            "held by nobody",
+            "held, and under 5% used",
+            "market-based",
+            "Simulated data is in these figures")
+        .doesNotContain("Missing:");
     assertThat(product.run("show", "simulated-birch-c064").out())
         .contains("(simulated, complete, revision 1)", "Latency (ms)", "wall");
     assertThat(

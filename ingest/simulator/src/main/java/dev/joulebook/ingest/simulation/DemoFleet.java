@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 public final class DemoFleet {
   private static final long SEED = 1;
   private static final long START = Times.nanos(Instant.parse("2026-01-05T09:00:00Z"));
+  private static final long MINUTE = 60 * Times.SECOND;
   private static final long POINT = 600 * Times.SECOND;
   private static final long PAUSE = 60 * Times.SECOND;
   private static final List<Integer> CONCURRENCIES = List.of(1, 4, 8, 16, 32, 64, 128);
@@ -37,7 +38,10 @@ public final class DemoFleet {
                 + PAUSE;
       }
       meters.step(now, now, 0);
+      // The ledger spreads energy over whole minutes.
+      DemoSite.lend(host, START - PAUSE, now - now % MINUTE + MINUTE, events);
     }
+    DemoSite.describe(events);
     new DemoMonth(random, events).play();
   }
 

@@ -4,28 +4,36 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Usage;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A month of production on three simulated hosts, held by three teams. Always the same events. */
 final class DemoMonth {
-  private static final long START = Times.nanos(Instant.parse("2026-01-01T00:00:00Z"));
-  private static final long HOUR = 3600 * Times.SECOND;
+  static final long START = Times.nanos(Instant.parse("2026-01-01T00:00:00Z"));
+  static final long HOUR = 3600 * Times.SECOND;
   private static final long DAY = 24 * HOUR;
-  private static final long END = START + 31 * DAY;
+  static final long END = START + 31 * DAY;
   private static final long STEP = HOUR / 4;
   private static final long HANDOVER = START + 19 * DAY;
+  private static final long NOTEBOOK_CLOSED = HANDOVER + 4 * DAY;
+  private static final String POD_HOST = "simulated-prod-2";
   private static final String SEARCH = "simulated-search";
-  private static final String CHAT = "simulated-chat";
-  private static final String RESEARCH = "simulated-research";
+  static final String CHAT = "simulated-chat";
+  static final String RESEARCH = "simulated-research";
   private static final String SMALL_MODEL = "simulated-8b";
   private static final String LARGE_MODEL = SimulatedServer.MODEL;
   private static final double TOKENS_PER_GPU_SECOND = 900;
+
+  /** Replaces those of a demo of format 2, which had prices of electricity of their own. */
+  private static final int ASSIGNMENT_VERSION = 1;
 
   private final Random random;
   private final Consumer<Event> events;
@@ -36,27 +44,30 @@ final class DemoMonth {
   }
 
   /**
-   * One host changes its price, one is shared and then partly given back, and one loses its meter
-   * for two days.
+   * One host changes its price, and one loses its meter for two days. The third runs pods: one of
+   * its GPUs trains now and then, is left to a forgotten notebook, and in the end to nobody.
    */
   void play() {
     assign("simulated-prod-1", List.of(), START, HANDOVER, SEARCH, SMALL_MODEL, 2.5);
     assign("simulated-prod-1", List.of(), HANDOVER, END, SEARCH, SMALL_MODEL, 2.2);
-    assign("simulated-prod-2", List.of("gpu0"), START, END, CHAT, LARGE_MODEL, 2.5);
-    assign("simulated-prod-2", List.of("gpu1"), START, HANDOVER, RESEARCH, null, 1.8);
+    assign(POD_HOST, List.of("gpu0"), START, END, CHAT, LARGE_MODEL, 2.5);
+    assign(POD_HOST, List.of("gpu1"), START, HANDOVER, RESEARCH, null, 1.8);
     assign("simulated-prod-3", List.of(), START, END, CHAT, LARGE_MODEL, 2.5);
+    pods();
     double searchTokens = 0;
     double chatTokens = 0;
     for (long now = START; now <= END; now += STEP) {
       double search = load(now, 0.55);
       double chat = load(now, 0.75);
       read("simulated-prod-1", now, search, search, false);
-      read(
-          "simulated-prod-2",
-          now,
-          chat,
-          now < HANDOVER && (now - START) / DAY % 3 == 0 ? 0.9 : 0,
-          true);
+      double research = isTraining(now) ? 0.9 : 0;
+      read(POD_HOST, now, chat, research, true);
+      if (now < END) {
+        utilization("gpu0", now, chat);
+      }
+      if (now < NOTEBOOK_CLOSED) {
+        utilization("gpu1", now, research);
+      }
       if (now <= START + 11 * DAY || now >= START + 13 * DAY) {
         read("simulated-prod-3", now, chat, chat, false);
       }
@@ -91,6 +102,47 @@ final class DemoMonth {
       }
       searchTokens += 2 * search * TOKENS_PER_GPU_SECOND * Times.seconds(STEP);
       chatTokens += 3 * chat * TOKENS_PER_GPU_SECOND / 2 * Times.seconds(STEP);
+    }
+  }
+
+  private void pods() {
+    for (long day = START; day < END; day += DAY) {
+      pod(DemoSite.CHAT_NAMESPACE, "server", "gpu0", day, day + DAY, LARGE_MODEL);
+      if (isTraining(day)) {
+        pod(DemoSite.LAB_NAMESPACE + "training", "job", "gpu1", day, day + DAY, null);
+      }
+    }
+    pod(DemoSite.LAB_NAMESPACE + "notebooks", "notebook", "gpu1", HANDOVER, NOTEBOOK_CLOSED, null);
+  }
+
+  private static boolean isTraining(long now) {
+    return now < HANDOVER && (now - START) / DAY % 3 == 0;
+  }
+
+  private void pod(
+      String namespace, String name, String gpu, long from, long to, @Nullable String model) {
+    events.accept(
+        new Hold(
+            POD_HOST,
+            "%s/%s-%d".formatted(namespace, name, Times.utcDay(from).getDayOfMonth()),
+            from,
+            to,
+            List.of(gpu),
+            null,
+            namespace,
+            null,
+            Map.of(),
+            null,
+            null,
+            model,
+            0));
+  }
+
+  /** For one step, with as few readings as cover it. */
+  private void utilization(String gpu, long from, double share) {
+    for (long now = from; now < from + STEP; now += Gauge.REACH_NANOS) {
+      events.accept(
+          new Gauge(POD_HOST, gpu, Gauge.GPU_UTILIZATION, now, Math.rint(share * 100) / 100, 0));
     }
   }
 
@@ -141,9 +193,9 @@ final class DemoMonth {
             gpus.isEmpty() ? HostMeters.GPUS : gpus.size(),
             "USD",
             price,
-            0.12,
-            1.3,
-            380.0,
-            0));
+            null,
+            null,
+            null,
+            ASSIGNMENT_VERSION));
   }
 }
