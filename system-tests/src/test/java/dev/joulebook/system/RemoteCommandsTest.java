@@ -52,6 +52,7 @@ class RemoteCommandsTest {
             {"check", "birch", "--rules", examples.resolve("rules.yaml")},
             {"plan", examples.resolve("plan.yaml")},
             {"fleet", "--by", "host"},
+            {"fleet", "--format", "focus"},
             {"sql", "FROM run_energy ORDER BY ALL", "--format", "csv"},
             {"sql", "FROM rns"}
           }) {

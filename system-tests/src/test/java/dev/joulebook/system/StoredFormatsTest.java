@@ -1,6 +1,7 @@
 package dev.joulebook.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +42,14 @@ class StoredFormatsTest {
               product.sql(
                   "SELECT month, team, round(sum(total_cost), 6), sum(output_tokens) FROM closed_lines WHERE team = 't' GROUP BY ALL"))
           .containsExactly("2026-03,t,2.0,500");
+      assertThat(
+              FocusRules.checked(
+                      product.run("fleet", "--month", "2026-03", "--format", "focus").out())
+                  .stream()
+                  .filter(row -> row.get("SubAccountId").equals("t"))
+                  .mapToDouble(row -> FocusRules.number(row, "BilledCost"))
+                  .sum())
+          .isCloseTo(2, within(1e-6));
       assertThat(product.sql("SELECT result_per_accelerator FROM published_results"))
           .containsExactly("10.0");
     }

@@ -3,8 +3,9 @@ package dev.joulebook.cli.query;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.joulebook.cli.options.ClusterOptions;
+import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
-import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatementPage;
 import dev.joulebook.cli.terminal.StatementTable;
@@ -15,6 +16,7 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.server.pipeline.Pipeline;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.billing.FocusExport;
 import dev.joulebook.warehouse.billing.Grouping;
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
@@ -83,7 +85,15 @@ public final class FleetCommand implements Callable<Integer> {
       description = "With --close: close the month even if coverage is low or a host has no price.")
   boolean force;
 
-  @Mixin WriteOptions writing;
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      order = 80,
+      description = "table (the default), csv, json, markdown, or focus for FinOps tools.")
+  StatementFormat output = StatementFormat.TABLE;
+
+  @Mixin CommonOptions common;
+  @Mixin ClusterOptions clusters;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -94,21 +104,28 @@ public final class FleetCommand implements Callable<Integer> {
     if (force && close == null) {
       throw new BadInputException("--force goes with --close");
     }
+    if (output == StatementFormat.FOCUS && by != Grouping.TEAM) {
+      throw new BadInputException(
+          "--format focus has a row for each day, host and payer, so it takes no --by");
+    }
     Boundary at = boundary == null ? null : Boundary.named(boundary);
-    try (StatusLine status = writing.common.status();
-        Database database = writing.common.database()) {
+    try (StatusLine status = common.status();
+        Database database = common.database()) {
       Period period = period(database);
       if (close != null) {
         close(period, at, database, status);
         database.refresh();
       }
+      Format format = output.table();
+      if (output == StatementFormat.FOCUS) {
+        FocusExport.write(database, period, at, format.to(common.out())).forEach(status::note);
+        return 0;
+      }
       Statement statement = Statement.of(database, period, by, at);
-      Format format = writing.output.format;
       if (format.isForPeople()) {
-        new StatementPage(statement, earlier(database, period), format, writing.common.out())
-            .print();
+        new StatementPage(statement, earlier(database, period), format, common.out()).print();
       } else {
-        new StatementTable(statement).writeTo(format.to(writing.common.out()));
+        new StatementTable(statement).writeTo(format.to(common.out()));
         statement.notes().forEach(status::note);
       }
     }
@@ -136,10 +153,10 @@ public final class FleetCommand implements Callable<Integer> {
 
   private void close(Period period, @Nullable Boundary at, Database reader, StatusLine status)
       throws IOException, InterruptedException {
-    writing.common.requireWarehouse();
+    common.requireWarehouse();
     // A refusal need not wait for Kafka and Flink to start.
     Statement.closing(reader, period, at, Instant.now(), force || !reader.staleHours().isEmpty());
-    try (Pipeline pipeline = writing.common.pipeline(writing.clusters.clusters(), status, true)) {
+    try (Pipeline pipeline = common.pipeline(clusters.clusters(), status, true)) {
       pipeline.reserve(List.of(), true);
       pipeline.settleHoursBefore(period.to());
       List<StatementLine> lines =
