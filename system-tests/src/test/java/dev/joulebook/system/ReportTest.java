@@ -91,6 +91,16 @@ class ReportTest {
     assertThat(answer("fleet"))
         .startsWith(String.format(Locale.ROOT, "The fleet cost $%,.0f and used", bill));
     assertThat(page("fleet")).contains(String.format(Locale.ROOT, "$%,.2f", bill));
+    String month = "FROM fleet_statement('2026-01-01', '2026-02-01', group_by := 'total')";
+    assertThat(page("fleet"))
+        .containsSubsequence(
+            "Held by nobody",
+            String.format(Locale.ROOT, "$%,.2f", demo.number("SELECT unheld_cost " + month)),
+            "Held by simulated-research, and idle",
+            String.format(Locale.ROOT, "$%,.2f", demo.number("SELECT idle_cost " + month)),
+            "The facility (PUE)",
+            "Electricity, market-based",
+            "Embodied in hardware");
     double gain =
         demo.number(
             "SELECT 100 * (max(output_tokens_per_s) / max(output_tokens_per_s) FILTER (curve LIKE '%alder') - 1) FROM operating_points");

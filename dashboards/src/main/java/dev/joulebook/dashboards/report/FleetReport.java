@@ -59,7 +59,7 @@ public final class FleetReport {
       return page;
     }
     page.say(
-        "A team pays for the accelerator-hours that it holds, busy or idle. Time without a meter reading is left out of the energy, never estimated.");
+        "A team pays for the accelerator-hours that it holds, busy or idle. Time without a meter reading is left out of the energy.");
     if (report.isSimulated()) {
       page.warnOfSimulation();
     }
@@ -73,6 +73,10 @@ public final class FleetReport {
     report
         .teams(page.section("By team"))
         .table(report.table("Team", report.byTeam.rows().named(), true));
+    FleetBreakdown breakdown = new FleetBreakdown(report.totals, report.byTeam.rows().named());
+    breakdown.waste(page.section("Waste"));
+    breakdown.energy(page.section("Where the billed energy went"));
+    breakdown.carbon(page.section("Carbon"));
     new FleetCharts(report.totals, report.boundary)
         .days(
             page.section("By day"),
@@ -93,15 +97,18 @@ public final class FleetReport {
     Map<String, String> method = new LinkedHashMap<>();
     method.put(
         "Accelerators",
-        "Hours held under an assignment, at the price that held at the time. What nobody holds is unassigned.");
+        "Each GPU's time goes to the pods and jobs that held it, else to its assignment, else to unassigned. Owner rules give the holders their teams.");
+    method.put(
+        "Prices",
+        "Each price and grid intensity is that of the GPU's assignment, else the site's tariff for that minute, else the host's.");
     method.put(
         "Energy",
         "Metered "
             + report.boundary
-            + ". Teams that share a host bear their own GPUs' energy, and split the rest by their number of GPUs.");
+            + ". A holder bears its share of each GPU's energy, and the rest of the host by its share of all the GPUs. This is an allocation, and holds no estimate.");
     method.put(
         "Electricity and CO₂e",
-        "The energy, at each assignment's price and grid intensity. At the wall it is first multiplied by the site's PUE, which stands for cooling and distribution.");
+        "They rest on each host's own widest meter. Below the wall, other_watts gives an estimate of the wall; without it they are partial. Energy at the wall, metered or estimated, is multiplied by the PUE, which stands for cooling and distribution.");
     method.put(
         "Time metered",
         "The share of host-hours with a meter reading. Below 100%, energy, electricity and CO₂e are too low by what was missed.");
@@ -130,7 +137,7 @@ public final class FleetReport {
 
   String answer() {
     if (isEmpty()) {
-      return "There is no reading, assignment or usage in this period.";
+      return "There is no reading, hold, assignment or usage in this period.";
     }
     String used =
         sum("energy_kwh") == null
@@ -174,7 +181,8 @@ public final class FleetReport {
                   money(total.number("accelerator_cost"), currency),
                   money(total.number("energy_cost"), currency)));
     }
-    page.figure("Accelerator-hours", whole(sum("accelerator_hours")), "held by teams");
+    page.figure(
+        "Accelerator-hours", whole(sum("accelerator_hours")), "held by teams, or unassigned");
     page.figure(
         "Energy " + boundary,
         energy(times(sum("energy_kwh"), 1000)),
@@ -196,7 +204,7 @@ public final class FleetReport {
         with(sum("co2e_kg"), "kg"),
         sum("co2e_kg") == null
             ? "no grid intensity is set"
-            : "CO₂e, where a grid intensity is set");
+            : "location-based CO₂e, where a grid intensity is set");
   }
 
   private ReportTable<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
@@ -241,7 +249,10 @@ public final class FleetReport {
                   money(row.number("cost_per_million_" + kind + "_tokens"), row.text("currency")))
           .number(
               "Wh per million %s, %s".formatted(kind, boundary),
-              row -> plain(row.number("wh_per_million_" + kind + "_tokens")));
+              row -> plain(row.number("wh_per_million_" + kind + "_tokens")))
+          .number(
+              "g CO₂e per million " + kind,
+              row -> plain(row.number("co2e_g_per_million_" + kind + "_tokens")));
     }
     return grid;
   }
