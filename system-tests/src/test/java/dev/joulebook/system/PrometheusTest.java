@@ -44,6 +44,21 @@ class PrometheusTest {
   }
 
   @Test
+  void theFleetsMetricsAreWellNamedAndTheBudgetAlertFindsItsOwn(@TempDir Path folder)
+      throws Exception {
+    try (Reading serve = new Reading(FleetMetricsTest.fleetOfThisMonth(folder))) {
+      String metrics = FleetMetricsTest.awaitFleet(serve);
+      promtool(metrics, "check", "metrics");
+      assertThat(
+              Pattern.compile("joulebook_fleet_\\w+")
+                  .matcher(Files.readString(SHIPPED.resolve("budget-alerts.yml")))
+                  .results())
+          .isNotEmpty()
+          .allSatisfy(name -> assertThat(metrics).contains("# TYPE " + name.group() + " "));
+    }
+  }
+
+  @Test
   void theDashboardsExpressionsAreValid(@TempDir Path folder) throws Exception {
     List<Map<String, String>> rules =
         DashboardQueries.promQl().stream()

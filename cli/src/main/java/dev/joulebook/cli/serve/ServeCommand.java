@@ -144,7 +144,11 @@ public final class ServeCommand implements Callable<Integer> {
                   (pipeline, live) -> {
                     MetricsServer metrics =
                         new MetricsServer(
-                            settings.metricsListen(), settings.metricsPort(), pipeline, live);
+                            settings.metricsListen(),
+                            settings.metricsPort(),
+                            warehouse,
+                            pipeline,
+                            live);
                     return new Server.Monitor(metrics.port(), metrics);
                   }));
     }
@@ -163,6 +167,7 @@ public final class ServeCommand implements Callable<Integer> {
         new MetricsServer(
             settings.metricsListen(),
             settings.metricsPort(),
+            warehouse,
             () -> statusOfReader(warehouse),
             Optional::empty)) {
       LOG.log(

@@ -136,7 +136,7 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
         all, "live_e2e_seconds", "Time from send to last token.", runs, LiveSnapshot.Run::e2e);
   }
 
-  private static Labels labels(String... namesAndValues) {
+  static Labels labels(String... namesAndValues) {
     return Labels.of(Arrays.stream(namesAndValues).map(Words::visible).toArray(String[]::new));
   }
 
@@ -156,12 +156,12 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
     return series;
   }
 
-  private static void single(
+  static void single(
       MetricSnapshots.Builder all, String name, String help, @Nullable Number value) {
     gauges(all, name, help, value == null ? Map.of() : Map.of(Labels.EMPTY, value));
   }
 
-  private static void gauges(
+  static void gauges(
       MetricSnapshots.Builder all, String name, String help, Map<Labels, ? extends Number> series) {
     GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(PREFIX + name).help(help);
     series.forEach(

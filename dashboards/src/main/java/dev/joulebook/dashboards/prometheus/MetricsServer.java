@@ -8,6 +8,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.PipelineStatus;
+import dev.joulebook.warehouse.Warehouse;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.Closeable;
@@ -25,15 +26,19 @@ import java.util.function.Supplier;
  */
 public final class MetricsServer implements Closeable {
   private final HTTPServer server;
+  private final FleetWatch fleet;
 
   public MetricsServer(
       InetAddress address,
       int port,
+      Warehouse warehouse,
       Supplier<PipelineStatus> pipeline,
       Supplier<Optional<LiveSnapshot>> live)
       throws IOException {
     PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new Metrics(pipeline, live));
+    fleet = new FleetWatch(warehouse);
+    registry.register(fleet);
     try {
       server =
           HTTPServer.builder()
@@ -57,6 +62,7 @@ public final class MetricsServer implements Closeable {
           "cannot listen on %s:%d; choose another --metrics-port, or check --metrics-listen and --listen"
               .formatted(address.getHostAddress(), port));
     }
+    fleet.start();
   }
 
   public int port() {
@@ -66,6 +72,7 @@ public final class MetricsServer implements Closeable {
   @Override
   public void close() {
     server.close();
+    fleet.close();
   }
 
   private static void answer(HttpExchange exchange, PipelineStatus status) throws IOException {
