@@ -15,6 +15,7 @@
       <includes>
         <include>LICENSE</include>
         <include>docs/meters.md</include>
+        <include>docs/holders.md</include>
         <include>docs/kafka.md</include>
         <include>docs/team.md</include>
         <include>deploy/systemd/joulebook-collect.service</include>
