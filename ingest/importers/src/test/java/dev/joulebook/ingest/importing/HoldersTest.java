@@ -12,6 +12,7 @@ import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Reject;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -253,6 +254,13 @@ class HoldersTest {
         .containsExactlyInAnyOrder(
             tuple("GPU-a", 0L, 0.5), tuple("GPU-a", 60L, 0.2), tuple("GPU-b", 0L, 0.3));
     assertThat(imports.notes).isEmpty();
+  }
+
+  @Test
+  void aPodWithoutAReadableNameIsRejectedAlone() {
+    assertThat(load(watts(GPU_A + "pod=\\u0001", 0, 60), watts(GPU_B + pod("a"), 0, 60)))
+        .containsExactly("ml/a 0-60 GPU-b");
+    assertThat(imports.all(Reject.class)).hasSize(1);
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.joulebook.ingest.text.Line;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Event;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +46,7 @@ public final class PrometheusImporter implements Importer {
   /** One pass over a file. */
   private static final class Replies {
     private final InputFile file;
+    private final JsonFile json;
     private final Intake intake;
     private final SeriesReadings readings;
     private final List<PrometheusWarning> partial = new ArrayList<>();
@@ -55,10 +57,12 @@ public final class PrometheusImporter implements Importer {
     private @Nullable FetchedPage page;
 
     private @Nullable HolderHistory holders;
+    private long refusedEvents;
 
     Replies(InputFile file, Intake intake) {
       this.file = file;
       this.intake = intake;
+      json = Series.replies(file);
       ImportGroup group = intake.group();
       readings =
           new SeriesReadings(
@@ -66,7 +70,6 @@ public final class PrometheusImporter implements Importer {
     }
 
     void read() {
-      JsonFile json = Series.replies(file);
       json.eachObject(
           object ->
               FetchedPage.of(object)
@@ -124,9 +127,19 @@ public final class PrometheusImporter implements Importer {
           });
       if (holders == null) {
         String unnamed = requireNonNullElse(intake.group().meter(), Boundary.GPU.label());
-        holders = new HolderHistory(intake.group().host(), unnamed, since, until, intake::accept);
+        holders = new HolderHistory(intake.group().host(), unnamed, since, until, this::accept);
       }
       holders.read(all);
+    }
+
+    /** An odd label spoils only its own holds. */
+    private void accept(Event event) {
+      try {
+        intake.accept(event);
+      } catch (BadInputException bad) {
+        // Below zero, where the positions of whole replies are not.
+        intake.reject(file, new Line(json.line()), -1 - refusedEvents++, bad);
+      }
     }
 
     private void rejectPartial() {
