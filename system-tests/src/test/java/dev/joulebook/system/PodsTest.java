@@ -28,20 +28,22 @@ class PodsTest {
   /** For each stage, the holders of GPU 0, of GPU 1, and of the 3g slice of GPU 2. */
   private static final List<List<String>> STAGES =
       List.of(
-          List.of("", "", ""),
           List.of("search/a", "search/a", "lab/n"),
           List.of("search/a", "chat/b lab/m", "lab/n"),
-          List.of("chat/c", "chat/b", ""),
-          List.of("", "", ""));
+          List.of("chat/c", "chat/b", ""));
 
+  private static final List<String> UNHELD = List.of("", "", "");
+
+  private static final String GPU_SECONDS = "accelerator_hours * 3600";
+  private static final String JOULES = "energy_wh * 3600";
   private static final int SCRAPES_A_STAGE = 12;
 
-  private final AtomicInteger stage = new AtomicInteger();
+  private volatile List<String> stage = List.of();
   private final Map<String, AtomicInteger> scrapes =
       Map.of("/prometheus", new AtomicInteger(), "/agent", new AtomicInteger());
 
   @Test
-  void historyFollowingAndScrapingAgree(@TempDir Path folder) throws Exception {
+  void theBillsFromHistoryFollowingAndScrapingAgree(@TempDir Path folder) throws Exception {
     Product product = new Product(folder);
     HttpServer exporter = exporter();
     int target = exporter.getAddress().getPort();
@@ -66,20 +68,53 @@ class PodsTest {
         Thread agent = collect(client, "--meters", meters);
         Thread follower =
             collect(client, "--prometheus", url, "--delay", 2, "--query", series("followed"));
-        for (int next = 0; next < STAGES.size(); next++) {
-          stage.set(next);
-          scrapes.values().forEach(count -> count.set(0));
-          int wanted = next == 0 || next == STAGES.size() - 1 ? 3 : SCRAPES_A_STAGE;
-          Await.until(() -> assertThat(scrapes.values()).allMatch(count -> count.get() > wanted));
+        // The exporter comes and goes for both at once, so that they meter the same time.
+        play(List.of(), 1);
+        play(UNHELD, 3);
+        for (List<String> holders : STAGES) {
+          play(holders, SCRAPES_A_STAGE);
         }
+        Instant released = play(UNHELD, 3);
+        stage = List.of();
         ServeThread.stop(agent);
-        product.run("import", "--prometheus", url, "--since", start, "--query", series("imported"));
-        Await.until(() -> assertAgreement(product));
+        String caughtUp =
+            "SELECT count(*) FROM power_samples WHERE host = 'followed' AND sampled_at > '%s'"
+                .formatted(released);
+        Await.until(
+            () -> {
+              assertThat(product.number(caughtUp)).isPositive();
+              assertThat(product.number("SELECT count(DISTINCT holder) FROM holds")).isEqualTo(10);
+            });
         ServeThread.stop(follower);
       }
+      // Unlike serve, a command settles the current hour at once.
+      String until =
+          product
+              .sql("SELECT epoch_ms(max(sampled_at)) FROM power_samples WHERE host = 'followed'")
+              .get(0);
+      product.run(
+          "import",
+          "--prometheus",
+          url,
+          "--since",
+          start,
+          "--until",
+          until,
+          "--query",
+          series("imported"));
+      assertAgreement(product);
     } finally {
       exporter.stop(0);
     }
+  }
+
+  /** Shows these holders until each scraper has asked that often, and returns when it began. */
+  private Instant play(List<String> holders, int times) throws Exception {
+    stage = holders;
+    Instant began = Instant.now();
+    scrapes.values().forEach(count -> count.set(0));
+    Await.until(() -> assertThat(scrapes.values()).allMatch(count -> count.get() >= times));
+    return began;
   }
 
   private static void assertAgreement(Product product) {
@@ -88,15 +123,19 @@ class PodsTest {
                 "SELECT DISTINCT host, list(DISTINCT gpu_index ORDER BY gpu_index)::TEXT FROM power_samples GROUP BY host"))
         .containsExactlyInAnyOrder(
             "scraped,\"[0, 1, 2]\"", "followed,\"[0, 1, 2]\"", "imported,\"[0, 1, 2]\"");
-    Map<String, Double> imported = gpuSeconds(product, "imported");
-    assertThat(imported).containsOnlyKeys("search", "chat", "lab");
+    Map<String, Double> seconds = billed(product, "imported", GPU_SECONDS);
+    Map<String, Double> joules = billed(product, "imported", JOULES);
+    assertThat(seconds).containsOnlyKeys("search", "chat", "lab");
+    assertThat(joules.values()).allMatch(each -> each > 0);
+    assertClose(billed(product, "followed", GPU_SECONDS), seconds, 1e-6);
+    assertClose(billed(product, "followed", JOULES), joules, 1e-3);
     // Two scrapers see a change at most an interval apart, and a team's GPUs change four times.
     double slackS =
         4
             * product.number(
                 "SELECT max(step) FROM (SELECT epoch(sampled_at - lag(sampled_at) OVER (PARTITION BY host, meter ORDER BY sampled_at)) AS step FROM power_samples)");
-    assertClose(gpuSeconds(product, "followed"), imported, 1e-6);
-    assertClose(gpuSeconds(product, "scraped"), imported, slackS);
+    assertClose(billed(product, "scraped", GPU_SECONDS), seconds, slackS);
+    assertClose(billed(product, "scraped", JOULES), joules, slackS * 500);
   }
 
   private static void assertClose(
@@ -106,11 +145,12 @@ class PodsTest {
         (team, value) -> assertThat(actual.get(team)).as(team).isCloseTo(value, within(slack)));
   }
 
-  private static Map<String, Double> gpuSeconds(Product product, String host) {
+  /** By team. A host's namespaces begin with its name. */
+  private static Map<String, Double> billed(Product product, String host, String amount) {
     return product
         .sql(
-            "SELECT namespace, sum(epoch(valid_to - valid_from) * coalesce(accelerators, len(gpus))) FROM holds WHERE host = '%s' GROUP BY ALL"
-                .formatted(host))
+            "SELECT split_part(team, '-', 2), sum(%s) FROM fleet_bill WHERE team LIKE '%s-%%' GROUP BY ALL"
+                .formatted(amount, host))
         .stream()
         .map(row -> row.split(",", -1))
         .collect(Collectors.toMap(row -> row[0], row -> Double.parseDouble(row[1])));
@@ -155,7 +195,7 @@ class PodsTest {
         exchange -> {
           try (exchange) {
             String path = exchange.getRequestURI().getPath();
-            List<String> holders = STAGES.get(stage.get());
+            List<String> holders = stage;
             scrapes.get(path).incrementAndGet();
             String text =
                 path.equals("/agent")
@@ -177,7 +217,8 @@ class PodsTest {
         String labels =
             "gpu='%d',UUID='GPU-%s-%1$d',Hostname='%2$s'".formatted(gpu, host)
                 + (gpu == 2 ? ",GPU_I_ID='1',GPU_I_PROFILE='3g.40gb'" : "")
-                + holder.replaceFirst("(.+)/(.+)", ",namespace='$1',pod='$2',container='main'");
+                + holder.replaceFirst(
+                    "(.+)/(.+)", ",namespace='" + host + "-$1',pod='$2',container='main'");
         text.append("DCGM_FI_DEV_POWER_USAGE{%s} %d\n".formatted(labels, 300 + 100 * gpu));
         text.append(
             "DCGM_FI_PROF_GR_ENGINE_ACTIVE{%s} %s\n"
