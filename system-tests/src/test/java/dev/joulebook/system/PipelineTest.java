@@ -239,6 +239,13 @@ class PipelineTest {
   }
 
   @Test
+  void theDemosPodsAreExportedToIceberg() throws IOException {
+    Product demo = DemoWarehouse.product();
+    assertThat(demo.run("export", "--iceberg", product.folder.resolve("lake")).out())
+        .contains("holds: %d rows".formatted(demo.sql("SELECT holder FROM holds").size()));
+  }
+
+  @Test
   void theDemoIsLabelledAndItsViewsWorkAfterAMove() throws Exception {
     assertThat(DemoWarehouse.printed()).contains("SIMULATED");
     product.copyWarehouse(DemoWarehouse.product().warehouse);

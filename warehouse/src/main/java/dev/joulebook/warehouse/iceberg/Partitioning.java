@@ -19,6 +19,10 @@ final class Partitioning {
     if (view.equals("runs")) {
       return PartitionSpec.unpartitioned();
     }
+    // In other views, valid_from dates a rule, of which there are few.
+    if (view.equals("holds")) {
+      return PartitionSpec.builderFor(schema).day("valid_from").build();
+    }
     return schema.columns().stream()
         .filter(column -> ROW_TIMES.contains(column.name()))
         .filter(column -> column.type().typeId() == Type.TypeID.TIMESTAMP)
