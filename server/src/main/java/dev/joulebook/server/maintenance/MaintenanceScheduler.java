@@ -97,7 +97,8 @@ public final class MaintenanceScheduler implements Closeable {
       Optional<Compaction> due = Compaction.due(writer.catalog(), clock.today());
       running = due.isPresent() ? start(due.get()) : null;
     }
-    if (flowing && now - nextSweep >= 0) {
+    // A long job may still read files that were replaced after it was planned.
+if (flowing && now - nextSweep >= 0 && !fleet.isBusy() && !runs.isSettlingLargeRuns()) {
       nextSweep = now + SWEEP_NANOS;
       writer.deleteSuperseded(clock.now());
     }

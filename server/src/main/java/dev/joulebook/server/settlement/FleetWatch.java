@@ -72,6 +72,10 @@ public final class FleetWatch implements Closeable {
     return clock.nanoTime() - backfilledAt;
   }
 
+  public boolean isBusy() {
+    return running != null;
+  }
+
   /** Call it on the controller's thread. */
   public void step() throws IOException, InterruptedException {
     if (running != null && running.done().isDone()) {

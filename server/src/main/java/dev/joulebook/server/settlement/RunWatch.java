@@ -117,6 +117,10 @@ public final class RunWatch implements Closeable {
     return backlog.hasWork();
   }
 
+  public boolean isSettlingLargeRuns() {
+    return lane.isBusy();
+  }
+
   public void forget(Collection<String> runs) {
     runs.forEach(heardAt::remove);
     runs.forEach(hardware::remove);

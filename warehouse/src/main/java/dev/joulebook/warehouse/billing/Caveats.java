@@ -158,8 +158,7 @@ final class Caveats {
         "The number of GPUs of %s is not known, so free GPUs are not billed; give accelerators under hosts: in a YAML file, and import it.");
     notes.add(
         "host",
-        UNPRICED
-            + " OR accelerator_hours > coalesce(priced_accelerator_hours, accelerator_hours) + 1e-6",
+        UNPRICED + " OR accelerator_hours > coalesce(priced_accelerator_hours, if(accelerator_cost IS NULL, 0, accelerator_hours)) + 1e-6",
         "Missing: a price for hardware of %s, which adds nothing to the cost. Give currency, accelerator_hour_price and kwh_price under hosts: in a YAML file, and import it.");
     notes.add(
         "namespace",
