@@ -1,18 +1,22 @@
 package dev.joulebook.system;
 
-import java.util.ArrayList;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.files.Disk;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.warehouse.Warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-/** Not a test: a month of 600 GPUs with ten-minute pods, a reading and a gauge a minute, and hourly prices. */
+import dev.joulebook.files.Disk;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.query.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Not a test: a month of 600 GPUs with ten-minute pods, a reading and a gauge a minute, and hourly
+ * prices.
+ */
 final class LedgerBenchmark {
   private static final int HOSTS = 75;
   private static final int GPUS_PER_HOST = 8;
@@ -55,7 +59,9 @@ final class LedgerBenchmark {
     int month = Integer.getInteger("days", 30);
     Measured tenth = settle(arguments[0], Path.of(arguments[1]), month / 10);
     Measured whole = settle(arguments[0], Path.of(arguments[1]), month);
-    Measured.report("ten times the holds and readings take %.1f times as long", whole.seconds() / tenth.seconds());
+    Measured.report(
+        "ten times the holds and readings take %.1f times as long",
+        whole.seconds() / tenth.seconds());
   }
 
   private static Measured settle(String launcher, Path work, int days) throws Exception {
@@ -68,21 +74,42 @@ final class LedgerBenchmark {
           SET VARIABLE days = %d;
           CREATE MACRO at_second(second) AS epoch_ns(TIMESTAMP '2026-04-01') + second * 1000000000;
           CREATE TABLE gpus AS SELECT 'h' || one.range AS host, other.range AS gpu FROM range(%d) AS one, range(%d) AS other
-          """.formatted(days, HOSTS, GPUS_PER_HOST));
-      EVENTS.forEach((name, query) ->
-          database.execute("COPY (%s) TO %s (FORMAT json)".formatted(query, Sql.literal(events.resolve(name + ".jsonl").toString()))));
+          """
+              .formatted(days, HOSTS, GPUS_PER_HOST));
+      EVENTS.forEach(
+          (name, query) ->
+              database.execute(
+                  "COPY (%s) TO %s (FORMAT json)"
+                      .formatted(query, Sql.literal(events.resolve(name + ".jsonl").toString()))));
     }
-    Measured load = Measured.run(folder, launcher, "import", events, "--warehouse", warehouse.location());
+    Measured load =
+        Measured.run(folder, launcher, "import", events, "--warehouse", warehouse.location());
     Disk.deleteTree(events);
     List<Measured> statements = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
-      statements.add(Measured.run(folder, launcher, "fleet", "--month", "2026-04", "--warehouse", warehouse.location()));
+      statements.add(
+          Measured.run(
+              folder,
+              launcher,
+              "fleet",
+              "--month",
+              "2026-04",
+              "--warehouse",
+              warehouse.location()));
     }
     try (Database database = new Database(warehouse)) {
-      assertThat((Double) database.query("SELECT sum(accelerator_hours) FROM fleet_bill").rows().get(0).get(0))
+      assertThat(
+              (Double)
+                  database
+                      .query("SELECT sum(accelerator_hours) FROM fleet_bill")
+                      .rows()
+                      .get(0)
+                      .get(0))
           .isCloseTo(24.0 * days * HOSTS * GPUS_PER_HOST, within(1e-3));
     }
-    Measured.report("%d days: imported and settled in %s; its statement in %s", days, load, Measured.median(statements));
+    Measured.report(
+        "%d days: imported and settled in %s; its statement in %s",
+        days, load, Measured.median(statements));
     return load;
   }
 }

@@ -44,7 +44,8 @@ final class PrometheusOptions {
   @Option(
       names = "--unit",
       paramLabel = "UNIT",
-      description = "The unit of series or columns whose name gives none, such as W or kWh.")
+      description =
+          "The unit of series or columns whose name gives none, such as W, kWh or EUR/MWh.")
   @Nullable String unit;
 
   boolean isAsked() {

@@ -12,6 +12,7 @@ import dev.joulebook.model.table.HoursOrder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +96,13 @@ record HourMeter(String name, Boundary boundary, @Nullable Meter own, List<Bridg
             && Math.max(bridge.startWatts, bridge.endWatts)
                 <= PowerRange.of(gap.boundary()).mostWatts();
     return believed ? bridge : null;
+  }
+
+  /** They may overlap. */
+  Stream<Window> coveredSpans(Window hour) {
+    return Stream.concat(
+        own == null ? Stream.empty() : own.figure().coveredSpans().stream(),
+        bridges.stream().map(bridge -> hour.cut(bridge.start, bridge.end)));
   }
 
   Covered between(long from, long to) {

@@ -7,6 +7,7 @@ import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.common.Window;
 import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.meter.Integral;
+import dev.joulebook.energy.meter.Meter;
 import dev.joulebook.energy.meter.Metering;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
@@ -16,7 +17,6 @@ import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.table.HoursOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Computes a host's hour from its readings, by the same meter arithmetic as a run's window. */
 public final class HourSettlement {
@@ -131,22 +132,23 @@ public final class HourSettlement {
 
   /** Overlapping runs are merged, so that a joule is in runs once however many there are. */
   private List<Window> union(List<HoursOrder.Span> spans) {
-    List<Window> merged = new ArrayList<>();
-    spans.stream()
-        .filter(span -> window.overlap(span.start(), span.end()) > 0)
-        .sorted(Comparator.comparingLong(HoursOrder.Span::start))
-        .forEach(
-            span -> {
-              long start = Math.max(span.start(), window.start());
-              long end = Math.min(span.end(), window.end());
-              if (!merged.isEmpty() && start <= merged.get(merged.size() - 1).end()) {
-                Window last = merged.remove(merged.size() - 1);
-                merged.add(new Window(last.start(), Math.max(last.end(), end)));
-              } else {
-                merged.add(new Window(start, end));
-              }
-            });
-    return merged;
+    return Window.union(
+        spans.stream()
+            .filter(span -> window.overlap(span.start(), span.end()) > 0)
+            .map(span -> window.cut(span.start(), span.end())));
+  }
+
+  /** Rounded outwards, so that no energy lies outside them. */
+  private List<Integer> millisInHour(Stream<Window> spans) {
+    return Window.union(
+            spans.map(
+                span ->
+                    new Window(
+                        (span.start() - window.start()) / Times.MILLISECOND,
+                        (span.end() - window.start() + Times.MILLISECOND - 1) / Times.MILLISECOND)))
+        .stream()
+        .flatMap(span -> Stream.of((int) span.start(), (int) span.end()))
+        .toList();
   }
 
   private HostHour result(String host, Boundary boundary, int revision, long sequence) {
@@ -211,7 +213,13 @@ public final class HourSettlement {
         Arrays.stream(gpuMinuteWh).boxed().toList(),
         flags.list(),
         gpuIndexes,
-        inGap ? Times.seconds(coarseNanos) : null);
+        inGap ? Times.seconds(coarseNanos) : null,
+        millisInHour(figures.stream().flatMap(figure -> figure.coveredSpans(window))),
+        millisInHour(
+            figures.stream()
+                .map(HourMeter::own)
+                .filter(Objects::nonNull)
+                .flatMap(Meter::observedSpans)));
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.joulebook.energy.ledger;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.energy.ledger.Tally.Amount;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one claim on a host uses and costs as time passes. */
 final class Charge {
-  private static final Boundary[] BOUNDARIES = Boundary.values();
 
   final Payer payer;
   final Prices prices;
@@ -77,14 +77,14 @@ final class Charge {
     return idle;
   }
 
-  void addHardware(Tally tally, double hours, boolean metered, double @Nullable [] idle) {
+  void addHardware(Tally tally, double hours, double @Nullable [] idle) {
     double acceleratorHours = slotsHeld * acceleratorsOfSlot * hours;
     if (counted) {
       tally.add(Amount.ACCELERATOR_HOURS, acceleratorHours);
       tally.add(Amount.ACCELERATOR_COST, prices.acceleratorHour().times(acceleratorHours));
     }
     tally.add(Amount.EMBODIED_CO2E_KG, prices.embodiedKgPerHour() * share() * hours);
-    if (metered && payer.tenure() == Tenure.NONE && slots.split() != Split.GUESSED) {
+    if (tally.key.unheld()) {
       tally.add(Amount.UNHELD_HOURS, acceleratorHours);
     }
     if (idle != null) {
@@ -94,26 +94,20 @@ final class Charge {
     }
   }
 
-  /** For {@code part} of a minute, within which power is taken to be even. */
+  /** Within the metered part of a minute, power is taken to be even. */
   void addElectricity(
-      Tally tally,
-      HourEnergy energy,
-      int minute,
-      double part,
-      Boundary billed,
-      double @Nullable [] idle) {
+      Tally tally, HourEnergy energy, HourEnergy.Slice slice, double @Nullable [] idle) {
+    int minute = slice.minute();
     double gpuWh = Double.NaN;
-    for (Boundary boundary : BOUNDARIES) {
-      if (energy.has(boundary, minute)) {
-        double wh = energy.wh(boundary, minute, slots, fractions) * part;
-        tally.addEnergy(
-            boundary,
-            minute,
-            wh,
-            energy.covered(boundary, minute, slots, fractions) * part / HourEnergy.MINUTES);
-        gpuWh = boundary == Boundary.GPU ? wh : gpuWh;
-      }
+    for (Map.Entry<Boundary, Double> metered : slice.parts().entrySet()) {
+      Boundary boundary = metered.getKey();
+      double wh = energy.wh(boundary, minute, slots, fractions) * metered.getValue();
+      double covered = energy.covered(boundary, minute, slots, fractions) * metered.getValue();
+      tally.addEnergy(boundary, minute, wh, covered / HourEnergy.MINUTES);
+      gpuWh = boundary == Boundary.GPU ? wh : gpuWh;
     }
+    Boundary billed = requireNonNull(slice.billed());
+    double part = requireNonNull(slice.parts().get(billed));
     double hostWh = hostWh(energy, minute, billed, fractions) * part;
     Double given = prices.reachWall(billed) ? prices.pue().value() : null;
     double pue = requireNonNullElse(given, 1.0);

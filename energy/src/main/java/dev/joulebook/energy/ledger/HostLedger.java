@@ -96,12 +96,11 @@ final class HostLedger {
       Stretch stretch = stretch(start, end, names);
       Map<Integer, double[]> idle = Utilization.bySlot(idleMinutes, stretch.slots);
       while (start < stretch.end) {
-        int minute = (int) ((start - hour) / MINUTE);
-        long next = Math.min(stretch.end, hour + (minute + 1) * MINUTE);
+        HourEnergy.Slice slice = energy.slice(start - hour, stretch.end - hour);
         for (Charge charge : stretch.charges) {
-          book(charge, start, next, minute, energy, charge.idle(idle, minute), tallies);
+          book(charge, start, slice, energy, charge.idle(idle, slice.minute()), tallies);
         }
-        start = next;
+        start += slice.nanos();
       }
     }
     return List.copyOf(tallies.values());
@@ -109,31 +108,31 @@ final class HostLedger {
 
   private static void book(
       Charge charge,
-      long from,
-      long to,
-      int minute,
+      long start,
+      HourEnergy.Slice slice,
       HourEnergy energy,
       double @Nullable [] idle,
       Map<Tally.Key, Tally> tallies) {
-    Boundary billed = energy.widest(minute);
+    Boundary billed = slice.billed();
     boolean apart = billed != null && charge.prices.haveTwoCurrencies();
-    double part = (to - from) / (double) MINUTE;
+    boolean unheld = slice.observed() && charge.payer.tenure() == LedgerLine.Tenure.NONE;
+    double hours = slice.nanos() / (double) HostHour.NANOS;
     Function<LedgerLine.Rates, Tally> line =
         rates -> {
           Tally tally =
               tallies.computeIfAbsent(
-                  new Tally.Key(charge.payer, rates, charge.split(), false),
+                  new Tally.Key(charge.payer, rates, charge.split(), false, unheld),
                   key -> new Tally(key, HourEnergy.MINUTES));
-          tally.extend(from, to);
-          tally.addShare(minute, charge.share() * part);
+          tally.extend(start, start + slice.nanos());
+          tally.addShare(slice.minute(), charge.share() * (slice.nanos() / (double) MINUTE));
           return tally;
         };
     Tally hardware = line.apply(charge.prices.rates(billed, true, !apart));
     Tally electricity = apart ? line.apply(charge.prices.rates(billed, false, true)) : hardware;
-    charge.addHardware(hardware, part / HourEnergy.MINUTES, billed != null, idle);
-    electricity.add(Amount.HOST_HOURS, part / HourEnergy.MINUTES);
+    charge.addHardware(hardware, hours, idle);
+    electricity.add(Amount.HOST_HOURS, hours);
     if (billed != null) {
-      charge.addElectricity(electricity, energy, minute, part, billed, idle);
+      charge.addElectricity(electricity, energy, slice, idle);
     }
   }
 
@@ -152,7 +151,8 @@ final class HostLedger {
                 charge.payer,
                 charge.prices.rates(null, true, true),
                 charge.split(),
-                stretch.presumes(charge));
+                stretch.presumes(charge),
+                false);
         // A line's amounts must be even over its span, so it goes on only while its pace does.
         List<Object> alike = List.of(key, charge.pace());
         Tally tally = open.remove(alike);
@@ -163,7 +163,7 @@ final class HostLedger {
         continued.put(alike, tally);
         tally.extend(start, stretch.end);
         tally.add(Amount.HOST_HOURS, hours);
-        charge.addHardware(tally, hours, false, null);
+        charge.addHardware(tally, hours, null);
       }
       open = continued;
       start = stretch.end;

@@ -15,7 +15,21 @@ import org.jspecify.annotations.Nullable;
 final class HourEnergy {
   static final int MINUTES = 60;
 
-  private static final Boundary[] BOUNDARIES = Boundary.values();
+  private static final long MINUTE = HostHour.NANOS / MINUTES;
+
+  /**
+   * A piece of a minute in which no meter starts or stops.
+   *
+   * @param parts for each boundary that is metered then, the piece's part of the minute's energy
+   * @param billed the widest of those
+   * @param observed whether the GPUs were being read, so that any holder would have been seen
+   */
+  record Slice(
+      int minute,
+      long nanos,
+      Map<Boundary, Double> parts,
+      @Nullable Boundary billed,
+      boolean observed) {}
 
   /** The newest revision at a boundary. */
   private static final class Row {
@@ -27,6 +41,8 @@ final class HourEnergy {
     final List<String> gpus;
     final List<Integer> gpuIndexes;
     final double[] gpuWh;
+    final Spans covered;
+    final Spans observed;
 
     Row(HostHour hour) {
       newness = ((long) hour.revision() << 40) + hour.sequence();
@@ -37,6 +53,8 @@ final class HourEnergy {
       gpus = hour.gpus();
       gpuIndexes = requireNonNullElse(hour.gpuIndexes(), Collections.nCopies(gpus.size(), -1));
       gpuWh = hour.gpuMinuteWh().stream().mapToDouble(value -> value).toArray();
+      covered = new Spans(hour.coveredSpansMs());
+      observed = new Spans(hour.observedSpansMs());
     }
 
     /** The energy of these parts of the metered GPUs. */
@@ -86,18 +104,33 @@ final class HourEnergy {
     return newest == null ? List.of() : newest.gpuIndexes;
   }
 
-  boolean has(Boundary boundary, int minute) {
+  private boolean has(Boundary boundary, int minute) {
     Row row = rows.get(boundary);
     return row != null && row.measured && (row.coveredMs[minute] > 0 || row.wh[minute] > 0);
   }
 
-  @Nullable Boundary widest(int minute) {
-    for (int i = BOUNDARIES.length - 1; i >= 0; i--) {
-      if (has(BOUNDARIES[i], minute)) {
-        return BOUNDARIES[i];
+  /** The slice that starts so many nanoseconds into the hour, and ends by {@code latestEnd}. */
+  Slice slice(long start, long latestEnd) {
+    int minute = (int) (start / MINUTE);
+    long end = Math.min(latestEnd, (minute + 1) * MINUTE);
+    for (Row row : rows.values()) {
+      end = Math.min(end, Math.min(row.covered.nextEdge(start), row.observed.nextEdge(start)));
+    }
+    Map<Boundary, Double> parts = new EnumMap<>(Boundary.class);
+    Boundary billed = null;
+    // From the inside out.
+    for (Map.Entry<Boundary, Row> row : rows.entrySet()) {
+      Spans covered = row.getValue().covered;
+      if (has(row.getKey(), minute) && covered.overlap(start, end) > 0) {
+        parts.put(
+            row.getKey(),
+            (end - start) / (double) covered.overlap(minute * MINUTE, (minute + 1) * MINUTE));
+        billed = row.getKey();
       }
     }
-    return null;
+    boolean observed =
+        parts.containsKey(Boundary.GPU) && row(Boundary.GPU).observed.overlap(start, end) > 0;
+    return new Slice(minute, end - start, parts, billed, observed);
   }
 
   /** The part of the minute that all the meters of a boundary cover. */

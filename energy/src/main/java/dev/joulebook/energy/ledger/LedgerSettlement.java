@@ -152,7 +152,8 @@ public final class LedgerSettlement {
                   new OwnerRules(List.of()).payer(null, null),
                   Prices.of(null, List.of(), null).rates(null, true, true),
                   Split.KNOWN,
-                  true),
+                  true,
+                  false),
               0);
       empty.extend(hour, hour);
       return List.of(empty);

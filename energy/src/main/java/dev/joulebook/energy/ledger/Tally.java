@@ -11,19 +11,20 @@ import dev.joulebook.model.result.LedgerLine.Hardware;
 import dev.joulebook.model.result.LedgerLine.Payer;
 import dev.joulebook.model.result.LedgerLine.Rates;
 import dev.joulebook.model.result.LedgerLine.Split;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The sums of a ledger line while it is being made. NaN stands for an amount that is not known. */
 @SuppressWarnings("EnumOrdinal") // Arrays keep the sums unboxed; no ordinal is stored.
 final class Tally {
   /** What tells lines apart. */
-  record Key(Payer payer, Rates rates, Split split, boolean presumed) {
+  record Key(Payer payer, Rates rates, Split split, boolean presumed, boolean unheld) {
     Key withoutHolder() {
-      return new Key(payer.withoutHolder(), rates, split, presumed);
+      return new Key(payer.withoutHolder(), rates, split, presumed, unheld);
     }
   }
 
@@ -111,10 +112,13 @@ final class Tally {
 
   void addTo(Fingerprint digest) {
     digest.add(key.toString()).add(since).add(until);
-    Stream.concat(Stream.of(amounts, meteredHours, minuteShares), minuteWh.values().stream())
-        .forEach(
-            values ->
-                Arrays.stream(values).forEach(value -> digest.add(Double.doubleToLongBits(value))));
+    List<double[]> all = new ArrayList<>(List.of(amounts, meteredHours, minuteShares));
+    all.addAll(minuteWh.values());
+    for (double[] values : all) {
+      for (double value : values) {
+        digest.add(Double.doubleToLongBits(value));
+      }
+    }
   }
 
   LedgerLine line(
@@ -133,6 +137,7 @@ final class Tally {
         key.rates,
         key.split,
         key.presumed,
+        key.unheld,
         simulated,
         new Hardware(
             known(Amount.ACCELERATOR_HOURS),

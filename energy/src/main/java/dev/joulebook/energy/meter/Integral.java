@@ -112,6 +112,24 @@ public final class Integral {
     return new Covered(joules, nanos);
   }
 
+  public List<Window> coveredSpans() {
+    List<Window> spans = new ArrayList<>();
+    pieces.forEach(piece -> Window.append(new Window(piece.start(), piece.end()), spans));
+    return spans;
+  }
+
+  /** The spans of a window in which readings follow each other at about their usual pace. */
+  static List<Window> steadySpans(long[] times, Window window) {
+    long limit = (long) gapLimit(times, window);
+    List<Window> spans = new ArrayList<>();
+    for (int i = 1; i < times.length; i++) {
+      if (times[i] - times[i - 1] <= limit && window.overlap(times[i - 1], times[i]) > 0) {
+        Window.append(window.cut(times[i - 1], times[i]), spans);
+      }
+    }
+    return spans;
+  }
+
   /** How far {@code power} is from this counter over the time that both cover, as a fraction. */
   double departureOf(Integral power) {
     double counted = 0;

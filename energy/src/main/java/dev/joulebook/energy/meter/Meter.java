@@ -112,6 +112,12 @@ public final class Meter {
     return chosen.integral();
   }
 
+  /** The spans in which it was read at its usual pace, by either method. They may overlap. */
+  public Stream<Window> observedSpans() {
+    return both()
+        .flatMap(each -> Integral.steadySpans(each.channel().series().times(), window).stream());
+  }
+
   /** Whether {@link #figure} is that of its counter. */
   public boolean isCounted() {
     return chosen.equals(counter);

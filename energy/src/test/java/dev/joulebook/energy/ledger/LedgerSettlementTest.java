@@ -194,6 +194,21 @@ class LedgerSettlementTest {
   }
 
   @Test
+  void aMinutesEnergyStaysInItsMeteredPartAndAnOutageThatACounterCoversIsNotUnheld() {
+    Fleet fleet = new Fleet().add("hold", 45, 645, "'holder':'a','team':'a','gpus':['0']");
+    IntStream.concat(IntStream.rangeClosed(3, 43), IntStream.rangeClosed(200, 240))
+        .forEach(
+            n ->
+                fleet.add(
+                    "'type':'power','host':'h','meter':'gpu0','boundary':'gpu','sampled_at':%d,'joules_total':%d"
+                        .formatted(Fleet.at(15 * n), 360 * 15 * n)));
+
+    assertThat(fleet.byTeam(wh("gpu"))).isEqualTo(Map.of("a", 60.0, "unassigned", 295.5));
+    assertThat(fleet.byTeam(line -> line.hardware().unheldHours()))
+        .isEqualTo(Map.of("unassigned", 0.166667));
+  }
+
+  @Test
   void standingLinesPresumeAHostThatOnlyAPatternNames() {
     Fleet fleet =
         new Fleet()

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param gpuIndexes the number of each of {@code gpus} on the host, or -1 if it is not known
  * @param coarseS how long a meter's energy is spread between readings over 15 minutes apart; null
  *     unless the hour lies between two such readings
+ * @param coveredSpansMs the start and end within the hour of each span in which a meter has energy
+ * @param observedSpansMs likewise, the spans in which a meter was read at its usual pace. A counter
+ *     also covers an outage, in which nobody saw who held the GPUs
  */
 public record HostHour(
     String host,
@@ -38,11 +41,13 @@ public record HostHour(
     List<Double> gpuMinuteWh,
     List<Flag> flags,
     @Nullable List<Integer> gpuIndexes,
-    @Nullable Double coarseS) {
+    @Nullable Double coarseS,
+    @Nullable List<Integer> coveredSpansMs,
+    @Nullable List<Integer> observedSpansMs) {
   public static final long NANOS = 3600 * Times.SECOND;
 
   /** Goes up whenever the same inputs would give another result. */
-  public static final int ALGORITHM = 2;
+  public static final int ALGORITHM = 3;
 
   public HostHour(
       String host,
@@ -82,6 +87,8 @@ public record HostHour(
         gpuWh,
         gpuMinuteWh,
         flags,
+        null,
+        null,
         null,
         null);
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param until exclusive; equal to {@code since} in the one line of an hour that has become empty
  * @param presumed nothing says that the host was there, so the line counts only between two hours
  *     of one month in which it was seen
+ * @param unheld the GPUs were being read, and were neither held nor assigned
  * @param boundaries those at which it has energy; the next two lists have a value for each
  * @param minuteWh for each boundary in turn, a value for each minute that the line touches
  * @param minuteShares its share of the host in each of those minutes
@@ -29,6 +30,7 @@ public record LedgerLine(
     Rates rates,
     Split split,
     boolean presumed,
+    boolean unheld,
     boolean simulated,
     Hardware hardware,
     Electricity electricity,
@@ -101,7 +103,7 @@ public record LedgerLine(
    * The amounts that go by time.
    *
    * @param idleHours null where no utilization is known
-   * @param unheldHours only while the host is metered, since a silent host's holders are unknown
+   * @param unheldHours of an {@code unheld} line, even where the bill counts no hours for the host
    */
   public record Hardware(
       @Nullable Double acceleratorHours,

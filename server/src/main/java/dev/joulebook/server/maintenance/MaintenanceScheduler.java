@@ -98,7 +98,7 @@ public final class MaintenanceScheduler implements Closeable {
       running = due.isPresent() ? start(due.get()) : null;
     }
     // A long job may still read files that were replaced after it was planned.
-if (flowing && now - nextSweep >= 0 && !fleet.isBusy() && !runs.isSettlingLargeRuns()) {
+    if (flowing && now - nextSweep >= 0 && !fleet.isBusy() && !runs.isSettlingLargeRuns()) {
       nextSweep = now + SWEEP_NANOS;
       writer.deleteSuperseded(clock.now());
     }

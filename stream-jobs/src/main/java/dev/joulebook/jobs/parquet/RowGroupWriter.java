@@ -47,6 +47,12 @@ final class RowGroupWriter implements Closeable {
           "joules_total",
           GAPS,
           "minute_wh.list.element",
+          "electricity.billed_kwh",
+          "electricity.energy_cost",
+          "electricity.co2e_kg",
+          "electricity.estimated_wh",
+          "electricity.accelerator_wh",
+          "electricity.facility_wh",
           "gpu_minute_wh.list.element",
           "energy_wh.list.element");
 

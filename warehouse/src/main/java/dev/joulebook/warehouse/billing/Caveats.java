@@ -150,6 +150,13 @@ final class Caveats {
         "Market-based CO2e leaves out time of %s, for which no tariff gives it.");
     notes.add(
         "host",
+        """
+        SELECT host FROM _own GROUP BY host HAVING count(unheld_accelerator_hours) + count(idle_accelerator_hours) > 0
+          AND sum(accelerator_hours) FILTER (team = 'unassigned') > coalesce(sum(unheld_accelerator_hours), 0) + 0.01 * sum(accelerator_hours)
+        """,
+        "For some time the GPUs of %s were not read, so their holders are not known. That time is unassigned, and does not count as waste.");
+    notes.add(
+        "host",
         "SELECT host FROM _own WHERE unmatched_gpus",
         "Holds or assignments of %s name GPUs that no meter has, so their energy goes by the number of GPUs; use the meters' names from power_samples.");
     notes.add(
@@ -158,7 +165,8 @@ final class Caveats {
         "The number of GPUs of %s is not known, so free GPUs are not billed; give accelerators under hosts: in a YAML file, and import it.");
     notes.add(
         "host",
-        UNPRICED + " OR accelerator_hours > coalesce(priced_accelerator_hours, if(accelerator_cost IS NULL, 0, accelerator_hours)) + 1e-6",
+        UNPRICED
+            + " OR accelerator_hours > coalesce(priced_accelerator_hours, if(accelerator_cost IS NULL, 0, accelerator_hours)) + 1e-6",
         "Missing: a price for hardware of %s, which adds nothing to the cost. Give currency, accelerator_hour_price and kwh_price under hosts: in a YAML file, and import it.");
     notes.add(
         "namespace",

@@ -85,18 +85,19 @@ standing AS (
   FROM (SELECT *, (revision::BIGINT << 40) + sequence AS revised FROM _ledger_lines WHERE hour = make_timestamp_ns(0))
   JOIN hours USING (host, hour, revised) JOIN _unseen('hours') USING (host)
   WHERE s0 < s1 AND (in_between OR NOT presumed))
-SELECT day, host, payer, rates, split, simulated, hardware, electricity, host_hours, 1.0::DOUBLE AS by_time,
-  1.0::DOUBLE AS by_energy, energy_wh[chosen] AS wh, metered_hours[chosen] AS metered_hours
+SELECT day, host, payer, rates, split, unheld, simulated, hardware, electricity, host_hours,
+  1.0::DOUBLE AS by_time, 1.0::DOUBLE AS by_energy, energy_wh[chosen] AS wh,
+  metered_hours[chosen] AS metered_hours
 FROM lines JOIN (FROM slices WHERE whole) USING (host, hour, revised)
 UNION ALL
-SELECT day, host, payer, rates, split, simulated, hardware, electricity, host_hours, by_time,
+SELECT day, host, payer, rates, split, unheld, simulated, hardware, electricity, host_hours, by_time,
   coalesce(
     _line_minutes(minute_wh, (billed - 1) * minutes, minutes, since, until, d0, d1) / nullif(energy_wh[billed], 0),
     by_time),
   _line_minutes(minute_wh, (chosen - 1) * minutes, minutes, since, until, d0, d1), metered_hours[chosen]
 FROM cut
 UNION ALL
-SELECT day, host, payer, rates, split, simulated, hardware, electricity, host_hours,
+SELECT day, host, payer, rates, split, unheld, simulated, hardware, electricity, host_hours,
   (least(s1, d1) - greatest(s0, d0)) / length, 0, NULL, NULL
 FROM standing JOIN days ON s0 < d1 AND s1 > d0;
 
@@ -119,7 +120,7 @@ SELECT day, host, payer.team, payer.model, rates.currency,
   sum(_plus(hardware.idle_cost * by_time, electricity.idle_cost * by_energy)) AS idle_cost,
   sum(hardware.unheld_hours * by_time) AS unheld_accelerator_hours,
   sum(_plus(hardware.accelerator_cost * by_time, electricity.energy_cost * by_energy))
-    FILTER (payer.tenure = 'none' AND rates.billed_boundary IS NOT NULL) AS unheld_cost,
+    FILTER (unheld) AS unheld_cost,
   sum(electricity.estimated_wh * by_energy) AS estimated_wh,
   sum(electricity.market_co2e_kg * by_energy) AS market_co2e_kg,
   sum(hardware.embodied_co2e_kg * by_time) AS embodied_co2e_kg,
