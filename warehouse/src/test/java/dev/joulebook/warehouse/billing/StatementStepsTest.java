@@ -54,6 +54,23 @@ class StatementStepsTest {
   }
 
   @Test
+  void aRowThatDiffersFromAnotherOfItsIdentityIsListedUnlessAHigherVersionReplacesIt() {
+    String held = "'type':'assignment','host':'%s','team':'%s','valid_from':'2026-01-01T00:00:00Z','version':%d";
+    String used = "'type':'usage','team':'t','model':'m','started_at':'2026-01-01T00:00:00Z','ended_at':'2026-01-02T00:00:00Z','requests':%d";
+    try (MemoryWarehouse warehouse = new MemoryWarehouse()) {
+      List<Event> events = Stream.of(held.formatted("h", "a", 0), held.formatted("h", "a", 0), held.formatted("h", "b", 0),
+          held.formatted("mended", "a", 0), held.formatted("mended", "b", 1), used.formatted(1), used.formatted(1), used.formatted(2))
+          .map(MemoryWarehouse::event).toList();
+      warehouse.add(Table.ASSIGNMENTS, Event.only(Assignment.class, events));
+      warehouse.add(Table.USAGE, Event.only(Usage.class, events));
+
+      assertThat(warehouse.lines("SELECT host, team, other_team FROM assignment_conflicts")).containsExactly("h | b | a");
+      assertThat(warehouse.lines("SELECT host, team FROM assignments ORDER BY host")).containsExactly("h | a", "mended | b");
+      assertThat(warehouse.lines("SELECT requests FROM usage_conflicts")).containsExactly("2");
+    }
+  }
+
+  @Test
   void anAssignmentLastsUntilTheNextAndALaterOverlapIsLeftOut() {
     String held =
         "'type':'assignment','host':'h','accelerators':2,'team':'%s','valid_from':'2026-01-%sT00:00:00Z'%s";
