@@ -109,23 +109,42 @@ class LedgerTest {
   }
 
   @Test
-  void aModelDividesByAllItsTokensAndAnotherHostOrMonthChangesNoBill(@TempDir Path folder) throws IOException {
+  void aModelDividesByAllItsTokensAndAnotherHostOrMonthChangesNoBill(@TempDir Path folder)
+      throws IOException {
     Product product = new Product(folder);
-    String used = "'type':'usage','team':'%s','model':'m','started_at':%d,'ended_at':%d,'output_tokens':%d";
-    product.run("import", product.write("fleet.jsonl",
-        watts("h1", "gpu0", "gpu", -3 * DAY, -3 * DAY + HOUR, 60, 1000),
-        watts("h1", "gpu0", "gpu", 0, HOUR, 60, 1000),
-        watts("desk", "plug", "wall", 90 * DAY, 90 * DAY + 5, 5, 50),
-        List.of(
-            during("assignment", -3 * DAY, -3 * DAY + HOUR, "'host':'h1','team':'a','accelerators':1,'currency':'USD','accelerator_hour_price':8"),
-            during("assignment", 0, HOUR, "'host':'h1','team':'a','model':'m','accelerators':1,'currency':'USD','accelerator_hour_price':9.5,'kwh_price':0.5"),
-            Events.json(used.formatted("a", Events.at(0), Events.at(HOUR), 1_000_000)),
-            Events.json(used.formatted("b", Events.at(0), Events.at(HOUR), 3_000_000)))));
+    String used =
+        "'type':'usage','team':'%s','model':'m','started_at':%d,'ended_at':%d,'output_tokens':%d";
+    product.run(
+        "import",
+        product.write(
+            "fleet.jsonl",
+            watts("h1", "gpu0", "gpu", -3 * DAY, -3 * DAY + HOUR, 60, 1000),
+            watts("h1", "gpu0", "gpu", 0, HOUR, 60, 1000),
+            watts("desk", "plug", "wall", 90 * DAY, 90 * DAY + 5, 5, 50),
+            List.of(
+                during(
+                    "assignment",
+                    -3 * DAY,
+                    -3 * DAY + HOUR,
+                    "'host':'h1','team':'a','accelerators':1,'currency':'USD','accelerator_hour_price':8"),
+                during(
+                    "assignment",
+                    0,
+                    HOUR,
+                    "'host':'h1','team':'a','model':'m','accelerators':1,'currency':'USD','accelerator_hour_price':9.5,'kwh_price':0.5"),
+                Events.json(used.formatted("a", Events.at(0), Events.at(HOUR), 1_000_000)),
+                Events.json(used.formatted("b", Events.at(0), Events.at(HOUR), 3_000_000)))));
 
-    assertThat(product.sql("SELECT energy_boundary, energy_kwh, total_cost, cost_per_million_output_tokens FROM fleet_statement('2026-03-01', '2026-04-01', group_by := 'model')"))
+    assertThat(
+            product.sql(
+                "SELECT energy_boundary, energy_kwh, total_cost, cost_per_million_output_tokens FROM fleet_statement('2026-03-01', '2026-04-01', group_by := 'model')"))
         .containsExactly("gpu,1.0,10.0,2.5");
-    assertThat(product.number("SELECT total_cost FROM fleet_bill WHERE team = 'a' AND day = '2026-03-02'")).isEqualTo(10);
-    assertThat(product.run("fleet", "--month", "2026-03").out()).contains("+25.0%", "against 2026-02 (UTC)");
+    assertThat(
+            product.number(
+                "SELECT total_cost FROM fleet_bill WHERE team = 'a' AND day = '2026-03-02'"))
+        .isEqualTo(10);
+    assertThat(product.run("fleet", "--month", "2026-03").out())
+        .contains("+25.0%", "against 2026-02 (UTC)");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,15 +28,21 @@ class StoredFormatsTest {
     assertThat(product.sql(figures)).containsExactly("r,72.0,4,2,20.0,10.0,2.0");
     assertThat(product.sql(counts)).containsExactly("4,23,1");
 
-    String bill = "SELECT team, round(COLUMNS('^accelerator_hours|_cost$|^host_hours|^energy_wh'), 6) FROM fleet_bill ORDER BY ALL";
+    String bill =
+        "SELECT team, round(COLUMNS('^accelerator_hours|_cost$|^host_hours|^energy_wh'), 6) FROM fleet_bill ORDER BY ALL";
     List<String> before = product.sql(bill);
 
     product.run("compact");
     if (!format.equals("format-1")) {
-      assertThat(product.sql(bill)).as("the ledger gives the earlier query's bill").isEqualTo(before).isNotEmpty();
+      assertThat(product.sql(bill))
+          .as("the ledger gives the earlier query's bill")
+          .isEqualTo(before)
+          .isNotEmpty();
     }
     if (format.equals("format-3")) {
-      assertThat(product.sql("SELECT cost_center, total_cost, round(60 * idle_accelerator_hours) FROM fleet_lines('2026-03-01', '2026-04-01') WHERE team = 'chat'"))
+      assertThat(
+              product.sql(
+                  "SELECT cost_center, total_cost, round(60 * idle_accelerator_hours) FROM fleet_lines('2026-03-01', '2026-04-01') WHERE team = 'chat'"))
           .containsExactly("4711,1.5,5.0");
     }
     assertThat(

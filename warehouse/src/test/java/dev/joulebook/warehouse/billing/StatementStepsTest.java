@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Usage;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.query.MemoryWarehouse;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
@@ -55,17 +57,30 @@ class StatementStepsTest {
 
   @Test
   void aRowThatDiffersFromAnotherOfItsIdentityIsListedUnlessAHigherVersionReplacesIt() {
-    String held = "'type':'assignment','host':'%s','team':'%s','valid_from':'2026-01-01T00:00:00Z','version':%d";
-    String used = "'type':'usage','team':'t','model':'m','started_at':'2026-01-01T00:00:00Z','ended_at':'2026-01-02T00:00:00Z','requests':%d";
+    String held =
+        "'type':'assignment','host':'%s','team':'%s','valid_from':'2026-01-01T00:00:00Z','version':%d";
+    String used =
+        "'type':'usage','team':'t','model':'m','started_at':'2026-01-01T00:00:00Z','ended_at':'2026-01-02T00:00:00Z','requests':%d";
     try (MemoryWarehouse warehouse = new MemoryWarehouse()) {
-      List<Event> events = Stream.of(held.formatted("h", "a", 0), held.formatted("h", "a", 0), held.formatted("h", "b", 0),
-          held.formatted("mended", "a", 0), held.formatted("mended", "b", 1), used.formatted(1), used.formatted(1), used.formatted(2))
-          .map(MemoryWarehouse::event).toList();
+      List<Event> events =
+          Stream.of(
+                  held.formatted("h", "a", 0),
+                  held.formatted("h", "a", 0),
+                  held.formatted("h", "b", 0),
+                  held.formatted("mended", "a", 0),
+                  held.formatted("mended", "b", 1),
+                  used.formatted(1),
+                  used.formatted(1),
+                  used.formatted(2))
+              .map(MemoryWarehouse::event)
+              .toList();
       warehouse.add(Table.ASSIGNMENTS, Event.only(Assignment.class, events));
       warehouse.add(Table.USAGE, Event.only(Usage.class, events));
 
-      assertThat(warehouse.lines("SELECT host, team, other_team FROM assignment_conflicts")).containsExactly("h | b | a");
-      assertThat(warehouse.lines("SELECT host, team FROM assignments ORDER BY host")).containsExactly("h | a", "mended | b");
+      assertThat(warehouse.lines("SELECT host, team, other_team FROM assignment_conflicts"))
+          .containsExactly("h | b | a");
+      assertThat(warehouse.lines("SELECT host, team FROM assignments ORDER BY host"))
+          .containsExactly("h | a", "mended | b");
       assertThat(warehouse.lines("SELECT requests FROM usage_conflicts")).containsExactly("2");
     }
   }
