@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventWriter;
@@ -14,6 +15,7 @@ import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.Span;
 import dev.joulebook.model.table.RunEventRow;
 import dev.joulebook.model.table.Table;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,8 @@ public record ArchiveRow(
     @Nullable PowerSample power,
     @Nullable Gauge gauge,
     @Nullable Hold hold,
+    @Nullable Call call,
+    @Nullable Span span,
     @Nullable RunEventRow runEvent,
     @Nullable Reject reject,
     @Nullable String flat,
@@ -38,7 +42,7 @@ public record ArchiveRow(
 
   static ArchiveRow endOf(int partition, long offset) {
     return new ArchiveRow(
-        null, null, null, null, null, null, null, new MessageEnd(partition, offset));
+        null, null, null, null, null, null, null, null, null, new MessageEnd(partition, offset));
   }
 
   static ArchiveRow of(Event event) {
@@ -47,9 +51,15 @@ public record ArchiveRow(
         event instanceof PowerSample value ? value : null,
         event instanceof Gauge value ? value : null,
         event instanceof Hold value ? value : null,
+        event instanceof Call value ? value : null,
+        event instanceof Span value ? value : null,
         event instanceof RunFact value ? RunEventRow.of(value) : null,
         event instanceof Reject value ? value : null,
-        event instanceof FlatEvent && !(event instanceof Gauge || event instanceof Hold)
+        event instanceof FlatEvent
+                && !(event instanceof Gauge
+                    || event instanceof Hold
+                    || event instanceof Call
+                    || event instanceof Span)
             ? EventWriter.line(event)
             : null,
         null);
@@ -70,6 +80,10 @@ public record ArchiveRow(
         return Table.GAUGES.folder(Times.utcDay(row.gauge.sampledAt()));
       } else if (row.hold != null) {
         return Table.HOLDS.folder(Times.utcDay(row.hold.validFrom()));
+      } else if (row.call != null) {
+        return Table.CALLS.folder(Times.utcDay(row.call.endedAt()));
+      } else if (row.span != null) {
+        return Table.SPANS.folder(Times.utcDay(row.span.endedAt()));
       } else if (row.flat != null) {
         return Table.of(record(row).getClass()).folder();
       }
@@ -86,6 +100,10 @@ public record ArchiveRow(
         return row.gauge;
       } else if (row.hold != null) {
         return row.hold;
+      } else if (row.call != null) {
+        return row.call;
+      } else if (row.span != null) {
+        return row.span;
       } else if (row.flat != null) {
         return (Record) EventReader.read(row.flat);
       }

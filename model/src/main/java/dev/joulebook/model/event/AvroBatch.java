@@ -21,8 +21,6 @@ final class AvroBatch implements BatchReader.Decoder {
   /** Ten times that of all events together. */
   private static final int LONGEST_SCHEMA = 1 << 16;
 
-  private static final EventSchema REQUEST = EventSchema.of(Request.class);
-
   /** Decodes one branch of the union. */
   private interface Branch {
     Supplier<Event> next(BinaryDecoder in) throws IOException;
@@ -78,8 +76,9 @@ final class AvroBatch implements BatchReader.Decoder {
         schema.getFields().stream()
             .map(field -> AvroType.of(field.schema()))
             .toArray(AvroType[]::new);
-    return schema.getName().equals(REQUEST.type())
-        ? request(names.stream().mapToInt(REQUEST::positionOf).toArray(), types)
+    EventReader.Plentiful plentiful = EventReader.PLENTIFUL.get(schema.getName());
+    return plentiful != null
+        ? byPosition(plentiful, names, types)
         : in -> {
           Map<String, @Nullable Object> fields = new HashMap<>();
           for (int i = 0; i < types.length; i++) {
@@ -90,17 +89,19 @@ final class AvroBatch implements BatchReader.Decoder {
         };
   }
 
-  /** Requests come by the million, so their names are matched once for all. */
-  private static Branch request(int[] positions, AvroType[] types) {
+  /** These come by the million, so their names are matched once for all. */
+  private static Branch byPosition(
+      EventReader.Plentiful kind, List<String> names, AvroType[] types) {
+    int[] positions = names.stream().mapToInt(kind.schema()::positionOf).toArray();
     return in -> {
-      @Nullable Object[] sent = REQUEST.newRow();
+      @Nullable Object[] sent = kind.schema().newRow();
       for (int i = 0; i < types.length; i++) {
         Object value = types[i].read(in);
         if (positions[i] >= 0) {
           sent[positions[i]] = value;
         }
       }
-      return () -> Request.read(sent);
+      return () -> kind.complete().apply(kind.schema().read(sent));
     };
   }
 }

@@ -115,6 +115,9 @@ final class EventField {
       case INT -> sent instanceof Integer number && number >= least && number <= most ? sent : null;
       case TIME ->
           sent instanceof Long nanos && nanos >= FIRST_NANOS && nanos < Times.END ? sent : null;
+      case BOOLEAN -> sent instanceof Boolean ? sent : null;
+      case DOUBLE ->
+          sent instanceof Double number && number > 0 && Double.isFinite(number) ? sent : null;
       case LIST -> sent instanceof int[] && column.javaType() == int[].class ? sent : null;
       default -> null;
     };

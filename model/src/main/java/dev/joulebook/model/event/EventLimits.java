@@ -34,6 +34,8 @@ public final class EventLimits {
   public static void check(Event event) {
     // These have no other limits than those of their types, and come by the million.
     if (event instanceof Request
+        || event instanceof Call
+        || event instanceof Span
         || event instanceof PowerSample
         || (event instanceof Gauge gauge && isPlain(gauge))) {
       return;

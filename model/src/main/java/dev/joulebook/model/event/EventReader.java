@@ -11,9 +11,11 @@ import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.table.Table;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns named values into events, for the wire and for every file that uses our vocabulary. */
@@ -32,6 +34,15 @@ public final class EventReader {
   private static final Set<String> NOT_CONTRACT = Set.of("type", "run", "version", "override");
   private static final List<Class<? extends FlatEvent>> FLAT_EVENTS = Table.flatEvents();
 
+  /** A type of event that is read without a map of its fields. */
+  record Plentiful(EventSchema schema, Function<EventSchema.Values, Event> complete) {}
+
+  static final Map<String, Plentiful> PLENTIFUL =
+      Map.of(
+          "request", new Plentiful(EventSchema.of(Request.class), Request::complete),
+          "call", new Plentiful(EventSchema.of(Call.class), Call::complete),
+          "span", new Plentiful(EventSchema.of(Span.class), Span::complete));
+
   private EventReader() {}
 
   public static Event read(String line) {
@@ -46,12 +57,10 @@ public final class EventReader {
       case "run" -> declaration(fields);
       case "run_end" ->
           new RunEnd(run(fields), fields.required("requests", fields::total), version(fields));
-      case "verdict" ->
-          new Verdict(
-              run(fields),
-              fields.required("task", fields::name),
-              fields.required("passed", fields::truth),
-              version(fields));
+      case "verdict" -> verdict(fields);
+      case "call" -> Call.complete(EventSchema.of(Call.class).read(fields));
+      case "span" -> Span.complete(EventSchema.of(Span.class).read(fields));
+      case "service" -> Service.read(fields);
       case "totals" -> totals(fields);
       case "reported_figure" ->
           new ReportedFigure(
@@ -98,8 +107,19 @@ public final class EventReader {
     }
     throw new BadInputException(
         Code.UNKNOWN_TYPE,
-        "unknown type %s; use run, request, verdict, run_end, power, gauge, host, hold, owner, tariff, assignment or usage"
+        "unknown type %s; use run, request, verdict, run_end, call, service, power, gauge, host, hold, owner, tariff, assignment or usage"
             .formatted(Words.quote(type)));
+  }
+
+  private static Event verdict(Fields fields) {
+    if (fields.raw("run") == null && fields.raw("service") != null) {
+      return byColumns(ServiceVerdict.class, fields);
+    }
+    return new Verdict(
+        run(fields),
+        fields.required("task", fields::name),
+        fields.required("passed", fields::truth),
+        version(fields));
   }
 
   private static RunDeclaration declaration(Fields fields) {

@@ -121,6 +121,10 @@ public final class EventSchema {
     return sendable.getOrDefault(field, -1);
   }
 
+  int requirePosition(String field) {
+    return requireNonNull(sendable.get(field), field);
+  }
+
   Values defaults() {
     Values values = new Values(newRow());
     fields.forEach(field -> values.values[field.position()] = field.fallback());

@@ -40,7 +40,7 @@ public record Request(
     @Nullable Integer cachedTokens,
     @Nullable Integer reasoningTokens,
     @Inferred Status status,
-    @FreeText(longest = Request.LONGEST_ERROR) @Nullable String error,
+    @FreeText(longest = CallFields.LONGEST_ERROR) @Nullable String error,
     @Nullable Boolean passed,
     int @Nullable [] chunkGapsUs,
     int version,
@@ -49,7 +49,6 @@ public record Request(
 
   public static final int MOST_GAPS = 500_000;
 
-  private static final int LONGEST_ERROR = 500;
   private static final EventSchema SCHEMA = EventSchema.of(Request.class);
   private static final int[] HASHED =
       SCHEMA.fields().stream()
@@ -83,14 +82,11 @@ public record Request(
   }
 
   /** Gives each request one spelling, hashes it, and checks it as a whole. */
-  private static Request complete(EventSchema.Values values) {
+  static Request complete(EventSchema.Values values) {
     if (Objects.equals(values.get("id"), values.get("task"))) {
       values.set("task", null);
     }
-    if (values.get("status") == null) {
-      // Read as ok, a request that carries an error would count as a success.
-      values.set("status", values.get("error") == null ? Status.OK : Status.ERROR);
-    }
+    CallFields.inferStatus(values);
     if (values.get("chunk_gaps_us") instanceof int[] gaps && gaps.length == 0) {
       values.set("chunk_gaps_us", null);
     }
@@ -104,13 +100,7 @@ public record Request(
   }
 
   private void check() {
-    if (endedAt < sentAt) {
-      throw new BadInputException("ended_at is before sent_at; take both from one clock");
-    }
-    if (firstTokenAt != null && (firstTokenAt < sentAt || firstTokenAt > endedAt)) {
-      throw new BadInputException(
-          "first_token_at is not between sent_at and ended_at; leave it out if no token came");
-    }
+    CallFields.checkOrder(sentAt, firstTokenAt, endedAt);
     if (steps != null && step >= steps) {
       throw new BadInputException("step is not below steps; steps count from 0");
     }
@@ -174,7 +164,7 @@ public record Request(
 
     public Builder outcome(Status status, @Nullable String error) {
       return set("status", status)
-          .set("error", error == null ? null : Words.shorten(error, LONGEST_ERROR));
+          .set("error", error == null ? null : Words.shorten(error, CallFields.LONGEST_ERROR));
     }
 
     public Builder passed(@Nullable Boolean passed) {

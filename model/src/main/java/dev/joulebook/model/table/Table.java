@@ -2,6 +2,7 @@ package dev.joulebook.model.table;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Assignment;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Gauge;
@@ -12,13 +13,18 @@ import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.PublishedResult;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.Service;
+import dev.joulebook.model.event.ServiceVerdict;
+import dev.joulebook.model.event.Span;
 import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.event.Usage;
+import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.model.result.RequestShare;
 import dev.joulebook.model.result.RunResult;
+import dev.joulebook.model.result.ServiceHour;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
@@ -44,18 +50,37 @@ public enum Table {
   TARIFFS(Tariff.class),
   GAUGES(Gauge.class),
   LEDGER_LINES(LedgerLine.class),
-  HOLDER_LINES(LedgerLine.class);
+  HOLDER_LINES(LedgerLine.class),
+  CALLS(Call.class),
+  SPANS(Span.class),
+  SERVICES(Service.class),
+  SERVICE_VERDICTS(ServiceVerdict.class),
+  TRACED_CALLS(Call.class),
+  CALL_SUMS(CallSums.class),
+  SERVICE_HOURS(ServiceHour.class);
 
-  /** The events that results are computed from. */
+  /** The events that runs and host-hours are computed from. */
   public static final Set<Table> SETTLED_FROM =
       Set.of(REQUESTS, POWER, RUN_EVENTS, ASSIGNMENTS, HOSTS, HOLDS, OWNERS, TARIFFS, GAUGES);
 
   /** Those of them that belong to a run. */
   public static final Set<Table> OF_RUNS = Set.of(REQUESTS, RUN_EVENTS);
 
+  /** What service-hours are computed from, directly or by way of each other. */
+  public static final Set<Table> OF_TRAFFIC =
+      Set.of(CALLS, SPANS, SERVICES, SERVICE_VERDICTS, TRACED_CALLS, CALL_SUMS, LEDGER_LINES);
+
   /** The settle job's output. */
   public static final Set<Table> COMPUTED =
-      Set.of(RESULTS, HOST_HOURS, REQUEST_SHARES, LEDGER_LINES, HOLDER_LINES);
+      Set.of(
+          RESULTS,
+          HOST_HOURS,
+          REQUEST_SHARES,
+          LEDGER_LINES,
+          HOLDER_LINES,
+          TRACED_CALLS,
+          CALL_SUMS,
+          SERVICE_HOURS);
 
   /** The folder, inside a warehouse, that holds a folder per table. */
   public static final String ROOT = "tables";
@@ -84,6 +109,7 @@ public enum Table {
     return Arrays.stream(values())
         .filter(table -> FlatEvent.class.isAssignableFrom(table.row))
         .<Class<? extends FlatEvent>>map(table -> table.row.asSubclass(FlatEvent.class))
+        .distinct()
         .toList();
   }
 
@@ -91,9 +117,17 @@ public enum Table {
     return row;
   }
 
-  /** Whether it has a folder for each UTC day. A hold lies in that of its start. */
+  /**
+   * Whether it has a folder for each UTC day. A hold lies in that of its start, a call in that of
+   * its end.
+   */
   public boolean isDaily() {
-    return this == POWER || this == GAUGES || this == HOLDS;
+    return this == POWER || this == GAUGES || this == HOLDS || holdsCalls();
+  }
+
+  /** Whether it has a row for each production call, or for each span of one. */
+  public boolean holdsCalls() {
+    return this == CALLS || this == SPANS || this == TRACED_CALLS;
   }
 
   public String folder() {
@@ -113,6 +147,9 @@ public enum Table {
       case REQUESTS -> List.of("run", "sent_at");
       case HOST_HOURS -> List.of("boundary", "hour", "host");
       case LEDGER_LINES, HOLDER_LINES -> List.of("hour", "host");
+      case CALLS, SPANS, TRACED_CALLS -> List.of("ended_at");
+      case CALL_SUMS -> List.of("cohort", "service");
+      case SERVICE_HOURS -> List.of("hour", "service");
       case PUBLISHED -> List.of("id");
       case ASSIGNMENTS -> List.of("host");
       case DELETIONS -> List.of("subject");

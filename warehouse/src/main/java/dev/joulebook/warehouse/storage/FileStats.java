@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * What the catalog knows of a file without opening it.
  *
  * @param rows -1 for a file that has not been read yet, or could not be
- * @param firstKey the least run or host; null where the table has neither, or it is not known
- * @param earliest of readings, gauges, holds and hours, in Unix nanoseconds; for others the least
- *     there is
+ * @param firstKey the least run, host or service; null where the table has none, or it is not known
+ * @param earliest of readings, gauges, holds, calls and hours, in Unix nanoseconds; for others the
+ *     least there is
  */
 public record FileStats(
     long bytes,

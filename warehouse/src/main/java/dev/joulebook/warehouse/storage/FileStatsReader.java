@@ -79,17 +79,28 @@ final class FileStatsReader implements AutoCloseable {
         switch (table) {
           case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
           case POWER, HOST_HOURS, GAUGES, HOLDS, LEDGER_LINES, HOLDER_LINES -> "host";
+          case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS -> "service";
           default -> "NULL::VARCHAR";
         };
     String time =
         switch (table) {
           case POWER, GAUGES -> "sampled_at";
           case HOLDS -> "valid_from";
-          case HOST_HOURS, LEDGER_LINES, HOLDER_LINES -> "hour";
+          case HOST_HOURS, LEDGER_LINES, HOLDER_LINES, SERVICE_HOURS -> "hour";
+          case CALLS, TRACED_CALLS -> "ended_at";
+          case SPANS -> "sent_at";
+          case CALL_SUMS -> "minute";
           default -> "NULL::TIMESTAMP_NS";
         };
+    String end =
+        switch (table) {
+          case HOLDS -> "valid_to";
+          case SPANS -> "ended_at";
+          case CALL_SUMS -> "cohort";
+          default -> time;
+        };
     return "SELECT filename, count(*) AS rows, min(%1$s) AS first_key, max(%1$s) AS last_key, epoch_ns(min(%2$s)) AS earliest, epoch_ns(max(%3$s)) AS latest FROM "
-        .formatted(key, time, table == Table.HOLDS ? "valid_to" : time);
+        .formatted(key, time, end);
   }
 
   @Override

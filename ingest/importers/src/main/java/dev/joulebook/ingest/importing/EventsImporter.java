@@ -100,7 +100,8 @@ final class EventsImporter implements Importer {
       collectUnknown(values, EventReader.REQUEST_FIELDS, ignored);
     }
     String run = fields.name("run");
-    if (run != null || !OF_NO_RUN.contains(type)) {
+    boolean ofService = type.equals("verdict") && fields.raw("service") != null;
+    if (run != null || !(ofService || OF_NO_RUN.contains(type))) {
       values.put("run", intake.runName(run == null ? "run-" + file.digest() : run));
     }
     Event event = EventReader.read(fields);

@@ -1,0 +1,46 @@
+package dev.joulebook.model.event;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Times;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that requests, calls and spans share. */
+final class CallFields {
+  static final int LONGEST_ERROR = 500;
+
+  /** A longer one is likely a wrong clock or unit, and would take a share of every minute. */
+  private static final long LONGEST_NANOS = 86_400 * Times.SECOND;
+
+  private static final double MOST_WEIGHT = 1e6;
+
+  private CallFields() {}
+
+  /** Read as ok, one that carries an error would count as a success. */
+  static void inferStatus(EventSchema.Values values) {
+    if (values.get("status") == null) {
+      values.set("status", values.get("error") == null ? Status.OK : Status.ERROR);
+    }
+  }
+
+  static void checkOrder(long sentAt, @Nullable Long firstTokenAt, long endedAt) {
+    if (endedAt < sentAt) {
+      throw new BadInputException("ended_at is before sent_at; take both from one clock");
+    }
+    if (firstTokenAt != null && (firstTokenAt < sentAt || firstTokenAt > endedAt)) {
+      throw new BadInputException(
+          "first_token_at is not between sent_at and ended_at; leave it out if no token came");
+    }
+  }
+
+  /** For production traffic. */
+  static void check(double weight, long sentAt, @Nullable Long firstTokenAt, long endedAt) {
+    checkOrder(sentAt, firstTokenAt, endedAt);
+    if (endedAt - sentAt > LONGEST_NANOS) {
+      throw new BadInputException("it lasts over a day; check the units of sent_at and ended_at");
+    }
+    if (!(weight >= 1 && weight <= MOST_WEIGHT)) {
+      throw new BadInputException(
+          "weight is %s; give the calls that it stands for, from 1 to a million".formatted(weight));
+    }
+  }
+}
