@@ -1,5 +1,7 @@
 package dev.joulebook.cli;
 
+import dev.joulebook.cli.decisions.ServiceCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.cli.agent.CollectCommand;
@@ -70,6 +72,7 @@ public final class Main {
           CheckCommand.class,
           CompareCommand.class,
           PlanCommand.class,
+          ServiceCommand.class,
           FleetCommand.class,
           ServeCommand.class,
           TokenCommand.class,
@@ -85,7 +88,7 @@ public final class Main {
   private static final Set<String> QUERYING =
       Set.of(
           "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
-          "compare", "plan", "fleet");
+          "compare", "plan", "service", "fleet");
 
   @Option(
       names = {"-h", "--help"},

@@ -1,5 +1,7 @@
 package dev.joulebook.server;
 
+import dev.joulebook.server.settlement.TrafficWatch;
+
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.jobs.EventTopic;
@@ -110,9 +112,8 @@ public final class Server {
     Files.createDirectories(serve.root());
     Clusters clusters = settings.clusters();
     Path work = writer.scratch();
-    // Slots for the archive job, for runs, large runs and hours, for compaction, and for the live
-    // job.
-    int slots = 5 * clusters.parallelism() + settings.liveParallelism();
+    // Slots for the archive job, for runs, large runs, hours and traffic, for compaction, and for the live job.
+    int slots = 6 * clusters.parallelism() + settings.liveParallelism();
     AsyncResource<FlinkCluster> starting =
         new AsyncResource<>(
             "Flink",
@@ -142,6 +143,7 @@ public final class Server {
     Database database = resources.add(new Database(serve.warehouse()));
     Controller controller = new Controller(writer, database, starting::get, clusters.parallelism());
     FleetWatch fleet = resources.add(new FleetWatch(writer, controller, clock));
+    TrafficWatch traffic = resources.add(new TrafficWatch(writer, controller, clock));
     FlinkCluster flink = starting.get();
     JobNames names = JobNames.of(serve.warehouse(), topicId);
     // Also what makes an upgrade. It fails at once for a cluster that is not there.
@@ -206,23 +208,23 @@ public final class Server {
             database,
             controller,
             compactor,
-            new ServeSettlementDriver(runs, fleet, deletions, jobs),
+            new ServeSettlementDriver(runs, fleet, traffic, deletions, jobs),
             clock);
     MaintenanceQueue tasks = resources.add(new MaintenanceQueue());
     MaintenanceScheduler scheduler =
         resources.add(
             new MaintenanceScheduler(
-                writer, tasks, maintenance, compactor, runs, fleet, deletions::due, clock));
+                writer, tasks, maintenance, compactor, runs, fleet, traffic, deletions::due, clock));
     resources.add(
         api.attach(
             resources.add(
                 new ServePipeline(
-                    writer, kafka, admin, tasks, runs.notice(), () -> status.get(), clock))));
+                    writer, kafka, admin, tasks, runs.notice(), traffic::request, () -> status.get(), clock))));
     serve.announce(address, new ServeFolder.Endpoint(api.url(), api.instance()));
     resources.add(serve.claim());
     live = feed::latest;
     status = () -> status(jobs.flow(), flink, runs, stored, writer.catalog());
-    control(writer, runs, fleet, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
+    control(writer, runs, fleet, traffic, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
   }
 
   /** On a thread that is never interrupted, which a starting broker would take for its failure. */
@@ -298,6 +300,7 @@ public final class Server {
       WarehouseWriter writer,
       RunWatch runs,
       FleetWatch fleet,
+      TrafficWatch traffic,
       JobSupervisor jobs,
       MaintenanceScheduler scheduler,
       Runnable count,
@@ -311,6 +314,7 @@ public final class Server {
         scheduler.serveCommands();
         runs.step(flowing);
         fleet.step();
+        traffic.step();
         scheduler.step(flowing);
         count.run();
         settleProblem = null;

@@ -1,5 +1,7 @@
 package dev.joulebook.jobs;
 
+import java.util.Map;
+
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
@@ -21,6 +23,22 @@ final class Jobs {
     all.set(PipelineOptions.OBJECT_REUSE, true);
     all.set(PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);
     return new StreamExecutionEnvironment(all).setParallelism(parallelism);
+  }
+
+  /**
+   * For a job that ends and has shuffles. They go through files, so its tasks can take turns in one
+   * slot, and its memory does not grow with its input.
+   */
+  static StreamExecutionEnvironment batch(int parallelism) {
+    Configuration settings = once();
+    settings.addAll(
+        Configuration.fromMap(
+            Map.of(
+                "execution.runtime-mode", "BATCH",
+                "execution.batch-shuffle-mode", "ALL_EXCHANGES_BLOCKING",
+                "execution.batch.adaptive.auto-parallelism.enabled", "false",
+                "jobmanager.scheduler", "Default")));
+    return environment(settings, parallelism);
   }
 
   /** For a job that runs to its end: whoever ordered it sees a failure, and may order it again. */

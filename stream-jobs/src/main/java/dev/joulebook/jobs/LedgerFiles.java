@@ -38,7 +38,7 @@ record LedgerFiles(LedgerOrder order, OpenFiles opened) implements LedgerArchive
         .read(order.gaugeFiles(), hosts, within("sampled_at", since, until), visitor);
   }
 
-  private static FilterPredicate within(String time, long since, long until) {
+  static FilterPredicate within(String time, long since, long until) {
     return FilterApi.and(
         FilterApi.gtEq(FilterApi.longColumn(time), since),
         FilterApi.lt(FilterApi.longColumn(time), until));

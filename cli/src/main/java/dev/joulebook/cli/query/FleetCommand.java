@@ -1,5 +1,8 @@
 package dev.joulebook.cli.query;
 
+import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.billing.TenantStatement;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -64,8 +67,11 @@ public final class FleetCommand implements Callable<Integer> {
       names = "--by",
       paramLabel = "KEY",
       description =
-          "team (the default), model, host, day, namespace, holder, service, site or cost_center.")
+          "team (the default), model, host, day, namespace, holder, service, site, cost_center or tenant.")
   Grouping by = Grouping.TEAM;
+
+  @Option(names = "--share-idle", description = "With --by tenant: spread each service's idle part over its tenants.")
+  boolean shareIdle;
 
   @Option(
       names = "--tz",
@@ -104,9 +110,11 @@ public final class FleetCommand implements Callable<Integer> {
     if (force && close == null) {
       throw new BadInputException("--force goes with --close");
     }
-    if (output == StatementFormat.FOCUS && by != Grouping.TEAM) {
-      throw new BadInputException(
-          "--format focus has a row for each day, host and payer, so it takes no --by");
+    if (shareIdle && by != Grouping.TENANT) {
+      throw new BadInputException("--share-idle goes with --by tenant");
+    }
+    if (output == StatementFormat.FOCUS && by != Grouping.TEAM && by != Grouping.TENANT) {
+      throw new BadInputException("--format focus has a row for each day, host and payer, so it takes no --by but tenant");
     }
     Boundary at = boundary == null ? null : Boundary.named(boundary);
     try (StatusLine status = common.status();
@@ -118,12 +126,14 @@ public final class FleetCommand implements Callable<Integer> {
       }
       Format format = output.table();
       if (output == StatementFormat.FOCUS) {
-        FocusExport.write(database, period, at, format.to(common.out())).forEach(status::note);
+        RowSink table = format.to(common.out());
+        (by == Grouping.TENANT ? FocusExport.writeTenants(database, period, at, shareIdle, table) : FocusExport.write(database, period, at, table))
+            .forEach(status::note);
         return 0;
       }
-      Statement statement = Statement.of(database, period, by, at);
+      Statement statement = by == Grouping.TENANT ? TenantStatement.of(database, period, at, shareIdle) : Statement.of(database, period, by, at);
       if (format.isForPeople()) {
-        new StatementPage(statement, earlier(database, period), format, common.out()).print();
+        new StatementPage(statement, by == Grouping.TENANT ? null : earlier(database, period), format, common.out()).print();
       } else {
         new StatementTable(statement).writeTo(format.to(common.out()));
         statement.notes().forEach(status::note);

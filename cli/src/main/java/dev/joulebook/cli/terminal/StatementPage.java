@@ -1,5 +1,7 @@
 package dev.joulebook.cli.terminal;
 
+import dev.joulebook.warehouse.billing.Grouping;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -63,7 +65,13 @@ public final class StatementPage {
             ? "open"
             : "closed on " + statement.closedAt().substring(0, 10),
         statement.boundary());
-    if (rows.isEmpty()) {
+    if (statement.by() == Grouping.TENANT) {
+      if (rows.isEmpty()) {
+        out.println("No service has calls or hardware in this period; docs/services.md says how to add them.");
+      } else {
+        costs(Stream.concat(rows.stream(), totals.stream()).toList(), false);
+      }
+    } else if (rows.isEmpty()) {
       out.println(
           "There is no reading, hold, assignment or usage in this period; docs/fleet.md says how to add them.");
     } else {
@@ -87,11 +95,22 @@ public final class StatementPage {
     if (changes) {
       columns.put("month", text("for_month"));
     }
+    boolean tenants = statement.by() == Grouping.TENANT;
+    if (tenants) {
+      columns.put("service", line -> line.isTotal ? "" : Text.figure(line.figures, "service"));
+    }
     columns.put(Words.label(statement.by()), Line::name);
+    if (tenants) {
+      columns.put("calls", amount("calls", sign, 0));
+      columns.put("useful tokens", amount("useful_tokens", sign, 0));
+    }
     columns.put("GPU-hours", amount("accelerator_hours", sign, 1));
     columns.put("kWh", amount("energy_kwh", sign, 3));
-    columns.put(
-        changes ? "at" : "coverage", changes ? text("energy_boundary") : StatementPage::coverage);
+    if (changes) {
+      columns.put("at", text("energy_boundary"));
+    } else if (!tenants) {
+      columns.put("coverage", StatementPage::coverage);
+    }
     columns.put("GPU cost", amount("accelerator_cost", sign, 2));
     columns.put("electricity", amount("energy_cost", sign, 2));
     columns.put("total cost", amount("total_cost", sign, 2));

@@ -10,6 +10,24 @@ public enum FlagReason implements Wording {
   INNER_ABOVE_OUTER(
       FlagCode.BOUNDARY_INVERTED,
       "{} Wh at {} is more than {} Wh at {}, which encloses it; check each meter's boundary, unit and host."),
+  CALLS_LACK_MEASURE(
+      FlagCode.SLO_UNMEASURABLE,
+      "Some calls lack the first-token time or token count that the SLO needs, so successes are unknown; send the engine's own spans, or limit slo_e2e_ms instead."),
+  CALLS_LACK_TOKENS(
+      FlagCode.MISSING_TOKEN_COUNTS,
+      "Some ok calls have no token counts, so token totals are unknown and their tenants are charged too little; for streams, set stream_options.include_usage."),
+  CALLS_UNGRADED(
+      FlagCode.MISSING_VERDICTS,
+      "Some tasks have no verdict, and count as failed until one comes; send their verdicts, or turn off require_verdict."),
+  CALLS_SAMPLED(
+      FlagCode.SAMPLED,
+      "Calls were sampled, so counts and shares are estimates; send every call for an exact bill."),
+  TASKS_CUT(
+      FlagCode.LONG_TASKS,
+      "Some tasks lasted over an hour, and count as a task in each hour; give each task a name of its own."),
+  TENANTS_POOLED(
+      FlagCode.MANY_TENANTS,
+      "There were over 1,000 tenants in an hour, and the smallest are kept together as other; map a coarser attribute to the tenant."),
   CLOCK_OFF(
       FlagCode.CLOCK_SKEW,
       "The clock of {} was {} s {} the broker's, so its readings may be shifted against the requests; synchronise the clocks and measure again."),

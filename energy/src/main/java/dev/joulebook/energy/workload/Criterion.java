@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The contract's definition of a good request and of a point that meets the SLO. */
 final class Criterion {
   private final Contract contract;
+  private final boolean lenient;
   private final boolean scheduled;
   private final @Nullable Long ttftNanos;
   private final @Nullable Long tpotNanos;
@@ -27,6 +28,12 @@ final class Criterion {
   private final SortedSet<Phrase> lacking = new TreeSet<>();
 
   Criterion(Contract contract) {
+    this(contract, false);
+  }
+
+  /** {@code lenient} takes a limit as met where it cannot be measured. */
+  Criterion(Contract contract, boolean lenient) {
+    this.lenient = lenient;
     this.contract = contract;
     scheduled = contract.isScheduled();
     ttftNanos = limit(contract, ContractKey.SLO_TTFT_MS);
@@ -119,7 +126,7 @@ final class Criterion {
 
   private boolean lacks(Phrase what) {
     lacking.add(what);
-    return false;
+    return lenient;
   }
 
   // Whole nanoseconds, so that a latency equal to its limit is within it.

@@ -69,7 +69,7 @@ record Judgement(
     return (end - start) / 1e6;
   }
 
-  private static Judgement of(
+  static Judgement of(
       List<Request> attempts, Criterion criterion, @Nullable Verdict verdict) {
     boolean finished = !firstOfEachStep(attempts, Request::isOk).isEmpty();
     Collection<Request> answers = firstOfEachStep(attempts, criterion::isGood);

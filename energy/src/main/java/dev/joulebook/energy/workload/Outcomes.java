@@ -1,5 +1,7 @@
 package dev.joulebook.energy.workload;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
@@ -13,14 +15,16 @@ import java.util.Objects;
 
 /** What came of each request, as its task was judged. */
 public final class Outcomes {
-  private final Criterion criterion;
-  private final Map<String, Verdict> verdicts;
   private final IdentityHashMap<Request, WorkOutcome> outcomes = new IdentityHashMap<>();
 
   public Outcomes(List<Request> requests, Declarations declared, Placement placement) {
-    criterion = new Criterion(declared.contract());
-    verdicts = declared.verdicts();
-    Judgement.each(requests, placement::counts, criterion, verdicts, this::note);
+    Criterion criterion = new Criterion(declared.contract());
+    Judgement.each(
+        requests,
+        placement::counts,
+        criterion,
+        declared.verdicts(),
+        task -> note(task, criterion, declared.verdicts().get(task.attempts().get(0).taskOrId()), outcomes));
   }
 
   public WorkOutcome of(Request request) {
@@ -29,18 +33,18 @@ public final class Outcomes {
         : outcomes.getOrDefault(request, WorkOutcome.UNCOUNTED);
   }
 
-  private void note(Judgement task) {
-    Collection<Request> standing = task.isSuccess() ? task.answers() : standing(task.attempts());
+  static void note(Judgement task, Criterion criterion, @Nullable Verdict verdict, Map<Request, WorkOutcome> outcomes) {
+    Collection<Request> standing = task.isSuccess() ? task.answers() : standing(task.attempts(), criterion);
     WorkOutcome outcome =
         task.isSuccess()
             ? WorkOutcome.USEFUL
-            : isLate(task, standing) ? WorkOutcome.LATE : WorkOutcome.FAILED;
+            : isLate(task, standing, verdict) ? WorkOutcome.LATE : WorkOutcome.FAILED;
     task.attempts().forEach(each -> outcomes.put(each, WorkOutcome.RETRIED));
     standing.forEach(each -> outcomes.put(each, outcome));
   }
 
   /** The attempt that stands for each step: the first good one, else the last. */
-  private Collection<Request> standing(List<Request> attempts) {
+  private static Collection<Request> standing(List<Request> attempts, Criterion criterion) {
     Map<Integer, Request> standing = new HashMap<>();
     attempts.stream()
         .sorted(Judgement.IN_TURN)
@@ -51,8 +55,7 @@ public final class Outcomes {
     return standing.values();
   }
 
-  private boolean isLate(Judgement task, Collection<Request> standing) {
-    Verdict verdict = verdicts.get(task.attempts().get(0).taskOrId());
+  private static boolean isLate(Judgement task, Collection<Request> standing, @Nullable Verdict verdict) {
     return task.finished()
         && !task.ungraded()
         && (verdict == null || verdict.passed())

@@ -68,17 +68,17 @@ public record Call(
 
   /** As a run would have it, with limits that count from its schedule or else from its sending. */
   public Request asRequest() {
-    return asRequest(step, attempt);
+    return asRequest(step, steps, attempt);
   }
 
   /** The same, at this place in its task. */
-  public Request asRequest(int atStep, int atAttempt) {
+  public Request asRequest(int atStep, @Nullable Integer ofSteps, int atAttempt) {
     return new Request(
         service,
         id,
         task,
         atStep,
-        steps,
+        ofSteps,
         atAttempt,
         workloadClass,
         Phase.MEASURE,

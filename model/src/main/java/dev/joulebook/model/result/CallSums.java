@@ -133,7 +133,7 @@ public record CallSums(
    * Latencies in a form that can be merged.
    *
    * @param valuesMs ascending
-   * @param rounded there were too many values to keep each, so they are good to 0.2%
+   * @param rounded there were too many values to keep each, so they are good to 0.1%
    */
   public record Histogram(
       List<Double> valuesMs, List<Double> counts, double sumMs, boolean rounded) {

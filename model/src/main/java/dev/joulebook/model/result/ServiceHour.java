@@ -94,6 +94,7 @@ public record ServiceHour(
    * done in it.
    *
    * @param watts null unless all of its hardware was metered
+   * @param usefulCost the part of the cost that went into successful tasks
    */
   public record Minute(
       @UnixNanos long minute,
@@ -112,5 +113,6 @@ public record ServiceHour(
       @Nullable Double e2eP95Ms,
       @Nullable Double accelerators,
       @Nullable Double watts,
-      @Nullable Double cost) {}
+      @Nullable Double cost,
+      @Nullable Double usefulCost) {}
 }

@@ -114,11 +114,14 @@ public final class FlinkCluster implements Closeable {
     settings.put("web.tmpdir", Files.createDirectories(work).toString());
     settings.put("io.tmp.dirs", work.toString());
     // The live job has five shuffles, each with three or four buffers for every pair of tasks.
-    String network = Math.max(16, 20 * shuffled * shuffled * 4 / 1024) + "m";
+    String network = Math.max(16, 20 * shuffled * shuffled * 4 / 1024) + 2 * slots + "m";
     settings.put("taskmanager.memory.segment-size", "4kb");
     settings.put("taskmanager.memory.network.min", network);
     settings.put("taskmanager.memory.network.max", network);
-    settings.put("taskmanager.memory.managed.size", "8m");
+    // Settling traffic sorts in this memory, which is taken only while it does.
+    settings.put("taskmanager.memory.managed.size", 16 * slots + "m");
+    settings.put("taskmanager.network.sort-shuffle.min-buffers", "256");
+    settings.put("taskmanager.memory.framework.off-heap.batch-shuffle.size", "16m");
     // Nothing here can fail on its own, and a laptop that sleeps must not look like a lost worker.
     settings.put("heartbeat.timeout", "365 d");
     settings.put("pekko.ask.timeout", "10 min");

@@ -1,5 +1,7 @@
 package dev.joulebook.server.maintenance;
 
+import dev.joulebook.server.settlement.TrafficWatch;
+
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Deletion;
@@ -44,6 +46,7 @@ public final class MaintenanceScheduler implements Closeable {
   private final Compactor compactor;
   private final RunWatch runs;
   private final FleetWatch fleet;
+  private final TrafficWatch traffic;
   private final Supplier<List<Deletion>> dueDeletions;
   private final BackgroundExecutor merger = new BackgroundExecutor();
   private @Nullable Running running;
@@ -59,6 +62,7 @@ public final class MaintenanceScheduler implements Closeable {
       Compactor compactor,
       RunWatch runs,
       FleetWatch fleet,
+      TrafficWatch traffic,
       Supplier<List<Deletion>> dueDeletions,
       ServerClock clock) {
     this.clock = clock;
@@ -71,6 +75,7 @@ public final class MaintenanceScheduler implements Closeable {
     this.compactor = compactor;
     this.runs = runs;
     this.fleet = fleet;
+    this.traffic = traffic;
     this.dueDeletions = dueDeletions;
     this.queue = queue;
   }
@@ -98,7 +103,7 @@ public final class MaintenanceScheduler implements Closeable {
       running = due.isPresent() ? start(due.get()) : null;
     }
     // A long job may still read files that were replaced after it was planned.
-    if (flowing && now - nextSweep >= 0 && !fleet.isBusy() && !runs.isSettlingLargeRuns()) {
+    if (flowing && now - nextSweep >= 0 && !fleet.isBusy() && !traffic.isInLongRound() && !runs.isSettlingLargeRuns()) {
       nextSweep = now + SWEEP_NANOS;
       writer.deleteSuperseded(clock.now());
     }
@@ -135,7 +140,11 @@ public final class MaintenanceScheduler implements Closeable {
       try {
         runs.finishLargeRuns();
       } finally {
-        fleet.finish();
+        try {
+ fleet.finish();
+ } finally {
+ traffic.finish();
+ }
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.joulebook.server.maintenance;
 
+import dev.joulebook.server.settlement.TrafficWatch;
+
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.server.settlement.FleetWatch;
 import dev.joulebook.server.settlement.RunWatch;
@@ -13,16 +15,18 @@ import java.util.Set;
 
 /** Settling in serve, through its watches. */
 public record ServeSettlementDriver(
-    RunWatch runs, FleetWatch fleet, DeletionWatch deletions, JobSupervisor jobs)
+    RunWatch runs, FleetWatch fleet, TrafficWatch traffic, DeletionWatch deletions, JobSupervisor jobs)
     implements SettlementDriver {
   @Override
   public void catchUp() throws IOException, InterruptedException {
     runs.catchUp(jobs.flow().problem() == null);
     fleet.settleNow();
+    traffic.settleNow();
   }
 
   @Override
   public void recompute() throws IOException, InterruptedException {
+    traffic.finish();
     runs.recompute();
   }
 

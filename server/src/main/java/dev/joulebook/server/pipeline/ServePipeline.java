@@ -1,5 +1,7 @@
 package dev.joulebook.server.pipeline;
 
+import dev.joulebook.model.table.Table;
+
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.ingest.kafka.TopicAdmin;
@@ -50,6 +52,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
   private final TopicAdmin admin;
   private final MaintenanceQueue tasks;
   private final BacklogNotice backlog;
+  private final Supplier<BooleanSupplier> trafficRound;
   private final Supplier<PipelineStatus> status;
   private final ServerClock clock;
   private final Database database;
@@ -63,6 +66,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
       TopicAdmin admin,
       MaintenanceQueue tasks,
       BacklogNotice backlog,
+      Supplier<BooleanSupplier> trafficRound,
       Supplier<PipelineStatus> status,
       ServerClock clock) {
     this.writer = writer;
@@ -70,6 +74,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
     this.admin = admin;
     this.tasks = tasks;
     this.backlog = backlog;
+    this.trafficRound = trafficRound;
     this.status = status;
     this.clock = clock;
     database = new Database(writer.warehouse());
@@ -91,7 +96,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
   public void awaitSettled(List<String> runs, @Nullable Instant hoursBefore)
       throws InterruptedException {
     awaitArchived();
-    Set<TableFile> archived = writer.catalog().unsettled();
+    Set<TableFile> archived = writer.catalog().unsettled(Table.SETTLED_FROM);
     await(
         () -> {
           Catalog catalog = writer.catalog();
@@ -100,6 +105,10 @@ public final class ServePipeline implements RunningPipeline, Closeable {
           return waiting.isEmpty() || (!runs.isEmpty() && backlog.clears(waiting, runs));
         });
     awaitHours(hoursBefore);
+    // A benchmark need not wait for production's calls, which never stop coming.
+    if (runs.isEmpty() && !writer.catalog().unsettled(Table.OF_TRAFFIC).isEmpty()) {
+      await(trafficRound.get());
+    }
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.joulebook.server.settlement;
 
+import dev.joulebook.model.table.Table;
+
 import dev.joulebook.jobs.SettleJob;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.HourFailure;
@@ -47,26 +49,39 @@ public final class Controller {
     this.parallelism = parallelism;
   }
 
-  /** Settles the runs and hours that new files touch, taking each run as having no more to come. */
+  /** Settles the runs, hours and services that new files touch, taking each run as having no more to come. */
   public void settleStale() throws IOException, InterruptedException {
     database.use(writer.catalog());
-    SortedSet<TableFile> files = writer.catalog().unsettled();
+    SortedSet<TableFile> files = writer.catalog().unsettled(Table.SETTLED_FROM);
     Set<String> runs = AffectedRuns.by(files, database).all();
     settle(new SettlementPlanner(runs, database), runs, run -> true);
     StaleHours hours = staleAtStart();
     hours.add(markSettled(files, runs));
     settleHours(hours);
+    settleTraffic();
   }
 
   public void settleAll(Predicate<String> silent) throws IOException, InterruptedException {
     database.use(writer.catalog());
-    SortedSet<TableFile> files = writer.catalog().unsettled();
+    SortedSet<TableFile> files = writer.catalog().unsettled(Table.SETTLED_FROM);
     Set<String> runs = new StoredRuns(database).names();
     settle(new SettlementPlanner(runs, database), runs, silent);
     StaleHours hours = StaleHours.whole(writer.catalog().staleHours().keySet());
     hours.add(markAllHoursStale(files));
     hours.add(markSetAsideHoursStale());
     settleHours(hours);
+    writer.markUnsettled(writer.catalog().trafficInputs());
+    settleTraffic();
+  }
+
+  void settleTraffic() throws IOException, InterruptedException {
+    settleTraffic(database, false);
+    database.use(writer.catalog());
+  }
+
+  /** With a database of its own it may run on another thread. */
+  void settleTraffic(Database reader, boolean background) throws IOException, InterruptedException {
+    new TrafficSettler(writer, reader, job -> flink.get().run(job.apply(slots(background)))).settle();
   }
 
   /** Records that the runs of these files are settled, and returns the hours that are now stale. */

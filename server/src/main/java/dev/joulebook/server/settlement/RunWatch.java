@@ -1,5 +1,7 @@
 package dev.joulebook.server.settlement;
 
+import dev.joulebook.model.table.Table;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -145,7 +147,7 @@ public final class RunWatch implements Closeable {
     if (!flowing) {
       heardAt.replaceAll((run, then) -> now);
     }
-    Set<TableFile> fresh = new TreeSet<>(writer.catalog().unsettled());
+    Set<TableFile> fresh = writer.catalog().unsettled(Table.SETTLED_FROM);
     fresh.removeAll(backlog.files());
     if (!fresh.isEmpty()) {
       backlog.add(fresh, AffectedRuns.by(fresh, database), heardAt::containsKey);

@@ -21,6 +21,7 @@ final class ColumnCursor {
   private final ColumnReader reader;
   private final @Nullable ColumnReader mapValues;
   private final int defined;
+  private final int depth;
   private final Map<String, Object> constants = new HashMap<>();
   private @Nullable Binary lastBytes;
   private Object lastText = "";
@@ -29,8 +30,10 @@ final class ColumnCursor {
 
   /**
    * @param mapValues for a map, whose keys {@code reader} gives
+   * @param depth how many structs hold the column
    */
-  ColumnCursor(Column column, ColumnReader reader, @Nullable ColumnReader mapValues, long values) {
+  ColumnCursor(Column column, ColumnReader reader, @Nullable ColumnReader mapValues, long values, int depth) {
+    this.depth = depth;
     this.column = column;
     this.reader = reader;
     this.mapValues = mapValues;
@@ -65,13 +68,13 @@ final class ColumnCursor {
       case LONG, TIME -> reader.getLong();
       case DOUBLE -> reader.getDouble();
       case STRUCT, LIST, MAP ->
-          throw new IllegalArgumentException("only flat tables are read back");
+          throw new IllegalArgumentException("only lists of plain values are read back");
     };
   }
 
   /** A list of plain values, or a map of text. */
   private @Nullable Object elements() {
-    boolean isNull = reader.getCurrentDefinitionLevel() == 0;
+    boolean isNull = reader.getCurrentDefinitionLevel() <= depth;
     List<Object> elements = new ArrayList<>();
     Map<Object, String> entries = new TreeMap<>();
     do {

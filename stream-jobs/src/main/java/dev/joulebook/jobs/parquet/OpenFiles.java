@@ -44,6 +44,11 @@ public final class OpenFiles {
     keepsGroups = orders > FEW_ORDERS;
   }
 
+  /** For rows that are too wide to keep. */
+  public OpenFiles withoutGroups() {
+    return new OpenFiles(root, 1);
+  }
+
   boolean keepsGroups() {
     return keepsGroups;
   }

@@ -1,5 +1,7 @@
 package dev.joulebook.jobs.parquet;
 
+import java.util.BitSet;
+
 import dev.joulebook.model.table.Column;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -12,9 +14,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.ParquetRuntimeException;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
@@ -31,7 +34,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveComparator;
 import org.jspecify.annotations.Nullable;
 
-/** Reads flat records back. A column that the file lacks, or that is skipped, reads as null. */
+/** Reads records back, but for lists of structs. A column that the file lacks, or that is skipped, reads as null. */
 public final class RecordFileReader<T extends Record> {
   /** An order for more hosts than this has no neighbour that wants the same rows. */
   private static final int FEW_KEYS = 64;
@@ -39,25 +42,21 @@ public final class RecordFileReader<T extends Record> {
   private static final long MOST_VALUES_KEPT = 2_000_000;
 
   private final Class<T> row;
-  private final List<Column> columns;
-  private final Constructor<T> constructor;
   private final Set<String> wanted;
   private final OpenFiles opened;
 
   public RecordFileReader(Class<T> row, Set<String> skipped, OpenFiles opened) {
     this.opened = opened;
     this.row = row;
-    columns = Column.of(row);
     wanted =
-        columns.stream()
+        Column.of(row).stream()
             .map(Column::name)
             .filter(name -> !skipped.contains(name))
             .collect(Collectors.toSet());
-    constructor = Column.constructorOf(row);
   }
 
   /**
-   * Visits the rows whose first column, a run or a host, is among {@code keys}.
+   * Visits the rows whose first column, a run, host or service, is among {@code keys}.
    *
    * @param pruning rules out more row groups; the visitor still gets other rows of those that it
    *     keeps
@@ -74,12 +73,7 @@ public final class RecordFileReader<T extends Record> {
     for (String file : files) {
       try (ParquetFileReader reader =
           opened.open(file, group -> mayHoldAny(group, sorted), filter)) {
-        MessageType stored = reader.getFileMetaData().getSchema();
-        MessageType schema =
-            new MessageType(
-                stored.getName(),
-                stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
-        reader.setRequestedSchema(schema);
+        MessageType schema = project(reader);
         for (BlockMetaData group : reader.getRowGroups()) {
           if (opened.keepsGroups()
               && keys.size() <= FEW_KEYS
@@ -98,6 +92,42 @@ public final class RecordFileReader<T extends Record> {
         throw new UnreadableFileException(file, failure);
       }
     }
+  }
+
+  /** Visits the rows at some positions of a file, each with its position. */
+  public void read(String file, BitSet positions, ObjIntConsumer<T> visitor) {
+    try (ParquetFileReader reader = opened.open(file, group -> true, FilterCompat.NOOP)) {
+      MessageType schema = project(reader);
+      int first = 0;
+      for (BlockMetaData group : reader.getRowGroups()) {
+        int end = Math.addExact(first, Math.toIntExact(group.getRowCount()));
+        int last = positions.previousSetBit(end - 1);
+        if (last < first) {
+          reader.skipNextRowGroup();
+        } else {
+          try (PageReadStore pages = reader.readNextRowGroup()) {
+            RowCursor cursor = cursor(reader, pages, group, schema);
+            for (int position = first; position <= last; position++) {
+              cursor.next();
+              if (positions.get(position)) {
+                visitor.accept(row.cast(cursor.record()), position);
+              }
+            }
+          }
+        }
+        first = end;
+      }
+    } catch (IOException | ReflectiveOperationException | ParquetRuntimeException failure) {
+      throw new UnreadableFileException(file, failure);
+    }
+  }
+
+  private MessageType project(ParquetFileReader reader) {
+    MessageType stored = reader.getFileMetaData().getSchema();
+    MessageType schema =
+        new MessageType(stored.getName(), stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
+    reader.setRequestedSchema(schema);
+    return schema;
   }
 
   /**
@@ -148,68 +178,18 @@ public final class RecordFileReader<T extends Record> {
       BiConsumer<String, T> visitor)
       throws IOException, ReflectiveOperationException {
     try (PageReadStore pages = reader.readNextRowGroup()) {
-      FileMetaData file = reader.getFileMetaData();
-      ColumnReadStoreImpl store =
-          new ColumnReadStoreImpl(
-              pages,
-              new DummyRecordConverter(schema).getRootConverter(),
-              schema,
-              file.getCreatedBy());
-      List<String> names = columns.stream().map(Column::name).toList();
-      @Nullable Object[] values = new Object[columns.size()];
-      ColumnCursor[] cursors = new ColumnCursor[columns.size()];
-      for (ColumnChunkMetaData chunk : group.getColumns()) {
-        String[] path = chunk.getPath().toArray();
-        int index = names.indexOf(path[0]);
-        // A map's values come after its keys, whose cursor reads both.
-        if (wanted.contains(path[0])
-            && cursors[index] == null
-            && !isAbsent(columns.get(index), chunk)) {
-          ColumnDescriptor stored = schema.getColumnDescription(path);
-          boolean list = stored.getMaxRepetitionLevel() > 0;
-          ColumnReader mapValues =
-              columns.get(index).kind() == Column.Kind.MAP
-                  ? store.getColumnReader(
-                      schema.getColumnDescription(new String[] {path[0], path[1], "value"}))
-                  : null;
-          ColumnCursor cursor =
-              new ColumnCursor(
-                  columns.get(index),
-                  store.getColumnReader(stored),
-                  mapValues,
-                  chunk.getValueCount());
-          if (!list && ConstantColumns.in(chunk).isPresent()) {
-            values[index] = cursor.next();
-          } else {
-            cursors[index] = cursor;
-          }
+      RowCursor cursor = cursor(reader, pages, group, schema);
+      for (long left = pages.getRowCount(); left > 0; left--) {
+        if (cursor.next() instanceof String key && keys.test(key)) {
+          visitor.accept(key, row.cast(cursor.record()));
         }
       }
-      for (long left = pages.getRowCount(); left > 0; left--) {
-        visitNext(cursors, values, keys, visitor);
-      }
     }
   }
 
-  /** Statistics count an empty list or map as a null, and so cannot tell for those. */
-  private static boolean isAbsent(Column column, ColumnChunkMetaData chunk) {
-    return (column.children().isEmpty() || column.javaType() == int[].class)
-        && ConstantColumns.isNullThroughout(chunk);
-  }
-
-  private void visitNext(
-      ColumnCursor[] cursors,
-      @Nullable Object[] values,
-      Predicate<String> keys,
-      BiConsumer<String, T> visitor)
-      throws ReflectiveOperationException {
-    for (int i = 0; i < cursors.length; i++) {
-      if (cursors[i] != null) {
-        values[i] = cursors[i].next();
-      }
-    }
-    if (values[0] instanceof String key && keys.test(key)) {
-      visitor.accept(key, constructor.newInstance(values));
-    }
+  private RowCursor cursor(ParquetFileReader reader, PageReadStore pages, BlockMetaData group, MessageType schema) {
+    ColumnReadStoreImpl store =
+        new ColumnReadStoreImpl(pages, new DummyRecordConverter(schema).getRootConverter(), schema, reader.getFileMetaData().getCreatedBy());
+    return new RowCursor(row, List.of(), schema, store, RowCursor.chunksOf(group));
   }
 }

@@ -58,7 +58,7 @@ final class FocusColumns {
           copied("RegionName", "site"),
           copied("ResourceId", "host"),
           copied("ResourceName", "host"),
-          fixed("ResourceType", "Host"),
+          new Column("ResourceType", charge -> isOfTenant(charge) ? "Service" : "Host"),
           fixed("ServiceCategory", "Compute"),
           new Column("ServiceName", FocusColumns::service),
           fixed("ServiceSubcategory", "Other (Compute)"),
@@ -122,6 +122,10 @@ final class FocusColumns {
     return charge.isCredit() ? null : charge.meanPrice();
   }
 
+  private static boolean isOfTenant(FocusCharge charge) {
+    return charge.statement().by() == Grouping.TENANT;
+  }
+
   private static String unit(FocusCharge charge) {
     return charge.kind() == ACCELERATORS ? "GPU-Hours" : "Kilowatt-Hours";
   }
@@ -154,7 +158,7 @@ final class FocusColumns {
     for (String tag : TAGS) {
       Object value = charge.line().raw(tag);
       if (value != null) {
-        tags.put(tag, value);
+        tags.put(tag.equals("team") && isOfTenant(charge) ? "tenant" : tag, value);
       }
     }
     return Json.write(tags);

@@ -70,15 +70,25 @@ public final class FocusExport {
   public static List<String> write(
       Database database, Period period, @Nullable Boundary boundary, RowSink table) {
     // This also leaves the statement's lines in _own and _adjustments.
-    Statement statement = Statement.of(database, period, Grouping.TEAM, boundary);
+    return write(database, Statement.of(database, period, Grouping.TEAM, boundary), "_own", "_adjustments", table);
+  }
+
+  /** The same for the chargeback, in which a tenant is the sub-account and a service the resource. */
+  public static List<String> writeTenants(Database database, Period period, @Nullable Boundary boundary, boolean shareIdle, RowSink table) {
+    Statement statement = TenantStatement.of(database, period, boundary, shareIdle);
+    String asLines = "(FROM _own WHERE false UNION ALL BY NAME SELECT * EXCLUDE (tenant), service AS host, tenant AS team, starts_with(service, 'simulated-') AS simulated FROM %s)";
+    return write(database, statement, asLines.formatted("_tenants"), asLines.formatted("_tenant_adjustments"), table);
+  }
+
+  private static List<String> write(Database database, Statement statement, String own, String adjustments, RowSink table) {
     FocusExport export = new FocusExport(database, statement, table);
     // The days of a closed month are those of its closing, whatever zone is asked for now.
     ZoneId closedIn = Statement.usualZone(database);
     List<String> notes = new ArrayList<>(statement.notes());
-    notes.addAll(export.leftOut());
+    notes.addAll(export.leftOut(own));
     table.start(FocusColumns.names());
-    export.write("_own", null);
-    export.write("_adjustments", closedIn);
+    export.write(own, null);
+    export.write(adjustments, closedIn);
     table.end();
     return notes;
   }
@@ -111,13 +121,13 @@ public final class FocusExport {
   }
 
   /** A FOCUS cost cannot be null, and 0 would say that the hardware was free. */
-  private List<String> leftOut() {
+  private List<String> leftOut(String lines) {
     String query =
         """
-        SELECT sum(accelerator_hours) AS hours, sum(billed_kwh) AS kwh FROM _own
+        SELECT sum(accelerator_hours) AS hours, sum(billed_kwh) AS kwh FROM %s
         WHERE NOT %s HAVING hours > 0 OR kwh > 0
         """
-            .formatted(PRICED);
+            .formatted(lines, PRICED);
     return database.query(query).named().stream()
         .map(
             sums ->

@@ -10,5 +10,6 @@ public enum Grouping {
   HOLDER,
   SERVICE,
   SITE,
-  COST_CENTER
+  COST_CENTER,
+  TENANT
 }

@@ -112,6 +112,9 @@ final class Ledger {
     if (lines.isEmpty()) {
       lines.add(new Fields(Map.of("for_month", month, "energy_boundary", boundary), null));
     }
+    if (!database.query("SELECT 1 FROM _own WHERE service IS NOT NULL UNION ALL SELECT 1 FROM _adjustments WHERE service IS NOT NULL UNION ALL SELECT 1 FROM _service_hours LIMIT 1").rows().isEmpty()) {
+      lines.addAll(new TenantLedger(database, period, this).toClose());
+    }
     List<StatementLine> events = new ArrayList<>();
     for (Fields line : lines) {
       Map<String, @Nullable Object> values = new HashMap<>();
@@ -122,7 +125,9 @@ final class Ledger {
       values.put("closed_at", Times.nanos(now));
       values.put("line", events.size() + 1L);
       values.put("lines", (long) lines.size());
-      values.put("caveats", events.isEmpty() ? Json.write(caveats) : null);
+      if (events.isEmpty()) {
+        values.put("caveats", Json.write(caveats));
+      }
       events.add(StatementLine.read(new Fields(values, null)));
     }
     return events;

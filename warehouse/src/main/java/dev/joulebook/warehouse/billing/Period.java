@@ -54,7 +54,7 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
     throw new BadInputException(Words.quote(text) + " is not a month; write it as 2026-11");
   }
 
-  /** The month of the newest reading or hold that is not in the future, else the present one. */
+  /** The month of the newest reading, hold or call that is not in the future, else the present one. */
   public static YearMonth latestMonth(Database database, ZoneId zone) {
     Long hour =
         database
@@ -62,7 +62,8 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
                 """
                 SELECT epoch_ns(max(hour)) AS newest FROM (
                   SELECT hour FROM _host_hours WHERE coverage > 0 OR len(flags) > 0
-                  UNION ALL SELECT make_timestamp_ns(epoch_ns(valid_to) - 1) FROM _holds WHERE valid_to > valid_from)
+                  UNION ALL SELECT make_timestamp_ns(epoch_ns(valid_to) - 1) FROM _holds WHERE valid_to > valid_from
+                  UNION ALL SELECT hour FROM _service_hours WHERE busy)
                 WHERE epoch_us(hour) <= epoch_us(now())
                 """)
             .named()

@@ -55,18 +55,7 @@ public record Statement(
     Rows rows = summary(database, "_own", Words.label(by));
     Rows totals = summary(database, "_own", "total");
     notes.addAll(new Caveats(database, period, ledger).list());
-    List<List<@Nullable Object>> adjustments = new ArrayList<>();
     ledger.findAdjustments();
-    for (Fields earlier :
-        database.query("SELECT DISTINCT for_month FROM _adjustments ORDER BY 1").named()) {
-      String month = earlier.required("for_month", earlier::text);
-      database.query(
-          "CREATE OR REPLACE TEMP TABLE _earlier AS FROM _adjustments WHERE for_month = ?", month);
-      for (List<@Nullable Object> row : summary(database, "_earlier", Words.label(by)).rows()) {
-        adjustments.add(Stream.<@Nullable Object>concat(row.stream(), Stream.of(month)).toList());
-      }
-    }
-    List<String> columns = Stream.concat(rows.columns().stream(), Stream.of("for_month")).toList();
     Closings.Closing frozen = ledger.frozen();
     return new Statement(
         period,
@@ -75,7 +64,7 @@ public record Statement(
         frozen == null ? null : frozen.at(),
         rows,
         totals,
-        new Rows(columns, adjustments),
+        byMonth(database, "_adjustments", "FROM _fleet_summary('_earlier', '%s')".formatted(Words.label(by))),
         notes);
   }
 
@@ -119,7 +108,22 @@ public record Statement(
     return ledger.close(caveats.list(), now);
   }
 
-  private static List<String> waiting(Database database, Period period, Ledger ledger) {
+  /** The rows of a query over {@code _earlier}, which holds the adjustments to each month in turn. */
+  static Rows byMonth(Database database, String adjustments, String summary) {
+    String earlier = "CREATE OR REPLACE TEMP TABLE _earlier AS FROM %s WHERE for_month = ?".formatted(adjustments);
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (Fields each : database.query("SELECT DISTINCT for_month FROM %s ORDER BY 1".formatted(adjustments)).named()) {
+      String month = each.required("for_month", each::text);
+      database.query(earlier, month);
+      for (List<@Nullable Object> row : database.query(summary).rows()) {
+        rows.add(Stream.<@Nullable Object>concat(row.stream(), Stream.of(month)).toList());
+      }
+    }
+    database.query(earlier, "");
+    return new Rows(Stream.concat(database.query(summary).columns().stream(), Stream.of("for_month")).toList(), rows);
+  }
+
+  static List<String> waiting(Database database, Period period, Ledger ledger) {
     SortedSet<Long> stale = database.staleHours();
     int hours = stale.subSet(Times.nanos(period.from()), Times.nanos(period.to())).size();
     return ledger.frozen() != null || (hours == 0 && !stale.contains(LedgerLine.STANDING))

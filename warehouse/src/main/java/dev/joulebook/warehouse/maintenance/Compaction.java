@@ -100,7 +100,7 @@ public record Compaction(List<TableFile> inputs) {
    * outdated results need a query.
    */
   public Rewrite planMerge(Database database) {
-    return Table.COMPUTED.contains(inputs.get(0).table())
+    return Table.COMPUTED.contains(inputs.get(0).table()) && !inputs.get(0).table().holdsCalls()
         ? plan(database)
         : Rewrite.joining(inputs, Map.of(), database.catalog());
   }
@@ -127,6 +127,10 @@ public record Compaction(List<TableFile> inputs) {
               repeats.formatted("host, boundary, hour", "revision DESC, sequence DESC, ");
           case LEDGER_LINES, HOLDER_LINES ->
               "(revision, sequence) < max((revision, sequence)) OVER (PARTITION BY host, hour)";
+          case CALLS -> repeats.formatted("service, id, version, fingerprint", "");
+          case TRACED_CALLS -> repeats.formatted("service, id", "revision DESC, ");
+          case CALL_SUMS -> "revision < max(revision) OVER (PARTITION BY service, cohort)";
+          case SERVICE_HOURS -> repeats.formatted("service, hour", "revision DESC, sequence DESC, ");
           case REQUEST_SHARES ->
               repeats.formatted("run, _share_key(block, revision, sequence), id", "")
                   + """

@@ -20,7 +20,7 @@ import java.util.SortedSet;
  *
  * @param frozenRuns those, not yet frozen, whose results rest on events from before the first day
  * @param endedRuns those that lose their requests
- * @param newestSequence of any host-hour
+ * @param newestSequence of any host-hour, or minute of calls
  */
 public record RetentionPlan(
     LocalDate firstKept,
@@ -38,7 +38,7 @@ public record RetentionPlan(
     waiting.addAll(stored.texts("SELECT run FROM _newest WHERE state = 'running'"));
     waiting.addAll(stored.setAside());
 
-    SortedSet<LocalDate> spared = Catalog.daysOf(Catalog.in(Table.POWER, catalog.unsettled()));
+    SortedSet<LocalDate> spared = Catalog.daysOf(catalog.unsettled(Set.of(Table.POWER, Table.CALLS, Table.SPANS, Table.TRACED_CALLS)));
     catalog.staleHours().keySet().forEach(hour -> spared.add(Times.utcDay(hour)));
     catalog.setAsideHours().forEach(failure -> spared.add(Times.utcDay(failure.hour())));
     SortedSet<LocalDate> metered = Catalog.daysOf(catalog.files(Table.POWER));
@@ -63,7 +63,7 @@ public record RetentionPlan(
     ended.removeAll(waiting);
     Fields hours =
         database
-            .query("SELECT coalesce(max(sequence), 0) AS newest FROM _host_hours")
+            .query("SELECT coalesce(max(sequence), 0) AS newest FROM (SELECT sequence FROM _host_hours UNION ALL SELECT sequence FROM _call_sums)")
             .named()
             .get(0);
     return new RetentionPlan(

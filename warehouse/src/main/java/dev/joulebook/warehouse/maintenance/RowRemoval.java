@@ -69,7 +69,7 @@ public final class RowRemoval {
   }
 
   /**
-   * The readings and requests that a plan gives up. Each result that rests on them becomes an event
+   * The readings, requests and calls that a plan gives up. Each result that rests on them becomes an event
    * in the scratch folder, so that the archive still holds all that results need.
    */
   public Rewrite of(RetentionPlan plan, Path scratch) throws IOException {
@@ -83,8 +83,19 @@ public final class RowRemoval {
                 .formatted(Sql.in("run", plan.frozenRuns())),
             2048);
     List<Rewrite> parts = new ArrayList<>();
-    for (TableFile file :
-        database.catalog().files(Table.POWER, LocalDate.EPOCH, plan.firstKept().minusDays(1))) {
+    parts.addAll(pruned(Table.POWER, "sampled_at", plan));
+    for (Table table : List.of(Table.CALLS, Table.SPANS, Table.TRACED_CALLS)) {
+      parts.addAll(pruned(table, "ended_at", plan));
+    }
+    String ended = Sql.in("run", plan.endedRuns());
+    parts.add(without(Table.REQUESTS, plan.endedRuns(), ended));
+    parts.add(without(Table.REQUEST_SHARES, plan.endedRuns(), ended));
+    return Rewrite.all(parts);
+  }
+
+  private List<Rewrite> pruned(Table table, String time, RetentionPlan plan) {
+    List<Rewrite> parts = new ArrayList<>();
+    for (TableFile file : database.catalog().files(table, LocalDate.EPOCH, plan.firstKept().minusDays(1))) {
       List<TableFile> alone = List.of(file);
       SortedSet<LocalDate> days = Catalog.daysOf(alone);
       if (!days.removeIf(plan::prunes)) {
@@ -94,16 +105,12 @@ public final class RowRemoval {
         parts.add(new Rewrite(alone, List.of()));
         continue;
       }
-      String keptDays =
-          Sql.in("sampled_at::DATE::VARCHAR", days.stream().map(String::valueOf).toList());
+      String keptDays = Sql.in(time + "::DATE::VARCHAR", days.stream().map(String::valueOf).toList());
       Map<TableFile, BitSet> pruned = RowPositions.find(alone, "WHERE NOT " + keptDays, database);
       boolean emptied = Rewrite.joining(alone, pruned, database.catalog()).orders().isEmpty();
       parts.add(Rewrite.writing(alone, emptied ? List.of() : alone, pruned, days));
     }
-    String ended = Sql.in("run", plan.endedRuns());
-    parts.add(without(Table.REQUESTS, plan.endedRuns(), ended));
-    parts.add(without(Table.REQUEST_SHARES, plan.endedRuns(), ended));
-    return Rewrite.all(parts);
+    return parts;
   }
 
   /** Only rows of these runs or hosts can meet the condition. */

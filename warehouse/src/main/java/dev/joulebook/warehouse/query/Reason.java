@@ -29,6 +29,20 @@ public enum Reason {
   SHARED_METER(
       "Other runs ({}) used the same meters ({}) at the same time, so this energy includes their work; run them one at a time, or set gpus."),
 
+  // Why a service's hour lacks a figure.
+  NO_HARDWARE(
+      "No hold or assignment names this service, so its calls have no energy or cost; give its assignment, its holds or an owner rule the field service."),
+  NO_POWER_DATA(
+      "Its hardware has no power readings, so it has no energy; run collect on its hosts, or import their history from Prometheus."),
+  LOW_COVERAGE(
+      "Its meters cover under 95% of the time, so its energy is too low and is not divided by its work; import the missing readings."),
+  UNPRICED_HARDWARE(
+      "Some of its hardware has no price, so no cost is divided by its work; give its hosts an accelerator_hour_price."),
+  MIXED_CURRENCIES(
+      "Its hardware is priced in several currencies, which have no sum; tenant_bill has a row for each."),
+  PARTIAL_TRAFFIC(
+      "Its server counted more tokens than came as calls, so nothing is divided by them, and the tenants that were seen pay for the rest; send every call, or give sampled ones their weight."),
+
   // check: a rule's evidence.
   APPLIES_TO_NO_POINT("it applies to no point"),
   BROKEN_BY("{}"),

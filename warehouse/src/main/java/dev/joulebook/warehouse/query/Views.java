@@ -1,5 +1,8 @@
 package dev.joulebook.warehouse.query;
 
+import dev.joulebook.model.event.Call;
+import dev.joulebook.warehouse.traffic.CallFiles;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -53,6 +56,10 @@ public final class Views {
           "billing/ledger.sql",
           "billing/billing.sql",
           "billing/statements.sql",
+          "traffic/hardware.sql",
+          "traffic/services.sql",
+          "traffic/tenants.sql",
+          "traffic/benchmarking.sql",
           "decisions/curves.sql",
           "decisions/choosing.sql",
           "decisions/judging.sql",
@@ -71,6 +78,7 @@ public final class Views {
   private static final Pattern NAME =
       Pattern.compile("CREATE OR REPLACE TEMP (?:VIEW|MACRO) (\\w+)");
   private static final Pattern SPREADS = Pattern.compile("\\$\\{spreads ([^}]+)}");
+  private static final Pattern BY_BOUNDARY = Pattern.compile("\\$\\{by_boundary ([^}]+)}");
   private static final Pattern CATALOG_WORDS =
       Pattern.compile(
           "(?i)\\b(show|pragma|information_schema|duckdb_\\w+|pg_\\w+|sqlite_\\w+|query\\w*)\\b");
@@ -208,10 +216,14 @@ public final class Views {
             .replace("${metered_boundaries}", Sql.list(BoundaryNames.METERED))
             .replace("${request_instants}", EventViews.instants(Request.class))
             .replace("${power_instants}", EventViews.instants(PowerSample.class))
+            .replace("${call_instants}", EventViews.instants(Call.class))
+            .replace("${standing_calls}", CallFiles.STANDING)
+            .replace("${idle_point_columns}", idlePointColumns())
             .replace("${largest}", Long.toString(EventLimits.LARGEST))
             .replace("${rule_sets}", ruleSets())
             .replaceAll("\\$\\{instant (\\S+)}", EventViews.instant("$1"));
     text = SPREADS.matcher(text).replaceAll(names -> spreads(names.group(1)));
+    text = BY_BOUNDARY.matcher(text).replaceAll(term -> byBoundary(term.group(1)));
     Map<String, String> views = new LinkedHashMap<>();
     for (String statement : text.split("(?<=;\n)\n")) {
       Matcher name = NAME.matcher(statement);
@@ -273,6 +285,23 @@ public final class Views {
                         each ->
                             "point.%1$s.%2$s AS %1$s_%2$s".formatted(latency.name(), each.name())))
         .collect(joining(",\n  "));
+  }
+
+  /** The counts and rates of an operating point, which are 0 for an hour that has none. */
+  private static String idlePointColumns() {
+    return Column.of(OperatingPoint.class).stream()
+        .filter(column -> column.children().isEmpty() && column.kind() != Column.Kind.TIME)
+        .map(Column::name)
+        .filter(name -> !name.equals("duration_s"))
+        .map(name -> (Set.of("meets_slo", "tokens_per_s_per_user").contains(name) ? "point.%1$s" : "if(point IS NULL, 0, point.%1$s) AS %1$s").formatted(name))
+        .collect(joining(",\n  "));
+  }
+
+  /** A list with the term for each metered boundary, in which {@code @} is its name and {@code #} its place. */
+  private static String byBoundary(String term) {
+    return BoundaryNames.METERED.stream()
+        .map(name -> term.replace("@", Sql.literal(name)).replace("#", Integer.toString(BoundaryNames.METERED.indexOf(name) + 1)))
+        .collect(joining(",\n    ", "[", "]"));
   }
 
   /** Each figure's mean and spread over repetitions. That of {@code name=a/b} divides the sums. */

@@ -88,7 +88,17 @@ public record Catalog(
 
   /** The files that may have a hold which overlaps these times, both included. */
   public List<TableFile> holds(long since, long until) {
-    return files(Table.HOLDS).stream().filter(file -> stats(file).overlaps(since, until)).toList();
+    return overlapping(Table.HOLDS, since, until);
+  }
+
+  /** Likewise for any table, whichever folders the files lie in. */
+  public List<TableFile> overlapping(Table table, long since, long until) {
+    return files(table).stream().filter(file -> stats(file).overlaps(since, until)).toList();
+  }
+
+  /** The unsettled files of some tables. */
+  public SortedSet<TableFile> unsettled(Set<Table> tables) {
+    return unsettled.stream().filter(file -> tables.contains(file.table())).collect(Collectors.toCollection(TreeSet::new));
   }
 
   /**
@@ -172,7 +182,8 @@ public record Catalog(
             .forEach(stale::add);
       }
     }
-    return without(lost).settling(List.of(), stale);
+    Catalog rest = without(lost).settling(List.of(), stale);
+    return lost.isEmpty() ? rest : rest.unsettling(rest.trafficInputs());
   }
 
   Catalog without(Collection<TableFile> gone) {
@@ -252,7 +263,7 @@ public record Catalog(
         added.keySet().stream()
             .filter(
                 file ->
-                    Table.SETTLED_FROM.contains(file.table()) && !settled.contains(file.table()))
+                    isInput(file.table()) && !settled.contains(file.table()))
             .toList();
     return new Catalog(
         sequence + 1,
@@ -263,6 +274,17 @@ public record Catalog(
         setAsideHours,
         pruning,
         offsets);
+  }
+
+  private boolean isInput(Table table) {
+    return table == Table.LEDGER_LINES
+        ? !files(Table.CALL_SUMS).isEmpty()
+        : Table.SETTLED_FROM.contains(table) || Table.OF_TRAFFIC.contains(table);
+  }
+
+  /** The files from which all results of traffic can be made again. */
+  public List<TableFile> trafficInputs() {
+    return Stream.of(Table.SPANS, Table.CALLS, Table.CALL_SUMS).flatMap(table -> files(table).stream()).toList();
   }
 
   Catalog forgetting(Collection<TableFile> deleted) {

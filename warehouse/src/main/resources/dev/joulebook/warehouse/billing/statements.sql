@@ -68,16 +68,18 @@ WITH period_lines AS MATERIALIZED (
 FROM _fleet_summary('period_lines', group_by);
 
 -- Of a month's closings, the first whose lines have all arrived.
-CREATE OR REPLACE TEMP VIEW closed_lines AS
+CREATE OR REPLACE TEMP VIEW _closed AS
 WITH arrived AS (
   FROM _statement_lines
   QUALIFY row_number() OVER (PARTITION BY month, closed_at, line ORDER BY total_cost, energy_wh) = 1)
-SELECT * EXCLUDE (line, lines) REPLACE (${instant closed_at} AS closed_at, try_cast(day AS DATE) AS day),
-  NULL::VARCHAR AS holder
+SELECT * EXCLUDE (line, lines) REPLACE (${instant closed_at} AS closed_at, try_cast(day AS DATE) AS day)
 FROM arrived SEMI JOIN (
   SELECT month, min(closed_at) AS closed_at
   FROM (SELECT month, closed_at FROM arrived GROUP BY month, closed_at HAVING count(*) = max(lines))
   GROUP BY month) USING (month, closed_at);
+
+CREATE OR REPLACE TEMP VIEW closed_lines AS
+SELECT * EXCLUDE (tenant, input_tokens), NULL::VARCHAR AS holder FROM _closed WHERE tenant IS NULL;
 
 -- How a closed month's lines now differ from all that statements have said of it.
 -- A closing of format 2 is not `detailed`, and is compared only in what it has.

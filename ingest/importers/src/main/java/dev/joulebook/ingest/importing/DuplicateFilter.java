@@ -66,6 +66,9 @@ final class DuplicateFilter implements Closeable {
     }
     contents.tables.forEach(
         (table, reach) -> {
+          if (table.holdsCalls()) {
+            return;
+          }
           if (table.isDaily()) {
             archive.eachEvent(
                 table,

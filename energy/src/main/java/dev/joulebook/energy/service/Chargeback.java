@@ -1,0 +1,75 @@
+package dev.joulebook.energy.service;
+
+import java.util.ArrayList;
+import dev.joulebook.model.result.CallSums;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import dev.joulebook.model.result.ServiceHour;
+import java.util.SortedMap;
+import java.util.function.ToDoubleFunction;
+import java.util.TreeMap;
+import dev.joulebook.model.result.WorkOutcome;
+
+/**
+ * Shares each minute of a service's hardware among the work that was in flight, by weighted tokens.
+ * This is an allocation. A minute whose calls have no counts is shared by their time in flight.
+ */
+final class Chargeback {
+  private static final int QUARTER_MINUTES = 15;
+
+  private record Slot(int quarter, String tenant) {}
+
+  private static final class Share {
+    final double[] minutes = new double[ServiceHardware.MINUTES];
+    final Sums sums = new Sums();
+  }
+
+  private final Map<Slot, Share> tenants = new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+  private final Map<WorkOutcome, Share> outcomes = new EnumMap<>(WorkOutcome.class);
+
+  void add(int minute, SortedMap<MinuteSums.Key, Sums> parts, ServiceHour.Weights weights) {
+    boolean counted = parts.values().stream().anyMatch(part -> weights.of(part.inFlight) > 0);
+    ToDoubleFunction<Sums> size = part -> counted ? weights.of(part.inFlight) : part.inFlight.seconds();
+    double whole = parts.values().stream().mapToDouble(size).sum();
+    parts.forEach(
+        (key, part) -> {
+          double share = whole > 0 ? size.applyAsDouble(part) / whole : 0;
+          Share tenant = tenants.computeIfAbsent(new Slot(minute / QUARTER_MINUTES, key.tenant()), unused -> new Share());
+          tenant.minutes[minute] += share;
+          tenant.sums.add(part);
+          outcomes.computeIfAbsent(key.outcome(), unused -> new Share()).minutes[minute] += share;
+        });
+  }
+
+  List<ServiceHour.TenantShare> tenants(long hour, ServiceHardware hardware) {
+    List<ServiceHour.TenantShare> shares = new ArrayList<>();
+    tenants.forEach(
+        (slot, share) -> {
+          Sums sums = share.sums;
+          for (ServiceHour.Amounts amounts : hardware.amounts(share.minutes)) {
+            shares.add(
+                new ServiceHour.TenantShare(hour + slot.quarter() * CallSums.MINUTE_NANOS * QUARTER_MINUTES, slot.tenant(),
+                    sums.attempts.calls(), sums.attempts.allInputTokens(), sums.attempts.allOutputTokens(), sums.usefulTokens(), amounts));
+            sums = new Sums();
+          }
+        });
+    return shares;
+  }
+
+  List<ServiceHour.Use> uses(ServiceHardware hardware) {
+    return outcomes.entrySet().stream()
+        .flatMap(use -> hardware.amounts(use.getValue().minutes).stream().map(amounts -> new ServiceHour.Use(use.getKey(), amounts)))
+        .toList();
+  }
+
+  double usefulShare(int minute) {
+    Share useful = outcomes.get(WorkOutcome.USEFUL);
+    return useful == null ? 0 : useful.minutes[minute];
+  }
+
+  boolean hasOtherTenants() {
+    return tenants.keySet().stream().anyMatch(slot -> slot.tenant().equals(ServiceHour.OTHER));
+  }
+}

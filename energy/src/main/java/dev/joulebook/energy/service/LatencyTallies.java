@@ -1,0 +1,23 @@
+package dev.joulebook.energy.service;
+
+import dev.joulebook.model.result.CallSums.Latencies;
+
+/** A tally for each latency of a service. */
+record LatencyTallies(LatencyTally ttft, LatencyTally tpot, LatencyTally e2e, LatencyTally queue, LatencyTally task) {
+  static LatencyTallies exactUpTo(int values) {
+    return new LatencyTallies(new LatencyTally(values), new LatencyTally(values), new LatencyTally(values), new LatencyTally(values), new LatencyTally(values));
+  }
+
+  LatencyTallies add(Latencies more) {
+    ttft.add(more.ttft());
+    tpot.add(more.tpot());
+    e2e.add(more.e2e());
+    queue.add(more.queue());
+    task.add(more.task());
+    return this;
+  }
+
+  Latencies histograms() {
+    return new Latencies(ttft.histogram(), tpot.histogram(), e2e.histogram(), queue.histogram(), task.histogram());
+  }
+}

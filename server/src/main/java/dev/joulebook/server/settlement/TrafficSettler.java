@@ -1,0 +1,106 @@
+package dev.joulebook.server.settlement;
+
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.jobs.CohortJob;
+import dev.joulebook.warehouse.traffic.CohortPlanner;
+import dev.joulebook.warehouse.Database;
+import java.io.IOException;
+import java.util.List;
+import dev.joulebook.jobs.ServiceJob;
+import dev.joulebook.warehouse.traffic.ServicePlanner;
+import java.util.Set;
+import dev.joulebook.storage.StorageFolder;
+import java.util.function.Supplier;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.storage.TableFile;
+import dev.joulebook.jobs.TraceJob;
+import dev.joulebook.model.table.TraceOrder;
+import dev.joulebook.warehouse.traffic.TracePlanner;
+import dev.joulebook.warehouse.storage.WarehouseWriter;
+
+/**
+ * Has Flink settle production traffic, in three steps. Each step's results are unsettled inputs of the
+ * next, and its inputs count as settled only once those are committed. So after a crash the same
+ * orders are given again.
+ */
+final class TrafficSettler {
+  private final WarehouseWriter writer;
+  private final Database database;
+  private final HourSettler.Runner runner;
+
+  /** With a database of its own, it may run beside the controller. */
+  TrafficSettler(WarehouseWriter writer, Database database, HourSettler.Runner runner) {
+    this.writer = writer;
+    this.database = database;
+    this.runner = runner;
+  }
+
+  /** Settles all that was archived when it began. */
+  void settle() throws IOException, InterruptedException {
+    if (writer.catalog().unsettled(Table.OF_TRAFFIC).isEmpty()) {
+      return;
+    }
+    database.execute("SET memory_limit = '512MB'");
+    try {
+      settleTraces();
+      Set<TableFile> terms = settleCohorts();
+      settleHours(terms);
+    } finally {
+      database.execute("RESET memory_limit");
+    }
+  }
+
+  private void settleTraces() throws IOException, InterruptedException {
+    Set<TableFile> files = unsettled(Table.SPANS);
+    List<Supplier<TraceOrder>> orders = new TracePlanner(files, database).orders();
+    // One commit, since two orders may share a trace, and must then give it one revision.
+    commit(orders, (order, staging) -> runner.run(slots -> TraceJob.of(order, staging, slots)));
+    writer.markSettled(files, List.of());
+  }
+
+  /** Returns the files of {@code service} events, which the hours need too. */
+  private Set<TableFile> settleCohorts() throws IOException, InterruptedException {
+    Set<TableFile> files = unsettled(Table.CALLS, Table.TRACED_CALLS, Table.SERVICE_VERDICTS, Table.SERVICES);
+    commit(new CohortPlanner(files, database).orders(), (order, staging) -> {
+      if (!order.cohorts().isEmpty()) {
+        runner.run(slots -> CohortJob.of(order, staging, slots));
+      }
+    });
+    Set<TableFile> terms = Set.copyOf(Catalog.in(Table.SERVICES, files));
+    files.removeAll(terms);
+    writer.markSettled(files, List.of());
+    return terms;
+  }
+
+  private void settleHours(Set<TableFile> terms) throws IOException, InterruptedException {
+    Set<TableFile> files = unsettled(Table.CALL_SUMS, Table.LEDGER_LINES);
+    files.addAll(terms);
+    commit(new ServicePlanner(files, database).orders(), (orders, staging) -> {
+      if (!orders.isEmpty()) {
+        runner.run(slots -> ServiceJob.of(orders, staging, slots));
+      }
+    });
+    writer.markSettled(files, List.of());
+  }
+
+  @FunctionalInterface
+  private interface Step<O> {
+    void run(O order, StorageFolder staging) throws InterruptedException;
+  }
+
+  private <O> void commit(List<Supplier<O>> orders, Step<O> step) throws IOException, InterruptedException {
+    if (!orders.isEmpty()) {
+      writer.commit(scratch -> {
+        for (Supplier<O> order : orders) {
+          step.run(order.get(), writer.staging(scratch));
+        }
+      });
+    }
+  }
+
+  /** As of the newest catalog, which the database then reads too. */
+  private Set<TableFile> unsettled(Table... tables) {
+    database.use(writer.catalog());
+    return database.catalog().unsettled(Set.of(tables));
+  }
+}

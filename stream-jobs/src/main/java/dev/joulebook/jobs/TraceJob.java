@@ -1,0 +1,112 @@
+package dev.joulebook.jobs;
+
+import java.util.ArrayList;
+import dev.joulebook.model.event.Call;
+import org.apache.flink.util.Collector;
+import java.util.HashSet;
+import java.io.IOException;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import java.util.List;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.jobs.parquet.ParquetSink;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import dev.joulebook.model.table.RowSelection;
+import java.util.Set;
+import dev.joulebook.model.event.Span;
+import dev.joulebook.storage.StorageFolder;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.jobs.parquet.TableFiles;
+import dev.joulebook.model.Times;
+import dev.joulebook.energy.service.TraceCalls;
+import dev.joulebook.model.table.TraceOrder;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/** The part of the settle job that shuffles spans by trace, to count each call once. */
+public final class TraceJob {
+  /** A span, and whether it is to be settled or is only a relative. */
+  public record Member(Span span, boolean wanted) {}
+
+  private TraceJob() {}
+
+  public static JobGraph of(TraceOrder order, StorageFolder staging, int parallelism) {
+    StreamExecutionEnvironment environment = Jobs.batch(parallelism);
+    environment
+        .fromSequence(0, order.spans().size() - 1L)
+        .name("files")
+        .uid("trace-files")
+        .flatMap(new Spans(order.spans(), staging))
+        .name("spans")
+        .uid("trace-spans")
+        .keyBy(member -> member.span().trace(), Types.STRING)
+        .process(new Calls(order.revision()))
+        .name("calls")
+        .uid("trace-calls")
+        .sinkTo(new ParquetSink<>(staging, new Rows()))
+        .name("results")
+        .uid("trace-results");
+    return Jobs.graph(environment, "joulebook-settle-traces");
+  }
+
+  private static final class Spans extends RichFlatMapFunction<Long, Member> {
+    private static final long serialVersionUID = 1L;
+    private final SelectedRows rows;
+
+    Spans(List<RowSelection> selections, StorageFolder staging) {
+      rows = new SelectedRows(selections, staging);
+    }
+
+    @Override
+    public void flatMap(Long number, Collector<Member> members) throws IOException {
+      rows.read(number, Span.class, (span, marked) -> members.collect(new Member(span, marked.test(TraceOrder.WANTED))));
+    }
+  }
+
+  private static final class Calls extends GroupFunction<Member, Call> {
+    private static final long serialVersionUID = 1L;
+    private final int revision;
+
+    Calls(int revision) {
+      this.revision = revision;
+    }
+
+    @Override
+    void finishGroup(List<Member> trace, Collector<Call> calls) {
+      Set<String> wanted = new HashSet<>();
+      List<Span> spans = new ArrayList<>();
+      for (Member member : trace) {
+        spans.add(member.span());
+        if (member.wanted()) {
+          wanted.add(member.span().id());
+        }
+      }
+      TraceCalls.each(spans, revision, (span, call) -> {
+        if (wanted.contains(span.id())) {
+          calls.collect(call);
+        }
+      });
+    }
+  }
+
+  private static final class Rows implements TableFiles.Router<Call> {
+    private static final long serialVersionUID = 1L;
+    private @Nullable LocalDate day;
+    private String folder = "";
+
+    @Override
+    public String folder(Call call) {
+      LocalDate own = Times.utcDay(call.endedAt());
+      if (!own.equals(day)) {
+        day = own;
+        folder = Table.TRACED_CALLS.folder(own);
+      }
+      return folder;
+    }
+
+    @Override
+    public Record record(Call call) {
+      return call;
+    }
+  }
+}
