@@ -1,5 +1,7 @@
 package dev.joulebook.energy.service;
 
+import java.util.Collection;
+
 import java.util.ArrayList;
 import dev.joulebook.model.event.Call;
 import java.util.Collections;
@@ -24,28 +26,29 @@ record TaskPiece(List<Call> calls, boolean cut) {
   private static final Comparator<Call> AS_SENT =
       Comparator.comparingLong(Call::sentAt).thenComparingLong(Call::endedAt).thenComparing(Call::id);
 
-  /** A name that comes again after more than two hours without a call is another task's. */
+  /** A name that comes again after a whole UTC hour without a call is another task's. */
   static List<TaskPiece> of(List<Call> task) {
     if (task.size() == 1) {
       return List.of(new TaskPiece(task, task.get(0).endedAt() - task.get(0).sentAt() > HOUR));
     }
     NavigableMap<Long, List<Call>> hours =
         task.stream().sorted(AS_SENT).collect(Collectors.groupingBy(call -> call.endedAt() / HOUR, TreeMap::new, Collectors.toList()));
-    Map<Long, TaskPiece> pieces = new TreeMap<>();
-    hours.forEach(
-        (hour, own) -> {
-          NavigableMap<Long, List<Call>> near = hours.subMap(hour - 2, true, hour + 2, true);
-          List<Call> all = near.values().stream().flatMap(List::stream).sorted(AS_SENT).toList();
-          long end = all.stream().mapToLong(Call::endedAt).max().orElseThrow();
-          // Both hours of a task that crosses an edge must come to the same answer.
-          boolean alone = hours.subMap(near.firstKey() - 2, true, near.lastKey() + 2, true).size() == near.size();
-          if (alone && end - all.get(0).sentAt() <= HOUR) {
-            pieces.put(near.lastKey(), new TaskPiece(all, false));
-          } else {
-            pieces.put(hour, new TaskPiece(own, true));
-          }
-        });
-    return List.copyOf(pieces.values());
+    List<TaskPiece> pieces = new ArrayList<>();
+    while (!hours.isEmpty()) {
+      long last = hours.firstKey();
+      while (hours.containsKey(last + 1)) {
+        last++;
+      }
+      Collection<List<Call>> unbroken = hours.headMap(last, true).values();
+      TaskPiece whole = new TaskPiece(unbroken.stream().flatMap(List::stream).sorted(AS_SENT).toList(), false);
+      if (whole.last().endedAt() - whole.calls.get(0).sentAt() <= HOUR) {
+        pieces.add(whole);
+      } else {
+        unbroken.forEach(own -> pieces.add(new TaskPiece(own, true)));
+      }
+      unbroken.clear();
+    }
+    return pieces;
   }
 
   Call last() {

@@ -31,7 +31,7 @@ public record CohortOrder(
   public static final int SHARED = 2;
 
   /** How a task is cut into pieces depends on no call that ends further away than this. */
-  public static final long TASK_REACH_NANOS = 4 * HostHour.NANOS;
+  public static final long TASK_REACH_NANOS = 3 * HostHour.NANOS;
 
   public boolean has(String service, long cohort) {
     return cohorts.getOrDefault(service, Set.of()).contains(cohort);

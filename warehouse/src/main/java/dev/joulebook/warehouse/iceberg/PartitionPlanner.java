@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.iceberg;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.Fingerprint;
@@ -64,6 +66,7 @@ final class PartitionPlanner {
       case "gauges" -> byDatedFiles(Table.GAUGES);
       case "holds" -> byDatedFiles(Table.HOLDS);
       case "fleet_energy", "fleet_minutes" -> byDatedFiles(Table.HOST_HOURS);
+      case "calls" -> byDaysOfCalls();
       case "request_energy" -> byDayOfRun();
       default ->
           spec.isPartitioned()
@@ -139,6 +142,27 @@ final class PartitionPlanner {
     for (TableFile file : catalog.files(table)) {
       for (long day : requireNonNull(fileDays.get(digest(file)))) {
         days.computeIfAbsent(day, unused -> new TreeSet<>()).add(file);
+      }
+    }
+    return partitions(days);
+  }
+
+  /**
+   * A call is filed by its end and lasts at most a day, and its rivals end within an hour of it. A
+   * correction, like a service's model, may bear on any day.
+   */
+  private List<Partition> byDaysOfCalls() {
+    Set<TableFile> everywhere = new TreeSet<>(catalog.files(Table.SERVICES));
+    database
+        .rows("SELECT DISTINCT filename FROM %s WHERE version > 0".formatted(database.scan(Table.CALLS)), List.of())
+        .rows()
+        .forEach(row -> everywhere.add(database.warehouse().fileAt(String.valueOf(row.get(0)))));
+    Map<Long, Set<TableFile>> days = new TreeMap<>();
+    for (TableFile file : Stream.of(Table.CALLS, Table.TRACED_CALLS).flatMap(table -> catalog.files(table).stream()).toList()) {
+      for (LocalDate filed : Catalog.daysOf(List.of(file))) {
+        for (long day = filed.toEpochDay() - 2; day <= filed.toEpochDay() + 1; day++) {
+          days.computeIfAbsent(day, unused -> new TreeSet<>(everywhere)).add(file);
+        }
       }
     }
     return partitions(days);
