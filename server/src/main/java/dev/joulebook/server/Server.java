@@ -223,7 +223,7 @@ public final class Server {
     serve.announce(address, new ServeFolder.Endpoint(api.url(), api.instance()));
     resources.add(serve.claim());
     live = feed::latest;
-    status = () -> status(jobs.flow(), flink, runs, stored, writer.catalog());
+    status = () -> status(jobs.flow(), flink.starvation().or(fleet::problem).or(traffic::problem), runs, stored, writer.catalog());
     control(writer, runs, fleet, traffic, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
   }
 
@@ -346,12 +346,12 @@ public final class Server {
 
   private PipelineStatus status(
       JobSupervisor.Flow flow,
-      FlinkCluster flink,
+      Optional<String> inBackground,
       RunWatch runs,
       WarehouseWatch stored,
       Catalog catalog) {
     return new PipelineStatus(
-        flow.problem() != null ? flow.problem() : flink.starvation().orElse(settleProblem),
+        flow.problem() != null ? flow.problem() : inBackground.orElse(settleProblem),
         flow.lagMessages(),
         flow.checkpointAgeS(),
         stored.rejects(),

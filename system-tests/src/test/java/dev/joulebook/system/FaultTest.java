@@ -277,6 +277,7 @@ class FaultTest {
   private void publishThrough(Random random, int port, List<Await.Check> faults) throws Exception {
     List<String> events = Events.varied(random, RUNS, REQUESTS);
     IntStream.range(0, RUNS).forEach(run -> events.add(Events.end("r" + run, REQUESTS)));
+    events.addAll(Events.traffic(random, REQUESTS));
     Collections.shuffle(events, random);
     List<Await.Check> order = new ArrayList<>(faults);
     Collections.shuffle(order, random);
@@ -311,6 +312,8 @@ class FaultTest {
     List<String> expected = calm.figures();
     try {
       Await.until(() -> assertThat(product.figures()).isEqualTo(expected));
+      List<String> bills = ServiceTest.figures(calm);
+      Await.until(() -> assertThat(ServiceTest.figures(product)).isEqualTo(bills));
     } catch (AssertionError stuck) {
       throw new AssertionError(programs.controllerStack(serve) + programs.logTails(), stuck);
     }

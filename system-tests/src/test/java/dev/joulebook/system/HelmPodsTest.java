@@ -220,8 +220,11 @@ class HelmPodsTest {
   private String client(List<String> options, String... words) throws Exception {
     List<String> arguments = new ArrayList<>(List.of(words));
     arguments.addAll(options);
-    return programs.output(
-        serve.exec(Map.of("JOULEBOOK_SERVER", url, "JOULEBOOK_TOKEN", token), arguments));
+    try {
+      return programs.output(serve.exec(Map.of("JOULEBOOK_SERVER", url, "JOULEBOOK_TOKEN", token), arguments));
+    } catch (InterruptedException timedOut) {
+      throw new IllegalStateException(programs.logTails(), timedOut);
+    }
   }
 
   /** The body, and then the status. */

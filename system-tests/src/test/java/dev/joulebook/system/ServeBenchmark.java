@@ -193,13 +193,13 @@ final class ServeBenchmark {
     }
   }
 
-  private static double metric(int port, String name) throws IOException {
+  static double metric(int port, String name) throws IOException {
     Matcher value =
         Pattern.compile("(?m)^joulebook_" + name + " (\\S+)").matcher(Await.get(port, "/metrics"));
     return value.find() ? Double.parseDouble(value.group(1)) : Double.NaN;
   }
 
-  private static double residentMb(Process process) throws IOException {
+  static double residentMb(Process process) throws IOException {
     return Long.parseLong(
             Files.readString(Path.of("/proc/" + process.pid() + "/status"))
                 .replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1"))

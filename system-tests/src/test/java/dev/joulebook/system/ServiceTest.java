@@ -71,7 +71,7 @@ class ServiceTest {
     return events;
   }
 
-  private static List<String> others() {
+  static List<String> others() {
     return List.of(
         // Rented for three hours, with no meter. A retry ends in the second hour.
         assignment("cloud", "rented", 3, "'accelerator_hour_price':60"),
@@ -84,9 +84,10 @@ class ServiceTest {
         terms("blind", "'slo_ttft_ms':500"),
         call("blind", "1", 10, 20, 100, -1, ""),
         terms("partial", "'model':'m','team':'p'"),
-        assignment("h9", "partial", 1, "'accelerator_hour_price':1"),
+        assignment("h9", "partial", 2, "'accelerator_hour_price':1"),
         call("partial", "1", 10, 20, 100, 1, ""),
         Events.json("'type':'usage','team':'p','model':'m','started_at':%d,'ended_at':%d,'output_tokens':400".formatted(Events.at(0), Events.at(3600))),
+        Events.json("'type':'usage','team':'p','model':'m','started_at':%d,'ended_at':%d,'output_tokens':600".formatted(Events.at(3600), Events.at(7200))),
         span("gateway", null, 10, 70, "'tenant':'acme','model':'m','input_tokens':7,'output_tokens':9"),
         span("http", "gateway", 11, 69, "'model_call':false"),
         span("engine", "http", 12, 50, "'input_tokens':7,'output_tokens':9"));
@@ -139,9 +140,10 @@ class ServiceTest {
   void whatCannotBeKnownIsNullWithAReason() {
     assertThat(product.sql("SELECT attempts, successful_tasks, e2e_p50_ms, flags[1], flags[2] FROM service_points WHERE service = 'blind'"))
         .containsExactly("1,,10000.0,SLO_UNMEASURABLE,NO_HARDWARE");
-    assertThat(product.sql("SELECT seen_share, total_cost, cost_per_million_useful_tokens, flags[-1] FROM service_points WHERE service = 'partial'"))
-        .containsExactly("0.25,1.0,,PARTIAL_TRAFFIC");
+    assertThat(product.sql("SELECT seen_share, total_cost, cost_per_million_useful_tokens, flags[-1] FROM service_points WHERE service = 'partial' ORDER BY hour"))
+        .containsExactly("0.25,1.0,,PARTIAL_TRAFFIC", "0.0,1.0,,PARTIAL_TRAFFIC");
     assertThat(product.run("service", "partial").out()).contains("25.0% of the tokens");
+    assertThat(product.run("service", "partial", "--month", "2026-03").out().replaceAll("\\s+", " ")).contains("10.0% of the tokens");
     assertThat(product.run("service").out()).contains("NO_HARDWARE in 2 hours of blind, traced");
     assertThat(product.attempt("service", "chta").err()).contains("did you mean chat?");
   }
@@ -176,7 +178,7 @@ class ServiceTest {
     late.run("import", late.write("all.jsonl", events));
     assertThat(figures(late)).isEqualTo(figures(product));
     assertThat(late.run("fleet", "--month", "2026-03", "--by", "tenant").out()).isEqualTo(closed).contains("assumed weights");
-    assertThat(late.sql("SELECT sum(total_cost) FROM closed_lines")).containsExactly("7.0");
+    assertThat(late.sql("SELECT sum(total_cost) FROM closed_lines")).containsExactly("8.0");
     for (String sharing : List.of("--by=tenant", "--share-idle")) {
       Object[] command = sharing.startsWith("--by") ? new Object[] {"fleet", "--month=2026-04", "--format=json", sharing}
           : new Object[] {"fleet", "--month=2026-04", "--format=json", "--by=tenant", sharing};

@@ -43,6 +43,7 @@ public final class FleetWatch implements Closeable {
   private final Controller controller;
   private final BackgroundExecutor background = new BackgroundExecutor();
   private final StaleHours stale = StaleHours.none();
+  private volatile @Nullable String problem;
   private @Nullable Batch running;
   private long nextRefresh;
   private long nextBatch;
@@ -76,6 +77,11 @@ public final class FleetWatch implements Closeable {
     return running != null;
   }
 
+  /** Why the last try failed, until one succeeds. For any thread. */
+  public Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
   /** Call it on the controller's thread. */
   public void step() throws IOException, InterruptedException {
     if (running != null && running.done().isDone()) {
@@ -88,7 +94,9 @@ public final class FleetWatch implements Closeable {
     boolean refresh = now - nextRefresh >= 0;
     StaleHours due =
         stale.takeBefore(refresh ? Long.MAX_VALUE : Times.nanos(clock.now()) - OPEN_NANOS);
-    if (!due.isEmpty()) {
+    if (due.isEmpty()) {
+      problem = null;
+    } else {
       nextRefresh = refresh ? now + REFRESH_NANOS : nextRefresh;
       List<HourFailure> failures = new ArrayList<>();
       running =
@@ -126,11 +134,14 @@ public final class FleetWatch implements Closeable {
       BackgroundExecutor.await(batch.done(), "cannot settle the fleet's hours");
       writer.markHoursSettled(
           batch.hours(), batch.sequence(), stale.hosts().keySet(), batch.failures());
+      problem = null;
       long rested = batch.startedAt() + REST_FACTOR * (clock.nanoTime() - batch.startedAt());
       nextRefresh = rested - nextRefresh > 0 ? rested : nextRefresh;
     } catch (IOException | RuntimeException failure) {
       stale.add(batch.hours());
       nextBatch = clock.nanoTime() + RETRY_NANOS;
+      nextRefresh = nextBatch;
+      problem = FailureMessages.describe(failure);
       throw failure;
     }
   }

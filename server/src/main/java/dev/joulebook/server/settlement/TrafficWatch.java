@@ -32,6 +32,7 @@ public final class TrafficWatch implements Closeable {
   private final BackgroundExecutor background = new BackgroundExecutor();
   private final AtomicLong requested = new AtomicLong();
   private volatile long served;
+  private volatile @Nullable String problem;
   private @Nullable Future<?> running;
   private long serving;
   private long startedAt;
@@ -57,6 +58,11 @@ public final class TrafficWatch implements Closeable {
     return running != null && clock.nanoTime() - startedAt > LONG_ROUND_NANOS;
   }
 
+  /** Why the last try failed, until one succeeds. For any thread. */
+  public Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
   /** Call it on the controller's thread. */
   public void step() throws InterruptedException {
     if (running != null && running.isDone()) {
@@ -69,6 +75,7 @@ public final class TrafficWatch implements Closeable {
     }
     if (writer.catalog().unsettled(Table.OF_TRAFFIC).isEmpty()) {
       served = asked;
+      problem = null;
       return;
     }
     serving = asked;
@@ -93,9 +100,11 @@ public final class TrafficWatch implements Closeable {
       BackgroundExecutor.await(round, "cannot settle the services' calls");
     } catch (RuntimeException failure) {
       nextTry = clock.nanoTime() + RETRY_NANOS;
+      problem = FailureMessages.describe(failure);
       throw failure;
     }
     served = serving;
+    problem = null;
     nextRound = startedAt + Math.min(LONGEST_PERIOD_NANOS, REST_FACTOR * (clock.nanoTime() - startedAt));
   }
 

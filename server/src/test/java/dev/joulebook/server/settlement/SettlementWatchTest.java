@@ -220,6 +220,32 @@ class SettlementWatchTest {
     assertThat(writer.catalog().staleHours()).isEmpty();
   }
 
+  @Test
+  void workInTheBackgroundThatFailsIsAProblemUntilItSucceeds() throws Exception {
+    try (TrafficWatch traffic = new TrafficWatch(writer, controller, clock)) {
+      readings("a");
+      archive("calls/2026-03-02", List.of(Call.builder("s", "1", at(0), at(1)).build()));
+      runs.step(true);
+      background = CompletableFuture.failedFuture(new IllegalStateException("Flink is away"));
+      BooleanSupplier done = traffic.request();
+      assertThatThrownBy(() -> hoursAfter(30, "SELECT 1")).hasRootCauseMessage("Flink is away");
+      traffic.step();
+      assertThatThrownBy(traffic::finish).hasRootCauseMessage("Flink is away");
+      fleet.step();
+      traffic.step();
+      assertThat(List.of(fleet.problem(), traffic.problem())).allMatch(problem -> problem.orElseThrow().contains("Flink is away"));
+      assertThat(done.getAsBoolean()).isFalse();
+
+      background = CompletableFuture.completedFuture(null);
+      assertThat(hoursAfter(10, "SELECT host FROM fleet_energy")).isEqualTo("[[a]]");
+      traffic.step();
+      traffic.finish();
+      assertThat(answer("SELECT attempts FROM service_points")).isEqualTo("[[1]]");
+      assertThat(List.of(fleet.problem(), traffic.problem())).allMatch(Optional::isEmpty);
+      assertThat(done.getAsBoolean()).isTrue();
+    }
+  }
+
   private String hoursAfter(long seconds, String query) throws Exception {
     elapsed = elapsed.plusSeconds(seconds);
     fleet.step();

@@ -39,11 +39,19 @@ counted AS MATERIALIZED (
   SELECT team, model, h0, min(if(long, u0, h0)) AS span,
     sum(tokens::DOUBLE * (least(u1, h0 + 3600000000) - greatest(u0, h0)) / (u1 - u0)) AS counted
   FROM used GROUP BY team, model, h0),
+-- In an hour without calls, a service has the model and team of its last hour with some.
+hourly AS (
+  SELECT service, h0, if(busy.service IS NULL, last.team, busy.team) AS team,
+    if(busy.service IS NULL, last.model, busy.model) AS model, coalesce(tokens, 0) AS tokens
+  FROM (SELECT service, arg_max(team, h0) AS team, arg_max(model, h0) AS model FROM busy GROUP BY service) AS last
+  CROSS JOIN (SELECT DISTINCT h0 FROM counted) LEFT JOIN busy USING (service, h0)),
 -- A service without a team is compared with every team's usage of its model.
 pairs AS MATERIALIZED (
-  SELECT service, counted.* EXCLUDE (counted), tokens FROM busy
-  JOIN counted ON counted.model = busy.model AND counted.h0 = busy.h0 AND coalesce(counted.team = busy.team, true))
-SELECT service, make_timestamptz(h0) AS hour, least(1, sum(seen) / sum(whole)) AS seen_share
+  SELECT service, counted.*, tokens FROM hourly
+  JOIN counted ON counted.model = hourly.model AND counted.h0 = hourly.h0
+    AND coalesce(counted.team = hourly.team, true))
+SELECT service, make_timestamptz(h0) AS hour, least(1, max(seen) / sum(whole)) AS seen_share,
+  sum(counted) AS counted_tokens
 FROM pairs
 JOIN (SELECT team, model, span, sum(tokens) AS seen FROM pairs GROUP BY ALL) USING (team, model, span)
 JOIN (SELECT team, model, span, sum(counted) AS whole FROM counted GROUP BY ALL) USING (team, model, span)
@@ -51,15 +59,15 @@ GROUP BY service, h0;
 
 -- Traffic beside hardware. An hour that has only hardware has no calls; one that has only calls, no cost.
 CREATE OR REPLACE TEMP MACRO _service_rows(from_time, to_time) AS TABLE
-SELECT service, hour, revision, model, team, weights, point, flags, seen_share, simulated, unpriced, hardware,
-  _best_boundary(hardware.hours) AS best
+SELECT service, hour, revision, model, team, weights, point, flags, simulated, unpriced, hardware,
+  seen_share, counted_tokens, _best_boundary(hardware.hours) AS best
 FROM (SELECT service, hour, revision, model, team, weights, point, flags FROM _busy_hours(from_time, to_time))
-LEFT JOIN _seen_shares(from_time, to_time) USING (service, hour)
 FULL JOIN (
   SELECT service, hour, bool_or(simulated) AS simulated, bool_or(unpriced) AS unpriced,
     _hardware_sum(currency, accelerator_hours, accelerator_cost, energy_cost, co2e_kg, host_hours, boundary_wh,
       boundary_hours) AS hardware
-  FROM _service_hardware(from_time, to_time) GROUP BY service, hour) USING (service, hour);
+  FROM _service_hardware(from_time, to_time) GROUP BY service, hour) USING (service, hour)
+LEFT JOIN _seen_shares(from_time, to_time) USING (service, hour);
 
 -- Why a ratio is missing, as {code, words}; these depend on the ledger and on usage, so they are never stored.
 CREATE OR REPLACE TEMP MACRO _service_doubts(hardware, best, unpriced, seen_share) AS
@@ -151,8 +159,8 @@ traffic AS (
     _whole_count(point.input_tokens, point IS NOT NULL) AS input_tokens,
     _whole_count(point.output_tokens, point IS NOT NULL) AS output_tokens,
     _whole_count(point.useful_tokens, point IS NOT NULL) AS useful_tokens,
-    sum(point.output_tokens) / sum(point.output_tokens / coalesce(nullif(seen_share, 0), 1))
-      + 0 * max(seen_share) AS seen_share,
+    sum(coalesce(seen_share * counted_tokens, point.output_tokens))
+      / nullif(sum(coalesce(counted_tokens, point.output_tokens)), 0) + 0 * max(seen_share) AS seen_share,
     coalesce(sum(point.attempts) FILTER (hardware IS NULL), 0) <= 0.001 * sum(point.attempts) AS housed,
     bool_or(unpriced) AS unpriced, coalesce(bool_or(simulated), false) AS simulated,
     string_agg(DISTINCT weights.basis, ', ' ORDER BY weights.basis) AS weights
