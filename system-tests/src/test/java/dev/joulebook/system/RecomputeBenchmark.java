@@ -21,9 +21,9 @@ final class RecomputeBenchmark {
   private static final int HOSTS = 200;
   private static final int GPUS_PER_HOST = 8;
   private static final int SECONDS_APART = 10;
-  private static final int DAYS = Integer.getInteger("days", 4);
+  private static final int DAYS = Integer.getInteger("days", 12);
   private static final int HOSTS_PER_FILE = 25;
-  private static final int REPEATS = 3;
+  private static final int REPEATS = Integer.getInteger("repeats", 3);
 
   public static void main(String[] arguments) throws Exception {
     Path folder = Files.createDirectories(Path.of(arguments[1], "recompute"));

@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "recompute",
-    description = "Settle every run again from the archive; only a changed result gets a revision.")
+    description = "Settle every run and hour again from the archive; only a changed result gets a revision.")
 public final class RecomputeCommand implements Callable<Integer> {
   @Mixin WriteOptions writing;
 
@@ -21,7 +21,7 @@ public final class RecomputeCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     writing.common.requireWarehouse();
     try (StatusLine status = writing.common.status()) {
-      writing.apply(
+      writing.applyToStored(
           status,
           pipeline -> {
             pipeline.perform(MaintenanceTask.RECOMPUTE);

@@ -37,17 +37,30 @@ public final class WriteOptions {
 
   /** Like {@link #report}, and says so if no result changed. */
   public void apply(StatusLine status, Change change) throws IOException, InterruptedException {
-    if (!report(status, change)) {
+    noteUnless(report(status, change), status);
+  }
+
+  /** The same for a change that publishes nothing, and so need not wait for Kafka to start. */
+  public void applyToStored(StatusLine status, Change change) throws IOException, InterruptedException {
+    noteUnless(report(common.pipeline(clusters.clusters(), status, false), status, change), status);
+  }
+
+  private static void noteUnless(boolean changed, StatusLine status) {
+    if (!changed) {
       status.note("no result changed");
     }
   }
 
   /**
-   * Applies the change, prints the headline of each run that it named or altered, and returns
-   * whether it altered any.
+   * Applies the change, prints the headline of each run that it named or altered, and returns whether
+   * it altered any.
    */
   public boolean report(StatusLine status, Change change) throws IOException, InterruptedException {
-    try (Pipeline pipeline = common.pipeline(clusters.clusters(), status, true)) {
+    return report(common.pipeline(clusters.clusters(), status, true), status, change);
+  }
+
+  private boolean report(Pipeline pipeline, StatusLine status, Change change) throws IOException, InterruptedException {
+    try (pipeline) {
       StoredRuns stored = new StoredRuns(pipeline.database());
       Map<String, StoredRuns.Newest> before = stored.newest();
       boolean recovered = recoverJournals(common.journals(), pipeline, status);

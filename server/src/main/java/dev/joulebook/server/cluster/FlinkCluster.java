@@ -190,10 +190,11 @@ public final class FlinkCluster implements Closeable {
   private void follow(JobID id, RestClusterClient<?> rest) throws InterruptedException {
     try {
       for (int looks = 0; !await(rest.getJobStatus(id)).isGloballyTerminalState(); looks++) {
-        if (looks == 0 || (looks % 20 == 0 && hasRunningTask(await(rest.getJobDetails(id))))) {
+        if (looks == 0 || (looks % 10 == 0 && hasRunningTask(await(rest.getJobDetails(id))))) {
           lastSlotAt.put(id, System.nanoTime());
         }
-        Thread.sleep(50);
+        // Each look costs both sides milliseconds, so a long job gets fewer.
+        Thread.sleep(Math.min(500, Math.max(50, 5L * looks)));
       }
     } finally {
       lastSlotAt.remove(id);
