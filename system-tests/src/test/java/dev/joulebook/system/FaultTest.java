@@ -216,7 +216,7 @@ class FaultTest {
                 .waitFor())
         .as(programs.log("import"))
         .isZero();
-    assertThat(Await.get(rest, "/overview")).contains("\"jobs-finished\":3");
+    assertThat(Await.get(rest, "/overview")).contains("\"jobs-finished\":4");
     Product local = new Product(product.folder.resolve("local"));
     local.run("import", events);
     assertThat(product.figures()).isNotEmpty().isEqualTo(local.figures());
