@@ -7,6 +7,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.server.api.HttpApi;
+import dev.joulebook.server.calls.OtlpTopic;
 import dev.joulebook.server.cluster.Clusters;
 import dev.joulebook.server.cluster.EmbeddedKafka;
 import dev.joulebook.server.cluster.FlinkCluster;
@@ -213,16 +214,42 @@ public final class Server {
         resources.add(
             new MaintenanceScheduler(
                 writer, tasks, maintenance, compactor, runs, fleet, deletions::due, clock));
-    resources.add(
-        api.attach(
-            resources.add(
-                new ServePipeline(
-                    writer, kafka, admin, tasks, runs.notice(), () -> status.get(), clock))));
+    ServePipeline pipeline =
+        resources.add(
+            new ServePipeline(
+                writer, kafka, admin, tasks, runs.notice(), () -> status.get(), clock));
+    resources.add(api.attach(pipeline));
+    readSpans(kafka, admin, names, pipeline);
     serve.announce(address, new ServeFolder.Endpoint(api.url(), api.instance()));
     resources.add(serve.claim());
     live = feed::latest;
     status = () -> status(jobs.flow(), flink, runs, stored, writer.catalog());
     control(writer, runs, fleet, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
+  }
+
+  private void readSpans(
+      KafkaAccess kafka, TopicAdmin admin, JobNames names, ServePipeline pipeline) {
+    String topic = settings.otlpTopic();
+    if (topic == null) {
+      return;
+    }
+    if (topic.equals(kafka.topic())
+        || topic.equals(new EventTopic(kafka.topic(), Map.of()).liveName())) {
+      throw new BadInputException(
+          "--otlp-topic names Joulebook's own topic; give the Collector another, such as otlp_spans");
+    }
+    // The embedded broker creates no topic by itself. On another cluster, the topic is not ours.
+    if (settings.clusters().kafka() == null) {
+      admin.ensureTopic(topic, 1, Map.of("retention.ms", "86400000", "segment.ms", "3600000"));
+    }
+    // With this name, the group falls under the archive job's ACL.
+    OtlpTopic spans =
+        new OtlpTopic(
+            new KafkaAccess(kafka.servers(), topic, kafka.properties()),
+            names.archive() + "-otlp",
+            api.calls(),
+            pipeline);
+    resources.add(new Worker("read spans", spans::run));
   }
 
   /** On a thread that is never interrupted, which a starting broker would take for its failure. */

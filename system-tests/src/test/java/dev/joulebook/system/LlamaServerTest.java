@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,32 @@ class LlamaServerTest {
     return Math.round(Double.parseDouble(value.group(1)));
   }
 
+  private static void start(Programs programs, int port) throws Exception {
+    Path files = Product.realData("llm-server");
+    programs.start(
+        "llama",
+        List.of(
+            "llama-server",
+            "-m",
+            files.resolve("tiny-random.gguf").toString(),
+            "--host",
+            "127.0.0.1",
+            "--port",
+            Integer.toString(port),
+            "--parallel",
+            "4",
+            "--ctx-size",
+            "4096",
+            "--threads",
+            "1",
+            "--cache-ram",
+            "0",
+            "--metrics",
+            "--no-webui",
+            "--offline"));
+    Await.until(() -> Await.get(port, "/health"));
+  }
+
   @ParameterizedTest
   @CsvSource({"chat, 83", "completions, 64"})
   void tokenTotalsEqualTheServersOwn(String api, int promptTokens, @TempDir Path folder)
@@ -31,28 +58,7 @@ class LlamaServerTest {
     Path files = Product.realData("llm-server");
     int port = TestBroker.freePort();
     try (Programs programs = new Programs(folder)) {
-      programs.start(
-          "llama",
-          List.of(
-              "llama-server",
-              "-m",
-              files.resolve("tiny-random.gguf").toString(),
-              "--host",
-              "127.0.0.1",
-              "--port",
-              Integer.toString(port),
-              "--parallel",
-              "4",
-              "--ctx-size",
-              "4096",
-              "--threads",
-              "1",
-              "--cache-ram",
-              "0",
-              "--metrics",
-              "--no-webui",
-              "--offline"));
-      Await.until(() -> Await.get(port, "/health"));
+      start(programs, port);
       String said =
           product
               .run(
@@ -92,5 +98,32 @@ class LlamaServerTest {
                 "SELECT DISTINCT status, input_tokens, output_tokens - len(chunk_gaps_us) FROM requests"))
         .containsExactly("ok," + promptTokens + ",1");
     assertThat(product.sql("SELECT attempts FROM operating_points")).containsExactly("24", "24");
+  }
+
+  @Test
+  void theSpansOfAnInstrumentedClientAddUpToTheServersTotals(@TempDir Path folder)
+      throws Exception {
+    Product product = new Product(folder);
+    Path client =
+        Path.of(System.getProperty("joulebook.root"), "system-tests/src/test/node/call-model.js");
+    int port = TestBroker.freePort();
+    try (Programs programs = new Programs(folder)) {
+      start(programs, port);
+      try (Serving serve = new Serving(product)) {
+        programs.output(
+            List.of("node", client.toString(), "http://127.0.0.1:" + port, serve.url()));
+
+        assertThat(serve.metrics())
+            .contains("joulebook_intake_records_total{outcome=\"accepted\",source=\"otlp\"} 13.0");
+        String totals =
+            counter(port, "prompt_tokens_total") + "," + counter(port, "tokens_predicted_total");
+        Await.until(
+            () ->
+                assertThat(
+                        product.sql(
+                            "SELECT service, status, count(*), sum(input_tokens), sum(output_tokens) FROM calls GROUP BY ALL ORDER BY ALL"))
+                    .containsExactly("chat,error,1,,", "chat,ok,12," + totals));
+      }
+    }
   }
 }

@@ -11,6 +11,7 @@ import dev.joulebook.ingest.importing.Manifest;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.importing.Tokenizer;
+import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.ingest.table.ColumnMap;
 import dev.joulebook.ingest.text.DateOrder;
 import dev.joulebook.ingest.text.DecimalMark;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "import",
     description =
-        "Read results, power logs and the fleet's records, and return once they can be queried.")
+        "Read results, power logs, production calls and the fleet's records, and return once they can be queried.")
 public final class ImportCommand implements Callable<Integer> {
   @Parameters(paramLabel = "PATH", description = "Files or folders, gzipped or not.")
   List<Path> paths = new ArrayList<>();
@@ -66,6 +67,18 @@ public final class ImportCommand implements Callable<Integer> {
       paramLabel = "NAME",
       description = "The site of a series of electricity prices or carbon intensities.")
   @Nullable String site;
+
+  @Option(
+      names = "--service",
+      paramLabel = "NAME",
+      description = "The service of all the spans, gateway logs and tables of calls.")
+  @Nullable String service;
+
+  @Option(
+      names = "--call-map",
+      paramLabel = "FILE",
+      description = "YAML that says which attribute of a call is its service, tenant or task.")
+  @Nullable Path callMap;
 
   @Option(
       names = "--boundary",
@@ -140,13 +153,13 @@ public final class ImportCommand implements Callable<Integer> {
   @Option(
       names = "--replace",
       description =
-          "Correct what is stored: a run of the same name, the readings of each log's hosts, boundary and time, and the fleet's rates, rules, tariffs, holds and assignments.")
+          "Correct what is stored: a run of the same name, the readings of each log's hosts, boundary and time, and the fleet's rates, rules, services, tariffs, holds and assignments.")
   boolean replace;
 
   @Option(
       names = "--prune",
       description =
-          "Like --replace, and withdraw the stored host rates or owner rules that this import lacks.")
+          "Like --replace, and withdraw the stored host rates, owner rules or services that this import lacks.")
   boolean prune;
 
   @Mixin PrometheusOptions prometheus;
@@ -168,7 +181,8 @@ public final class ImportCommand implements Callable<Integer> {
             strict,
             ColumnMap.parse(mappings),
             energy == null ? null : EnergyColumn.named(energy),
-            Fields.nameOf("--site", site));
+            Fields.nameOf("--site", site),
+            CallMapping.load(callMap).allIn(Fields.nameOf("--service", service)));
     Formats.requireKnown(options.map());
     try (StatusLine status = writing.common.status();
         StagedImport staged = read(options, status)) {

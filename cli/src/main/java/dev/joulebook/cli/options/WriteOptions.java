@@ -121,6 +121,9 @@ public final class WriteOptions {
     } else if (!changed) {
       status.note("no result changed");
     }
+    if (staged.hadCalls()) {
+      status.note("`joulebook service` shows the figures of these calls");
+    }
   }
 
   private static String stored(StagedImport staged) {

@@ -3,6 +3,7 @@ package dev.joulebook.cli.serve;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.postgres.TlsFiles;
+import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.server.api.ApiSettings;
 import dev.joulebook.server.api.TokenFile;
@@ -55,6 +56,13 @@ final class HttpOptions {
       description = "The most requests a second, for each token and address (default: 200).")
   int rate = 200;
 
+  @Option(
+      names = "--call-map",
+      paramLabel = "FILE",
+      order = 36,
+      description = "YAML that says which attribute of a call is its service, tenant or task.")
+  @Nullable Path callMap;
+
   ApiSettings settings() {
     SqlEndpointOptions.within("--http-port", requireNonNullElse(port, 0), 0, 65_535);
     SqlEndpointOptions.within("--http-rate", rate, 1, 1_000_000);
@@ -68,6 +76,7 @@ final class HttpOptions {
         certificate == null
             ? null
             : TlsFiles.read(certificate, requireNonNullElse(key, certificate)),
-        rate);
+        rate,
+        CallMapping.load(callMap));
   }
 }

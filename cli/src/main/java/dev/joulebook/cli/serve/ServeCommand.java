@@ -99,6 +99,14 @@ public final class ServeCommand implements Callable<Integer> {
   @Nullable Path savepoint;
 
   @Option(
+      names = "--otlp-topic",
+      paramLabel = "NAME",
+      order = 37,
+      description =
+          "Read spans from this Kafka topic, as the OpenTelemetry Collector exports them.")
+  @Nullable String otlpTopic;
+
+  @Option(
       names = "--log-level",
       paramLabel = "LEVEL",
       description =
@@ -149,6 +157,7 @@ public final class ServeCommand implements Callable<Integer> {
                             warehouse,
                             pipeline,
                             live);
+                    metrics.countCalls(api.calls()::counts);
                     return new Server.Monitor(metrics.port(), metrics);
                   }));
     }
@@ -188,6 +197,8 @@ public final class ServeCommand implements Callable<Integer> {
             "--parallelism",
             "--live-parallelism",
             "--silence",
+            "--otlp-topic",
+            "--call-map",
             "--savepoint")) {
       if (readOnly && common.spec.commandLine().getParseResult().hasMatchedOption(option)) {
         throw new BadInputException("--read-only runs no pipeline, so it takes no " + option);
@@ -210,6 +221,10 @@ public final class ServeCommand implements Callable<Integer> {
     if (!(silenceS >= 1 && silenceS <= 1e6)) {
       throw new BadInputException("--silence must be from 1 to 1000000 seconds");
     }
+    if (otlpTopic != null && !otlpTopic.matches("[\\w.-]{1,249}")) {
+      throw new BadInputException(
+          "--otlp-topic is not a topic's name; the Collector's default is otlp_spans");
+    }
     if (liveParallelism < 1 || liveParallelism > 128) {
       throw new BadInputException("--live-parallelism must be from 1 to 128");
     }
@@ -228,7 +243,8 @@ public final class ServeCommand implements Callable<Integer> {
         metricsPort,
         Duration.ofMillis(Math.round(silenceS * 1e3)),
         liveParallelism,
-        savepoint == null ? null : savepoint.toAbsolutePath());
+        savepoint == null ? null : savepoint.toAbsolutePath(),
+        otlpTopic);
   }
 
   /** What a process knows that only reads the warehouse. */

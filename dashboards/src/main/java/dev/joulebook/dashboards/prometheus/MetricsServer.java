@@ -9,12 +9,15 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.warehouse.Warehouse;
+import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
@@ -25,6 +28,7 @@ import java.util.function.Supplier;
  * the pipeline does, for a supervisor that restarts a hung process.
  */
 public final class MetricsServer implements Closeable {
+  private final PrometheusRegistry registry = new PrometheusRegistry();
   private final HTTPServer server;
   private final FleetWatch fleet;
 
@@ -35,7 +39,6 @@ public final class MetricsServer implements Closeable {
       Supplier<PipelineStatus> pipeline,
       Supplier<Optional<LiveSnapshot>> live)
       throws IOException {
-    PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new Metrics(pipeline, live));
     fleet = new FleetWatch(warehouse);
     registry.register(fleet);
@@ -63,6 +66,22 @@ public final class MetricsServer implements Closeable {
               .formatted(address.getHostAddress(), port));
     }
     fleet.start();
+  }
+
+  /** Adds the counts of spans and log entries, which are by source and outcome. */
+  public void countCalls(Supplier<Map<List<String>, Long>> counts) {
+    CounterWithCallback.builder()
+        .name("joulebook_intake_records")
+        .help("Spans and gateways' log entries since serve started, by what became of them.")
+        .labelNames("source", "outcome")
+        .callback(
+            series ->
+                counts
+                    .get()
+                    .forEach(
+                        (labels, count) ->
+                            series.call(count.doubleValue(), labels.toArray(String[]::new))))
+        .register(registry);
   }
 
   public int port() {

@@ -42,6 +42,18 @@ public interface ArchiveIndex {
   /** Visits the holds that begin, or the gauges read, on these hosts in a span, edges included. */
   void eachEvent(Table table, Set<String> hosts, long since, long until, Consumer<Event> visitor);
 
+  /**
+   * Visits at most {@code most} of these services' verdicts, or of their calls or spans that end in
+   * a span of time, edges included.
+   */
+  void eachOfServices(
+      Table table,
+      Set<String> services,
+      long since,
+      long until,
+      long most,
+      Consumer<Event> visitor);
+
   /** The runs among these that an earlier release settled, or that are set aside. */
   Set<String> outdated(Collection<String> runs);
 

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.joulebook.ingest.api.ApiClient;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.server.runtime.FailureMessages;
@@ -166,15 +167,18 @@ final class EventRoutes {
     Map<String, Object> reply = new LinkedHashMap<>();
     reply.put("accepted", posted.events().size());
     reply.put("rejected_count", posted.badLines());
-    reply.put(
-        "rejected",
-        posted.rejects().stream()
-            .limit(MOST_LISTED_REJECTS)
-            .map(
-                each ->
-                    new TreeMap<>(
-                        Map.of("line", each.line(), "code", each.code(), "reason", each.reason())))
-            .toList());
+    reply.put("rejected", listed(posted.rejects()));
     return reply;
+  }
+
+  /** Rejects, as a reply lists them. */
+  static List<?> listed(List<Reject> rejects) {
+    return rejects.stream()
+        .limit(MOST_LISTED_REJECTS)
+        .map(
+            each ->
+                new TreeMap<>(
+                    Map.of("line", each.line(), "code", each.code(), "reason", each.reason())))
+        .toList();
   }
 }

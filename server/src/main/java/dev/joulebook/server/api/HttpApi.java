@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
+import dev.joulebook.server.calls.CallIntake;
 import dev.joulebook.server.cluster.Ports;
 import dev.joulebook.server.runtime.Resources;
 import dev.joulebook.server.runtime.ServerClock;
@@ -45,6 +46,7 @@ public final class HttpApi implements Closeable {
   private final boolean readOnly;
   private final String instance = UUID.randomUUID().toString();
   private final List<Route> routes = new ArrayList<>();
+  private final CallIntake calls;
   private final Javalin javalin;
   private volatile @Nullable RunningPipeline pipeline;
 
@@ -60,6 +62,8 @@ public final class HttpApi implements Closeable {
     routes.addAll(new SqlRoute(database).routes());
     routes.addAll(resources.add(new SnapshotRoutes(database, clock)).routes());
     routes.addAll(new EventRoutes(this::pipeline, clock).routes());
+    calls = new CallIntake(settings.calls());
+    routes.addAll(new CallRoutes(this::pipeline, calls).routes());
     routes.addAll(resources.add(new OperationRoutes(this::pipeline, clock)).routes());
     int port = port(settings);
     javalin = Javalin.create(config -> configure(config, port)).start();
@@ -80,6 +84,10 @@ public final class HttpApi implements Closeable {
   /** Tells this start of serve from any other that may listen at the same address. */
   public String instance() {
     return instance;
+  }
+
+  public CallIntake calls() {
+    return calls;
   }
 
   /** From now on writes go to this pipeline, until the result is closed. */
@@ -139,7 +147,7 @@ public final class HttpApi implements Closeable {
     routes.forEach(
         route ->
             config.routes.addHttpHandler(
-                route.method(), PREFIX + route.path(), route.handler(), route.role()));
+                route.method(), route.fullPath(), route.handler(), route.role()));
     config.routes.exception(Exception.class, HttpApi::refuse);
     config.routes.exception(
         HttpResponseException.class,
@@ -205,6 +213,10 @@ public final class HttpApi implements Closeable {
     } else if (status == 401) {
       request.header("WWW-Authenticate", "Bearer");
     }
-    Route.send(request.status(status), Map.of("error", refusal.reason()));
+    if (request.path().startsWith(Route.OTLP_PREFIX)) {
+      CallRoutes.refuseOtlp(request.status(status), refusal.reason());
+    } else {
+      Route.send(request.status(status), Map.of("error", refusal.reason()));
+    }
   }
 }

@@ -20,16 +20,20 @@ final class RequestBody {
   private RequestBody() {}
 
   static byte[] bytes(Context request) {
+    return bytes(request, LONGEST_BYTES);
+  }
+
+  static byte[] bytes(Context request, int longest) {
     String encoding = requireNonNullElse(request.header("Content-Encoding"), "identity");
     boolean gzip = encoding.matches("(?i)(x-)?gzip");
     if (!gzip && !encoding.equalsIgnoreCase("identity")) {
       throw new ApiException(415, "Content-Encoding must be gzip, or left out");
     }
-    if (request.req().getContentLengthLong() > LONGEST_BYTES) {
-      throw tooLarge();
+    if (request.req().getContentLengthLong() > longest) {
+      throw tooLarge(longest);
     }
     try {
-      byte[] sent = bounded(request.bodyInputStream());
+      byte[] sent = bounded(request.bodyInputStream(), longest);
       if (!gzip && sent.length > 1 && sent[0] == (byte) 0x1f && sent[1] == (byte) 0x8b) {
         throw new ApiException(
             415, "the body is gzipped; send the header Content-Encoding: gzip with it");
@@ -38,7 +42,7 @@ final class RequestBody {
           gzip
               ? new GZIPInputStream(new ByteArrayInputStream(sent))
               : new ByteArrayInputStream(sent);
-      return bounded(BOMInputStream.builder().setInputStream(plain).get());
+      return bounded(BOMInputStream.builder().setInputStream(plain).get(), longest);
     } catch (IOException broken) {
       throw new ApiException(
           400,
@@ -57,17 +61,18 @@ final class RequestBody {
     return new Fields(text.isBlank() ? Map.of() : Json.readObject(text), null);
   }
 
-  private static byte[] bounded(InputStream in) throws IOException {
-    byte[] bytes = in.readNBytes(LONGEST_BYTES + 1);
-    if (bytes.length > LONGEST_BYTES) {
-      throw tooLarge();
+  private static byte[] bounded(InputStream in, int longest) throws IOException {
+    byte[] bytes = in.readNBytes(longest + 1);
+    if (bytes.length > longest) {
+      throw tooLarge(longest);
     }
     return bytes;
   }
 
-  private static ApiException tooLarge() {
+  private static ApiException tooLarge(int longest) {
     return new ApiException(
         413,
-        "the body is over 16 MiB, packed or unpacked; send it in parts, or use joulebook import --server");
+        "the body is over %d MiB, packed or unpacked; send it in parts, or use joulebook import --server"
+            .formatted(longest >> 20));
   }
 }

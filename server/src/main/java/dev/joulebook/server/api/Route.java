@@ -10,8 +10,11 @@ import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A route under {@code /api/v1}, and the least role that may call it. */
+/** A route under {@code /api/v1}, or one of OTLP's, and the least role that may call it. */
 record Route(HandlerType method, String path, Role role, Handler handler) {
+  /** OTLP's paths are fixed by its specification. */
+  static final String OTLP_PREFIX = "/v1/";
+
   /** A handler whose reply is one JSON object. */
   @FunctionalInterface
   interface JsonHandler {
@@ -25,5 +28,9 @@ record Route(HandlerType method, String path, Role role, Handler handler) {
 
   static void send(Context request, Map<String, ? extends @Nullable Object> reply) {
     request.contentType("application/json").result((Json.write(reply) + "\n").getBytes(UTF_8));
+  }
+
+  String fullPath() {
+    return path.startsWith(OTLP_PREFIX) ? path : HttpApi.PREFIX + path;
   }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param liveParallelism of the live job, which takes as many slots
  * @param savepoint of format 1 or 2, from which the archive job resumes if the catalog has no
  *     offsets yet
+ * @param otlpTopic where an OpenTelemetry Collector publishes spans, on the same cluster
  */
 public record ServeSettings(
     Clusters clusters,
@@ -25,4 +26,5 @@ public record ServeSettings(
     int metricsPort,
     Duration silence,
     int liveParallelism,
-    @Nullable Path savepoint) {}
+    @Nullable Path savepoint,
+    @Nullable String otlpTopic) {}

@@ -54,6 +54,83 @@ paths:
                         reason: {type: string}
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Refusal"}
+  /v1/traces:
+    post:
+      summary: Export spans, by OTLP over HTTP
+      description: >-
+        Answers 200 once Kafka has what is kept of the spans. A malformed span is rejected, and the rest are kept.
+        Sending a body again changes no figure. A reply has the encoding of its request.
+      servers:
+        - url: /
+      x-role: write
+      requestBody:
+        required: true
+        description: An ExportTraceServiceRequest of at most 64 MiB, before and after unpacking. Content-Encoding may be gzip.
+        content:
+          application/x-protobuf:
+            schema: {type: string, format: binary}
+          application/json:
+            schema: {type: object}
+      responses:
+        "200":
+          description: An ExportTraceServiceResponse, which is empty unless spans were rejected.
+          content:
+            application/x-protobuf:
+              schema: {type: string, format: binary}
+            application/json:
+              schema:
+                type: object
+                properties:
+                  partialSuccess:
+                    type: object
+                    properties:
+                      rejectedSpans: {type: string, description: A count.}
+                      errorMessage: {type: string, description: Why the first was rejected.}
+        default:
+          description: A google.rpc.Status, under the same status codes as any other refusal.
+          content:
+            application/x-protobuf:
+              schema: {type: string, format: binary}
+            application/json:
+              schema: {type: object, required: [message], properties: {message: {type: string}}}
+  /calls/litellm:
+    post:
+      summary: Publish LiteLLM's standard payloads or spend logs as calls
+      x-role: write
+      parameters: &service
+        - name: service
+          in: query
+          description: The service of all these calls.
+          schema: {type: string}
+      requestBody: &entries
+        required: true
+        description: At most 64 MiB, before and after unpacking. Content-Encoding may be gzip.
+        content:
+          application/json:
+            schema: {description: "One entry, or a list of them."}
+          application/x-ndjson:
+            schema: {type: string, description: "One entry a line, in UTF-8."}
+      responses: &calls
+        "200":
+          description: Kafka has a call for every entry that is neither ignored nor rejected.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [accepted, ignored, rejected_count, rejected]
+                properties:
+                  accepted: {type: integer}
+                  ignored: {type: integer, description: "Entries that are no model call, and cache hits."}
+                  rejected_count: {type: integer}
+                  rejected: {type: array, description: As for /events., items: {type: object}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /calls/envoy:
+    post:
+      summary: Publish entries of Envoy AI Gateway's access log as calls
+      x-role: write
+      parameters: *service
+      requestBody: *entries
+      responses: *calls
   /sql:
     post:
       summary: Run one query
@@ -323,7 +400,7 @@ components:
         application/json:
           schema: {type: object, required: [id, finished], properties: {id: {type: string}, finished: {type: boolean}}}
     Conflict:
-      description: The events contradict a run, an assignment, a host rate, an owner rule or a tariff that the server holds. None was stored.
+      description: The events contradict a run, an assignment, a host rate, an owner rule, a service or a tariff that the server holds. None was stored.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}

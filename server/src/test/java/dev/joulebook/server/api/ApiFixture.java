@@ -88,7 +88,11 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
 
   Reply send(String method, String route, byte[] body, String... headers) throws Exception {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(api.url() + HttpApi.PREFIX + route))
+        HttpRequest.newBuilder(
+                URI.create(
+                    api.url()
+                        + (route.startsWith(Route.OTLP_PREFIX) ? "" : HttpApi.PREFIX)
+                        + route))
             .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
     HttpResponse<String> reply =
         http.send(

@@ -72,7 +72,7 @@ class OpenApiTest {
             "/deletions",
             "{\"type\":\"deletion\",\"scope\":\"run\",\"subject\":\"r\"}");
     for (Route route : server.api.routes()) {
-      if (!route.path().equals("/openapi.yaml")) {
+      if (!route.path().matches("/openapi.yaml|/v1/traces")) {
         Reply reply =
             server.send(
                 route.method().name(),

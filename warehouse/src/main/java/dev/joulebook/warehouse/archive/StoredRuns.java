@@ -181,6 +181,30 @@ public final class StoredRuns implements ArchiveIndex {
     eachEvent(EventSchema.typeOf(table.row()), rows, visitor);
   }
 
+  @Override
+  public void eachOfServices(
+      Table table,
+      Set<String> services,
+      long since,
+      long until,
+      long most,
+      Consumer<Event> visitor) {
+    StoredEvents events = new StoredEvents(database);
+    String own = Sql.in("service", services);
+    String rows =
+        table.holdsCalls()
+            ? events.select(
+                table,
+                database.scan(table, Times.utcDay(since), Times.utcDay(until)),
+                own + " AND " + Sql.between("ended_at", since, until))
+            : events.select(table, own);
+    try {
+      eachEvent(EventSchema.typeOf(table.row()), rows + " LIMIT " + most, visitor);
+    } catch (IllegalStateException unreadable) {
+      // What a damaged file held should be stored again. Settling names the file.
+    }
+  }
+
   private void eachEvent(String type, String rows, Consumer<Event> visitor) {
     new StoredEvents(database)
         .each(

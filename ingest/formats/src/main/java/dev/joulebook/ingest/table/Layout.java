@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.table;
 
+import dev.joulebook.model.Numbers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -148,8 +149,21 @@ public final class Layout {
     header
         .sources()
         .forEach(
-            (name, source) -> values.put(name, record.get(header.cells().get(source.index()))));
+            (name, source) ->
+                values.put(
+                    name, inOwnUnit(record.get(header.cells().get(source.index())), source)));
     return values;
+  }
+
+  /** A key such as latency_s may stand for a field in milliseconds. */
+  private static @Nullable Object inOwnUnit(@Nullable Object value, Header.Source source) {
+    String unit = source.unit();
+    if (value == null || unit == null || source.field().quantity() != Quantity.MILLIS) {
+      return value;
+    }
+    return Numbers.decimal(value.toString())
+        .<Object>map(number -> number.multiply(Quantity.MILLIS.factor(unit)).toString())
+        .orElse(value);
   }
 
   /** Whether records with these keys have all that the table requires. */

@@ -158,6 +158,22 @@ public final class InputFile {
     }
   }
 
+  /** What it holds once any gzip is unpacked, for a format that is not text. */
+  public InputStream bytes() throws IOException {
+    InputStream stored = Files.newInputStream(path);
+    try {
+      return Unpacking.open(stored);
+    } catch (IOException failure) {
+      stored.close();
+      throw failure;
+    }
+  }
+
+  /** All of the text, with any stray byte replaced. */
+  public Reader lenientReader() throws IOException {
+    return reader(Long.MAX_VALUE);
+  }
+
   public Reader reader() throws IOException {
     return new InputStreamReader(utf8(FileChannel.open(path)), UTF_8.newDecoder());
   }
@@ -250,7 +266,8 @@ public final class InputFile {
     return firstKeys;
   }
 
-  RuntimeException unreadable(IOException failure) {
+  /** A failure to read it, in the user's words. */
+  public RuntimeException unreadable(IOException failure) {
     if (failure instanceof EOFException || failure instanceof ZipException) {
       return new BadInputException(
           path + ": the gzip data is damaged or cut off; copy the file again");

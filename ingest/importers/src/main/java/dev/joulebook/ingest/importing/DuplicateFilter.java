@@ -1,6 +1,7 @@
 package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.EventWriter;
@@ -10,9 +11,11 @@ import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
+import dev.joulebook.model.event.Span;
 import dev.joulebook.model.event.Totals;
 import dev.joulebook.model.table.ArchiveIndex;
 import dev.joulebook.model.table.Column;
+import dev.joulebook.model.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +31,12 @@ import java.util.Set;
  * It joins hashes on disk, and keeps one bit in memory for each event of the import.
  */
 final class DuplicateFilter implements Closeable {
+  /**
+   * Bounds the stored calls that are compared with a small import. One that is stored again changes
+   * no figure.
+   */
+  private static final long SPARE_CALLS = 200_000;
+
   private final Staging staging;
   private final HashBuckets stored = new HashBuckets(1);
   private final HashBuckets given = new HashBuckets(2);
@@ -66,7 +75,15 @@ final class DuplicateFilter implements Closeable {
     }
     contents.tables.forEach(
         (table, reach) -> {
-          if (table.isDaily()) {
+          if (table.holdsCalls() || table == Table.SERVICE_VERDICTS) {
+            archive.eachOfServices(
+                table,
+                reach.hosts,
+                reach.earliest,
+                reach.latest,
+                2 * reach.count + SPARE_CALLS,
+                this::addStored);
+          } else if (table.isDaily()) {
             archive.eachEvent(
                 table,
                 reach.hosts,
@@ -121,8 +138,10 @@ final class DuplicateFilter implements Closeable {
   }
 
   private static long hash(Event event) {
-    // These two come by the million, and their JSON would cost more than all the rest.
-    if (event instanceof PowerSample || event instanceof Gauge) {
+    // These come by the million, and their JSON would cost more than all the rest.
+    if (event instanceof Call call) {
+      return call.fingerprint();
+    } else if (event instanceof PowerSample || event instanceof Gauge || event instanceof Span) {
       Fingerprint hash = new Fingerprint();
       Column.of(event.getClass()).forEach(column -> hash.add(column.valueIn(event)));
       return hash.value();

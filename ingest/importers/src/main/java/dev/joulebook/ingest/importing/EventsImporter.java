@@ -8,6 +8,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Barrier;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
@@ -98,6 +99,8 @@ final class EventsImporter implements Importer {
     }
     if (type.equals("request")) {
       collectUnknown(values, EventReader.REQUEST_FIELDS, ignored);
+    } else if (type.equals("call")) {
+      collectUnknown(values, EventSchema.of(Call.class).names(), ignored);
     }
     String run = fields.name("run");
     boolean ofService = type.equals("verdict") && fields.raw("service") != null;

@@ -2,7 +2,10 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.ingest.importing.aiperf.AiperfImporter;
 import dev.joulebook.ingest.importing.aiperf.AiperfTelemetryImporter;
+import dev.joulebook.ingest.importing.calls.CallTableImporter;
 import dev.joulebook.ingest.importing.endpoints.EndpointsImporter;
+import dev.joulebook.ingest.importing.gateways.Gateway;
+import dev.joulebook.ingest.importing.gateways.GatewayImporter;
 import dev.joulebook.ingest.importing.guidellm.GuidellmImporter;
 import dev.joulebook.ingest.importing.inferenceperf.InferencePerfImporter;
 import dev.joulebook.ingest.importing.ledger.FleetFileImporter;
@@ -12,6 +15,7 @@ import dev.joulebook.ingest.importing.ledger.TypedTableImporter;
 import dev.joulebook.ingest.importing.mlperf.LoadgenImporter;
 import dev.joulebook.ingest.importing.mlperf.PublishedImporter;
 import dev.joulebook.ingest.importing.mlperf.SplImporter;
+import dev.joulebook.ingest.importing.otlp.OtlpImporter;
 import dev.joulebook.ingest.importing.power.AmdSmiJsonImporter;
 import dev.joulebook.ingest.importing.power.DmonImporter;
 import dev.joulebook.ingest.importing.power.HomeAssistantImporter;
@@ -39,12 +43,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The importers, and the choice between them. */
 public final class Formats {
+  private static final OtlpImporter OTLP = new OtlpImporter();
   private static final Importer REQUEST_TABLE = new RequestTableImporter();
   private static final PowerTableImporter POWER_TABLE = new PowerTableImporter();
 
   /** The first that recognises a file reads it, so the more particular come first. */
   private static final List<Importer> ALL =
       List.of(
+          OTLP,
+          new GatewayImporter(Gateway.LITELLM),
+          new GatewayImporter(Gateway.ENVOY),
           new AiperfImporter(),
           new AiperfTelemetryImporter(),
           new VllmImporter(Client.VLLM),
@@ -55,6 +63,7 @@ public final class Formats {
           new EndpointsImporter(),
           new PrometheusImporter(),
           new EventsImporter(),
+          new CallTableImporter(),
           new SacctImporter(),
           new LoadgenImporter(),
           new SplImporter(),
@@ -76,7 +85,8 @@ public final class Formats {
           new RocmSmiImporter(),
           new PublishedImporter(),
           new PointTableImporter(),
-          new VerdictTableImporter());
+          new VerdictTableImporter(),
+          new LedgerTableImporter(LedgerKind.SERVICE));
 
   private Formats() {}
 
@@ -92,6 +102,11 @@ public final class Formats {
    * @throws BadInputException with the reason why there is none
    */
   static Importer detect(InputFile file, boolean power, ImportOptions options) {
+    if (!power
+        && (options.format() == null || OTLP.name().equals(options.format()))
+        && OTLP.recognisesBinary(file)) {
+      return OTLP;
+    }
     if (file.head().isEmpty()) {
       throw new BadInputException(
           file + ": the file is empty; check that it was written or copied whole");

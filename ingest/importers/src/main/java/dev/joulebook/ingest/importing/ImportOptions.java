@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.ingest.table.ColumnMap;
 import dev.joulebook.ingest.text.Conventions;
 import dev.joulebook.ingest.text.DateOrder;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param strict refuse a file for one bad line
  * @param energy null to take energy for a counter unless it plainly is none
  * @param site of tariffs that name none
+ * @param calls how spans and gateways' logs become calls
  */
 public record ImportOptions(
     @Nullable String format,
@@ -31,7 +33,8 @@ public record ImportOptions(
     boolean strict,
     ColumnMap map,
     @Nullable EnergyColumn energy,
-    @Nullable String site) {
+    @Nullable String site,
+    CallMapping calls) {
   public static final ImportOptions DEFAULT =
       new ImportOptions(null, List.of(), List.of(), null, null, false);
 
@@ -94,6 +97,35 @@ public record ImportOptions(
         map,
         energy,
         null);
+  }
+
+  public ImportOptions(
+      @Nullable String format,
+      List<String> columns,
+      List<String> powerColumns,
+      @Nullable ZoneId zone,
+      @Nullable DecimalMark decimal,
+      @Nullable DateOrder dates,
+      @Nullable Tokenizer tokenizer,
+      @Nullable String unit,
+      boolean strict,
+      ColumnMap map,
+      @Nullable EnergyColumn energy,
+      @Nullable String site) {
+    this(
+        format,
+        columns,
+        powerColumns,
+        zone,
+        decimal,
+        dates,
+        tokenizer,
+        unit,
+        strict,
+        map,
+        energy,
+        site,
+        CallMapping.DEFAULT);
   }
 
   public Conventions conventions() {

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.FastLineParser;
@@ -63,6 +64,12 @@ public final class Intake {
 
   public ImportOptions options() {
     return staging.options();
+  }
+
+  /** For an importer that applies it; an import in which none does is refused. */
+  public CallMapping callMapping() {
+    staging.markCallsMapped();
+    return options().calls();
   }
 
   public ImportGroup group() {

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.importing.calls.CallTableImporter;
 import dev.joulebook.ingest.importing.power.AmdSmi;
 import dev.joulebook.ingest.importing.power.NvidiaSmi;
 import dev.joulebook.ingest.table.ColumnMap;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
@@ -71,6 +73,13 @@ final class Refusals {
               ? "an estimate of the network's power, and only measurements count as energy; import the node logs"
               : "a training run's log, with no requests and no power readings; import the node logs");
     }
+    if (file.hasKeys("resourceMetrics") || file.hasKeys("resourceLogs")) {
+      return Optional.of(
+          "OpenTelemetry's metrics or logs, and calls come from spans; export the traces");
+    }
+    if (file.hasKeys("data") && file.mentions("\"traceID\"")) {
+      return Optional.of("Jaeger's own JSON; fetch the traces as OTLP, from its /api/v3/traces");
+    }
     if (file.hasKeys("load_summary", "successes")) {
       return Optional.of(
           "inference-perf's copy of the server's own metrics, and no run; import the lifecycle reports");
@@ -110,6 +119,13 @@ final class Refusals {
     // one.
     if (options.format() == null && !power) {
       layouts.keySet().removeIf(name -> name.equals("tariffs") != (options.site() != null));
+      layouts.remove("services");
+      if (CallTableImporter.isAsked(options) && options.site() == null) {
+        layouts.keySet().retainAll(Set.of(CallTableImporter.NAME));
+      } else if (options.map().all().stream()
+          .noneMatch(each -> each.field().matches("service|tenant"))) {
+        layouts.remove(CallTableImporter.NAME);
+      }
     }
     if (options.format() != null && !power && layouts.isEmpty()) {
       return "not in the format %s; leave out --from to have it detected"

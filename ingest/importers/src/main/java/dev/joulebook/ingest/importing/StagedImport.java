@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
@@ -16,6 +17,7 @@ import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.Service;
 import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.event.Verdict;
 import dev.joulebook.model.table.ArchiveIndex;
@@ -38,6 +40,7 @@ public final class StagedImport implements Closeable {
   private final Staging staging;
   private boolean fromFiles;
   private boolean hadEvents;
+  private boolean hadCalls;
 
   private StagedImport(Staging staging) {
     this.staging = staging;
@@ -55,6 +58,10 @@ public final class StagedImport implements Closeable {
           && staging.fleetEvents().stream().noneMatch(Tariff.class::isInstance)) {
         throw new BadInputException(
             "--site is for prices or carbon over time, and no file was read as those; name their columns with --map, and give --from tariffs");
+      }
+      if (!options.calls().equals(CallMapping.DEFAULT) && !staging.callsMapped()) {
+        throw new BadInputException(
+            "--service and --call-map are for spans, gateways' logs and tables of calls, and no file was read as those; leave them out, or give --from");
       }
       Identities.requireOwnStarts(staging.drafts().values());
       StagedImport staged = new StagedImport(staging);
@@ -92,9 +99,10 @@ public final class StagedImport implements Closeable {
   /** Like {@link #replaceStored}, and withdraws the host rates and owner rules that it lacks. */
   public void pruneStored() {
     if (staging.fleetEvents().stream()
-        .noneMatch(event -> event instanceof Host || event instanceof Owner)) {
+        .noneMatch(
+            event -> event instanceof Host || event instanceof Owner || event instanceof Service)) {
       throw new BadInputException(
-          "--prune is for host rates and owner rules, and this import has none; leave it out");
+          "--prune is for host rates, owner rules and services, and this import has none; leave it out");
     }
     staging.correct(Corrections.Mode.PRUNE);
   }
@@ -171,6 +179,7 @@ public final class StagedImport implements Closeable {
     }
     staging.rereads().forEach(log -> log.stage(staging, archive));
     MeterNames.stage(staging, archive);
+    hadCalls = staging.context().hasCalls();
     hadEvents = !staging.context().counts().isEmpty();
     repeats.addStored(archive);
     staging.holds().apply(staging);
@@ -187,6 +196,11 @@ public final class StagedImport implements Closeable {
   /** Whether it had readings or events of no run before those that are stored were taken out. */
   public boolean hadEvents() {
     return hadEvents;
+  }
+
+  /** The same for production calls, or spans of them. */
+  public boolean hadCalls() {
+    return hadCalls;
   }
 
   /** What the events replace. */

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.BatchWriter;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.FlatEvent;
@@ -10,6 +11,8 @@ import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.RunFact;
+import dev.joulebook.model.event.ServiceVerdict;
+import dev.joulebook.model.event.Span;
 import dev.joulebook.model.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
@@ -45,13 +48,16 @@ public final class StagedMessages implements Closeable {
     long earliestReading = Long.MAX_VALUE;
     long latestReading = Long.MIN_VALUE;
     boolean hasFacts;
+    boolean hasCalls;
   }
 
   /**
    * How many events a table gets and, if it has a folder for each day, of which hosts and times.
    */
   static final class Reach {
+    /** For production traffic, these are services. */
     final Set<String> hosts = new HashSet<>();
+
     long count;
     long earliest = Long.MAX_VALUE;
     long latest = Long.MIN_VALUE;
@@ -104,9 +110,14 @@ public final class StagedMessages implements Closeable {
       case USAGE -> "usage interval";
       case HOSTS -> "host rate";
       case OWNERS -> "owner rule";
+      case SERVICE_VERDICTS -> "verdict";
       case GAUGES -> "gauge value";
       default -> EventSchema.typeOf(table.row()).replace('_', ' ');
     };
+  }
+
+  boolean hasCalls() {
+    return contents.hasCalls;
   }
 
   public boolean hasReadingBefore(long instant) {
@@ -130,6 +141,14 @@ public final class StagedMessages implements Closeable {
         reach.add(gauge.host(), gauge.sampledAt());
       } else if (event instanceof Hold hold) {
         reach.add(hold.host(), hold.validFrom());
+      } else if (event instanceof Call call) {
+        reach.add(call.service(), call.endedAt());
+        contents.hasCalls = true;
+      } else if (event instanceof Span span) {
+        reach.add(span.service(), span.endedAt());
+        contents.hasCalls |= span.modelCall();
+      } else if (event instanceof ServiceVerdict verdict) {
+        reach.hosts.add(verdict.service());
       }
     }
     message.add(event);

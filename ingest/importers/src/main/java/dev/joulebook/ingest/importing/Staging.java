@@ -31,6 +31,7 @@ final class Staging implements Closeable {
   private final Set<String> notes = new LinkedHashSet<>();
 
   private Corrections.Mode mode = Corrections.Mode.ADD;
+  private boolean callsMapped;
 
   Staging(ImportOptions options) {
     this.options = options;
@@ -112,6 +113,14 @@ final class Staging implements Closeable {
   /** Runs that were only named, and so must be in the archive already. */
   Set<String> mustExist() {
     return mustExist;
+  }
+
+  void markCallsMapped() {
+    callsMapped = true;
+  }
+
+  boolean callsMapped() {
+    return callsMapped;
   }
 
   void note(String text) {

@@ -3,6 +3,8 @@ package dev.joulebook.ingest.importing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.ingest.importing.calls.CallMapping;
+import dev.joulebook.ingest.table.ColumnMap;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.event.BatchReader;
@@ -74,6 +76,32 @@ final class Imports implements ArchiveIndex {
   Imports in(String zone) {
     options = new ImportOptions(null, List.of(), List.of(), ZoneId.of(zone), null, false);
     return this;
+  }
+
+  /** As with --from, --call-map, --service and --map. */
+  Imports calls(String format, String callMap, String service, String... columns) {
+    CallMapping mapping = CallMapping.load(callMap == null ? null : write("calls.yaml", callMap));
+    options =
+        new ImportOptions(
+            format,
+            List.of(),
+            List.of(),
+            null,
+            null,
+            null,
+            null,
+            null,
+            false,
+            ColumnMap.parse(List.of(columns)),
+            null,
+            null,
+            mapping.allIn(service));
+    return this;
+  }
+
+  /** All that was stored or said, as text. */
+  String everything() {
+    return events + "\n" + notes;
   }
 
   Imports power(String host, Path... logs) {
@@ -191,6 +219,17 @@ final class Imports implements ArchiveIndex {
                     ? wanted.test(hold.host(), hold.validFrom())
                     : event instanceof Gauge gauge && wanted.test(gauge.host(), gauge.sampledAt()))
         .forEach(visitor);
+  }
+
+  @Override
+  public void eachOfServices(
+      Table table,
+      Set<String> services,
+      long since,
+      long until,
+      long most,
+      Consumer<Event> visitor) {
+    events.stream().filter(table.row()::isInstance).limit(most).forEach(visitor);
   }
 
   @Override

@@ -3,14 +3,19 @@ package dev.joulebook.ingest.importing.corrections;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Assignment;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventSchema;
+import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Host;
 import dev.joulebook.model.event.Owner;
+import dev.joulebook.model.event.Service;
 import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.table.ArchiveIndex;
 import dev.joulebook.model.table.Table;
@@ -22,10 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Checks host rates, owner rules, assignments and tariffs against each other and the stored ones,
- * so that a change is never stored without effect and without a word.
+ * Checks host rates, owner rules, services, assignments and tariffs against each other and the
+ * stored ones, so that a change is never stored without effect and without a word.
  */
 public final class Corrections {
   /** What may happen to stored terms. */
@@ -34,7 +40,7 @@ public final class Corrections {
     ADD,
     /** Those that the events differ from are corrected. */
     REPLACE,
-    /** As well, the host rates and owner rules that the events lack are withdrawn. */
+    /** As well, the host rates, owner rules and services that the events lack are withdrawn. */
     PRUNE
   }
 
@@ -47,7 +53,7 @@ public final class Corrections {
   public record Outcome(List<FlatEvent> events, List<String> notes) {}
 
   private static final List<Class<? extends FlatEvent>> BY_IDENTITY =
-      List.of(Host.class, Owner.class, Assignment.class);
+      List.of(Host.class, Owner.class, Assignment.class, Service.class);
 
   private final Mode mode;
   private final List<FlatEvent> events = new ArrayList<>();
@@ -226,6 +232,19 @@ public final class Corrections {
                       before.costCenter(),
                       0))
           .orElse(new Owner(rule.match(), rule.validFrom(), null, null, null, 0));
+    } else if (event instanceof Service terms) {
+      Map<String, @Nullable Object> values =
+          Event.only(Service.class, given).stream()
+              .filter(
+                  each ->
+                      each.service().equals(terms.service())
+                          && each.validFrom() < terms.validFrom())
+              .max(Comparator.comparingLong(Service::validFrom))
+              .map(before -> Json.readObject(EventWriter.line(before)))
+              .orElseGet(LinkedHashMap::new);
+      values.putAll(
+          Map.of("type", "service", "service", terms.service(), "valid_from", terms.validFrom()));
+      return (FlatEvent) EventReader.read(new Fields(values, null));
     }
     return event;
   }
@@ -253,6 +272,8 @@ public final class Corrections {
       return List.of(host.host(), host.validFrom());
     } else if (event instanceof Owner rule) {
       return List.of(rule.match(), rule.validFrom());
+    } else if (event instanceof Service terms) {
+      return List.of(terms.service(), terms.validFrom());
     }
     Assignment assignment = (Assignment) event;
     return List.of(assignment.host(), assignment.gpus(), assignment.validFrom());
@@ -263,6 +284,8 @@ public final class Corrections {
       return "host rate of " + host.host() + since(host.validFrom());
     } else if (event instanceof Owner rule) {
       return "owner rule " + rule.match() + since(rule.validFrom());
+    } else if (event instanceof Service terms) {
+      return "service " + terms.service() + since(terms.validFrom());
     }
     Assignment held = (Assignment) event;
     return "assignment of "

@@ -42,6 +42,16 @@ public final class FleetFileImporter implements Importer {
   private static final Pattern ENTRY =
       Pattern.compile("(?i)[-{,\\s\"'](host|match|holder|accelerator_hour_price)[\"']?\\s*:");
   private static final Pattern ITEM = Pattern.compile("^\\s*- +[{\\w\"' -]+:|\\[\\s*\\{|^\\s*\\{");
+
+  /** Compose and Kubernetes have a key service too, but not beside these. */
+  private static final Pattern SERVICE = Pattern.compile("(?i)(^|[-{,\\s\"'])service[\"']?\\s*:");
+
+  private static final Pattern SERVICE_TERM =
+      Pattern.compile(
+          "(?i)(^|[-{,\\s\"'])(slo_\\w+|(input|cached|output)_weight|require_verdict|curve)[\"']?\\s*:");
+  private static final Pattern SERVICES = Pattern.compile("(?i)^services\\s*:");
+  private static final Pattern SERVICE_ITEM = Pattern.compile("(?i)^ {0,4}- +\\{? ?service\\s*:");
+
   private static final Pattern BARE_STAR = Pattern.compile(":\\s+\\*");
 
   @Override
@@ -58,6 +68,8 @@ public final class FleetFileImporter implements Importer {
   public boolean recognises(InputFile file, ImportOptions options) {
     return name().equals(options.format())
         || has(file, OWN_KEY)
+        || (has(file, SERVICE) && has(file, SERVICE_TERM))
+        || (has(file, SERVICES) && has(file, SERVICE_ITEM))
         || (has(file, LIST) && has(file, ENTRY) && has(file, ITEM));
   }
 
@@ -177,6 +189,10 @@ public final class FleetFileImporter implements Importer {
   }
 
   private static LedgerKind kindOf(Map<String, @Nullable Object> entry) {
+    if (entry.containsKey("service")
+        && Stream.of("type", "host", "match", "holder", "site").noneMatch(entry::containsKey)) {
+      return LedgerKind.SERVICE;
+    }
     return LedgerKind.ofType(String.valueOf(entry.get("type")))
         .orElse(
             entry.containsKey("match")
@@ -200,7 +216,9 @@ public final class FleetFileImporter implements Importer {
       String first =
           kind == LedgerKind.OWNER
               ? "match: namespace=NAME"
-              : kind == LedgerKind.TARIFF ? "site: NAME" : "host: NAME";
+              : kind == LedgerKind.TARIFF
+                  ? "site: NAME"
+                  : kind == LedgerKind.SERVICE ? "service: NAME" : "host: NAME";
       throw new BadInputException("write it as `- %s`, with its other keys below".formatted(first));
     }
     Map<String, @Nullable Object> values = new LinkedHashMap<>(shared);

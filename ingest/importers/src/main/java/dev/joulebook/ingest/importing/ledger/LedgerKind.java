@@ -18,6 +18,7 @@ import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.Host;
 import dev.joulebook.model.event.Owner;
+import dev.joulebook.model.event.Service;
 import dev.joulebook.model.event.Tariff;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -41,7 +42,8 @@ public enum LedgerKind {
   TARIFF(Tariff.class),
   HOLD(Hold.class),
   ASSIGNMENT(Assignment.class),
-  GAUGE(Gauge.class);
+  GAUGE(Gauge.class),
+  SERVICE(Service.class);
 
   private static final Pattern RANGE = Pattern.compile("(\\d{1,3}) ?[-\u2013] ?(\\d{1,3})");
 
@@ -90,7 +92,7 @@ public enum LedgerKind {
     if (this == TARIFF) {
       values.put("site", intake.site(given.name("site")));
     }
-    if (given.raw("valid_from") == null && (this == OWNER || this == HOST)) {
+    if (given.raw("valid_from") == null && (this == OWNER || this == HOST || this == SERVICE)) {
       if (this == HOST && !given.required("host", given::name).contains("*")) {
         throw new BadInputException(
             Code.BAD_CONTRACT,

@@ -40,6 +40,18 @@ final class LedgerLayouts {
           new Field("other_watts", Quantity.NUMBER, ""),
           new Field("embodied_kg_co2e", Quantity.NUMBER, ""),
           new Field("lifetime_years", Quantity.NUMBER, ""),
+          new Field("slo_ttft_ms", Quantity.MILLIS, ""),
+          new Field("slo_tpot_ms", Quantity.MILLIS, ""),
+          new Field("slo_e2e_ms", Quantity.MILLIS, ""),
+          new Field("slo_task_ms", Quantity.MILLIS, ""),
+          new Field("slo_tokens_per_s_per_user", Quantity.NUMBER, ""),
+          new Field("slo_attainment", Quantity.NUMBER, ""),
+          new Field("require_verdict", Quantity.TRUTH, ""),
+          new Field("curve", Quantity.TEXT, ""),
+          new Field("input_weight", Quantity.NUMBER, ""),
+          new Field("cached_weight", Quantity.NUMBER, ""),
+          new Field("output_weight", Quantity.NUMBER, ""),
+          new Field("calibrated", Quantity.TRUTH, ""),
           new Field("source", Quantity.TEXT, ""),
           new Field("name", Quantity.TEXT, ""),
           new Field("sampled_at", Quantity.TIME, "timestamp time"),
@@ -52,8 +64,8 @@ final class LedgerLayouts {
   static Layout ofAnyKind() {
     return layout(name -> true, true)
         .require("type")
-        .require("host", "match", "site")
-        .require("valid_from", "sampled_at", "match");
+        .require("host", "match", "site", "service")
+        .require("valid_from", "sampled_at", "match", "service");
   }
 
   static Layout of(LedgerKind kind) {
@@ -100,6 +112,19 @@ final class LedgerLayouts {
               .require("sampled_at")
               .require("value")
               .loggedBy("host", "source", "name");
+      case SERVICE ->
+          layout
+              .require("service")
+              .require(
+                  "valid_from",
+                  "slo_ttft_ms",
+                  "slo_tpot_ms",
+                  "slo_e2e_ms",
+                  "slo_task_ms",
+                  "slo_tokens_per_s_per_user",
+                  "require_verdict",
+                  "curve",
+                  "output_weight");
       case TARIFF ->
           throw new IllegalArgumentException("a series of tariffs has an importer of its own");
     };

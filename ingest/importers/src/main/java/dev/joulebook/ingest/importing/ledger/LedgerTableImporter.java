@@ -14,12 +14,12 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A table of host rates, owner rules, holds, gauges or assignments. */
+/** A table of host rates, owner rules, holds, gauges, assignments or services. */
 public final class LedgerTableImporter implements Importer {
   /** Headers that, left out for a misspelling, would change the bill unseen. */
   private static final Pattern BILLED =
       Pattern.compile(
-          "(?i).*(price|\\brate|cost(?!.?cent)|co2|carbon|gpu(?!.?(type|model|name))|accelerators|valid|\\bend|expir|curren).*");
+          "(?i).*(price|\\brate|cost(?!.?cent)|co2|carbon|gpu(?!.?(type|model|name))|accelerators|valid|\\bend|expir|curren|\\bslo(\\b|_)|ttft|tpot|put.?weight|cached.?weight).*");
 
   private static final Pattern OF_A_PAYER =
       Pattern.compile("(?i)team|model|service|holder|gpus?|gpu.?(uu)?ids");
@@ -57,7 +57,15 @@ public final class LedgerTableImporter implements Importer {
     return (asked && yaml.recognises(file, options))
         || Sheet.byHeader(file, layout.mapped(options.map()))
             .filter(sheet -> asked || kind != LedgerKind.HOST || isOfHosts(sheet))
+            // Many tables have a service and a date.
+            .filter(sheet -> asked || kind != LedgerKind.SERVICE || isOfServices(sheet))
             .isPresent();
+  }
+
+  private static boolean isOfServices(Sheet sheet) {
+    return sheet.unusedColumns().isEmpty()
+        || LedgerKind.SERVICE.fields().stream()
+            .anyMatch(field -> field.matches("slo_.*|.*_weight") && sheet.has(field));
   }
 
   /** A table that could as well be of assignments is read as those. */

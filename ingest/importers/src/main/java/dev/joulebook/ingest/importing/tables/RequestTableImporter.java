@@ -13,10 +13,12 @@ import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Status;
 import dev.joulebook.model.table.Column;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** A table with a row per request. */
 public final class RequestTableImporter implements Importer {
@@ -88,6 +90,13 @@ public final class RequestTableImporter implements Importer {
           runs.add(request.run());
         });
     sheet.notes().forEach(intake::note);
+    List<String> others = sheet.unusedColumns().stream().map(Layout::squeeze).toList();
+    if (!sheet.has("run")
+        && Stream.of("service", "tenant", "calltype").anyMatch(others::contains)) {
+      intake.note(
+          "%s: read as a benchmark's requests; for production calls, delete the run and import with --from %s"
+              .formatted(file, others.contains("calltype") ? "litellm" : "calls"));
+    }
     if (!sheet.has("id")) {
       runs.forEach(run -> intake.claimWhole(run, file));
     }

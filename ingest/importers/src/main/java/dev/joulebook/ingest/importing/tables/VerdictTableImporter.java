@@ -21,7 +21,8 @@ public final class VerdictTableImporter implements Importer {
   private static final Layout LAYOUT =
       new Layout(null)
           .field("run", Quantity.TEXT, "")
-          .field("task", Quantity.TEXT, "task_id id request_id")
+          .field("service", Quantity.TEXT, "")
+          .field("task", Quantity.TEXT, "task_id id request_id response_id")
           .field("passed", Quantity.TRUTH, "pass correct is_correct verdict")
           .field("version", Quantity.COUNT, "")
           .require("task")
@@ -61,16 +62,29 @@ public final class VerdictTableImporter implements Importer {
                         || file.firstKeys().stream()
                             .anyMatch(key -> layout.mappedTo("run", 0, key).isPresent()));
     String given = intake.givenName() == null ? intake.neighbour() : intake.givenName();
-    if (!named && given == null) {
+    boolean ofService =
+        !named
+            && (intake.options().calls().serviceNamed(null) != null
+                || (given == null
+                    && sheet
+                        .map(table -> table.has("service"))
+                        .orElseGet(() -> file.hasKeys("service"))));
+    if (!named && given == null && !ofService) {
       throw new BadInputException(
           BadInputException.Code.AMBIGUOUS,
-          file + ": the verdicts name no run; give it with --run, or add a run column");
+          file
+              + ": the verdicts name no run; give it with --run, or add a run column; for production calls, give --service");
     }
     Consumer<Map<String, @Nullable Object>> accept =
         values -> {
           Fields fields = intake.fields(values);
           values.put("type", "verdict");
-          values.put("run", named ? intake.runName(fields.required("run", fields::name)) : given);
+          if (ofService) {
+            values.put("service", intake.callMapping().serviceNamed(fields.name("service")));
+            String unused = fields.required("service", fields::name);
+          } else {
+            values.put("run", named ? intake.runName(fields.required("run", fields::name)) : given);
+          }
           intake.accept(EventReader.read(fields));
         };
     if (sheet.isPresent()) {
