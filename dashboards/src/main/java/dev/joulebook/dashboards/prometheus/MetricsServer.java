@@ -9,7 +9,6 @@ import dev.joulebook.model.Words;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.warehouse.Warehouse;
-import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.Closeable;
@@ -70,18 +69,7 @@ public final class MetricsServer implements Closeable {
 
   /** Adds the counts of spans and log entries, which are by source and outcome. */
   public void countCalls(Supplier<Map<List<String>, Long>> counts) {
-    CounterWithCallback.builder()
-        .name("joulebook_intake_records")
-        .help("Spans and gateways' log entries since serve started, by what became of them.")
-        .labelNames("source", "outcome")
-        .callback(
-            series ->
-                counts
-                    .get()
-                    .forEach(
-                        (labels, count) ->
-                            series.call(count.doubleValue(), labels.toArray(String[]::new))))
-        .register(registry);
+    registry.register(new IntakeMetrics(counts));
   }
 
   public int port() {

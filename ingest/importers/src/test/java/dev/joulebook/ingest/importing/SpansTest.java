@@ -321,7 +321,7 @@ class SpansTest {
             + batch(span(4, USAGE)));
     assertThat(imports.all(Span.class)).hasSize(2);
     assertThat(imports.all(Reject.class))
-        .extracting(reject -> reject.line() + " " + reject.reason().split(";")[0])
+        .extracting(reject -> reject.line() + " " + reject.reason().split(";| at column")[0])
         .containsExactly(
             "1 span 1: traceId is not an id",
             "1 span 2: startTimeUnixNano is missing or is no time",

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing.calls;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.joulebook.model.BadInputException;
@@ -20,12 +21,17 @@ public final class UnreadableBatch extends IOException {
   }
 
   public static UnreadableBatch of(JsonProcessingException broken) {
-    return broken instanceof StreamConstraintsException
-        ? new UnreadableBatch(
-            Code.TOO_LARGE,
-            "JSON nested over 64 deep, or with an overlong value; leave prompts out at the source")
-        : new UnreadableBatch(
-            Code.MALFORMED, "broken or cut-off JSON; check that it was written or copied whole");
+    if (broken instanceof StreamConstraintsException) {
+      return new UnreadableBatch(
+          Code.TOO_LARGE,
+          "JSON nested over 64 deep, or with an overlong value; leave prompts out at the source");
+    }
+    JsonLocation at = broken.getLocation();
+    String where =
+        at == null ? "" : at.getLineNr() > 1 ? " on line " + at.getLineNr() : " at column " + at.getColumnNr();
+    return new UnreadableBatch(
+        Code.MALFORMED,
+        "broken or cut-off JSON" + where + "; check that it is whole, with no comment or spare comma");
   }
 
   public BadInputException fault() {

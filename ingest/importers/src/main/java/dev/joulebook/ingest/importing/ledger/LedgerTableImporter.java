@@ -102,6 +102,8 @@ public final class LedgerTableImporter implements Importer {
             file
                 + ": read as assignments to no team, whose prices outrank any tariff; host rates need a site column, or --from hosts");
       }
+    } else if (kind == LedgerKind.SERVICE) {
+      intake.eachRowOrRefuse(file, sheet, visitor);
     } else {
       intake.eachRow(file, sheet, visitor);
     }
