@@ -1,12 +1,11 @@
 package dev.joulebook.dashboards.prometheus;
 
+import io.prometheus.metrics.model.registry.Collector;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-
-import io.prometheus.metrics.model.registry.Collector;
 
 /** Counts the spans and gateways' log entries that serve was sent, by source and outcome. */
 record IntakeMetrics(Supplier<Map<List<String>, Long>> counts) implements Collector {

@@ -127,6 +127,7 @@ final class CallRoutes {
       // The same body gives the same rejects, so sending it again adds none.
       batch.from(() -> "http:" + new Fingerprint().add(new String(body, ISO_8859_1)).hex());
       decoder.decode(body, batch);
+      batch.end();
       return batch;
     } catch (UnreadableBatch broken) {
       throw new ApiException(400, "none of the body was taken: " + broken.getMessage());

@@ -38,6 +38,11 @@ public final class CallBatch implements CallSink {
     rejects.clear();
   }
 
+  /** Lets go of the input, which the place that {@link #from} was given may hold. */
+  public void end() {
+    source = () -> "";
+  }
+
   @Override
   public void accept(Event event) {
     message.add(event);

@@ -73,6 +73,9 @@ final class Refusals {
               ? "an estimate of the network's power, and only measurements count as energy; import the node logs"
               : "a training run's log, with no requests and no power readings; import the node logs");
     }
+    if (file.head().get(0).isRemark() && file.mentions("\"resourceSpans\"", "\"call_type\"")) {
+      return Optional.of("JSON after a comment or a Markdown fence; keep only the JSON");
+    }
     if (file.hasKeys("resourceMetrics") || file.hasKeys("resourceLogs")) {
       return Optional.of(
           "OpenTelemetry's metrics or logs, and calls come from spans; export the traces");

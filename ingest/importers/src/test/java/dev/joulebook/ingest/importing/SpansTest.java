@@ -8,7 +8,14 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.github.luben.zstd.Zstd;
 import com.google.protobuf.ByteString;
+import dev.joulebook.ingest.importing.calls.CallMapping;
+import dev.joulebook.ingest.importing.calls.CallSink;
+import dev.joulebook.ingest.importing.calls.Tally;
+import dev.joulebook.ingest.importing.calls.UnreadableBatch;
+import dev.joulebook.ingest.importing.otlp.OtlpReader;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.ServiceVerdict;
 import dev.joulebook.model.event.Span;
@@ -19,10 +26,12 @@ import io.opentelemetry.proto.common.v1.KeyValue;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -327,7 +336,7 @@ class SpansTest {
             "1 span 2: startTimeUnixNano is missing or is no time",
             "1 span 3: gen_ai.usage.input_tokens is not a count",
             "1 span 4: tenant is invalid",
-            "1 span 5: traceId is not an id",
+            "1 span 5: not a span",
             "2 broken or cut-off JSON");
     assertThat(imports.everything()).doesNotContain("SECRET");
   }
@@ -371,5 +380,49 @@ class SpansTest {
         .containsExactly(2L, 3L);
     assertThat(imports.all(Reject.class)).extracting(Reject::line).containsExactly(1L, 3L);
     assertThat(imports.everything()).doesNotContain("SECRET");
+  }
+
+  /** One unforeseen exception would stop the Collector's topic at that message for good. */
+  @Test
+  void noDamageEscapesAsAnotherException() {
+    OtlpReader reader = new OtlpReader(CallMapping.DEFAULT);
+    List<String> said = new ArrayList<>();
+    CallSink sink =
+        new CallSink() {
+          @Override
+          public void accept(Event event) {}
+
+          @Override
+          public void count(Tally tally) {}
+
+          @Override
+          public void reject(BadInputException fault) {
+            said.add(fault.reason());
+          }
+
+          @Override
+          public void atLine(long number) {}
+        };
+    String json =
+        batch(
+            span(
+                1,
+                USAGE + "gen_ai.prompt=SECRET",
+                "'traceState':'ot=th:8'",
+                evaluations("~score.value=1 gen_ai.response.id=r")));
+    Random random = new Random(1);
+    for (byte[] whole : List.of(protobuf(1, 2), json.replace('\'', '"').getBytes(UTF_8))) {
+      for (int i = 0; i < 3000; i++) {
+        byte[] damaged = whole.clone();
+        damaged[random.nextInt(whole.length)] =
+            i % 2 == 0 ? (byte) random.nextInt() : whole[random.nextInt(whole.length)];
+        try {
+          reader.read(damaged, sink);
+        } catch (UnreadableBatch broken) {
+          said.add(broken.getMessage());
+        }
+      }
+    }
+    assertThat(said).hasSizeGreaterThan(1000).noneMatch(reason -> reason.contains("SECRET"));
   }
 }

@@ -1,6 +1,6 @@
 package dev.joulebook.ingest.importing.calls;
 
-import dev.joulebook.ingest.importing.calls.Vocabulary.Key;
+import dev.joulebook.ingest.importing.calls.Vocabulary.Term;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
@@ -25,18 +25,18 @@ public final class Attributes {
     values[position] = none ? null : value;
   }
 
-  public boolean has(Key key) {
-    return first(key) != null;
+  public boolean has(Term term) {
+    return first(term) != null;
   }
 
-  public @Nullable String text(Key key) {
-    Object value = first(key);
+  public @Nullable String text(Term term) {
+    Object value = first(term);
     return value == null ? null : value.toString();
   }
 
   /** Takes each name from {@code shared} where this record lacks it. */
-  public @Nullable String text(Key key, Attributes shared) {
-    for (int position : key.positions()) {
+  public @Nullable String text(Term term, Attributes shared) {
+    for (int position : term.positions()) {
       Object value = values[position] != null ? values[position] : shared.values[position];
       if (value != null) {
         return value.toString();
@@ -45,14 +45,14 @@ public final class Attributes {
     return null;
   }
 
-  public boolean isTrue(Key key) {
-    String text = text(key);
+  public boolean isTrue(Term term) {
+    String text = text(term);
     return "true".equalsIgnoreCase(text) || "t".equals(text);
   }
 
   /** Null also for a value that is no finite number. */
-  public @Nullable Double number(Key key) {
-    Object value = first(key);
+  public @Nullable Double number(Term term) {
+    Object value = first(term);
     Double number =
         value instanceof Number given
             ? (Double) given.doubleValue()
@@ -63,32 +63,32 @@ public final class Attributes {
   }
 
   /** Throws for a value that is there, and is no count. */
-  public @Nullable Integer count(Key key) {
-    if (!has(key)) {
+  public @Nullable Integer count(Term term) {
+    if (!has(term)) {
       return null;
     }
-    Double number = number(key);
+    Double number = number(term);
     if (number == null || number < 0 || number != number.intValue()) {
-      throw new BadInputException(nameOf(key) + " is not a count; give a whole number from 0");
+      throw new BadInputException(nameOf(term) + " is not a count; give a whole number from 0");
     }
     return number.intValue();
   }
 
   /** Throws unless the value is a time. {@code zone} is for one that names none. */
-  public long time(Key key, ZoneId zone) {
-    String text = text(key);
+  public long time(Term term, ZoneId zone) {
+    String text = text(term);
     if (text == null) {
-      throw Fields.missing(nameOf(key));
+      throw Fields.missing(nameOf(term));
     }
     try {
       return Times.parse(text.strip(), zone);
     } catch (BadInputException bad) {
-      throw new BadInputException(bad.code(), nameOf(key) + " " + bad.reason());
+      throw new BadInputException(bad.code(), nameOf(term) + " " + bad.reason());
     }
   }
 
-  private @Nullable Object first(Key key) {
-    for (int position : key.positions()) {
+  private @Nullable Object first(Term term) {
+    for (int position : term.positions()) {
       if (values[position] != null) {
         return values[position];
       }
@@ -96,12 +96,12 @@ public final class Attributes {
     return null;
   }
 
-  private String nameOf(Key key) {
-    for (int i = 0; i < key.positions().length; i++) {
-      if (values[key.positions()[i]] != null) {
-        return key.names().get(i);
+  private String nameOf(Term term) {
+    for (int i = 0; i < term.positions().length; i++) {
+      if (values[term.positions()[i]] != null) {
+        return term.names().get(i);
       }
     }
-    return key.names().get(0);
+    return term.names().get(0);
   }
 }

@@ -1,6 +1,6 @@
 package dev.joulebook.ingest.importing.calls;
 
-import dev.joulebook.ingest.importing.calls.Vocabulary.Key;
+import dev.joulebook.ingest.importing.calls.Vocabulary.Term;
 import org.jspecify.annotations.Nullable;
 
 /** A call's tokens. The input includes the cached ones, and the output those of reasoning. */
@@ -12,7 +12,7 @@ public record TokenCounts(
   private static final TokenCounts UNKNOWN = new TokenCounts(null, null, null, null);
 
   /** Where a source has them. */
-  public record Keys(Key input, Key output, Key cached, Key cacheWrites, Key reasoning) {
+  public record Terms(Term input, Term output, Term cached, Term cacheWrites, Term reasoning) {
     public TokenCounts read(Attributes values) {
       Integer in = values.count(input);
       Integer out = values.count(output);

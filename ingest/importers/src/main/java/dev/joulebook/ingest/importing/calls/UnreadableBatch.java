@@ -28,10 +28,14 @@ public final class UnreadableBatch extends IOException {
     }
     JsonLocation at = broken.getLocation();
     String where =
-        at == null ? "" : at.getLineNr() > 1 ? " on line " + at.getLineNr() : " at column " + at.getColumnNr();
+        at == null
+            ? ""
+            : at.getLineNr() > 1 ? " on line " + at.getLineNr() : " at column " + at.getColumnNr();
     return new UnreadableBatch(
         Code.MALFORMED,
-        "broken or cut-off JSON" + where + "; check that it is whole, with no comment or spare comma");
+        "broken or cut-off JSON"
+            + where
+            + "; check that it is whole, with no comment or spare comma");
   }
 
   public BadInputException fault() {

@@ -8,32 +8,32 @@ import java.util.Set;
 
 /**
  * The names that a reader takes from a record. Whatever is not listed here is never held, which is
- * how prompts and identities stay out. Once its keys are made, any thread may use it.
+ * how prompts and identities stay out. Once its terms are made, any thread may use it.
  */
 public final class Vocabulary {
   /** The names of one thing, best first. */
-  public record Key(List<String> names, int[] positions) {}
+  public record Term(List<String> names, int[] positions) {}
 
   private final Map<String, Integer> positions = new HashMap<>();
   private final Set<String> prefixes = new HashSet<>();
 
-  public Key key(String... names) {
-    return key(List.of(names));
+  public Term term(String... names) {
+    return term(List.of(names));
   }
 
   /** The user's names, or the source's own if the user gives none. */
-  public Key keyOr(List<String> mapped, String... defaults) {
-    return mapped.isEmpty() ? key(defaults) : key(mapped);
+  public Term termOr(List<String> mapped, String... defaults) {
+    return mapped.isEmpty() ? term(defaults) : term(mapped);
   }
 
-  public Key key(List<String> names) {
+  public Term term(List<String> names) {
     for (String name : names) {
       positions.putIfAbsent(name, positions.size());
       for (int dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
         prefixes.add(name.substring(0, dot));
       }
     }
-    return new Key(names, names.stream().mapToInt(this::positionOf).toArray());
+    return new Term(names, names.stream().mapToInt(this::positionOf).toArray());
   }
 
   /** Negative for a name that is not wanted. */

@@ -10,7 +10,7 @@ import dev.joulebook.ingest.importing.calls.FirstToken;
 import dev.joulebook.ingest.importing.calls.Tally;
 import dev.joulebook.ingest.importing.calls.TokenCounts;
 import dev.joulebook.ingest.importing.calls.Vocabulary;
-import dev.joulebook.ingest.importing.calls.Vocabulary.Key;
+import dev.joulebook.ingest.importing.calls.Vocabulary.Term;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Call;
@@ -32,38 +32,38 @@ final class EnvoyFormat implements EntryFormat {
   private static final Set<String> DEPARTURES = Set.of("DC", "DR");
 
   private final Vocabulary names = new Vocabulary();
-  private final Key id = names.key("x-request-id", "request_id");
-  private final Key requested = names.key("gen_ai.request.model", "gen_ai.response.model");
-  private final Key model =
-      names.key("gen_ai.response.model", "gen_ai.request.model_override", "gen_ai.request.model");
-  private final Key start = names.key("start_time");
-  private final Key durationMs = names.key("duration");
-  private final Key ttftMs = names.key("token_latency_ttft");
-  private final Key code = names.key("response_code");
-  private final Key flags = names.key("response_flags");
-  private final TokenCounts.Keys tokens =
-      new TokenCounts.Keys(
-          names.key("gen_ai.usage.input_tokens"),
-          names.key("gen_ai.usage.output_tokens"),
-          names.key("gen_ai.usage.cache_read.input_tokens"),
-          names.key("gen_ai.usage.cache_creation.input_tokens"),
-          names.key("gen_ai.usage.reasoning.output_tokens"));
+  private final Term id = names.term("x-request-id", "request_id");
+  private final Term requested = names.term("gen_ai.request.model", "gen_ai.response.model");
+  private final Term model =
+      names.term("gen_ai.response.model", "gen_ai.request.model_override", "gen_ai.request.model");
+  private final Term start = names.term("start_time");
+  private final Term durationMs = names.term("duration");
+  private final Term ttftMs = names.term("token_latency_ttft");
+  private final Term code = names.term("response_code");
+  private final Term flags = names.term("response_flags");
+  private final TokenCounts.Terms tokens =
+      new TokenCounts.Terms(
+          names.term("gen_ai.usage.input_tokens"),
+          names.term("gen_ai.usage.output_tokens"),
+          names.term("gen_ai.usage.cache_read.input_tokens"),
+          names.term("gen_ai.usage.cache_creation.input_tokens"),
+          names.term("gen_ai.usage.reasoning.output_tokens"));
 
   private final ContentIds ids = new ContentIds();
   private final CallMapping mapping;
   private final ZoneId zone;
-  private final Key service;
-  private final Key tenant;
-  private final Key task;
-  private final Key host;
+  private final Term service;
+  private final Term tenant;
+  private final Term task;
+  private final Term host;
 
   EnvoyFormat(CallMapping mapping, ZoneId zone) {
     this.mapping = mapping;
     this.zone = zone;
-    service = names.key(mapping.service());
-    tenant = names.key(mapping.tenant());
-    task = names.key(mapping.task());
-    host = names.key(mapping.host());
+    service = names.term(mapping.service());
+    tenant = names.term(mapping.tenant());
+    task = names.term(mapping.task());
+    host = names.term(mapping.host());
   }
 
   @Override

@@ -8,7 +8,7 @@ import dev.joulebook.ingest.importing.calls.CallOutcome;
 import dev.joulebook.ingest.importing.calls.Tally;
 import dev.joulebook.ingest.importing.calls.TokenCounts;
 import dev.joulebook.ingest.importing.calls.Vocabulary;
-import dev.joulebook.ingest.importing.calls.Vocabulary.Key;
+import dev.joulebook.ingest.importing.calls.Vocabulary.Term;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.Call;
 import java.time.ZoneId;
@@ -19,51 +19,51 @@ import org.jspecify.annotations.Nullable;
 /** LiteLLM's standard logging payloads, and the rows of its spend logs. */
 final class LiteLlmFormat implements EntryFormat {
   private final Vocabulary names = new Vocabulary();
-  private final Key id = names.key("id", "request_id");
-  private final Key callType = names.key("call_type");
-  private final Key model = names.key("model");
-  private final Key group = names.key("model_group", "model");
-  private final Key start = names.key("startTime");
-  private final Key firstToken = names.key("completionStartTime");
-  private final Key end = names.key("endTime");
-  private final Key stream = names.key("stream");
-  private final Key cacheHit = names.key("cache_hit");
-  private final Key status = names.key("status", "metadata.status");
-  private final Key finishReason = names.key("response.choices.finish_reason");
-  private final Key error =
-      names.key(
+  private final Term id = names.term("id", "request_id");
+  private final Term callType = names.term("call_type");
+  private final Term model = names.term("model");
+  private final Term group = names.term("model_group", "model");
+  private final Term start = names.term("startTime");
+  private final Term firstToken = names.term("completionStartTime");
+  private final Term end = names.term("endTime");
+  private final Term stream = names.term("stream");
+  private final Term cacheHit = names.term("cache_hit");
+  private final Term status = names.term("status", "metadata.status");
+  private final Term finishReason = names.term("response.choices.finish_reason");
+  private final Term error =
+      names.term(
           "error_information.error_class",
           "metadata.error_information.error_class",
           "error_information.error_code",
           "metadata.error_information.error_code");
-  private final TokenCounts.Keys tokens =
-      new TokenCounts.Keys(
-          names.key("prompt_tokens"),
-          names.key("completion_tokens"),
+  private final TokenCounts.Terms tokens =
+      new TokenCounts.Terms(
+          names.term("prompt_tokens"),
+          names.term("completion_tokens"),
           usage("prompt_tokens_details.cached_tokens"),
           usage("cache_creation_input_tokens"),
           usage("completion_tokens_details.reasoning_tokens"));
 
   private final CallMapping mapping;
   private final ZoneId zone;
-  private final Key service;
-  private final Key tenant;
-  private final Key task;
-  private final Key host;
+  private final Term service;
+  private final Term tenant;
+  private final Term task;
+  private final Term host;
 
   LiteLlmFormat(CallMapping mapping, ZoneId zone) {
     this.mapping = mapping;
     this.zone = zone;
-    service = names.key(mapping.service());
+    service = names.term(mapping.service());
     tenant =
-        names.keyOr(
+        names.termOr(
             mapping.tenant(),
             "metadata.user_api_key_team_alias",
             "metadata.user_api_key_team_id",
             "team_id");
     // The retries and fallbacks of one request share it.
-    task = names.keyOr(mapping.task(), "trace_id", "session_id");
-    host = names.key(mapping.host());
+    task = names.termOr(mapping.task(), "trace_id", "session_id");
+    host = names.term(mapping.host());
   }
 
   @Override
@@ -122,8 +122,8 @@ final class LiteLlmFormat implements EntryFormat {
     return at > sentAt && at < endedAt ? at : null;
   }
 
-  private Key usage(String path) {
-    return names.key(
+  private Term usage(String path) {
+    return names.term(
         "metadata.usage_object." + path,
         "metadata.additional_usage_values." + path,
         "response.usage." + path);

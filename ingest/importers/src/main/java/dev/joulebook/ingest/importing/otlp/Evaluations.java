@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.joulebook.ingest.importing.calls.Attributes;
 import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.ingest.importing.calls.Vocabulary;
-import dev.joulebook.ingest.importing.calls.Vocabulary.Key;
+import dev.joulebook.ingest.importing.calls.Vocabulary.Term;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +14,15 @@ final class Evaluations {
   static final String EVENT = "gen_ai.evaluation.result";
 
   private final CallMapping mapping;
-  private final Key name;
-  private final Key score;
-  private final Key label;
+  private final Term name;
+  private final Term score;
+  private final Term label;
 
   Evaluations(CallMapping mapping, Vocabulary names) {
     this.mapping = mapping;
-    name = names.key("gen_ai.evaluation.name");
-    score = names.key("gen_ai.evaluation.score.value");
-    label = names.key("gen_ai.evaluation.score.label");
+    name = names.term("gen_ai.evaluation.name");
+    score = names.term("gen_ai.evaluation.score.value");
+    label = names.term("gen_ai.evaluation.score.label");
   }
 
   boolean isIn(Attributes values) {
@@ -60,7 +60,7 @@ final class Evaluations {
           "unsafe",
           "toxic" ->
           false;
-      default -> value != null && (value == 0 || value == 1) ? (Boolean) (value == 1) : null;
+      default -> (value != null && (value == 0 || value == 1)) ? (Boolean) (value == 1) : null;
     };
   }
 }

@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.joulebook.ingest.importing.calls.Attributes;
 import dev.joulebook.ingest.importing.calls.CallSink;
 import dev.joulebook.ingest.importing.calls.UnreadableBatch;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Numbers;
 import io.opentelemetry.proto.common.v1.AnyValue;
@@ -19,6 +20,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads export requests in OTLP's JSON, and in Tempo's dialects of it. Protobuf's own JSON parser
@@ -39,7 +41,8 @@ final class OtlpJson {
     void read() throws IOException;
   }
 
-  private record Placed(Span span, long line) {}
+  /** {@code span} is null for one that has not the shape of a span. */
+  private record Placed(@Nullable Span span, long line) {}
 
   private final SpanConverter converter;
   private final CallSink sink;
@@ -100,7 +103,15 @@ final class OtlpJson {
     Attributes resource = converter.attributes(given);
     for (Placed each : held) {
       sink.atLine(each.line());
-      converter.convert(each.span(), resource, ++spans, sink);
+      spans++;
+      if (each.span() == null) {
+        sink.reject(
+            new BadInputException(
+                    Code.MALFORMED, "not a span; give an object whose attributes are a list")
+                .at("span " + spans));
+      } else {
+        converter.convert(each.span(), resource, spans, sink);
+      }
     }
   }
 
@@ -119,8 +130,9 @@ final class OtlpJson {
         });
   }
 
-  private Span span() throws IOException {
+  private @Nullable Span span() throws IOException {
     Span.Builder span = Span.newBuilder();
+    boolean[] shaped = {json.isExpectedStartObjectToken()};
     eachField(
         name -> {
           switch (name) {
@@ -139,10 +151,14 @@ final class OtlpJson {
                         span.getStatusBuilder().setCode(Status.StatusCode.STATUS_CODE_ERROR);
                       }
                     });
-            default -> attributes(name, span::addAttributes);
+            case "attributes" -> {
+              shaped[0] &= json.isExpectedStartArrayToken();
+              attributes(name, span::addAttributes);
+            }
+            default -> {}
           }
         });
-    return span.build();
+    return shaped[0] ? span.build() : null;
   }
 
   private Span.Event event() throws IOException {
