@@ -27,6 +27,9 @@ public record CohortOrder(
   /** Marks those that one fails. */
   public static final int FAILED = 1;
 
+  /** Marks those whose task has other calls too. */
+  public static final int SHARED = 2;
+
   /** How a task is cut into pieces depends on no call that ends further away than this. */
   public static final long TASK_REACH_NANOS = 3 * HostHour.NANOS;
 
