@@ -1,5 +1,22 @@
 package dev.joulebook.system;
 
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
+import dev.joulebook.warehouse.Database;
+import java.time.Duration;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.nio.file.Path;
+import java.util.Random;
+import dev.joulebook.server.cluster.TestBroker;
+import java.util.concurrent.TimeUnit;
+import dev.joulebook.model.Times;
+import java.net.URI;
+import dev.joulebook.warehouse.Warehouse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.protobuf.ByteString;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.AnyValue;

@@ -1,5 +1,8 @@
 package dev.joulebook.server.settlement;
 
+import dev.joulebook.server.runtime.FailureMessages;
+import java.util.Optional;
+
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.HostHour;

@@ -1,5 +1,8 @@
 package dev.joulebook.server.settlement;
 
+import dev.joulebook.server.runtime.FailureMessages;
+import java.util.Optional;
+
 import java.util.concurrent.atomic.AtomicLong;
 import dev.joulebook.server.runtime.BackgroundExecutor;
 import java.util.function.BooleanSupplier;

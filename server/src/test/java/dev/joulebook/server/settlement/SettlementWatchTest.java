@@ -1,5 +1,9 @@
 package dev.joulebook.server.settlement;
 
+import java.util.function.BooleanSupplier;
+import dev.joulebook.model.event.Call;
+import java.util.Optional;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
