@@ -15,6 +15,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
@@ -25,6 +27,7 @@ import java.util.function.Supplier;
  * the pipeline does, for a supervisor that restarts a hung process.
  */
 public final class MetricsServer implements Closeable {
+  private final PrometheusRegistry registry = new PrometheusRegistry();
   private final HTTPServer server;
   private final FleetWatch fleet;
 
@@ -35,7 +38,6 @@ public final class MetricsServer implements Closeable {
       Supplier<PipelineStatus> pipeline,
       Supplier<Optional<LiveSnapshot>> live)
       throws IOException {
-    PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new Metrics(pipeline, live));
     fleet = new FleetWatch(warehouse);
     registry.register(fleet);
@@ -63,6 +65,11 @@ public final class MetricsServer implements Closeable {
               .formatted(address.getHostAddress(), port));
     }
     fleet.start();
+  }
+
+  /** Adds the counts of spans and log entries, which are by source and outcome. */
+  public void countCalls(Supplier<Map<List<String>, Long>> counts) {
+    registry.register(new IntakeMetrics(counts));
   }
 
   public int port() {
