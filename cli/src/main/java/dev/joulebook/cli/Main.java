@@ -1,7 +1,5 @@
 package dev.joulebook.cli;
 
-import dev.joulebook.cli.decisions.ServiceCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.cli.agent.CollectCommand;
@@ -11,6 +9,7 @@ import dev.joulebook.cli.decisions.CheckCommand;
 import dev.joulebook.cli.decisions.CompareCommand;
 import dev.joulebook.cli.decisions.CurveCommand;
 import dev.joulebook.cli.decisions.PlanCommand;
+import dev.joulebook.cli.decisions.ServiceCommand;
 import dev.joulebook.cli.importing.AmendCommand;
 import dev.joulebook.cli.importing.DemoCommand;
 import dev.joulebook.cli.importing.ExportCommand;

@@ -1,7 +1,5 @@
 package dev.joulebook.server;
 
-import dev.joulebook.server.settlement.TrafficWatch;
-
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.jobs.EventTopic;
@@ -32,6 +30,7 @@ import dev.joulebook.server.runtime.Worker;
 import dev.joulebook.server.settlement.Controller;
 import dev.joulebook.server.settlement.FleetWatch;
 import dev.joulebook.server.settlement.RunWatch;
+import dev.joulebook.server.settlement.TrafficWatch;
 import dev.joulebook.server.settlement.WarehouseWatch;
 import dev.joulebook.server.supervision.ArchiveInbox;
 import dev.joulebook.server.supervision.ArchiveProgress;
@@ -113,7 +112,8 @@ public final class Server {
     Files.createDirectories(serve.root());
     Clusters clusters = settings.clusters();
     Path work = writer.scratch();
-    // Slots for the archive job, for runs, large runs, hours and traffic, for compaction, and for the live job.
+    // Slots for the archive job, for runs, large runs, hours and traffic, for compaction, and for
+    // the live job.
     int slots = 6 * clusters.parallelism() + settings.liveParallelism();
     AsyncResource<FlinkCluster> starting =
         new AsyncResource<>(
@@ -215,18 +215,41 @@ public final class Server {
     MaintenanceScheduler scheduler =
         resources.add(
             new MaintenanceScheduler(
-                writer, tasks, maintenance, compactor, runs, fleet, traffic, deletions::due, clock));
+                writer,
+                tasks,
+                maintenance,
+                compactor,
+                runs,
+                fleet,
+                traffic,
+                deletions::due,
+                clock));
     ServePipeline pipeline =
         resources.add(
             new ServePipeline(
-                writer, kafka, admin, tasks, runs.notice(), traffic::request, () -> status.get(), clock));
+                writer,
+                kafka,
+                admin,
+                tasks,
+                runs.notice(),
+                traffic::request,
+                () -> status.get(),
+                clock));
     resources.add(api.attach(pipeline));
     readSpans(kafka, admin, names, pipeline);
     serve.announce(address, new ServeFolder.Endpoint(api.url(), api.instance()));
     resources.add(serve.claim());
     live = feed::latest;
-    status = () -> status(jobs.flow(), flink.starvation().or(fleet::problem).or(traffic::problem), runs, stored, writer.catalog());
-    control(writer, runs, fleet, traffic, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
+    status =
+        () ->
+            status(
+                jobs.flow(),
+                flink.starvation().or(fleet::problem).or(traffic::problem),
+                runs,
+                stored,
+                writer.catalog());
+    control(
+        writer, runs, fleet, traffic, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
   }
 
   private void readSpans(

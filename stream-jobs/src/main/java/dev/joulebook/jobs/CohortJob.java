@@ -1,32 +1,31 @@
 package dev.joulebook.jobs;
 
-import dev.joulebook.model.event.Call;
-import dev.joulebook.model.result.CallSums;
 import dev.joulebook.energy.service.Cohort;
-import dev.joulebook.model.table.CohortOrder;
 import dev.joulebook.energy.service.CohortParts;
-import org.apache.flink.util.Collector;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.io.IOException;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.flink.util.OutputTag;
 import dev.joulebook.jobs.parquet.ParquetSink;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import dev.joulebook.storage.StorageFolder;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Call;
+import dev.joulebook.model.result.CallSums;
+import dev.joulebook.model.table.CohortOrder;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.storage.StorageFolder;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The part of the settle job that judges calls. It shuffles them by task, and their sums by service
@@ -36,7 +35,8 @@ public final class CohortJob {
   /** Calls of one task; {@code verdict} is null unless one of them has a verdict. */
   public record Graded(List<Call> calls, @Nullable Boolean verdict) {}
 
-  private static final OutputTag<Graded> SHARED = new OutputTag<>("shared", TypeInformation.of(Graded.class));
+  private static final OutputTag<Graded> SHARED =
+      new OutputTag<>("shared", TypeInformation.of(Graded.class));
 
   private CohortJob() {}
 
@@ -57,7 +57,9 @@ public final class CohortJob {
           parts.union(
               alone
                   .getSideOutput(SHARED)
-                  .keyBy(each -> each.calls().get(0).service() + '\0' + each.calls().get(0).taskOrId(), Types.STRING)
+                  .keyBy(
+                      each -> each.calls().get(0).service() + '\0' + each.calls().get(0).taskOrId(),
+                      Types.STRING)
                   .process(new Gather())
                   .name("tasks")
                   .uid("cohort-tasks")
@@ -118,14 +120,20 @@ public final class CohortJob {
         parts.addEmpty(this::emit);
         return;
       }
-      rows.read(number.getValue(), Call.class, (call, marked) -> {
-        Boolean verdict = marked.test(CohortOrder.FAILED) ? Boolean.FALSE : marked.test(CohortOrder.PASSED) ? Boolean.TRUE : null;
-        if (marked.test(CohortOrder.SHARED)) {
-          output.collect(SHARED, new StreamRecord<>(new Graded(List.of(call), verdict)));
-        } else {
-          parts.add(List.of(call), verdict, this::emit);
-        }
-      });
+      rows.read(
+          number.getValue(),
+          Call.class,
+          (call, marked) -> {
+            Boolean verdict =
+                marked.test(CohortOrder.FAILED)
+                    ? Boolean.FALSE
+                    : marked.test(CohortOrder.PASSED) ? Boolean.TRUE : null;
+            if (marked.test(CohortOrder.SHARED)) {
+              output.collect(SHARED, new StreamRecord<>(new Graded(List.of(call), verdict)));
+            } else {
+              parts.add(List.of(call), verdict, this::emit);
+            }
+          });
     }
   }
 
@@ -138,7 +146,11 @@ public final class CohortJob {
       tasks.collect(
           new Graded(
               members.stream().flatMap(each -> each.calls().stream()).toList(),
-              members.stream().map(Graded::verdict).filter(Objects::nonNull).reduce(Boolean::logicalAnd).orElse(null)));
+              members.stream()
+                  .map(Graded::verdict)
+                  .filter(Objects::nonNull)
+                  .reduce(Boolean::logicalAnd)
+                  .orElse(null)));
     }
   }
 

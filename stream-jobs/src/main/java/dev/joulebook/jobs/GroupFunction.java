@@ -1,11 +1,9 @@
 package dev.joulebook.jobs;
 
-
 import java.util.ArrayList;
-import org.apache.flink.util.Collector;
 import java.util.List;
-
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
 
 /**
  * Takes all elements of a key together, in a job that runs in batch mode. Flink sorts such a job's

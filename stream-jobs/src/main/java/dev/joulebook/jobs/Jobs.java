@@ -1,7 +1,6 @@
 package dev.joulebook.jobs;
 
 import java.util.Map;
-
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;

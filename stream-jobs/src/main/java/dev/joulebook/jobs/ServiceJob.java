@@ -1,34 +1,38 @@
 package dev.joulebook.jobs;
 
-import dev.joulebook.model.result.CallSums;
-import org.apache.flink.util.Collector;
-import java.util.function.Consumer;
-import org.apache.parquet.filter2.predicate.FilterApi;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import dev.joulebook.model.result.LedgerLine;
-import java.util.List;
+import dev.joulebook.energy.service.ServiceArchive;
+import dev.joulebook.energy.service.ServiceArchive.CohortRevision;
+import dev.joulebook.energy.service.ServiceSettlement;
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.jobs.parquet.RecordFileReader;
-import dev.joulebook.energy.service.ServiceArchive;
-import dev.joulebook.model.result.ServiceHour;
-import dev.joulebook.model.table.ServiceOrder;
-import dev.joulebook.energy.service.ServiceSettlement;
-import java.util.Set;
-import dev.joulebook.storage.StorageFolder;
-import java.util.stream.Stream;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
-
-import dev.joulebook.energy.service.ServiceArchive.CohortRevision;
+import dev.joulebook.model.result.CallSums;
+import dev.joulebook.model.result.LedgerLine;
+import dev.joulebook.model.result.ServiceHour;
+import dev.joulebook.model.table.ServiceOrder;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.storage.StorageFolder;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.util.Collector;
+import org.apache.parquet.filter2.predicate.FilterApi;
 
 /** The part of the {@link SettleJob} that makes service-hours, and shares them among tenants. */
 public final class ServiceJob {
   private ServiceJob() {}
 
   public static JobGraph of(List<ServiceOrder> orders, StorageFolder staging, int parallelism) {
-    return SettleJob.graph("joulebook-settle-services", ServiceHour.class, new Hours(orders, staging), new ParquetSink<>(staging, new Rows()), parallelism);
+    return SettleJob.graph(
+        "joulebook-settle-services",
+        ServiceHour.class,
+        new Hours(orders, staging),
+        new ParquetSink<>(staging, new Rows()),
+        parallelism);
   }
 
   private static final class Hours extends SettleJob.OrderFunction<ServiceOrder, ServiceHour> {
@@ -45,9 +49,11 @@ public final class ServiceJob {
     }
 
     @Override
-    void settle(ServiceOrder order, OrderExecutor executor, Collector<ServiceHour> rows) throws InterruptedException {
+    void settle(ServiceOrder order, OrderExecutor executor, Collector<ServiceHour> rows)
+        throws InterruptedException {
       try (MemoryBudget.Lease unused = executor.memory().lease(order.rows() * BYTES_A_ROW)) {
-        ServiceSettlement.settle(order, new Inputs(order, executor.opened().withoutGroups()), rows::collect);
+        ServiceSettlement.settle(
+            order, new Inputs(order, executor.opened().withoutGroups()), rows::collect);
       }
     }
   }
@@ -56,20 +62,33 @@ public final class ServiceJob {
     @Override
     public void revisions(long since, Consumer<CohortRevision> visitor) {
       new RecordFileReader<>(CohortRevision.class, Set.of(), opened)
-          .read(order.sumFiles(), order.hours().keySet(), FilterApi.gtEq(FilterApi.longColumn("cohort"), since), visitor);
+          .read(
+              order.sumFiles(),
+              order.hours().keySet(),
+              FilterApi.gtEq(FilterApi.longColumn("cohort"), since),
+              visitor);
     }
 
     @Override
     public void sums(long since, long until, Consumer<CallSums> visitor) {
       new RecordFileReader<>(CallSums.class, Set.of(), opened)
-          .read(order.sumFiles(), order.hours().keySet(), LedgerFiles.within("minute", since, until), visitor);
+          .read(
+              order.sumFiles(),
+              order.hours().keySet(),
+              LedgerFiles.within("minute", since, until),
+              visitor);
     }
 
     @Override
     public void lines(long since, long until, Consumer<LedgerLine> visitor) {
       new RecordFileReader<>(LedgerLine.class, Set.of(), opened)
-          .read(order.ledgerFiles(), order.hosts(),
-              FilterApi.or(LedgerFiles.within("hour", since, until), FilterApi.eq(FilterApi.longColumn("hour"), LedgerLine.STANDING)), visitor);
+          .read(
+              order.ledgerFiles(),
+              order.hosts(),
+              FilterApi.or(
+                  LedgerFiles.within("hour", since, until),
+                  FilterApi.eq(FilterApi.longColumn("hour"), LedgerLine.STANDING)),
+              visitor);
     }
   }
 

@@ -1,27 +1,27 @@
 package dev.joulebook.jobs;
 
-import java.util.ArrayList;
-import dev.joulebook.model.event.Call;
-import org.apache.flink.util.Collector;
-import java.util.HashSet;
-import java.io.IOException;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import java.util.List;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
+import dev.joulebook.energy.service.TraceCalls;
 import dev.joulebook.jobs.parquet.ParquetSink;
-import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import dev.joulebook.model.table.RowSelection;
-import java.util.Set;
-import dev.joulebook.model.event.Span;
-import dev.joulebook.storage.StorageFolder;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
-import dev.joulebook.energy.service.TraceCalls;
+import dev.joulebook.model.event.Call;
+import dev.joulebook.model.event.Span;
+import dev.joulebook.model.table.RowSelection;
+import dev.joulebook.model.table.Table;
 import dev.joulebook.model.table.TraceOrder;
+import dev.joulebook.storage.StorageFolder;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** The part of the settle job that shuffles spans by trace, to count each call once. */
 public final class TraceJob {
@@ -59,7 +59,10 @@ public final class TraceJob {
 
     @Override
     public void flatMap(Long number, Collector<Member> members) throws IOException {
-      rows.read(number, Span.class, (span, marked) -> members.collect(new Member(span, marked.test(TraceOrder.WANTED))));
+      rows.read(
+          number,
+          Span.class,
+          (span, marked) -> members.collect(new Member(span, marked.test(TraceOrder.WANTED))));
     }
   }
 
@@ -81,11 +84,14 @@ public final class TraceJob {
           wanted.add(member.span().id());
         }
       }
-      TraceCalls.each(spans, revision, (span, call) -> {
-        if (wanted.contains(span.id())) {
-          calls.collect(call);
-        }
-      });
+      TraceCalls.each(
+          spans,
+          revision,
+          (span, call) -> {
+            if (wanted.contains(span.id())) {
+              calls.collect(call);
+            }
+          });
     }
   }
 

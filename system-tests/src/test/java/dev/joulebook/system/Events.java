@@ -104,18 +104,35 @@ final class Events {
     return events;
   }
 
-  /** A service on the host of {@link #varied}: traces of a gateway and an engine, and calls with retries. */
+  /**
+   * A service on the host of {@link #varied}: traces of a gateway and an engine, and calls with
+   * retries.
+   */
   static List<String> traffic(Random random, int calls) {
     List<String> events =
-        new ArrayList<>(List.of(ServiceTest.terms("chat", "'slo_e2e_ms':7000"), ServiceTest.assignment("h1", "chat", 1, "'accelerator_hour_price':2,'kwh_price':0.3")));
+        new ArrayList<>(
+            List.of(
+                ServiceTest.terms("chat", "'slo_e2e_ms':7000"),
+                ServiceTest.assignment(
+                    "h1", "chat", 1, "'accelerator_hour_price':2,'kwh_price':0.3")));
     for (int i = 0; i < calls; i++) {
       double sent = 300 * random.nextDouble();
       double ended = sent + 0.2 + 9 * random.nextDouble();
       String tenant = "'tenant':'t%d'".formatted(random.nextInt(3));
-      String span = "'type':'span','service':'chat','trace':'%d','sent_at':%d,'ended_at':%d,'output_tokens':50,".formatted(i, at(sent), at(ended));
+      String span =
+          "'type':'span','service':'chat','trace':'%d','sent_at':%d,'ended_at':%d,'output_tokens':50,"
+              .formatted(i, at(sent), at(ended));
       events.add(json(span + "'id':'gateway'," + tenant));
       events.add(json(span + "'id':'engine','parent':'gateway'"));
-      events.add(ServiceTest.call("chat", "c" + i, sent, ended, 100, 0.1, tenant + ",'task':'k%d','attempt':%d".formatted(i / 2, 1 + i % 2)));
+      events.add(
+          ServiceTest.call(
+              "chat",
+              "c" + i,
+              sent,
+              ended,
+              100,
+              0.1,
+              tenant + ",'task':'k%d','attempt':%d".formatted(i / 2, 1 + i % 2)));
     }
     events.add(json("'type':'verdict','service':'chat','task':'k3','passed':false"));
     return events;

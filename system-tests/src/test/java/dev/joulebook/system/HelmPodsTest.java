@@ -221,7 +221,8 @@ class HelmPodsTest {
     List<String> arguments = new ArrayList<>(List.of(words));
     arguments.addAll(options);
     try {
-      return programs.output(serve.exec(Map.of("JOULEBOOK_SERVER", url, "JOULEBOOK_TOKEN", token), arguments));
+      return programs.output(
+          serve.exec(Map.of("JOULEBOOK_SERVER", url, "JOULEBOOK_TOKEN", token), arguments));
     } catch (InterruptedException timedOut) {
       throw new IllegalStateException(programs.logTails(), timedOut);
     }

@@ -1,41 +1,59 @@
 package dev.joulebook.cli.decisions;
 
-import dev.joulebook.model.BadInputException;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.joulebook.cli.options.CommonOptions;
-import dev.joulebook.cli.options.ContractOptions;
-import dev.joulebook.model.Fields;
-import java.time.Instant;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import dev.joulebook.dashboards.answers.ServiceAnswer;
-import dev.joulebook.dashboards.answers.ServiceHours;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.cli.options.CommonOptions;
+import dev.joulebook.cli.options.ContractOptions;
+import dev.joulebook.dashboards.answers.ServiceAnswer;
+import dev.joulebook.dashboards.answers.ServiceHours;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.billing.Period;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "service",
-    description = "Show what a production service delivered, what a success cost, and where the money went.")
+    description =
+        "Show what a production service delivered, what a success cost, and where the money went.")
 public final class ServiceCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "NAME", arity = "0..1", description = "The service. Without one, give a row for each.")
+  @Parameters(
+      paramLabel = "NAME",
+      arity = "0..1",
+      description = "The service. Without one, give a row for each.")
   @Nullable String name;
 
-  @Option(names = "--month", paramLabel = "YYYY-MM", description = "The month (default: the hours from the first call to the last, for at most 30 days).")
+  @Option(
+      names = "--month",
+      paramLabel = "YYYY-MM",
+      description =
+          "The month (default: the hours from the first call to the last, for at most 30 days).")
   @Nullable String month;
 
-  @Option(names = "--from", paramLabel = "TIME", description = "The start of another period: a date or a time. It is widened to whole UTC hours.")
+  @Option(
+      names = "--from",
+      paramLabel = "TIME",
+      description =
+          "The start of another period: a date or a time. It is widened to whole UTC hours.")
   @Nullable String from;
 
-  @Option(names = "--to", paramLabel = "TIME", description = "Its end, which is left out (default: now).")
+  @Option(
+      names = "--to",
+      paramLabel = "TIME",
+      description = "Its end, which is left out (default: now).")
   @Nullable String to;
 
-  @Option(names = "--tz", paramLabel = "ZONE", description = "The zone of those dates and times (default: UTC).")
+  @Option(
+      names = "--tz",
+      paramLabel = "ZONE",
+      description = "The zone of those dates and times (default: UTC).")
   @Nullable String zone;
 
   @Mixin AnswerOptions answer;
@@ -50,15 +68,19 @@ public final class ServiceCommand implements Callable<Integer> {
     named.zone = zone;
     ZoneId in = requireNonNullElse(named.zone(), ZoneOffset.UTC);
     Period period =
-        from != null ? Period.between(from, requireNonNullElse(to, Instant.now().toString()), in)
+        from != null
+            ? Period.between(from, requireNonNullElse(to, Instant.now().toString()), in)
             : month != null ? Period.of(Period.month(month), in) : null;
     String wanted = Fields.nameOf("NAME", name);
     return answer.print(
         common,
         database -> {
           String service = wanted == null ? null : ServiceAnswer.require(database, wanted);
-          ServiceHours hours = period == null ? ServiceHours.ofTraffic(database, service) : ServiceHours.of(period);
-          return service == null ? ServiceAnswer.ofAll(database, hours) : ServiceAnswer.of(database, service, hours);
+          ServiceHours hours =
+              period == null ? ServiceHours.ofTraffic(database, service) : ServiceHours.of(period);
+          return service == null
+              ? ServiceAnswer.ofAll(database, hours)
+              : ServiceAnswer.of(database, service, hours);
         });
   }
 }

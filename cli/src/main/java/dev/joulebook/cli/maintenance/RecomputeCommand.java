@@ -13,7 +13,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "recompute",
-    description = "Settle every run and hour again from the archive; only a changed result gets a revision.")
+    description =
+        "Settle every run and hour again from the archive; only a changed result gets a revision.")
 public final class RecomputeCommand implements Callable<Integer> {
   @Mixin WriteOptions writing;
 

@@ -41,7 +41,8 @@ public final class WriteOptions {
   }
 
   /** The same for a change that publishes nothing, and so need not wait for Kafka to start. */
-  public void applyToStored(StatusLine status, Change change) throws IOException, InterruptedException {
+  public void applyToStored(StatusLine status, Change change)
+      throws IOException, InterruptedException {
     noteUnless(report(common.pipeline(clusters.clusters(), status, false), status, change), status);
   }
 
@@ -52,14 +53,15 @@ public final class WriteOptions {
   }
 
   /**
-   * Applies the change, prints the headline of each run that it named or altered, and returns whether
-   * it altered any.
+   * Applies the change, prints the headline of each run that it named or altered, and returns
+   * whether it altered any.
    */
   public boolean report(StatusLine status, Change change) throws IOException, InterruptedException {
     return report(common.pipeline(clusters.clusters(), status, true), status, change);
   }
 
-  private boolean report(Pipeline pipeline, StatusLine status, Change change) throws IOException, InterruptedException {
+  private boolean report(Pipeline pipeline, StatusLine status, Change change)
+      throws IOException, InterruptedException {
     try (pipeline) {
       StoredRuns stored = new StoredRuns(pipeline.database());
       Map<String, StoredRuns.Newest> before = stored.newest();

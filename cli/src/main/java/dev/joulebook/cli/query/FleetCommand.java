@@ -1,8 +1,5 @@
 package dev.joulebook.cli.query;
 
-import dev.joulebook.warehouse.RowSink;
-import dev.joulebook.warehouse.billing.TenantStatement;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -19,10 +16,12 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.server.pipeline.Pipeline;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.billing.FocusExport;
 import dev.joulebook.warehouse.billing.Grouping;
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
+import dev.joulebook.warehouse.billing.TenantStatement;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -70,7 +69,9 @@ public final class FleetCommand implements Callable<Integer> {
           "team (the default), model, host, day, namespace, holder, service, site, cost_center or tenant.")
   Grouping by = Grouping.TEAM;
 
-  @Option(names = "--share-idle", description = "With --by tenant: spread each service's idle part over its tenants.")
+  @Option(
+      names = "--share-idle",
+      description = "With --by tenant: spread each service's idle part over its tenants.")
   boolean shareIdle;
 
   @Option(
@@ -114,7 +115,8 @@ public final class FleetCommand implements Callable<Integer> {
       throw new BadInputException("--share-idle goes with --by tenant");
     }
     if (output == StatementFormat.FOCUS && by != Grouping.TEAM && by != Grouping.TENANT) {
-      throw new BadInputException("--format focus has a row for each day, host and payer, so it takes no --by but tenant");
+      throw new BadInputException(
+          "--format focus has a row for each day, host and payer, so it takes no --by but tenant");
     }
     Boundary at = boundary == null ? null : Boundary.named(boundary);
     try (StatusLine status = common.status();
@@ -127,13 +129,23 @@ public final class FleetCommand implements Callable<Integer> {
       Format format = output.table();
       if (output == StatementFormat.FOCUS) {
         RowSink table = format.to(common.out());
-        (by == Grouping.TENANT ? FocusExport.writeTenants(database, period, at, shareIdle, table) : FocusExport.write(database, period, at, table))
+        (by == Grouping.TENANT
+                ? FocusExport.writeTenants(database, period, at, shareIdle, table)
+                : FocusExport.write(database, period, at, table))
             .forEach(status::note);
         return 0;
       }
-      Statement statement = by == Grouping.TENANT ? TenantStatement.of(database, period, at, shareIdle) : Statement.of(database, period, by, at);
+      Statement statement =
+          by == Grouping.TENANT
+              ? TenantStatement.of(database, period, at, shareIdle)
+              : Statement.of(database, period, by, at);
       if (format.isForPeople()) {
-        new StatementPage(statement, by == Grouping.TENANT ? null : earlier(database, period), format, common.out()).print();
+        new StatementPage(
+                statement,
+                by == Grouping.TENANT ? null : earlier(database, period),
+                format,
+                common.out())
+            .print();
       } else {
         new StatementTable(statement).writeTo(format.to(common.out()));
         statement.notes().forEach(status::note);

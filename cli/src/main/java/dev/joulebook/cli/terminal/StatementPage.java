@@ -1,13 +1,12 @@
 package dev.joulebook.cli.terminal;
 
-import dev.joulebook.warehouse.billing.Grouping;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.billing.Grouping;
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
 import java.io.PrintWriter;
@@ -67,7 +66,8 @@ public final class StatementPage {
         statement.boundary());
     if (statement.by() == Grouping.TENANT) {
       if (rows.isEmpty()) {
-        out.println("No service has calls or hardware in this period; docs/services.md says how to add them.");
+        out.println(
+            "No service has calls or hardware in this period; docs/services.md says how to add them.");
       } else {
         costs(Stream.concat(rows.stream(), totals.stream()).toList(), false);
       }

@@ -1,24 +1,28 @@
 package dev.joulebook.dashboards.answers;
 
-import java.util.OptionalDouble;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.joulebook.warehouse.Database;
-import java.util.function.Function;
-import java.util.List;
-import dev.joulebook.warehouse.decisions.MacroCall;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.Numbers;
-import dev.joulebook.warehouse.Rows;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import dev.joulebook.model.Words;
 import static java.util.Objects.requireNonNull;
 
-/** A service in production against its benchmark's curve: where it ran, why it cost more, and what it needed. */
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.decisions.MacroCall;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A service in production against its benchmark's curve: where it ran, why it cost more, and what
+ * it needed.
+ */
 final class BenchmarkGap {
   /** Beyond this ratio of mean lengths, a benchmark measured another workload. */
   private static final double LIKE_LENGTHS = 1.25;
@@ -41,31 +45,51 @@ final class BenchmarkGap {
   private String verdict = "";
 
   /** The curve's runs are judged by {@code slo}, unless that is empty. */
-  BenchmarkGap(Database database, String service, ServiceHours hours, Row production, String curve, Map<String, Object> slo) {
+  BenchmarkGap(
+      Database database,
+      String service,
+      ServiceHours hours,
+      Row production,
+      String curve,
+      Map<String, Object> slo) {
     this.database = database;
     this.service = service;
     this.hours = hours;
     this.production = production;
     List<Row> all =
-        AnsweredQuery.of(database, MacroCall.of("curve_points", curve).with("slo", slo.isEmpty() ? null : slo)).where(row -> row.is("comparable"));
-    List<Row> alike = all.stream().filter(point -> isAlike(point, "input") && isAlike(point, "output")).toList();
+        AnsweredQuery.of(
+                database,
+                MacroCall.of("curve_points", curve).with("slo", slo.isEmpty() ? null : slo))
+            .where(row -> row.is("comparable"));
+    List<Row> alike =
+        all.stream().filter(point -> isAlike(point, "input") && isAlike(point, "output")).toList();
     Row best = best(alike);
     String obstacle = obstacle(all, alike, best);
     if (obstacle != null || best == null) {
-      notes.add("It is not compared with the curve %s: %s.".formatted(Words.quote(curve), obstacle));
+      notes.add(
+          "It is not compared with the curve %s: %s.".formatted(Words.quote(curve), obstacle));
       return;
     }
     List<Row> line =
         alike.stream()
-            .filter(point -> point.number("accelerators") == best.number("accelerators") && point.number("mean_concurrency_mean") > 0)
+            .filter(
+                point ->
+                    point.number("accelerators") == best.number("accelerators")
+                        && point.number("mean_concurrency_mean") > 0)
             .sorted(Comparator.comparingDouble(point -> point.number("mean_concurrency_mean")))
             .toList();
     place(line, best);
     explain(best);
-    size(Stream.concat(line.stream().filter(BenchmarkGap::meetsSlo), Stream.of(best))
-        .max(Comparator.comparingDouble(point -> point.number("output_tokens_per_s_mean"))).orElseThrow());
-    if (best.has("model") && production.has("model") && !best.text("model").equalsIgnoreCase(production.text("model"))) {
-      notes.add("The benchmark's model is %s, and the service's is %s; check that they are the same.".formatted(best.text("model"), production.text("model")));
+    size(
+        Stream.concat(line.stream().filter(BenchmarkGap::meetsSlo), Stream.of(best))
+            .max(Comparator.comparingDouble(point -> point.number("output_tokens_per_s_mean")))
+            .orElseThrow());
+    if (best.has("model")
+        && production.has("model")
+        && !best.text("model").equalsIgnoreCase(production.text("model"))) {
+      notes.add(
+          "The benchmark's model is %s, and the service's is %s; check that they are the same."
+              .formatted(best.text("model"), production.text("model")));
     }
   }
 
@@ -92,19 +116,31 @@ final class BenchmarkGap {
   }
 
   private static boolean meetsSlo(Row point) {
-    return point.is("meets_slo") && point.number("useful_tokens_per_s_mean") > 0 && point.number("accelerators") > 0;
+    return point.is("meets_slo")
+        && point.number("useful_tokens_per_s_mean") > 0
+        && point.number("accelerators") > 0;
   }
 
   private boolean isPriced(Row point) {
-    return point.has("cost_per_million_useful_tokens_mean") && !point.is("electricity_only") && point.text("currency").equals(production.text("currency"));
+    return point.has("cost_per_million_useful_tokens_mean")
+        && !point.is("electricity_only")
+        && point.text("currency").equals(production.text("currency"));
   }
 
-  /** The cheapest that meets the SLO; without prices, that with the most useful tokens an accelerator. */
+  /**
+   * The cheapest that meets the SLO; without prices, that with the most useful tokens an
+   * accelerator.
+   */
   private @Nullable Row best(List<Row> points) {
     List<Row> eligible = points.stream().filter(BenchmarkGap::meetsSlo).toList();
     boolean priced = eligible.stream().allMatch(this::isPriced);
     return eligible.stream()
-        .min(Comparator.comparingDouble(point -> priced ? point.number("cost_per_million_useful_tokens_mean") : point.number("accelerators") / point.number("useful_tokens_per_s_mean")))
+        .min(
+            Comparator.comparingDouble(
+                point ->
+                    priced
+                        ? point.number("cost_per_million_useful_tokens_mean")
+                        : point.number("accelerators") / point.number("useful_tokens_per_s_mean")))
         .orElse(null);
   }
 
@@ -115,8 +151,11 @@ final class BenchmarkGap {
       return "the service's token lengths are not known";
     } else if (alike.isEmpty()) {
       return "its calls have %s tokens in and %s out, and the benchmark's have %s and %s; measure these with bench --replay"
-          .formatted(Numbers.rounded(meanLength("input")), Numbers.rounded(meanLength("output")),
-              all.get(0).text("input_tokens_per_request"), all.get(0).text("output_tokens_per_request"));
+          .formatted(
+              Numbers.rounded(meanLength("input")),
+              Numbers.rounded(meanLength("output")),
+              all.get(0).text("input_tokens_per_request"),
+              all.get(0).text("output_tokens_per_request"));
     } else if (production.number("seen_share") < 0.95) {
       return "only a part of its traffic was seen";
     } else if (alike.stream().noneMatch(point -> point.has("accelerators"))) {
@@ -134,10 +173,18 @@ final class BenchmarkGap {
       return;
     }
     AnsweredQuery load =
-        AnsweredQuery.of(database, call("service_load", best.number("accelerators"), line.stream().map(point -> point.number("mean_concurrency_mean")).toList()));
+        AnsweredQuery.of(
+            database,
+            call(
+                "service_load",
+                best.number("accelerators"),
+                line.stream().map(point -> point.number("mean_concurrency_mean")).toList()));
     Function<Row, Row> point = row -> line.get((int) row.number("place") - 1);
     parts.add(
-        load.part("load", "Its busy minutes on the curve, for a replica of %s".formatted(Words.count((long) best.number("accelerators"), "accelerator")),
+        load.part(
+            "load",
+            "Its busy minutes on the curve, for a replica of %s"
+                .formatted(Words.count((long) best.number("accelerators"), "accelerator")),
             new Columns()
                 .add("nearest point", row -> point.apply(row).text("point"))
                 .add("minutes", row -> row.formatted("%,.0f", "minutes", 1))
@@ -150,36 +197,81 @@ final class BenchmarkGap {
   }
 
   private void explain(Row best) {
-    if (!production.has("cost_per_million_useful_tokens") || !(production.number("accelerator_hours") > 0)) {
+    if (!production.has("cost_per_million_useful_tokens")
+        || !(production.number("accelerator_hours") > 0)) {
       return;
     }
     double cost = best.number("cost_per_million_useful_tokens_mean");
     if (!isPriced(best)) {
       double hourly = production.number("total_cost") / production.number("accelerator_hours");
-      cost = hourly * best.number("accelerators") / (best.number("useful_tokens_per_s_mean") * 3600 / 1e6);
-      notes.add("The benchmark has no price in %s, so it is priced at production's %s an accelerator-hour.".formatted(production.text("currency"), Numbers.rounded(hourly)));
+      cost =
+          hourly
+              * best.number("accelerators")
+              / (best.number("useful_tokens_per_s_mean") * 3600 / 1e6);
+      notes.add(
+          "The benchmark has no price in %s, so it is priced at production's %s an accelerator-hour."
+              .formatted(production.text("currency"), Numbers.rounded(hourly)));
     }
-    AnsweredQuery gap = AnsweredQuery.of(database, call("service_gap", cost, best.number("output_tokens_per_s_mean") / best.number("accelerators")));
+    AnsweredQuery gap =
+        AnsweredQuery.of(
+            database,
+            call(
+                "service_gap",
+                cost,
+                best.number("output_tokens_per_s_mean") / best.number("accelerators")));
     parts.add(
-        gap.part("gap", "From the benchmark's best (%s) to production, in %s per million useful tokens".formatted(best.text("point"), production.text("currency")),
+        gap.part(
+            "gap",
+            "From the benchmark's best (%s) to production, in %s per million useful tokens"
+                .formatted(best.text("point"), production.text("currency")),
             new Columns()
                 .add("part", row -> requireNonNull(PARTS.get(row.text("part"))))
-                .add("cost", row -> row.formatted(row.is("part", "benchmark") || row.is("part", "production") ? "%,.4f" : "%+,.4f", "cost_per_million_useful_tokens", 1))
+                .add(
+                    "cost",
+                    row ->
+                        row.formatted(
+                            row.is("part", "benchmark") || row.is("part", "production")
+                                ? "%,.4f"
+                                : "%+,.4f",
+                            "cost_per_million_useful_tokens",
+                            1))
                 .over(gap.all())));
-    verdict += " That is %s times the benchmark's best.".formatted(Numbers.rounded(production.number("cost_per_million_useful_tokens") / cost));
+    verdict +=
+        " That is %s times the benchmark's best."
+            .formatted(Numbers.rounded(production.number("cost_per_million_useful_tokens") / cost));
   }
 
   private void size(Row fastest) {
-    AnsweredQuery capacity = AnsweredQuery.of(database, call("service_capacity", fastest.number("accelerators"), fastest.number("output_tokens_per_s_mean")));
+    AnsweredQuery capacity =
+        AnsweredQuery.of(
+            database,
+            call(
+                "service_capacity",
+                fastest.number("accelerators"),
+                fastest.number("output_tokens_per_s_mean")));
     SortedMap<Double, List<Row>> byNeed =
-        capacity.all().stream().collect(Collectors.groupingBy(row -> row.number("accelerators_needed"), TreeMap::new, Collectors.toList()));
+        capacity.all().stream()
+            .collect(
+                Collectors.groupingBy(
+                    row -> row.number("accelerators_needed"), TreeMap::new, Collectors.toList()));
     List<List<@Nullable Object>> shown = new ArrayList<>();
     byNeed.forEach(
         (needed, own) -> {
-          OptionalDouble held = own.stream().filter(row -> row.has("accelerators")).mapToDouble(row -> row.number("accelerators")).average();
-          shown.add(List.of(Numbers.rounded(needed), Numbers.rounded(own.size()), held.isPresent() ? Numbers.rounded(held.getAsDouble()) : Row.UNKNOWN));
+          OptionalDouble held =
+              own.stream()
+                  .filter(row -> row.has("accelerators"))
+                  .mapToDouble(row -> row.number("accelerators"))
+                  .average();
+          shown.add(
+              List.of(
+                  Numbers.rounded(needed),
+                  Numbers.rounded(own.size()),
+                  held.isPresent() ? Numbers.rounded(held.getAsDouble()) : Row.UNKNOWN));
         });
-    parts.add(capacity.part("capacity", "Accelerators that the SLO needed in each hour's busiest minute (--part capacity --format csv lists the hours)",
-        new Rows(List.of("needed", "hours", "held on average"), shown)));
+    parts.add(
+        capacity.part(
+            "capacity",
+            "Accelerators that the SLO needed in each hour's busiest minute (--part capacity --format csv lists the hours)",
+            new Rows(List.of("needed", "hours", "held on average"), shown)));
   }
 }

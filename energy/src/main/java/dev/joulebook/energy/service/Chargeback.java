@@ -1,16 +1,16 @@
 package dev.joulebook.energy.service;
 
-import java.util.ArrayList;
 import dev.joulebook.model.result.CallSums;
+import dev.joulebook.model.result.ServiceHour;
+import dev.joulebook.model.result.WorkOutcome;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import dev.joulebook.model.result.ServiceHour;
 import java.util.SortedMap;
-import java.util.function.ToDoubleFunction;
 import java.util.TreeMap;
-import dev.joulebook.model.result.WorkOutcome;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Shares each minute of a service's hardware among the work that was in flight, by weighted tokens.
@@ -26,17 +26,21 @@ final class Chargeback {
     final Sums sums = new Sums();
   }
 
-  private final Map<Slot, Share> tenants = new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+  private final Map<Slot, Share> tenants =
+      new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
   private final Map<WorkOutcome, Share> outcomes = new EnumMap<>(WorkOutcome.class);
 
   void add(int minute, SortedMap<MinuteSums.Key, Sums> parts, ServiceHour.Weights weights) {
     boolean counted = parts.values().stream().anyMatch(part -> weights.of(part.inFlight) > 0);
-    ToDoubleFunction<Sums> size = part -> counted ? weights.of(part.inFlight) : part.inFlight.seconds();
+    ToDoubleFunction<Sums> size =
+        part -> counted ? weights.of(part.inFlight) : part.inFlight.seconds();
     double whole = parts.values().stream().mapToDouble(size).sum();
     parts.forEach(
         (key, part) -> {
           double share = whole > 0 ? size.applyAsDouble(part) / whole : 0;
-          Share tenant = tenants.computeIfAbsent(new Slot(minute / QUARTER_MINUTES, key.tenant()), unused -> new Share());
+          Share tenant =
+              tenants.computeIfAbsent(
+                  new Slot(minute / QUARTER_MINUTES, key.tenant()), unused -> new Share());
           tenant.minutes[minute] += share;
           tenant.sums.add(part);
           outcomes.computeIfAbsent(key.outcome(), unused -> new Share()).minutes[minute] += share;
@@ -50,8 +54,14 @@ final class Chargeback {
           Sums sums = share.sums;
           for (ServiceHour.Amounts amounts : hardware.amounts(share.minutes)) {
             shares.add(
-                new ServiceHour.TenantShare(hour + slot.quarter() * CallSums.MINUTE_NANOS * QUARTER_MINUTES, slot.tenant(),
-                    sums.attempts.calls(), sums.attempts.allInputTokens(), sums.attempts.allOutputTokens(), sums.usefulTokens(), amounts));
+                new ServiceHour.TenantShare(
+                    hour + slot.quarter() * CallSums.MINUTE_NANOS * QUARTER_MINUTES,
+                    slot.tenant(),
+                    sums.attempts.calls(),
+                    sums.attempts.allInputTokens(),
+                    sums.attempts.allOutputTokens(),
+                    sums.usefulTokens(),
+                    amounts));
             sums = new Sums();
           }
         });
@@ -60,7 +70,10 @@ final class Chargeback {
 
   List<ServiceHour.Use> uses(ServiceHardware hardware) {
     return outcomes.entrySet().stream()
-        .flatMap(use -> hardware.amounts(use.getValue().minutes).stream().map(amounts -> new ServiceHour.Use(use.getKey(), amounts)))
+        .flatMap(
+            use ->
+                hardware.amounts(use.getValue().minutes).stream()
+                    .map(amounts -> new ServiceHour.Use(use.getKey(), amounts)))
         .toList();
   }
 

@@ -2,25 +2,24 @@ package dev.joulebook.energy.service;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
-import dev.joulebook.model.event.Call;
-import dev.joulebook.energy.workload.CallJudge;
-import dev.joulebook.model.result.CallSums;
-import dev.joulebook.energy.workload.Latencies;
-import dev.joulebook.model.result.LedgerLine;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.joulebook.energy.common.Ratios;
-import dev.joulebook.model.event.Request;
-import dev.joulebook.model.result.ServiceHour;
-import java.util.SortedMap;
+import dev.joulebook.energy.workload.CallJudge;
+import dev.joulebook.energy.workload.Latencies;
 import dev.joulebook.model.Times;
-import java.util.TreeMap;
-import dev.joulebook.model.result.WorkOutcome;
-
+import dev.joulebook.model.event.Call;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.CallSums.Attempts;
 import dev.joulebook.model.result.CallSums.InFlight;
 import dev.joulebook.model.result.CallSums.Tasks;
+import dev.joulebook.model.result.LedgerLine;
+import dev.joulebook.model.result.ServiceHour;
+import dev.joulebook.model.result.WorkOutcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The tasks of one service that ended in one minute, added up by the minutes of their calls. */
 public final class Cohort {
@@ -53,9 +52,35 @@ public final class Cohort {
     List<CallSums> rows = new ArrayList<>();
     minutes.forEach(
         (minute, sums) -> {
-          rows.add(new CallSums(service, start, revision, sequence, minute, null, null, Attempts.NONE, Tasks.NONE, InFlight.NONE, sums.latencies.histograms()));
-          sums.parts().forEach((key, part) ->
-              rows.add(new CallSums(service, start, revision, sequence, minute, key.tenant(), key.outcome(), part.attempts, part.tasks, part.inFlight, CallSums.Latencies.NONE)));
+          rows.add(
+              new CallSums(
+                  service,
+                  start,
+                  revision,
+                  sequence,
+                  minute,
+                  null,
+                  null,
+                  Attempts.NONE,
+                  Tasks.NONE,
+                  InFlight.NONE,
+                  sums.latencies.histograms()));
+          sums.parts()
+              .forEach(
+                  (key, part) ->
+                      rows.add(
+                          new CallSums(
+                              service,
+                              start,
+                              revision,
+                              sequence,
+                              minute,
+                              key.tenant(),
+                              key.outcome(),
+                              part.attempts,
+                              part.tasks,
+                              part.inFlight,
+                              CallSums.Latencies.NONE)));
         });
     return rows;
   }
@@ -72,9 +97,16 @@ public final class Cohort {
     double weight = FixedPoint.nearest(last.weight());
     Long tokens = Ratios.sum(task.answers(), Request::outputTokens);
     Sums sums = at(start).of(tenantOf(last), task.outcomes().get(piece.calls().indexOf(last)));
-    sums.tasks = sums.tasks.plus(
-        new Tasks(weight, task.answers().isEmpty() ? 0 : weight, tokens == null ? 0 : weight * (double) tokens,
-            tokens == null ? weight : 0, task.unjudged() ? weight : 0, task.ungraded() ? weight : 0, piece.cut() ? weight : 0));
+    sums.tasks =
+        sums.tasks.plus(
+            new Tasks(
+                weight,
+                task.answers().isEmpty() ? 0 : weight,
+                tokens == null ? 0 : weight * (double) tokens,
+                tokens == null ? weight : 0,
+                task.unjudged() ? weight : 0,
+                task.ungraded() ? weight : 0,
+                piece.cut() ? weight : 0));
     at(start).latencies.task().add(task.spanMs(), weight);
   }
 
@@ -86,9 +118,20 @@ public final class Cohort {
     int input = requireNonNullElse(call.inputTokens(), 0);
     int output = requireNonNullElse(call.outputTokens(), 0);
     Sums sums = minute.of(tenantOf(call), outcome);
-    sums.attempts = sums.attempts.plus(
-        new Attempts(weight, 1, ok, good ? weight : 0, !good && judge.mayBeGood(request) ? weight : 0, ok * input, ok * output,
-            call.inputTokens() == null ? ok : 0, call.outputTokens() == null ? ok : 0, weight * input, weight * output));
+    sums.attempts =
+        sums.attempts.plus(
+            new Attempts(
+                weight,
+                1,
+                ok,
+                good ? weight : 0,
+                !good && judge.mayBeGood(request) ? weight : 0,
+                ok * input,
+                ok * output,
+                call.inputTokens() == null ? ok : 0,
+                call.outputTokens() == null ? ok : 0,
+                weight * input,
+                weight * output));
     if (request.isOk()) {
       minute.latencies.ttft().add(Ratios.per(Latencies.ttftNanos(request), 1e6), weight);
       minute.latencies.tpot().add(Ratios.per(Latencies.tpotNanos(request), 1e6), weight);
@@ -99,7 +142,10 @@ public final class Cohort {
     }
   }
 
-  /** Input counts until the first token, and output from there on. Without that time, both count throughout. */
+  /**
+   * Input counts until the first token, and output from there on. Without that time, both count
+   * throughout.
+   */
   private void addWork(Call call, WorkOutcome outcome) {
     int input = requireNonNullElse(call.inputTokens(), 0);
     int cached = Math.min(input, requireNonNullElse(call.cachedTokens(), 0));
@@ -114,12 +160,16 @@ public final class Cohort {
       double inputNow = progress(call.sentAt(), inputEnd, to);
       double outputNow = progress(outputStart, call.endedAt(), to);
       Sums sums = at(minute).of(tenantOf(call), outcome);
-      sums.inFlight = sums.inFlight.plus(
-          new InFlight(
-              FixedPoint.nearest(call.weight() * (input - cached) * (inputNow - inputDone)),
-              FixedPoint.nearest(call.weight() * cached * (inputNow - inputDone)),
-              FixedPoint.nearest(call.weight() * requireNonNullElse(call.outputTokens(), 0) * (outputNow - outputDone)),
-              FixedPoint.positive(call.weight() * Times.seconds(to - from))));
+      sums.inFlight =
+          sums.inFlight.plus(
+              new InFlight(
+                  FixedPoint.nearest(call.weight() * (input - cached) * (inputNow - inputDone)),
+                  FixedPoint.nearest(call.weight() * cached * (inputNow - inputDone)),
+                  FixedPoint.nearest(
+                      call.weight()
+                          * requireNonNullElse(call.outputTokens(), 0)
+                          * (outputNow - outputDone)),
+                  FixedPoint.positive(call.weight() * Times.seconds(to - from))));
       inputDone = inputNow;
       outputDone = outputNow;
       from = to;
@@ -127,13 +177,17 @@ public final class Cohort {
   }
 
   private static double progress(long since, long until, long instant) {
-    return instant >= until ? 1 : instant <= since ? 0 : (instant - since) / (double) (until - since);
+    return instant >= until
+        ? 1
+        : instant <= since ? 0 : (instant - since) / (double) (until - since);
   }
 
   /** A real tenant must not be billed for the lines that have its name. */
   private static String tenantOf(Call call) {
     String tenant = requireNonNullElse(call.tenant(), LedgerLine.UNASSIGNED);
-    return tenant.equals(ServiceHour.IDLE) || tenant.equals(ServiceHour.OTHER) ? tenant + " (tenant)" : tenant;
+    return tenant.equals(ServiceHour.IDLE) || tenant.equals(ServiceHour.OTHER)
+        ? tenant + " (tenant)"
+        : tenant;
   }
 
   private MinuteSums at(long minute) {

@@ -3,10 +3,10 @@ package dev.joulebook.energy.service;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.table.CohortOrder;
-import java.util.function.Consumer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Judges some of an order's tasks, and adds them up into parts that a {@link Cohort} merges. */
@@ -36,7 +36,8 @@ public final class CohortParts {
       long cohort = CallSums.minuteOf(last.endedAt());
       if (order.has(last.service(), cohort)) {
         cohorts
-            .computeIfAbsent(new Key(last.service(), cohort), key -> new Cohort(key.service(), key.cohort()))
+            .computeIfAbsent(
+                new Key(last.service(), cohort), key -> new Cohort(key.service(), key.cohort()))
             .add(piece, verdict, terms.judgeAt(last.service(), last.endedAt()));
         held += piece.calls().size();
       }
@@ -48,14 +49,23 @@ public final class CohortParts {
 
   /** Gives up what it holds. Call it after the last task. */
   public void flush(Consumer<CallSums> parts) {
-    cohorts.values().forEach(cohort -> cohort.parts(order.revision(), order.sequence()).forEach(parts));
+    cohorts
+        .values()
+        .forEach(cohort -> cohort.parts(order.revision(), order.sequence()).forEach(parts));
     cohorts.clear();
     held = 0;
   }
 
   /** A part for each of the order's minutes, so that one whose calls are gone is revised too. */
   public void addEmpty(Consumer<CallSums> parts) {
-    order.cohorts().forEach((service, minutes) ->
-        minutes.forEach(minute -> new Cohort(service, minute).parts(order.revision(), order.sequence()).forEach(parts)));
+    order
+        .cohorts()
+        .forEach(
+            (service, minutes) ->
+                minutes.forEach(
+                    minute ->
+                        new Cohort(service, minute)
+                            .parts(order.revision(), order.sequence())
+                            .forEach(parts)));
   }
 }

@@ -1,8 +1,8 @@
 package dev.joulebook.energy.service;
 
 /**
- * Rounds amounts to a binary fraction. Doubles of that kind add up exactly to over eight billion, so
- * a sum does not depend on the order of its terms, or on how they were spread over tasks.
+ * Rounds amounts to a binary fraction. Doubles of that kind add up exactly to over eight billion,
+ * so a sum does not depend on the order of its terms, or on how they were spread over tasks.
  */
 final class FixedPoint {
   private static final double STEPS = 1 << 20;

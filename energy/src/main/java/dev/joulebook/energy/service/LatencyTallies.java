@@ -3,9 +3,15 @@ package dev.joulebook.energy.service;
 import dev.joulebook.model.result.CallSums.Latencies;
 
 /** A tally for each latency of a service. */
-record LatencyTallies(LatencyTally ttft, LatencyTally tpot, LatencyTally e2e, LatencyTally queue, LatencyTally task) {
+record LatencyTallies(
+    LatencyTally ttft, LatencyTally tpot, LatencyTally e2e, LatencyTally queue, LatencyTally task) {
   static LatencyTallies exactUpTo(int values) {
-    return new LatencyTallies(new LatencyTally(values), new LatencyTally(values), new LatencyTally(values), new LatencyTally(values), new LatencyTally(values));
+    return new LatencyTallies(
+        new LatencyTally(values),
+        new LatencyTally(values),
+        new LatencyTally(values),
+        new LatencyTally(values),
+        new LatencyTally(values));
   }
 
   LatencyTallies add(Latencies more) {
@@ -18,6 +24,7 @@ record LatencyTallies(LatencyTally ttft, LatencyTally tpot, LatencyTally e2e, La
   }
 
   Latencies histograms() {
-    return new Latencies(ttft.histogram(), tpot.histogram(), e2e.histogram(), queue.histogram(), task.histogram());
+    return new Latencies(
+        ttft.histogram(), tpot.histogram(), e2e.histogram(), queue.histogram(), task.histogram());
   }
 }

@@ -2,18 +2,18 @@ package dev.joulebook.energy.service;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
+import dev.joulebook.energy.common.Percentiles;
 import dev.joulebook.model.result.CallSums;
-import java.util.HashMap;
 import dev.joulebook.model.result.Latency;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.joulebook.energy.common.Percentiles;
 
 /**
- * Latencies with their weights. It keeps each value until there are too many, and then rounds all of
- * them, so that merging gives the same result in any order.
+ * Latencies with their weights. It keeps each value until there are too many, and then rounds all
+ * of them, so that merging gives the same result in any order.
  */
 final class LatencyTally {
   /** Nine bits of the mantissa stay, and the middle of the rest is at most 0.1% off. */
@@ -46,8 +46,11 @@ final class LatencyTally {
   }
 
   private void count(double ms, double weight) {
-    double value = !rounded || ms == 0 ? ms
-        : Double.longBitsToDouble((Double.doubleToLongBits(ms) & ~DROPPED_BITS) | (DROPPED_BITS + 1) / 2);
+    double value =
+        !rounded || ms == 0
+            ? ms
+            : Double.longBitsToDouble(
+                (Double.doubleToLongBits(ms) & ~DROPPED_BITS) | (DROPPED_BITS + 1) / 2);
     counts.computeIfAbsent(value, unused -> new double[1])[0] += weight;
     if (counts.size() > mostExact) {
       round();
@@ -65,7 +68,11 @@ final class LatencyTally {
 
   CallSums.Histogram histogram() {
     List<Double> values = counts.keySet().stream().sorted().toList();
-    return new CallSums.Histogram(values, values.stream().map(ms -> requireNonNull(counts.get(ms))[0]).toList(), sumMs, rounded);
+    return new CallSums.Histogram(
+        values,
+        values.stream().map(ms -> requireNonNull(counts.get(ms))[0]).toList(),
+        sumMs,
+        rounded);
   }
 
   /** As for a run in which each call came as often as its weight says. */
@@ -83,7 +90,9 @@ final class LatencyTally {
         histogram.sumMs() / total * (double) Math.round(total),
         rank -> {
           int found = Arrays.binarySearch(upTo, rank + 0.5);
-          return histogram.valuesMs().get(Math.min(upTo.length - 1, found >= 0 ? found : -found - 1));
+          return histogram
+              .valuesMs()
+              .get(Math.min(upTo.length - 1, found >= 0 ? found : -found - 1));
         });
   }
 }

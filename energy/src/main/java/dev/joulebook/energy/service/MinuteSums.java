@@ -1,16 +1,16 @@
 package dev.joulebook.energy.service;
 
 import dev.joulebook.model.result.CallSums;
+import dev.joulebook.model.result.ServiceHour;
+import dev.joulebook.model.result.WorkOutcome;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import dev.joulebook.model.result.ServiceHour;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.joulebook.model.result.WorkOutcome;
+import java.util.stream.Collectors;
 
 /** One minute of a service's traffic, by tenant and outcome. */
 final class MinuteSums {
@@ -19,7 +19,8 @@ final class MinuteSums {
 
   /** Whose work it was, and what came of it. */
   record Key(String tenant, WorkOutcome outcome) {
-    static final Comparator<Key> ORDER = Comparator.comparing(Key::tenant).thenComparing(Key::outcome);
+    static final Comparator<Key> ORDER =
+        Comparator.comparing(Key::tenant).thenComparing(Key::outcome);
   }
 
   final LatencyTallies latencies = LatencyTallies.exactUpTo(MOST_EXACT);
@@ -46,7 +47,10 @@ final class MinuteSums {
   /** Puts all but the largest tenants of these minutes together, as {@link ServiceHour#OTHER}. */
   static void keepLargestTenants(Collection<MinuteSums> minutes) {
     Map<String, CallSums.InFlight> sizes = new HashMap<>();
-    minutes.forEach(minute -> minute.parts.forEach((key, sums) -> sizes.merge(key.tenant(), sums.inFlight, CallSums.InFlight::plus)));
+    minutes.forEach(
+        minute ->
+            minute.parts.forEach(
+                (key, sums) -> sizes.merge(key.tenant(), sums.inFlight, CallSums.InFlight::plus)));
     sizes.remove(ServiceHour.OTHER);
     if (sizes.size() <= ServiceHour.MOST_TENANTS) {
       return;
@@ -54,15 +58,22 @@ final class MinuteSums {
     // By fixed weights, so that declaring others does not change who is named.
     Set<String> kept =
         sizes.entrySet().stream()
-            .sorted(Comparator.comparingDouble((Map.Entry<String, CallSums.InFlight> each) -> -ServiceHour.Weights.ASSUMED.of(each.getValue()))
-                .thenComparing(Map.Entry::getKey))
+            .sorted(
+                Comparator.comparingDouble(
+                        (Map.Entry<String, CallSums.InFlight> each) ->
+                            -ServiceHour.Weights.ASSUMED.of(each.getValue()))
+                    .thenComparing(Map.Entry::getKey))
             .limit(ServiceHour.MOST_TENANTS)
             .map(Map.Entry::getKey)
             .collect(Collectors.toSet());
     for (MinuteSums minute : minutes) {
       Map<Key, Sums> all = minute.parts;
       minute.parts = new HashMap<>();
-      all.forEach((key, sums) -> minute.of(kept.contains(key.tenant()) ? key.tenant() : ServiceHour.OTHER, key.outcome()).add(sums));
+      all.forEach(
+          (key, sums) ->
+              minute
+                  .of(kept.contains(key.tenant()) ? key.tenant() : ServiceHour.OTHER, key.outcome())
+                  .add(sums));
     }
   }
 }

@@ -1,11 +1,13 @@
 package dev.joulebook.energy.service;
 
 import dev.joulebook.model.result.CallSums;
-import java.util.function.Consumer;
 import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.model.table.UnixNanos;
+import java.util.function.Consumer;
 
-/** The stored inputs of a {@link ServiceOrder}, in any order and with all revisions. More may come. */
+/**
+ * The stored inputs of a {@link ServiceOrder}, in any order and with all revisions. More may come.
+ */
 public interface ServiceArchive {
   /** The columns of {@link CallSums} that say which revision a row is of. */
   record CohortRevision(String service, @UnixNanos long cohort, int revision) {}

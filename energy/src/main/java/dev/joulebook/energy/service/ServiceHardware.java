@@ -2,23 +2,23 @@ package dev.joulebook.energy.service;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import dev.joulebook.energy.common.Ratios;
+import dev.joulebook.energy.common.Window;
 import dev.joulebook.model.result.BoundaryNames;
 import dev.joulebook.model.result.CallSums;
-import java.util.Comparator;
-import java.util.function.Function;
 import dev.joulebook.model.result.HostHour;
-import java.util.stream.IntStream;
-import java.util.function.IntToDoubleFunction;
 import dev.joulebook.model.result.LedgerLine;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.model.result.ServiceHour;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.joulebook.energy.common.Window;
+import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A service's ledger lines in one hour, minute by minute. NaN stands for what no line has. */
 @SuppressWarnings("EnumOrdinal") // Arrays keep the sums unboxed; no ordinal is stored.
@@ -29,7 +29,13 @@ final class ServiceHardware {
   /** Another boundary is preferred to a wider one that covers less than this part of its time. */
   private static final double ENOUGH_COVERAGE = 0.95;
 
-  private enum Amount { ACCELERATOR_HOURS, ACCELERATOR_COST, BILLED_KWH, ENERGY_COST, CO2E_KG }
+  private enum Amount {
+    ACCELERATOR_HOURS,
+    ACCELERATOR_COST,
+    BILLED_KWH,
+    ENERGY_COST,
+    CO2E_KG
+  }
 
   private static final int AMOUNTS = Amount.values().length;
 
@@ -48,7 +54,10 @@ final class ServiceHardware {
             .filter(line -> line.since() < hour + HostHour.NANOS && line.until() > hour)
             .sorted(Comparator.comparing(LedgerLine::host).thenComparingLong(LedgerLine::since))
             .toList();
-    boundaries = BoundaryNames.METERED.stream().filter(name -> lines.stream().anyMatch(line -> line.boundaries().contains(name))).toList();
+    boundaries =
+        BoundaryNames.METERED.stream()
+            .filter(name -> lines.stream().anyMatch(line -> line.boundaries().contains(name)))
+            .toList();
     lines.forEach(this::add);
   }
 
@@ -60,17 +69,23 @@ final class ServiceHardware {
   /** The widest that is metered about as fully as any. */
   @Nullable String boundary() {
     double most = boundaries.stream().mapToDouble(this::meteredHours).max().orElse(0);
-    return boundaries.stream().filter(name -> meteredHours(name) >= ENOUGH_COVERAGE * most).findFirst().orElse(null);
+    return boundaries.stream()
+        .filter(name -> meteredHours(name) >= ENOUGH_COVERAGE * most)
+        .findFirst()
+        .orElse(null);
   }
 
   private double meteredHours(String boundary) {
-    return lines.stream().filter(line -> line.boundaries().contains(boundary))
-        .mapToDouble(line -> line.meteredHours().get(line.boundaries().indexOf(boundary))).sum();
+    return lines.stream()
+        .filter(line -> line.boundaries().contains(boundary))
+        .mapToDouble(line -> line.meteredHours().get(line.boundaries().indexOf(boundary)))
+        .sum();
   }
 
   /** What all of its lines agree on. */
   @Nullable String common(Function<LedgerLine.Payer, @Nullable String> field) {
-    List<@Nullable String> values = lines.stream().map(LedgerLine::payer).<@Nullable String>map(field).distinct().toList();
+    List<@Nullable String> values =
+        lines.stream().map(LedgerLine::payer).<@Nullable String>map(field).distinct().toList();
     return values.size() == 1 ? values.get(0) : null;
   }
 
@@ -87,8 +102,12 @@ final class ServiceHardware {
                     part(amounts[Amount.BILLED_KWH.ordinal()], shares),
                     part(amounts[Amount.ENERGY_COST.ordinal()], shares),
                     part(amounts[Amount.CO2E_KG.ordinal()], shares),
-                    IntStream.range(AMOUNTS, amounts.length).mapToObj(i -> requireNonNullElse(part(amounts[i], shares), 0.0)).toList())));
-    return parts.isEmpty() ? List.of(new ServiceHour.Amounts(null, null, null, null, null, null, List.of())) : parts;
+                    IntStream.range(AMOUNTS, amounts.length)
+                        .mapToObj(i -> requireNonNullElse(part(amounts[i], shares), 0.0))
+                        .toList())));
+    return parts.isEmpty()
+        ? List.of(new ServiceHour.Amounts(null, null, null, null, null, null, List.of()))
+        : parts;
   }
 
   private static @Nullable Double part(double[] minutes, double[] shares) {
@@ -108,7 +127,9 @@ final class ServiceHardware {
 
   /** Null where there are several currencies. */
   @Nullable Double cost(int minute) {
-    return byCurrency.tailMap(" ").size() > 1 ? null : total(minute, Amount.ACCELERATOR_COST.ordinal(), Amount.ENERGY_COST.ordinal());
+    return byCurrency.tailMap(" ").size() > 1
+        ? null
+        : total(minute, Amount.ACCELERATOR_COST.ordinal(), Amount.ENERGY_COST.ordinal());
   }
 
   /** Null unless every line that has a share in the minute has energy in it too. */
@@ -122,7 +143,9 @@ final class ServiceHardware {
         }
       }
     }
-    return held ? Ratios.times(total(minute, AMOUNTS + boundaries.indexOf(boundary)), MINUTES) : null;
+    return held
+        ? Ratios.times(total(minute, AMOUNTS + boundaries.indexOf(boundary)), MINUTES)
+        : null;
   }
 
   private @Nullable Double total(int minute, int... kinds) {
@@ -159,7 +182,10 @@ final class ServiceHardware {
     spread(line.electricity().energyCost(), byEnergy, amounts[Amount.ENERGY_COST.ordinal()]);
     spread(line.electricity().co2eKg(), byEnergy, amounts[Amount.CO2E_KG.ordinal()]);
     for (String boundary : line.boundaries()) {
-      spread(1.0, minutes(minute -> wh(line, boundary, minute)), amounts[AMOUNTS + boundaries.indexOf(boundary)]);
+      spread(
+          1.0,
+          minutes(minute -> wh(line, boundary, minute)),
+          amounts[AMOUNTS + boundaries.indexOf(boundary)]);
     }
   }
 
@@ -180,7 +206,8 @@ final class ServiceHardware {
       return valueAt(line, line.minuteShares(), 0, minute);
     }
     long start = hour + minute * MINUTE;
-    return new Window(line.since(), line.until()).overlap(start, start + MINUTE) / (double) (line.until() - line.since());
+    return new Window(line.since(), line.until()).overlap(start, start + MINUTE)
+        / (double) (line.until() - line.since());
   }
 
   private double wh(LedgerLine line, String boundary, int minute) {
@@ -209,7 +236,8 @@ final class ServiceHardware {
 
   private static void spread(@Nullable Double amount, double[] parts, double[] into) {
     if (amount != null) {
-      Arrays.setAll(into, minute -> (Double.isNaN(into[minute]) ? 0 : into[minute]) + amount * parts[minute]);
+      Arrays.setAll(
+          into, minute -> (Double.isNaN(into[minute]) ? 0 : into[minute]) + amount * parts[minute]);
     }
   }
 }

@@ -3,17 +3,17 @@ package dev.joulebook.energy.service;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.energy.workload.CallJudge;
-import java.util.Collections;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.event.Service;
+import dev.joulebook.model.result.ServiceHour;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.event.Service;
-import dev.joulebook.model.result.ServiceHour;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code service} events, by when each is in force. */
 public final class ServiceTerms {
@@ -23,17 +23,24 @@ public final class ServiceTerms {
 
   /** {@code services} has only the highest version of each. */
   public ServiceTerms(List<Service> services) {
-    services.forEach(each -> byService.computeIfAbsent(each.service(), unused -> new TreeMap<>()).put(each.validFrom(), each));
+    services.forEach(
+        each ->
+            byService
+                .computeIfAbsent(each.service(), unused -> new TreeMap<>())
+                .put(each.validFrom(), each));
   }
 
   public @Nullable Service at(String service, long instant) {
-    Map.Entry<Long, Service> last = byService.getOrDefault(service, Collections.emptyNavigableMap()).floorEntry(instant);
+    Map.Entry<Long, Service> last =
+        byService.getOrDefault(service, Collections.emptyNavigableMap()).floorEntry(instant);
     return last == null ? null : last.getValue();
   }
 
   public CallJudge judgeAt(String service, long instant) {
     Service terms = at(service, instant);
-    return terms == null ? withoutSlo : judges.computeIfAbsent(terms, each -> new CallJudge(each.criterion()));
+    return terms == null
+        ? withoutSlo
+        : judges.computeIfAbsent(terms, each -> new CallJudge(each.criterion()));
   }
 
   /** A weight that is not declared is the assumed one. */
@@ -43,9 +50,12 @@ public final class ServiceTerms {
     if (terms == null) {
       return assumed;
     }
-    boolean whole = terms.inputWeight() != null && terms.cachedWeight() != null && terms.outputWeight() != null;
+    boolean whole =
+        terms.inputWeight() != null && terms.cachedWeight() != null && terms.outputWeight() != null;
     return new ServiceHour.Weights(
-        terms.calibrated() ? ServiceHour.Basis.CALIBRATED : whole ? ServiceHour.Basis.DECLARED : ServiceHour.Basis.ASSUMED,
+        terms.calibrated()
+            ? ServiceHour.Basis.CALIBRATED
+            : whole ? ServiceHour.Basis.DECLARED : ServiceHour.Basis.ASSUMED,
         requireNonNullElse(terms.inputWeight(), assumed.input()),
         requireNonNullElse(terms.cachedWeight(), assumed.cached()),
         requireNonNullElse(terms.outputWeight(), assumed.output()));

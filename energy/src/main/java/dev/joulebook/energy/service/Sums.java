@@ -1,10 +1,9 @@
 package dev.joulebook.energy.service;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.joulebook.model.result.CallSums.Attempts;
 import dev.joulebook.model.result.CallSums.InFlight;
 import dev.joulebook.model.result.CallSums.Tasks;
+import org.jspecify.annotations.Nullable;
 
 /** The counts of {@link CallSums} while they are added up. */
 final class Sums {

@@ -1,19 +1,17 @@
 package dev.joulebook.energy.service;
 
-import java.util.Collection;
-
-import java.util.ArrayList;
 import dev.joulebook.model.event.Call;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.joulebook.model.result.HostHour;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Status;
+import dev.joulebook.model.result.HostHour;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * The calls of a task that are judged together. A task that lasts over an hour is cut at the edges
@@ -24,7 +22,9 @@ import java.util.TreeMap;
 record TaskPiece(List<Call> calls, boolean cut) {
   private static final long HOUR = HostHour.NANOS;
   private static final Comparator<Call> AS_SENT =
-      Comparator.comparingLong(Call::sentAt).thenComparingLong(Call::endedAt).thenComparing(Call::id);
+      Comparator.comparingLong(Call::sentAt)
+          .thenComparingLong(Call::endedAt)
+          .thenComparing(Call::id);
 
   /** A name that comes again after a whole UTC hour without a call is another task's. */
   static List<TaskPiece> of(List<Call> task) {
@@ -32,7 +32,11 @@ record TaskPiece(List<Call> calls, boolean cut) {
       return List.of(new TaskPiece(task, task.get(0).endedAt() - task.get(0).sentAt() > HOUR));
     }
     NavigableMap<Long, List<Call>> hours =
-        task.stream().sorted(AS_SENT).collect(Collectors.groupingBy(call -> call.endedAt() / HOUR, TreeMap::new, Collectors.toList()));
+        task.stream()
+            .sorted(AS_SENT)
+            .collect(
+                Collectors.groupingBy(
+                    call -> call.endedAt() / HOUR, TreeMap::new, Collectors.toList()));
     List<TaskPiece> pieces = new ArrayList<>();
     while (!hours.isEmpty()) {
       long last = hours.firstKey();
@@ -40,7 +44,8 @@ record TaskPiece(List<Call> calls, boolean cut) {
         last++;
       }
       Collection<List<Call>> unbroken = hours.headMap(last, true).values();
-      TaskPiece whole = new TaskPiece(unbroken.stream().flatMap(List::stream).sorted(AS_SENT).toList(), false);
+      TaskPiece whole =
+          new TaskPiece(unbroken.stream().flatMap(List::stream).sorted(AS_SENT).toList(), false);
       if (whole.last().endedAt() - whole.calls.get(0).sentAt() <= HOUR) {
         pieces.add(whole);
       } else {
@@ -72,7 +77,10 @@ record TaskPiece(List<Call> calls, boolean cut) {
         step += call.status() == Status.OK ? 1 : 0;
         attempt = call.status() == Status.OK ? 1 : attempt + 1;
       } else {
-        requests.add(cut ? call.asRequest(Collections.binarySearch(held, call.step()), null, call.attempt()) : call.asRequest());
+        requests.add(
+            cut
+                ? call.asRequest(Collections.binarySearch(held, call.step()), null, call.attempt())
+                : call.asRequest());
       }
     }
     return requests;

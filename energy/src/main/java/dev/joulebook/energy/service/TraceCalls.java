@@ -1,20 +1,20 @@
 package dev.joulebook.energy.service;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import dev.joulebook.model.event.Call;
+import dev.joulebook.model.event.Span;
+import dev.joulebook.model.event.Status;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.event.Span;
-import dev.joulebook.model.event.Status;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the calls among the spans of one trace. A gateway, an engine and a framework may each report
- * the same call, and the deepest span that has its usage stands for it.
+ * Finds the calls among the spans of one trace. A gateway, an engine and a framework may each
+ * report the same call, and the deepest span that has its usage stands for it.
  */
 public final class TraceCalls {
   /** Real traces are far shallower. It also ends a circle of parents. */
@@ -22,7 +22,9 @@ public final class TraceCalls {
 
   /** Between two forms of one span; the text only keeps the order of arrival out of it. */
   private static final Comparator<Span> BEST =
-      Comparator.comparing(Span::hasUsage).thenComparingLong(Span::endedAt).thenComparing(Span::toString);
+      Comparator.comparing(Span::hasUsage)
+          .thenComparingLong(Span::endedAt)
+          .thenComparing(Span::toString);
 
   private static final class Node {
     final Span span;
@@ -39,7 +41,9 @@ public final class TraceCalls {
     /** Nearest first. */
     List<Node> ancestors() {
       List<Node> above = new ArrayList<>();
-      for (Node next = parent; next != null && next != this && above.size() < DEEPEST; next = next.parent) {
+      for (Node next = parent;
+          next != null && next != this && above.size() < DEEPEST;
+          next = next.parent) {
         above.add(next);
       }
       return above;
@@ -51,11 +55,14 @@ public final class TraceCalls {
   /** The calls of a trace, whose spans may come in any order and more than once. */
   public static List<Call> of(List<Span> spans) {
     List<Call> calls = new ArrayList<>();
-    each(spans, 0, (span, call) -> {
-      if (!call.repeated()) {
-        calls.add(call);
-      }
-    });
+    each(
+        spans,
+        0,
+        (span, call) -> {
+          if (!call.repeated()) {
+            calls.add(call);
+          }
+        });
     return calls;
   }
 
@@ -63,7 +70,10 @@ public final class TraceCalls {
   public static void each(List<Span> spans, int revision, BiConsumer<Span, Call> visitor) {
     Map<String, Span> distinct = new TreeMap<>();
     for (Span span : spans) {
-      distinct.merge(span.id(), span, (held, other) -> held.equals(other) || BEST.compare(held, other) >= 0 ? held : other);
+      distinct.merge(
+          span.id(),
+          span,
+          (held, other) -> held.equals(other) || BEST.compare(held, other) >= 0 ? held : other);
     }
     Map<String, Node> nodes = new LinkedHashMap<>();
     distinct.forEach((id, span) -> nodes.put(id, new Node(span)));
@@ -95,7 +105,8 @@ public final class TraceCalls {
   }
 
   private static boolean overlap(Span one, Span other) {
-    return one.sentAt() <= other.endedAt() + Span.SKEW_NANOS && other.sentAt() <= one.endedAt() + Span.SKEW_NANOS;
+    return one.sentAt() <= other.endedAt() + Span.SKEW_NANOS
+        && other.sentAt() <= one.endedAt() + Span.SKEW_NANOS;
   }
 
   private static @Nullable Boolean both(@Nullable Boolean one, @Nullable Boolean other) {
@@ -116,12 +127,42 @@ public final class TraceCalls {
         model = model != null || !above.span.modelCall() ? model : above.span.model();
         passed = both(passed, above.passed);
         // The span above has this answer's tokens. A failed attempt below it is a call of its own.
-        repeated |= !span.hasUsage() && span.status() == Status.OK && above.span.hasUsage() && !above.usageBelow;
+        repeated |=
+            !span.hasUsage()
+                && span.status() == Status.OK
+                && above.span.hasUsage()
+                && !above.usageBelow;
       }
     }
-    return new Call(span.service(), span.trace() + ":" + span.id(), tenant, model, span.host(), span.weight(), task,
-        0, null, 1, null, null, span.sentAt(), span.firstTokenAt(), span.endedAt(), span.inputTokens(),
-        span.outputTokens(), 1, span.cachedTokens(), span.reasoningTokens(), span.status(), span.error(), passed,
-        span.responseId(), true, 0, revision, repeated, 0);
+    return new Call(
+        span.service(),
+        span.trace() + ":" + span.id(),
+        tenant,
+        model,
+        span.host(),
+        span.weight(),
+        task,
+        0,
+        null,
+        1,
+        null,
+        null,
+        span.sentAt(),
+        span.firstTokenAt(),
+        span.endedAt(),
+        span.inputTokens(),
+        span.outputTokens(),
+        1,
+        span.cachedTokens(),
+        span.reasoningTokens(),
+        span.status(),
+        span.error(),
+        passed,
+        span.responseId(),
+        true,
+        0,
+        revision,
+        repeated,
+        0);
   }
 }

@@ -2,16 +2,16 @@ package dev.joulebook.energy.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Collection;
-import java.util.Collections;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
-import java.util.IdentityHashMap;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
 import dev.joulebook.model.result.WorkOutcome;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Judges production tasks as those of a run are judged. It differs in one thing: where a source
@@ -27,14 +27,21 @@ public final class CallJudge {
    * @param spanMs null unless every step has an ok attempt
    * @param outcomes for each attempt, in their order
    */
-  public record Task(Collection<Request> answers, boolean unjudged, boolean ungraded, @Nullable Double spanMs, List<WorkOutcome> outcomes) {}
+  public record Task(
+      Collection<Request> answers,
+      boolean unjudged,
+      boolean ungraded,
+      @Nullable Double spanMs,
+      List<WorkOutcome> outcomes) {}
 
   private static final List<WorkOutcome> USEFUL = List.of(WorkOutcome.USEFUL);
 
   private final Criterion strict;
   private final Criterion lenient;
 
-  /** Of the contract, only the success criterion is used. Limits count from each call's schedule. */
+  /**
+   * Of the contract, only the success criterion is used. Limits count from each call's schedule.
+   */
   public CallJudge(Contract criterion) {
     Contract scheduled = criterion.with(ContractKey.LOAD, "open");
     strict = new Criterion(scheduled);
@@ -50,7 +57,8 @@ public final class CallJudge {
     return lenient.isGood(call);
   }
 
-  public @Nullable Boolean meetsSlo(@Nullable Long good, long attempts, @Nullable Double tokensPerSPerUser) {
+  public @Nullable Boolean meetsSlo(
+      @Nullable Long good, long attempts, @Nullable Double tokensPerSPerUser) {
     return strict.meetsSlo(good, attempts, tokensPerSPerUser);
   }
 
@@ -64,11 +72,20 @@ public final class CallJudge {
       return new Task(task.answers(), false, false, spanMs, USEFUL);
     }
     if (!task.isSuccess() && Judgement.of(attempts, lenient, verdict).isSuccess()) {
-      return new Task(List.of(), true, false, spanMs, Collections.nCopies(attempts.size(), WorkOutcome.UNCOUNTED));
+      return new Task(
+          List.of(),
+          true,
+          false,
+          spanMs,
+          Collections.nCopies(attempts.size(), WorkOutcome.UNCOUNTED));
     }
     IdentityHashMap<Request, WorkOutcome> outcomes = new IdentityHashMap<>(attempts.size());
     Outcomes.note(task, strict, verdict, outcomes);
-    return new Task(task.answers(), false, task.ungraded(), spanMs,
+    return new Task(
+        task.answers(),
+        false,
+        task.ungraded(),
+        spanMs,
         attempts.stream().map(each -> requireNonNull(outcomes.get(each))).toList());
   }
 }

@@ -69,8 +69,7 @@ record Judgement(
     return (end - start) / 1e6;
   }
 
-  static Judgement of(
-      List<Request> attempts, Criterion criterion, @Nullable Verdict verdict) {
+  static Judgement of(List<Request> attempts, Criterion criterion, @Nullable Verdict verdict) {
     boolean finished = !firstOfEachStep(attempts, Request::isOk).isEmpty();
     Collection<Request> answers = firstOfEachStep(attempts, criterion::isGood);
     boolean good = !answers.isEmpty() && criterion.isTaskInTime(attempts);

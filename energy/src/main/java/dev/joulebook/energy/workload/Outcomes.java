@@ -1,7 +1,5 @@
 package dev.joulebook.energy.workload;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
@@ -12,6 +10,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What came of each request, as its task was judged. */
 public final class Outcomes {
@@ -24,7 +23,12 @@ public final class Outcomes {
         placement::counts,
         criterion,
         declared.verdicts(),
-        task -> note(task, criterion, declared.verdicts().get(task.attempts().get(0).taskOrId()), outcomes));
+        task ->
+            note(
+                task,
+                criterion,
+                declared.verdicts().get(task.attempts().get(0).taskOrId()),
+                outcomes));
   }
 
   public WorkOutcome of(Request request) {
@@ -33,8 +37,13 @@ public final class Outcomes {
         : outcomes.getOrDefault(request, WorkOutcome.UNCOUNTED);
   }
 
-  static void note(Judgement task, Criterion criterion, @Nullable Verdict verdict, Map<Request, WorkOutcome> outcomes) {
-    Collection<Request> standing = task.isSuccess() ? task.answers() : standing(task.attempts(), criterion);
+  static void note(
+      Judgement task,
+      Criterion criterion,
+      @Nullable Verdict verdict,
+      Map<Request, WorkOutcome> outcomes) {
+    Collection<Request> standing =
+        task.isSuccess() ? task.answers() : standing(task.attempts(), criterion);
     WorkOutcome outcome =
         task.isSuccess()
             ? WorkOutcome.USEFUL
@@ -55,7 +64,8 @@ public final class Outcomes {
     return standing.values();
   }
 
-  private static boolean isLate(Judgement task, Collection<Request> standing, @Nullable Verdict verdict) {
+  private static boolean isLate(
+      Judgement task, Collection<Request> standing, @Nullable Verdict verdict) {
     return task.finished()
         && !task.ungraded()
         && (verdict == null || verdict.passed())

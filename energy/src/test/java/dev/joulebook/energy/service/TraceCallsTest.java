@@ -1,21 +1,21 @@
 package dev.joulebook.energy.service;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Call;
+import dev.joulebook.model.event.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.joulebook.model.event.Call;
 import java.util.Collections;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import dev.joulebook.model.event.Span;
-import org.junit.jupiter.api.Test;
-import dev.joulebook.model.Times;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class TraceCallsTest {
   private static final long START = 1_772_445_600L * Times.SECOND;
@@ -25,28 +25,46 @@ class TraceCallsTest {
   }
 
   private static List<String> ids(Span.Builder... spans) {
-    return TraceCalls.of(Arrays.stream(spans).map(Span.Builder::build).toList()).stream().map(Call::id).toList();
+    return TraceCalls.of(Arrays.stream(spans).map(Span.Builder::build).toList()).stream()
+        .map(Call::id)
+        .toList();
   }
 
   @Test
   void aFailedAttemptBelowAGatewayIsACallAndAnAnswerWithoutUsageIsNot() {
-    assertThat(ids(span("gateway", null).set("output_tokens", 5), span("first", "gateway").set("error", "503"), span("second", "gateway")))
+    assertThat(
+            ids(
+                span("gateway", null).set("output_tokens", 5),
+                span("first", "gateway").set("error", "503"),
+                span("second", "gateway")))
         .containsExactly("t:first", "t:gateway");
-    assertThat(ids(span("gateway", null).set("error", "503"), span("engine", "gateway").set("error", "503"))).containsExactly("t:engine");
+    assertThat(
+            ids(
+                span("gateway", null).set("error", "503"),
+                span("engine", "gateway").set("error", "503")))
+        .containsExactly("t:engine");
   }
 
   @Test
   void anEvaluationReachesTheCallFromAboveAndFromBelow() {
     Span call = span("call", "agent").set("output_tokens", 5).build();
-    for (Span judge : List.of(span("agent", null).set("model_call", false).set("passed", false).build(),
-        span("grader", "call").set("model_call", false).set("passed", false).build())) {
-      assertThat(TraceCalls.of(List.of(call, judge))).extracting(Call::passed).containsExactly(false);
+    for (Span judge :
+        List.of(
+            span("agent", null).set("model_call", false).set("passed", false).build(),
+            span("grader", "call").set("model_call", false).set("passed", false).build())) {
+      assertThat(TraceCalls.of(List.of(call, judge)))
+          .extracting(Call::passed)
+          .containsExactly(false);
     }
   }
 
   @Test
   void aCircleOfParentsEnds() {
-    assertThat(ids(span("a", "b").set("output_tokens", 1), span("b", "a").set("model_call", false), span("c", "c").set("output_tokens", 1)))
+    assertThat(
+            ids(
+                span("a", "b").set("output_tokens", 1),
+                span("b", "a").set("model_call", false),
+                span("c", "c").set("output_tokens", 1)))
         .containsExactly("t:a", "t:c");
   }
 
@@ -59,7 +77,11 @@ class TraceCallsTest {
     Set<String> expected = new TreeSet<>();
     for (int i = 0; i < size; i++) {
       boolean usage = random.nextBoolean();
-      spans.add(span("" + i, parents[i] < 0 ? null : "" + parents[i]).set("model_call", usage).set("output_tokens", usage ? i : null).build());
+      spans.add(
+          span("" + i, parents[i] < 0 ? null : "" + parents[i])
+              .set("model_call", usage)
+              .set("output_tokens", usage ? i : null)
+              .build());
       if (usage) {
         expected.add("t:" + i);
         for (int above = parents[i]; above >= 0; above = parents[above]) {

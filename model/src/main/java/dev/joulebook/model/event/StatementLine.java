@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param requests like the other counts, it may fall in an adjustment
  * @param caveats the statement's notes as a JSON array, in its first line; null if format 2 closed
  *     it
- * @param tenant set in the lines that divide a service among its tenants, and so repeat its amounts;
- *     the first of those has their notes
+ * @param tenant set in the lines that divide a service among its tenants, and so repeat its
+ *     amounts; the first of those has their notes
  */
 public record StatementLine(
     String month,
@@ -70,8 +70,8 @@ public record StatementLine(
     @Nullable Boolean modelMatched,
     @Nullable Boolean modelMetered,
     @FreeText @Nullable String caveats,
- @Nullable String tenant,
- @AtLeast(-Long.MAX_VALUE) @Nullable Long inputTokens)
+    @Nullable String tenant,
+    @AtLeast(-Long.MAX_VALUE) @Nullable Long inputTokens)
     implements FlatEvent {
   private static final Set<String> ZONES = Set.copyOf(ZoneId.getAvailableZoneIds());
 
@@ -135,7 +135,9 @@ public record StatementLine(
         matchedBy,
         metered,
         simulated,
-        null, null, null,
+        null,
+        null,
+        null,
         null,
         null,
         null,

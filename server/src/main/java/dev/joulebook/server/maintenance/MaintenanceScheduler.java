@@ -1,7 +1,5 @@
 package dev.joulebook.server.maintenance;
 
-import dev.joulebook.server.settlement.TrafficWatch;
-
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Deletion;
@@ -9,6 +7,7 @@ import dev.joulebook.server.runtime.BackgroundExecutor;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.server.settlement.FleetWatch;
 import dev.joulebook.server.settlement.RunWatch;
+import dev.joulebook.server.settlement.TrafficWatch;
 import dev.joulebook.warehouse.maintenance.Compaction;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.Retention;
@@ -103,7 +102,11 @@ public final class MaintenanceScheduler implements Closeable {
       running = due.isPresent() ? start(due.get()) : null;
     }
     // A long job may still read files that were replaced after it was planned.
-    if (flowing && now - nextSweep >= 0 && !fleet.isBusy() && !traffic.isInLongRound() && !runs.isSettlingLargeRuns()) {
+    if (flowing
+        && now - nextSweep >= 0
+        && !fleet.isBusy()
+        && !traffic.isInLongRound()
+        && !runs.isSettlingLargeRuns()) {
       nextSweep = now + SWEEP_NANOS;
       writer.deleteSuperseded(clock.now());
     }
@@ -141,10 +144,10 @@ public final class MaintenanceScheduler implements Closeable {
         runs.finishLargeRuns();
       } finally {
         try {
- fleet.finish();
- } finally {
- traffic.finish();
- }
+          fleet.finish();
+        } finally {
+          traffic.finish();
+        }
       }
     }
   }

@@ -1,10 +1,9 @@
 package dev.joulebook.server.maintenance;
 
-import dev.joulebook.server.settlement.TrafficWatch;
-
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.server.settlement.FleetWatch;
 import dev.joulebook.server.settlement.RunWatch;
+import dev.joulebook.server.settlement.TrafficWatch;
 import dev.joulebook.server.supervision.JobSupervisor;
 import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.planning.StaleHours;
@@ -15,7 +14,11 @@ import java.util.Set;
 
 /** Settling in serve, through its watches. */
 public record ServeSettlementDriver(
-    RunWatch runs, FleetWatch fleet, TrafficWatch traffic, DeletionWatch deletions, JobSupervisor jobs)
+    RunWatch runs,
+    FleetWatch fleet,
+    TrafficWatch traffic,
+    DeletionWatch deletions,
+    JobSupervisor jobs)
     implements SettlementDriver {
   @Override
   public void catchUp() throws IOException, InterruptedException {

@@ -1,13 +1,12 @@
 package dev.joulebook.server.pipeline;
 
-import dev.joulebook.model.table.Table;
-
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.live.PipelineStatus;
+import dev.joulebook.model.table.Table;
 import dev.joulebook.server.api.RunningPipeline;
 import dev.joulebook.server.maintenance.MaintenanceQueue;
 import dev.joulebook.server.maintenance.MaintenanceTask;

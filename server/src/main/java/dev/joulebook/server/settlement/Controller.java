@@ -1,11 +1,10 @@
 package dev.joulebook.server.settlement;
 
-import dev.joulebook.model.table.Table;
-
 import dev.joulebook.jobs.SettleJob;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.model.table.RunOrder;
+import dev.joulebook.model.table.Table;
 import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.archive.StoredRuns;
@@ -49,7 +48,10 @@ public final class Controller {
     this.parallelism = parallelism;
   }
 
-  /** Settles the runs, hours and services that new files touch, taking each run as having no more to come. */
+  /**
+   * Settles the runs, hours and services that new files touch, taking each run as having no more to
+   * come.
+   */
   public void settleStale() throws IOException, InterruptedException {
     database.use(writer.catalog());
     SortedSet<TableFile> files = writer.catalog().unsettled(Table.SETTLED_FROM);
@@ -81,7 +83,8 @@ public final class Controller {
 
   /** With a database of its own it may run on another thread. */
   void settleTraffic(Database reader, boolean background) throws IOException, InterruptedException {
-    new TrafficSettler(writer, reader, job -> flink.get().run(job.apply(slots(background)))).settle();
+    new TrafficSettler(writer, reader, job -> flink.get().run(job.apply(slots(background))))
+        .settle();
   }
 
   /** Records that the runs of these files are settled, and returns the hours that are now stale. */

@@ -1,13 +1,11 @@
 package dev.joulebook.server.settlement;
 
-import dev.joulebook.server.runtime.FailureMessages;
-import java.util.Optional;
-
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.HourFailure;
 import dev.joulebook.server.runtime.BackgroundExecutor;
+import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.planning.StaleHours;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
@@ -16,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 

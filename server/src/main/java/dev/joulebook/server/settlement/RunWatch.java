@@ -1,7 +1,5 @@
 package dev.joulebook.server.settlement;
 
-import dev.joulebook.model.table.Table;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -9,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.joulebook.model.live.Signal;
 import dev.joulebook.model.result.RunState;
 import dev.joulebook.model.table.RunOrder;
+import dev.joulebook.model.table.Table;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.server.settlement.RunBacklog.Reason;
 import dev.joulebook.warehouse.Database;
@@ -27,7 +26,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The controller's part in serve: settles each run when it completes, changes or falls silent. */

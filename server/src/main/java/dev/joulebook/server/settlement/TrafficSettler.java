@@ -1,27 +1,27 @@
 package dev.joulebook.server.settlement;
 
-import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.jobs.CohortJob;
-import dev.joulebook.warehouse.traffic.CohortPlanner;
+import dev.joulebook.jobs.ServiceJob;
+import dev.joulebook.jobs.TraceJob;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.model.table.TraceOrder;
+import dev.joulebook.storage.StorageFolder;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.TableFile;
+import dev.joulebook.warehouse.storage.WarehouseWriter;
+import dev.joulebook.warehouse.traffic.CohortPlanner;
+import dev.joulebook.warehouse.traffic.ServicePlanner;
+import dev.joulebook.warehouse.traffic.TracePlanner;
 import java.io.IOException;
 import java.util.List;
-import dev.joulebook.jobs.ServiceJob;
-import dev.joulebook.warehouse.traffic.ServicePlanner;
 import java.util.Set;
-import dev.joulebook.storage.StorageFolder;
 import java.util.function.Supplier;
-import dev.joulebook.model.table.Table;
-import dev.joulebook.warehouse.storage.TableFile;
-import dev.joulebook.jobs.TraceJob;
-import dev.joulebook.model.table.TraceOrder;
-import dev.joulebook.warehouse.traffic.TracePlanner;
-import dev.joulebook.warehouse.storage.WarehouseWriter;
 
 /**
- * Has Flink settle production traffic, in three steps. Each step's results are unsettled inputs of the
- * next, and its inputs count as settled only once those are committed. So after a crash the same
- * orders are given again.
+ * Has Flink settle production traffic, in three steps. Each step's results are unsettled inputs of
+ * the next, and its inputs count as settled only once those are committed. So after a crash the
+ * same orders are given again.
  */
 final class TrafficSettler {
   private final WarehouseWriter writer;
@@ -60,12 +60,15 @@ final class TrafficSettler {
 
   /** Returns the files of {@code service} events, which the hours need too. */
   private Set<TableFile> settleCohorts() throws IOException, InterruptedException {
-    Set<TableFile> files = unsettled(Table.CALLS, Table.TRACED_CALLS, Table.SERVICE_VERDICTS, Table.SERVICES);
-    commit(new CohortPlanner(files, database).orders(), (order, staging) -> {
-      if (!order.cohorts().isEmpty()) {
-        runner.run(slots -> CohortJob.of(order, staging, slots));
-      }
-    });
+    Set<TableFile> files =
+        unsettled(Table.CALLS, Table.TRACED_CALLS, Table.SERVICE_VERDICTS, Table.SERVICES);
+    commit(
+        new CohortPlanner(files, database).orders(),
+        (order, staging) -> {
+          if (!order.cohorts().isEmpty()) {
+            runner.run(slots -> CohortJob.of(order, staging, slots));
+          }
+        });
     Set<TableFile> terms = Set.copyOf(Catalog.in(Table.SERVICES, files));
     files.removeAll(terms);
     writer.markSettled(files, List.of());
@@ -75,11 +78,13 @@ final class TrafficSettler {
   private void settleHours(Set<TableFile> terms) throws IOException, InterruptedException {
     Set<TableFile> files = unsettled(Table.CALL_SUMS, Table.LEDGER_LINES);
     files.addAll(terms);
-    commit(new ServicePlanner(files, database).orders(), (orders, staging) -> {
-      if (!orders.isEmpty()) {
-        runner.run(slots -> ServiceJob.of(orders, staging, slots));
-      }
-    });
+    commit(
+        new ServicePlanner(files, database).orders(),
+        (orders, staging) -> {
+          if (!orders.isEmpty()) {
+            runner.run(slots -> ServiceJob.of(orders, staging, slots));
+          }
+        });
     writer.markSettled(files, List.of());
   }
 
@@ -88,13 +93,15 @@ final class TrafficSettler {
     void run(O order, StorageFolder staging) throws InterruptedException;
   }
 
-  private <O> void commit(List<Supplier<O>> orders, Step<O> step) throws IOException, InterruptedException {
+  private <O> void commit(List<Supplier<O>> orders, Step<O> step)
+      throws IOException, InterruptedException {
     if (!orders.isEmpty()) {
-      writer.commit(scratch -> {
-        for (Supplier<O> order : orders) {
-          step.run(order.get(), writer.staging(scratch));
-        }
-      });
+      writer.commit(
+          scratch -> {
+            for (Supplier<O> order : orders) {
+              step.run(order.get(), writer.staging(scratch));
+            }
+          });
     }
   }
 

@@ -1,19 +1,18 @@
 package dev.joulebook.server.settlement;
 
-import dev.joulebook.server.runtime.FailureMessages;
-import java.util.Optional;
-
-import java.util.concurrent.atomic.AtomicLong;
-import dev.joulebook.server.runtime.BackgroundExecutor;
-import java.util.function.BooleanSupplier;
-import java.io.Closeable;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.server.runtime.ServerClock;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.server.runtime.BackgroundExecutor;
+import dev.joulebook.server.runtime.FailureMessages;
+import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps production traffic settled in serve, in rounds beside the controller. Calls come every
@@ -22,8 +21,11 @@ import dev.joulebook.warehouse.storage.WarehouseWriter;
 public final class TrafficWatch implements Closeable {
   private static final long RETRY_NANOS = 10 * Times.SECOND;
 
-  /** A round may take one part in this many of the time, unless the figures would then be too old. */
+  /**
+   * A round may take one part in this many of the time, unless the figures would then be too old.
+   */
   private static final int REST_FACTOR = 8;
+
   private static final long LONGEST_PERIOD_NANOS = 50 * Times.SECOND;
 
   /** Half the time for which replaced files are kept. */
@@ -83,7 +85,8 @@ public final class TrafficWatch implements Closeable {
     }
     serving = asked;
     startedAt = now;
-    running = background.start(writer.warehouse(), database -> controller.settleTraffic(database, true));
+    running =
+        background.start(writer.warehouse(), database -> controller.settleTraffic(database, true));
   }
 
   /** Settles, on this thread, all that waits. */
@@ -108,7 +111,8 @@ public final class TrafficWatch implements Closeable {
     }
     served = serving;
     problem = null;
-    nextRound = startedAt + Math.min(LONGEST_PERIOD_NANOS, REST_FACTOR * (clock.nanoTime() - startedAt));
+    nextRound =
+        startedAt + Math.min(LONGEST_PERIOD_NANOS, REST_FACTOR * (clock.nanoTime() - startedAt));
   }
 
   @Override

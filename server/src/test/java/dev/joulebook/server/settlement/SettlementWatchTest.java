@@ -1,14 +1,11 @@
 package dev.joulebook.server.settlement;
 
-import java.util.function.BooleanSupplier;
-import dev.joulebook.model.event.Call;
-import java.util.Optional;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunEnd;
@@ -27,9 +24,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -237,7 +236,8 @@ class SettlementWatchTest {
       assertThatThrownBy(traffic::finish).hasRootCauseMessage("Flink is away");
       fleet.step();
       traffic.step();
-      assertThat(List.of(fleet.problem(), traffic.problem())).allMatch(problem -> problem.orElseThrow().contains("Flink is away"));
+      assertThat(List.of(fleet.problem(), traffic.problem()))
+          .allMatch(problem -> problem.orElseThrow().contains("Flink is away"));
       assertThat(done.getAsBoolean()).isFalse();
 
       background = CompletableFuture.completedFuture(null);

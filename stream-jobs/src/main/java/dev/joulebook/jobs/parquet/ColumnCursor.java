@@ -32,7 +32,12 @@ final class ColumnCursor {
    * @param mapValues for a map, whose keys {@code reader} gives
    * @param depth how many structs hold the column
    */
-  ColumnCursor(Column column, ColumnReader reader, @Nullable ColumnReader mapValues, long values, int depth) {
+  ColumnCursor(
+      Column column,
+      ColumnReader reader,
+      @Nullable ColumnReader mapValues,
+      long values,
+      int depth) {
     this.depth = depth;
     this.column = column;
     this.reader = reader;

@@ -1,11 +1,9 @@
 package dev.joulebook.jobs.parquet;
 
-import java.util.BitSet;
-
 import dev.joulebook.model.table.Column;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +16,6 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.parquet.ParquetRuntimeException;
-import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.statistics.Statistics;
@@ -28,13 +25,15 @@ import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveComparator;
 import org.jspecify.annotations.Nullable;
 
-/** Reads records back, but for lists of structs. A column that the file lacks, or that is skipped, reads as null. */
+/**
+ * Reads records back, but for lists of structs. A column that the file lacks, or that is skipped,
+ * reads as null.
+ */
 public final class RecordFileReader<T extends Record> {
   /** An order for more hosts than this has no neighbour that wants the same rows. */
   private static final int FEW_KEYS = 64;
@@ -125,7 +124,9 @@ public final class RecordFileReader<T extends Record> {
   private MessageType project(ParquetFileReader reader) {
     MessageType stored = reader.getFileMetaData().getSchema();
     MessageType schema =
-        new MessageType(stored.getName(), stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
+        new MessageType(
+            stored.getName(),
+            stored.getFields().stream().filter(f -> wanted.contains(f.getName())).toList());
     reader.setRequestedSchema(schema);
     return schema;
   }
@@ -187,9 +188,14 @@ public final class RecordFileReader<T extends Record> {
     }
   }
 
-  private RowCursor cursor(ParquetFileReader reader, PageReadStore pages, BlockMetaData group, MessageType schema) {
+  private RowCursor cursor(
+      ParquetFileReader reader, PageReadStore pages, BlockMetaData group, MessageType schema) {
     ColumnReadStoreImpl store =
-        new ColumnReadStoreImpl(pages, new DummyRecordConverter(schema).getRootConverter(), schema, reader.getFileMetaData().getCreatedBy());
+        new ColumnReadStoreImpl(
+            pages,
+            new DummyRecordConverter(schema).getRootConverter(),
+            schema,
+            reader.getFileMetaData().getCreatedBy());
     return new RowCursor(row, List.of(), schema, store, RowCursor.chunksOf(group));
   }
 }

@@ -1,21 +1,22 @@
 package dev.joulebook.jobs.parquet;
 
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
-import org.apache.parquet.column.ColumnReader;
+import dev.joulebook.model.table.Column;
 import java.lang.reflect.Constructor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-
-import dev.joulebook.model.table.Column;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
-/** Steps through the rows of one row group, for a record or for a struct that is never null in it. */
+/**
+ * Steps through the rows of one row group, for a record or for a struct that is never null in it.
+ */
 final class RowCursor {
   private final Constructor<?> constructor;
   private final @Nullable Object[] values;
@@ -23,7 +24,12 @@ final class RowCursor {
   private final RowCursor[] structs;
 
   /** A column that the schema lacks reads as null. */
-  RowCursor(Class<?> record, List<String> path, MessageType schema, ColumnReadStoreImpl store, Map<List<String>, ColumnChunkMetaData> chunks) {
+  RowCursor(
+      Class<?> record,
+      List<String> path,
+      MessageType schema,
+      ColumnReadStoreImpl store,
+      Map<List<String>, ColumnChunkMetaData> chunks) {
     List<Column> columns = Column.of(record);
     constructor = Column.constructorOf(record);
     values = new Object[columns.size()];
@@ -43,9 +49,16 @@ final class RowCursor {
         ColumnDescriptor stored = schema.getColumnDescription(leaf);
         ColumnReader mapValues =
             column.kind() == Column.Kind.MAP
-                ? store.getColumnReader(schema.getColumnDescription(new String[] {leaf[0], leaf[1], "value"}))
+                ? store.getColumnReader(
+                    schema.getColumnDescription(new String[] {leaf[0], leaf[1], "value"}))
                 : null;
-        ColumnCursor cursor = new ColumnCursor(column, store.getColumnReader(stored), mapValues, chunk.getValueCount(), path.size());
+        ColumnCursor cursor =
+            new ColumnCursor(
+                column,
+                store.getColumnReader(stored),
+                mapValues,
+                chunk.getValueCount(),
+                path.size());
         if (stored.getMaxRepetitionLevel() == 0 && ConstantColumns.in(chunk).isPresent()) {
           values[i] = cursor.next();
         } else {
@@ -69,7 +82,8 @@ final class RowCursor {
 
   /** Statistics count an empty list or map as a null, and so cannot tell for those. */
   private static boolean isAbsent(Column column, ColumnChunkMetaData chunk) {
-    return (column.children().isEmpty() || column.javaType() == int[].class) && ConstantColumns.isNullThroughout(chunk);
+    return (column.children().isEmpty() || column.javaType() == int[].class)
+        && ConstantColumns.isNullThroughout(chunk);
   }
 
   /** Moves to the next row, and returns its first column. */

@@ -70,17 +70,36 @@ public final class FocusExport {
   public static List<String> write(
       Database database, Period period, @Nullable Boundary boundary, RowSink table) {
     // This also leaves the statement's lines in _own and _adjustments.
-    return write(database, Statement.of(database, period, Grouping.TEAM, boundary), "_own", "_adjustments", table);
+    return write(
+        database,
+        Statement.of(database, period, Grouping.TEAM, boundary),
+        "_own",
+        "_adjustments",
+        table);
   }
 
-  /** The same for the chargeback, in which a tenant is the sub-account and a service the resource. */
-  public static List<String> writeTenants(Database database, Period period, @Nullable Boundary boundary, boolean shareIdle, RowSink table) {
+  /**
+   * The same for the chargeback, in which a tenant is the sub-account and a service the resource.
+   */
+  public static List<String> writeTenants(
+      Database database,
+      Period period,
+      @Nullable Boundary boundary,
+      boolean shareIdle,
+      RowSink table) {
     Statement statement = TenantStatement.of(database, period, boundary, shareIdle);
-    String asLines = "(FROM _own WHERE false UNION ALL BY NAME SELECT * EXCLUDE (tenant), service AS host, tenant AS team, starts_with(service, 'simulated-') AS simulated FROM %s)";
-    return write(database, statement, asLines.formatted("_tenants"), asLines.formatted("_tenant_adjustments"), table);
+    String asLines =
+        "(FROM _own WHERE false UNION ALL BY NAME SELECT * EXCLUDE (tenant), service AS host, tenant AS team, starts_with(service, 'simulated-') AS simulated FROM %s)";
+    return write(
+        database,
+        statement,
+        asLines.formatted("_tenants"),
+        asLines.formatted("_tenant_adjustments"),
+        table);
   }
 
-  private static List<String> write(Database database, Statement statement, String own, String adjustments, RowSink table) {
+  private static List<String> write(
+      Database database, Statement statement, String own, String adjustments, RowSink table) {
     FocusExport export = new FocusExport(database, statement, table);
     // The days of a closed month are those of its closing, whatever zone is asked for now.
     ZoneId closedIn = Statement.usualZone(database);

@@ -112,7 +112,11 @@ final class Ledger {
     if (lines.isEmpty()) {
       lines.add(new Fields(Map.of("for_month", month, "energy_boundary", boundary), null));
     }
-    if (!database.query("SELECT 1 FROM _own WHERE service IS NOT NULL UNION ALL SELECT 1 FROM _adjustments WHERE service IS NOT NULL UNION ALL SELECT 1 FROM _service_hours LIMIT 1").rows().isEmpty()) {
+    if (!database
+        .query(
+            "SELECT 1 FROM _own WHERE service IS NOT NULL UNION ALL SELECT 1 FROM _adjustments WHERE service IS NOT NULL UNION ALL SELECT 1 FROM _service_hours LIMIT 1")
+        .rows()
+        .isEmpty()) {
       lines.addAll(new TenantLedger(database, period, this).toClose());
     }
     List<StatementLine> events = new ArrayList<>();

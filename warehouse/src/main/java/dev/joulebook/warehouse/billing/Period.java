@@ -54,7 +54,9 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
     throw new BadInputException(Words.quote(text) + " is not a month; write it as 2026-11");
   }
 
-  /** The month of the newest reading, hold or call that is not in the future, else the present one. */
+  /**
+   * The month of the newest reading, hold or call that is not in the future, else the present one.
+   */
   public static YearMonth latestMonth(Database database, ZoneId zone) {
     Long hour =
         database

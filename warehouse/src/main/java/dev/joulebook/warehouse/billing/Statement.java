@@ -64,7 +64,10 @@ public record Statement(
         frozen == null ? null : frozen.at(),
         rows,
         totals,
-        byMonth(database, "_adjustments", "FROM _fleet_summary('_earlier', '%s')".formatted(Words.label(by))),
+        byMonth(
+            database,
+            "_adjustments",
+            "FROM _fleet_summary('_earlier', '%s')".formatted(Words.label(by))),
         notes);
   }
 
@@ -108,11 +111,18 @@ public record Statement(
     return ledger.close(caveats.list(), now);
   }
 
-  /** The rows of a query over {@code _earlier}, which holds the adjustments to each month in turn. */
+  /**
+   * The rows of a query over {@code _earlier}, which holds the adjustments to each month in turn.
+   */
   static Rows byMonth(Database database, String adjustments, String summary) {
-    String earlier = "CREATE OR REPLACE TEMP TABLE _earlier AS FROM %s WHERE for_month = ?".formatted(adjustments);
+    String earlier =
+        "CREATE OR REPLACE TEMP TABLE _earlier AS FROM %s WHERE for_month = ?"
+            .formatted(adjustments);
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (Fields each : database.query("SELECT DISTINCT for_month FROM %s ORDER BY 1".formatted(adjustments)).named()) {
+    for (Fields each :
+        database
+            .query("SELECT DISTINCT for_month FROM %s ORDER BY 1".formatted(adjustments))
+            .named()) {
       String month = each.required("for_month", each::text);
       database.query(earlier, month);
       for (List<@Nullable Object> row : database.query(summary).rows()) {
@@ -120,7 +130,9 @@ public record Statement(
       }
     }
     database.query(earlier, "");
-    return new Rows(Stream.concat(database.query(summary).columns().stream(), Stream.of("for_month")).toList(), rows);
+    return new Rows(
+        Stream.concat(database.query(summary).columns().stream(), Stream.of("for_month")).toList(),
+        rows);
   }
 
   static List<String> waiting(Database database, Period period, Ledger ledger) {

@@ -1,13 +1,16 @@
 package dev.joulebook.warehouse.billing;
 
-import java.util.ArrayList;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.Database;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The chargeback: a statement whose rows divide each service's line of the ledger among its tenants. */
+/**
+ * The chargeback: a statement whose rows divide each service's line of the ledger among its
+ * tenants.
+ */
 public final class TenantStatement {
   private TenantStatement() {}
 
@@ -16,7 +19,8 @@ public final class TenantStatement {
    *
    * @param shareIdle spreads each service's idle part over its tenants
    */
-  public static Statement of(Database database, Period period, @Nullable Boundary boundary, boolean shareIdle) {
+  public static Statement of(
+      Database database, Period period, @Nullable Boundary boundary, boolean shareIdle) {
     TenantLedger.requireWholeQuarters(period, Instant.now());
     Ledger ledger = new Ledger(database, period, boundary, false);
     TenantLedger tenants = new TenantLedger(database, period, ledger);
@@ -28,15 +32,24 @@ public final class TenantStatement {
     notes.addAll(tenants.notes());
     new Notes(database)
         .names("service", "SELECT service FROM _own WHERE energy_wh IS NULL AND billed_kwh > 0")
-        .ifPresent(names -> notes.add("Some energy of %s is metered at another boundary than %s, and is in the cost but not in the kWh; see --boundary.".formatted(names, ledger.boundary())));
+        .ifPresent(
+            names ->
+                notes.add(
+                    "Some energy of %s is metered at another boundary than %s, and is in the cost but not in the kWh; see --boundary."
+                        .formatted(names, ledger.boundary())));
     if (shareIdle) {
       tenants.shareIdle();
     }
     Closings.Closing frozen = ledger.frozen();
-    return new Statement(period, Grouping.TENANT, ledger.boundary(), frozen == null ? null : frozen.at(),
+    return new Statement(
+        period,
+        Grouping.TENANT,
+        ledger.boundary(),
+        frozen == null ? null : frozen.at(),
         database.query("FROM _tenant_summary('_tenants', false)"),
         database.query("FROM _tenant_summary('_tenants', true)"),
-        Statement.byMonth(database, "_tenant_adjustments", "FROM _tenant_summary('_earlier', false)"),
+        Statement.byMonth(
+            database, "_tenant_adjustments", "FROM _tenant_summary('_earlier', false)"),
         notes);
   }
 }

@@ -1,7 +1,5 @@
 package dev.joulebook.warehouse.iceberg;
 
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.Fingerprint;
@@ -21,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -154,11 +153,17 @@ final class PartitionPlanner {
   private List<Partition> byDaysOfCalls() {
     Set<TableFile> everywhere = new TreeSet<>(catalog.files(Table.SERVICES));
     database
-        .rows("SELECT DISTINCT filename FROM %s WHERE version > 0".formatted(database.scan(Table.CALLS)), List.of())
+        .rows(
+            "SELECT DISTINCT filename FROM %s WHERE version > 0"
+                .formatted(database.scan(Table.CALLS)),
+            List.of())
         .rows()
         .forEach(row -> everywhere.add(database.warehouse().fileAt(String.valueOf(row.get(0)))));
     Map<Long, Set<TableFile>> days = new TreeMap<>();
-    for (TableFile file : Stream.of(Table.CALLS, Table.TRACED_CALLS).flatMap(table -> catalog.files(table).stream()).toList()) {
+    for (TableFile file :
+        Stream.of(Table.CALLS, Table.TRACED_CALLS)
+            .flatMap(table -> catalog.files(table).stream())
+            .toList()) {
       for (LocalDate filed : Catalog.daysOf(List.of(file))) {
         for (long day = filed.toEpochDay() - 2; day <= filed.toEpochDay() + 1; day++) {
           days.computeIfAbsent(day, unused -> new TreeSet<>(everywhere)).add(file);

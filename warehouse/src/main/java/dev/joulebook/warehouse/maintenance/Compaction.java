@@ -130,7 +130,8 @@ public record Compaction(List<TableFile> inputs) {
           case CALLS -> repeats.formatted("service, id, version, fingerprint", "");
           case TRACED_CALLS -> repeats.formatted("service, id", "revision DESC, ");
           case CALL_SUMS -> "revision < max(revision) OVER (PARTITION BY service, cohort)";
-          case SERVICE_HOURS -> repeats.formatted("service, hour", "revision DESC, sequence DESC, ");
+          case SERVICE_HOURS ->
+              repeats.formatted("service, hour", "revision DESC, sequence DESC, ");
           case REQUEST_SHARES ->
               repeats.formatted("run, _share_key(block, revision, sequence), id", "")
                   + """

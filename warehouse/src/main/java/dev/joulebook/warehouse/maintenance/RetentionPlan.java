@@ -38,7 +38,9 @@ public record RetentionPlan(
     waiting.addAll(stored.texts("SELECT run FROM _newest WHERE state = 'running'"));
     waiting.addAll(stored.setAside());
 
-    SortedSet<LocalDate> spared = Catalog.daysOf(catalog.unsettled(Set.of(Table.POWER, Table.CALLS, Table.SPANS, Table.TRACED_CALLS)));
+    SortedSet<LocalDate> spared =
+        Catalog.daysOf(
+            catalog.unsettled(Set.of(Table.POWER, Table.CALLS, Table.SPANS, Table.TRACED_CALLS)));
     catalog.staleHours().keySet().forEach(hour -> spared.add(Times.utcDay(hour)));
     catalog.setAsideHours().forEach(failure -> spared.add(Times.utcDay(failure.hour())));
     SortedSet<LocalDate> metered = Catalog.daysOf(catalog.files(Table.POWER));
@@ -63,7 +65,8 @@ public record RetentionPlan(
     ended.removeAll(waiting);
     Fields hours =
         database
-            .query("SELECT coalesce(max(sequence), 0) AS newest FROM (SELECT sequence FROM _host_hours UNION ALL SELECT sequence FROM _call_sums)")
+            .query(
+                "SELECT coalesce(max(sequence), 0) AS newest FROM (SELECT sequence FROM _host_hours UNION ALL SELECT sequence FROM _call_sums)")
             .named()
             .get(0);
     return new RetentionPlan(

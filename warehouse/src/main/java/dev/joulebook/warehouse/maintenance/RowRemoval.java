@@ -69,8 +69,8 @@ public final class RowRemoval {
   }
 
   /**
-   * The readings, requests and calls that a plan gives up. Each result that rests on them becomes an event
-   * in the scratch folder, so that the archive still holds all that results need.
+   * The readings, requests and calls that a plan gives up. Each result that rests on them becomes
+   * an event in the scratch folder, so that the archive still holds all that results need.
    */
   public Rewrite of(RetentionPlan plan, Path scratch) throws IOException {
     new QueryFileWriter(database, scratch)
@@ -95,7 +95,8 @@ public final class RowRemoval {
 
   private List<Rewrite> pruned(Table table, String time, RetentionPlan plan) {
     List<Rewrite> parts = new ArrayList<>();
-    for (TableFile file : database.catalog().files(table, LocalDate.EPOCH, plan.firstKept().minusDays(1))) {
+    for (TableFile file :
+        database.catalog().files(table, LocalDate.EPOCH, plan.firstKept().minusDays(1))) {
       List<TableFile> alone = List.of(file);
       SortedSet<LocalDate> days = Catalog.daysOf(alone);
       if (!days.removeIf(plan::prunes)) {
@@ -105,7 +106,8 @@ public final class RowRemoval {
         parts.add(new Rewrite(alone, List.of()));
         continue;
       }
-      String keptDays = Sql.in(time + "::DATE::VARCHAR", days.stream().map(String::valueOf).toList());
+      String keptDays =
+          Sql.in(time + "::DATE::VARCHAR", days.stream().map(String::valueOf).toList());
       Map<TableFile, BitSet> pruned = RowPositions.find(alone, "WHERE NOT " + keptDays, database);
       boolean emptied = Rewrite.joining(alone, pruned, database.catalog()).orders().isEmpty();
       parts.add(Rewrite.writing(alone, emptied ? List.of() : alone, pruned, days));

@@ -59,9 +59,14 @@ public final class Sql {
     return scan(table, paths, true, ", file_row_number = true");
   }
 
-  /** Also gives each row's {@code file_row_number}, and its file's {@code file_index} among the paths. */
+  /**
+   * Also gives each row's {@code file_row_number}, and its file's {@code file_index} among the
+   * paths.
+   */
   public static String indexedScan(Table table, List<String> paths) {
-    String empty = "SELECT *, 0::UBIGINT AS file_index, 0::BIGINT AS file_row_number FROM (%s)".formatted(scan(table, List.of(), false));
+    String empty =
+        "SELECT *, 0::UBIGINT AS file_index, 0::BIGINT AS file_row_number FROM (%s)"
+            .formatted(scan(table, List.of(), false));
     return paths.isEmpty()
         ? empty
         : "%s UNION ALL BY NAME SELECT *, file_index, file_row_number FROM read_parquet(%s, union_by_name = true, hive_partitioning = false)"

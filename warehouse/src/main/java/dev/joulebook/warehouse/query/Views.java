@@ -1,8 +1,5 @@
 package dev.joulebook.warehouse.query;
 
-import dev.joulebook.model.event.Call;
-import dev.joulebook.warehouse.traffic.CallFiles;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -11,6 +8,7 @@ import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
@@ -23,6 +21,7 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
+import dev.joulebook.warehouse.traffic.CallFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -293,14 +292,25 @@ public final class Views {
         .filter(column -> column.children().isEmpty() && column.kind() != Column.Kind.TIME)
         .map(Column::name)
         .filter(name -> !name.equals("duration_s"))
-        .map(name -> (Set.of("meets_slo", "tokens_per_s_per_user").contains(name) ? "point.%1$s" : "if(point IS NULL, 0, point.%1$s) AS %1$s").formatted(name))
+        .map(
+            name ->
+                (Set.of("meets_slo", "tokens_per_s_per_user").contains(name)
+                        ? "point.%1$s"
+                        : "if(point IS NULL, 0, point.%1$s) AS %1$s")
+                    .formatted(name))
         .collect(joining(",\n  "));
   }
 
-  /** A list with the term for each metered boundary, in which {@code @} is its name and {@code #} its place. */
+  /**
+   * A list with the term for each metered boundary, in which {@code @} is its name and {@code #}
+   * its place.
+   */
   private static String byBoundary(String term) {
     return BoundaryNames.METERED.stream()
-        .map(name -> term.replace("@", Sql.literal(name)).replace("#", Integer.toString(BoundaryNames.METERED.indexOf(name) + 1)))
+        .map(
+            name ->
+                term.replace("@", Sql.literal(name))
+                    .replace("#", Integer.toString(BoundaryNames.METERED.indexOf(name) + 1)))
         .collect(joining(",\n    ", "[", "]"));
   }
 

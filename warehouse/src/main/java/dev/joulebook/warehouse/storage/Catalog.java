@@ -98,7 +98,9 @@ public record Catalog(
 
   /** The unsettled files of some tables. */
   public SortedSet<TableFile> unsettled(Set<Table> tables) {
-    return unsettled.stream().filter(file -> tables.contains(file.table())).collect(Collectors.toCollection(TreeSet::new));
+    return unsettled.stream()
+        .filter(file -> tables.contains(file.table()))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   /**
@@ -261,9 +263,7 @@ public record Catalog(
     old.stream().filter(unsettled::contains).forEach(file -> settled.remove(file.table()));
     List<TableFile> events =
         added.keySet().stream()
-            .filter(
-                file ->
-                    isInput(file.table()) && !settled.contains(file.table()))
+            .filter(file -> isInput(file.table()) && !settled.contains(file.table()))
             .toList();
     return new Catalog(
         sequence + 1,
@@ -284,7 +284,9 @@ public record Catalog(
 
   /** The files from which all results of traffic can be made again. */
   public List<TableFile> trafficInputs() {
-    return Stream.of(Table.SPANS, Table.CALLS, Table.CALL_SUMS).flatMap(table -> files(table).stream()).toList();
+    return Stream.of(Table.SPANS, Table.CALLS, Table.CALL_SUMS)
+        .flatMap(table -> files(table).stream())
+        .toList();
   }
 
   Catalog forgetting(Collection<TableFile> deleted) {

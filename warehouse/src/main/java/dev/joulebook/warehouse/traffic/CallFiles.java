@@ -1,19 +1,22 @@
 package dev.joulebook.warehouse.traffic;
 
-import dev.joulebook.warehouse.storage.Catalog;
-import dev.joulebook.model.table.CohortOrder;
-import java.util.Collection;
 import dev.joulebook.model.result.HostHour;
-import java.util.List;
+import dev.joulebook.model.table.CohortOrder;
 import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
+import java.util.Collection;
+import java.util.List;
 
 /** The two tables of calls, those that were sent and those that were made from spans, as one. */
 public final class CallFiles {
   /** An id that comes again after longer than this, without a higher version, is another call's. */
   static final long ID_REACH_NANOS = HostHour.NANOS;
 
-  /** Of the rows with one service and id, keeps those that stand. The {@code calls} view uses it too. */
+  /**
+   * Of the rows with one service and id, keeps those that stand. The {@code calls} view uses it
+   * too.
+   */
   public static final String STANDING =
       """
       QUALIFY version = max(version) OVER (PARTITION BY service, id)
@@ -29,7 +32,9 @@ public final class CallFiles {
   }
 
   static List<TableFile> among(Collection<TableFile> files) {
-    return files.stream().filter(file -> file.isIn(Table.CALLS) || file.isIn(Table.TRACED_CALLS)).toList();
+    return files.stream()
+        .filter(file -> file.isIn(Table.CALLS) || file.isIn(Table.TRACED_CALLS))
+        .toList();
   }
 
   static List<TableFile> near(Minutes minutes, long reach, Catalog catalog) {
@@ -37,15 +42,21 @@ public final class CallFiles {
   }
 
   /**
-   * A query for the calls that share a task with a row of the table {@code given}. One without a task
-   * is the task that its id names, but ids are read only if some row names a task.
+   * A query for the calls that share a task with a row of the table {@code given}. One without a
+   * task is the task that its id names, but ids are read only if some row names a task.
    */
-  static String ofSameTasks(String columns, String calls, String given, Minutes minutes, PlanQueries queries) {
-    String query = "SELECT %s FROM %s AS call SEMI JOIN (SELECT service, %s AS name FROM %s) AS own ON own.service = call.service AND own.name = call.%s WHERE %s AND %s";
+  static String ofSameTasks(
+      String columns, String calls, String given, Minutes minutes, PlanQueries queries) {
+    String query =
+        "SELECT %s FROM %s AS call SEMI JOIN (SELECT service, %s AS name FROM %s) AS own ON own.service = call.service AND own.name = call.%s WHERE %s AND %s";
     String near = minutes.reaches("ended_at", CohortOrder.TASK_REACH_NANOS);
-    String named = query.formatted(columns, calls, "coalesce(task, id)", given, "task", "task IS NOT NULL", near);
+    String named =
+        query.formatted(
+            columns, calls, "coalesce(task, id)", given, "task", "task IS NOT NULL", near);
     return queries.any("FROM %s WHERE task IS NOT NULL".formatted(given))
-        ? named + " UNION ALL " + query.formatted(columns, calls, "task", given, "id", "task IS NULL", near)
+        ? named
+            + " UNION ALL "
+            + query.formatted(columns, calls, "task", given, "id", "task IS NULL", near)
         : named;
   }
 }

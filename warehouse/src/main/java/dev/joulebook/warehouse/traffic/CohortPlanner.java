@@ -2,30 +2,30 @@ package dev.joulebook.warehouse.traffic;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import dev.joulebook.warehouse.storage.Catalog;
-import dev.joulebook.model.table.CohortOrder;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.query.EventViews;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.joulebook.model.result.HostHour;
-import java.util.List;
-import java.util.Map;
-import dev.joulebook.model.table.RowSelection;
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.event.ServiceVerdict;
-import java.util.Set;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.function.Supplier;
+import dev.joulebook.model.result.HostHour;
+import dev.joulebook.model.table.CohortOrder;
+import dev.joulebook.model.table.RowSelection;
 import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.EventViews;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
- * Writes the orders for the minutes whose tasks have changed. It reads only the columns that identify
- * calls, and names each call once, by its position in a file.
+ * Writes the orders for the minutes whose tasks have changed. It reads only the columns that
+ * identify calls, and names each call once, by its position in a file.
  */
 public final class CohortPlanner {
   static final long MOST_CALLS = 1_000_000;
@@ -33,7 +33,8 @@ public final class CohortPlanner {
   /** A task that ended this soon after retention's edge may have lost calls. */
   private static final long PRUNED_REACH_NANOS = HostHour.NANOS;
 
-  private static final String KEYS = "file_index, file_row_number, service, id, task, response_id, ended_at, version, revision, repeated, fingerprint";
+  private static final String KEYS =
+      "file_index, file_row_number, service, id, task, response_id, ended_at, version, revision, repeated, fingerprint";
 
   private final PlanQueries queries;
   private final Catalog catalog;
@@ -59,12 +60,23 @@ public final class CohortPlanner {
 
   private CohortOrder order(Minutes minutes, Map<Long, Set<String>> stale, List<Service> services) {
     Map<String, Set<Long>> cohorts = new HashMap<>();
-    minutes.starts().forEach(minute ->
-        requireNonNull(stale.get(minute)).forEach(service -> cohorts.computeIfAbsent(service, unused -> new HashSet<>()).add(minute)));
+    minutes
+        .starts()
+        .forEach(
+            minute ->
+                requireNonNull(stale.get(minute))
+                    .forEach(
+                        service ->
+                            cohorts
+                                .computeIfAbsent(service, unused -> new HashSet<>())
+                                .add(minute)));
     int revision = dropFrozen(minutes, cohorts) + 1;
     cohorts.values().removeIf(Set::isEmpty);
     try {
-      return new CohortOrder(revision, catalog.sequence(), cohorts,
+      return new CohortOrder(
+          revision,
+          catalog.sequence(),
+          cohorts,
           services.stream().filter(each -> cohorts.containsKey(each.service())).toList(),
           cohorts.isEmpty() ? List.of() : calls(minutes, cohorts));
     } finally {
@@ -77,13 +89,17 @@ public final class CohortPlanner {
     int[] revision = {0};
     queries.each(
         "SELECT service, epoch_ns(cohort), max(revision), min(sequence) FROM %s WHERE %s GROUP BY 1, 2"
-            .formatted(queries.numbered(Table.CALL_SUMS, minutes.near(catalog, 0, Table.CALL_SUMS)), minutes.reaches("cohort", 0)),
+            .formatted(
+                queries.numbered(Table.CALL_SUMS, minutes.near(catalog, 0, Table.CALL_SUMS)),
+                minutes.reaches("cohort", 0)),
         row -> {
           long minute = PlanQueries.number(row, 1);
           long sequence = PlanQueries.number(row, 3);
           revision[0] = Math.max(revision[0], (int) PlanQueries.number(row, 2));
           Set<Long> own = cohorts.get(PlanQueries.text(row, 0));
-          if (own != null && (catalog.pruning().freezes(minute, sequence) || catalog.pruning().freezes(minute - PRUNED_REACH_NANOS, sequence))) {
+          if (own != null
+              && (catalog.pruning().freezes(minute, sequence)
+                  || catalog.pruning().freezes(minute - PRUNED_REACH_NANOS, sequence))) {
             own.remove(minute);
           }
         });
@@ -91,13 +107,22 @@ public final class CohortPlanner {
   }
 
   private List<RowSelection> calls(Minutes minutes, Map<String, Set<Long>> cohorts) {
-    queries.keep("_cohorts",
+    queries.keep(
+        "_cohorts",
         "SELECT service, unnest(minutes) AS minute FROM (VALUES %s) AS given(service, minutes)"
-            .formatted(cohorts.entrySet().stream().map(each -> "(%s, %s::BIGINT[])".formatted(Sql.literal(each.getKey()), each.getValue())).collect(Collectors.joining(", "))));
+            .formatted(
+                cohorts.entrySet().stream()
+                    .map(
+                        each ->
+                            "(%s, %s::BIGINT[])"
+                                .formatted(Sql.literal(each.getKey()), each.getValue()))
+                    .collect(Collectors.joining(", "))));
     // One list for every query, since rows are known by their file's place in it.
-    List<TableFile> files = CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
+    List<TableFile> files =
+        CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
     String calls = queries.numbered(Table.CALLS, files);
-    queries.keep("_keys",
+    queries.keep(
+        "_keys",
         "SELECT %s FROM %s AS call SEMI JOIN _cohorts ON _cohorts.service = call.service AND minute = %s WHERE %s"
             .formatted(KEYS, calls, PlanQueries.END_MINUTE, minutes.reaches("ended_at", 0)));
     String unknown = "FROM (%s) ANTI JOIN _keys USING (file_index, file_row_number)";
@@ -133,8 +158,14 @@ public final class CohortPlanner {
         LEFT JOIN verdicts AS of_response ON of_response.service = standing.service AND of_response.task = response_id
         LEFT JOIN (FROM verdicts WHERE service = %6$s) AS of_any ON of_any.task = coalesce(response_id, name)
         """
-            .formatted(unknown.formatted(rivals), KEYS, queries.numbered(Table.CALLS, Catalog.in(Table.CALLS, far)), CallFiles.STANDING,
-                EventViews.latest(ServiceVerdict.class, queries.database().scan(Table.SERVICE_VERDICTS)), Sql.literal(ServiceVerdict.ANY_SERVICE));
+            .formatted(
+                unknown.formatted(rivals),
+                KEYS,
+                queries.numbered(Table.CALLS, Catalog.in(Table.CALLS, far)),
+                CallFiles.STANDING,
+                EventViews.latest(
+                    ServiceVerdict.class, queries.database().scan(Table.SERVICE_VERDICTS)),
+                Sql.literal(ServiceVerdict.ANY_SERVICE));
     return queries.select(files, query, List.of("passed", "NOT passed", "shared"));
   }
 }

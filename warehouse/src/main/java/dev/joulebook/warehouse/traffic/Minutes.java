@@ -1,18 +1,18 @@
 package dev.joulebook.warehouse.traffic;
 
+import dev.joulebook.model.result.CallSums;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.FileStats;
+import dev.joulebook.warehouse.storage.TableFile;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.joulebook.model.result.CallSums;
-import dev.joulebook.warehouse.storage.Catalog;
 import java.util.Collection;
-import dev.joulebook.warehouse.storage.FileStats;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SortedMap;
-import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.model.table.Table;
-import dev.joulebook.warehouse.storage.TableFile;
 import java.util.TreeSet;
 
 /** Minutes in which something changed, by which the catalog's files are chosen. */
@@ -28,7 +28,8 @@ record Minutes(NavigableSet<Long> starts) {
         .filter(
             file -> {
               FileStats stats = catalog.stats(file);
-              Long next = starts.ceiling(Math.max(0, stats.earliest()) - reach - CallSums.MINUTE_NANOS);
+              Long next =
+                  starts.ceiling(Math.max(0, stats.earliest()) - reach - CallSums.MINUTE_NANOS);
               return next != null && next - reach <= stats.latest();
             })
         .toList();
@@ -36,7 +37,8 @@ record Minutes(NavigableSet<Long> starts) {
 
   /** A condition that rules out the row groups which lie further away. */
   String reaches(String timeColumn, long reach) {
-    return Sql.between(timeColumn, starts.first() - reach, starts.last() + CallSums.MINUTE_NANOS + reach);
+    return Sql.between(
+        timeColumn, starts.first() - reach, starts.last() + CallSums.MINUTE_NANOS + reach);
   }
 
   /** Splits minutes, given with their rows, into groups of about so many rows, in order. */

@@ -1,29 +1,29 @@
 package dev.joulebook.warehouse.traffic;
 
-import java.util.ArrayList;
-import dev.joulebook.warehouse.storage.Catalog;
-import java.util.Collection;
-import java.util.stream.Collectors;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Service;
+import dev.joulebook.model.result.HostHour;
+import dev.joulebook.model.result.LedgerLine;
+import dev.joulebook.model.table.HoursOrder;
+import dev.joulebook.model.table.ServiceOrder;
+import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.TableFile;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.joulebook.model.result.HostHour;
-import dev.joulebook.model.table.HoursOrder;
-import dev.joulebook.model.result.LedgerLine;
 import java.util.List;
 import java.util.Map;
-import dev.joulebook.model.event.Service;
-import dev.joulebook.model.table.ServiceOrder;
 import java.util.Set;
 import java.util.SortedMap;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.joulebook.model.table.Table;
-import dev.joulebook.warehouse.storage.TableFile;
-import dev.joulebook.model.Times;
 import java.util.TreeMap;
-import java.time.YearMonth;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes the orders for the service-hours whose sums, ledger lines or terms have changed. */
 public final class ServicePlanner {
@@ -35,6 +35,7 @@ public final class ServicePlanner {
 
   /** What a service-hour, and a host's hour, take in memory; in rows of sums. */
   private static final int ROWS_AN_HOUR = 500;
+
   private static final int ROWS_A_HOST = 30;
 
   private record Due(String service, HoursOrder.Hour hour, long rows) {}
@@ -56,21 +57,31 @@ public final class ServicePlanner {
     byLedger(Catalog.in(Table.LEDGER_LINES, unsettled));
     List<TableFile> terms = Catalog.in(Table.SERVICES, unsettled);
     if (!terms.isEmpty()) {
-      addStored("SELECT service, epoch_ns(min(valid_from)) AS since FROM %s GROUP BY service".formatted(scan(Table.SERVICES, terms)));
+      addStored(
+          "SELECT service, epoch_ns(min(valid_from)) AS since FROM %s GROUP BY service"
+              .formatted(scan(Table.SERVICES, terms)));
     }
     List<Service> services = stale.isEmpty() ? List.of() : queries.services();
     return stale.keySet().stream()
-        .collect(Collectors.groupingBy(hour -> YearMonth.from(Times.utcDay(hour)), TreeMap::new, Collectors.toList()))
-        .values().stream()
-        .<Supplier<List<ServiceOrder>>>map(hours -> () -> between(hours.get(0), hours.get(hours.size() - 1) + HOUR, services))
+        .collect(
+            Collectors.groupingBy(
+                hour -> YearMonth.from(Times.utcDay(hour)), TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .<Supplier<List<ServiceOrder>>>map(
+            hours -> () -> between(hours.get(0), hours.get(hours.size() - 1) + HOUR, services))
         .toList();
   }
 
   /** A cohort's earlier revision may have reached further back than its new one. */
   private void bySums(List<TableFile> fresh) {
     if (!fresh.isEmpty()) {
-      add("SELECT DISTINCT epoch_ns(minute) // %1$d * %1$d, service FROM %2$s SEMI JOIN %3$s USING (service, cohort)"
-          .formatted(HOUR, scan(Table.CALL_SUMS, around(Table.CALL_SUMS, fresh)), scan(Table.CALL_SUMS, fresh)));
+      add(
+          "SELECT DISTINCT epoch_ns(minute) // %1$d * %1$d, service FROM %2$s SEMI JOIN %3$s USING (service, cohort)"
+              .formatted(
+                  HOUR,
+                  scan(Table.CALL_SUMS, around(Table.CALL_SUMS, fresh)),
+                  scan(Table.CALL_SUMS, fresh)));
     }
   }
 
@@ -79,29 +90,43 @@ public final class ServicePlanner {
     if (!fresh.isEmpty()) {
       String lines =
           "(SELECT DISTINCT epoch_ns(hour) AS hour, payer.service FROM %s SEMI JOIN %s USING (host, hour) WHERE payer.service IS NOT NULL)"
-              .formatted(scan(Table.LEDGER_LINES, around(Table.LEDGER_LINES, fresh)), scan(Table.LEDGER_LINES, fresh));
+              .formatted(
+                  scan(Table.LEDGER_LINES, around(Table.LEDGER_LINES, fresh)),
+                  scan(Table.LEDGER_LINES, fresh));
       add("FROM %s WHERE hour > 0".formatted(lines));
       addStored("SELECT service, 0 AS since FROM %s WHERE hour = 0".formatted(lines));
       // A host that gets an hour of its own no longer costs by its standing lines then.
-      add("SELECT DISTINCT epoch_ns(fresh.hour), standing.payer.service FROM %s AS fresh JOIN %s AS standing USING (host) WHERE epoch_ns(fresh.hour) > 0 AND epoch_ns(standing.hour) = 0 AND standing.payer.service IS NOT NULL"
-          .formatted(scan(Table.LEDGER_LINES, fresh), scan(Table.LEDGER_LINES, standingFiles())));
+      add(
+          "SELECT DISTINCT epoch_ns(fresh.hour), standing.payer.service FROM %s AS fresh JOIN %s AS standing USING (host) WHERE epoch_ns(fresh.hour) > 0 AND epoch_ns(standing.hour) = 0 AND standing.payer.service IS NOT NULL"
+              .formatted(
+                  scan(Table.LEDGER_LINES, fresh), scan(Table.LEDGER_LINES, standingFiles())));
     }
   }
 
   /** The stored hours of each {@code service} that end after its {@code since}. */
   private void addStored(String changes) {
     if (queries.any("FROM (" + changes + ")")) {
-      add("SELECT DISTINCT epoch_ns(hour), service FROM %s JOIN (%s) USING (service) WHERE epoch_ns(hour) + %d > since"
-          .formatted(queries.database().scan(Table.SERVICE_HOURS), changes, HOUR));
+      add(
+          "SELECT DISTINCT epoch_ns(hour), service FROM %s JOIN (%s) USING (service) WHERE epoch_ns(hour) + %d > since"
+              .formatted(queries.database().scan(Table.SERVICE_HOURS), changes, HOUR));
     }
   }
 
   private void add(String hoursAndServices) {
-    queries.each(hoursAndServices, row -> stale.computeIfAbsent(PlanQueries.number(row, 0), unused -> new HashSet<>()).add(PlanQueries.text(row, 1)));
+    queries.each(
+        hoursAndServices,
+        row ->
+            stale
+                .computeIfAbsent(PlanQueries.number(row, 0), unused -> new HashSet<>())
+                .add(PlanQueries.text(row, 1)));
   }
 
   private List<TableFile> around(Table table, List<TableFile> files) {
-    return files.stream().map(catalog::stats).flatMap(stats -> catalog.overlapping(table, stats.earliest(), stats.latest()).stream()).distinct().toList();
+    return files.stream()
+        .map(catalog::stats)
+        .flatMap(stats -> catalog.overlapping(table, stats.earliest(), stats.latest()).stream())
+        .distinct()
+        .toList();
   }
 
   private List<TableFile> standingFiles() {
@@ -109,7 +134,11 @@ public final class ServicePlanner {
   }
 
   private List<TableFile> ledgerFiles(long since, long until) {
-    return Stream.concat(standingFiles().stream(), catalog.overlapping(Table.LEDGER_LINES, since, until - 1).stream()).distinct().toList();
+    return Stream.concat(
+            standingFiles().stream(),
+            catalog.overlapping(Table.LEDGER_LINES, since, until - 1).stream())
+        .distinct()
+        .toList();
   }
 
   private String scan(Table table, List<TableFile> files) {
@@ -120,14 +149,24 @@ public final class ServicePlanner {
     Map<String, Set<String>> hosts = new HashMap<>();
     queries.each(
         "SELECT DISTINCT payer.service, host FROM %s WHERE payer.service IS NOT NULL AND (epoch_ns(hour) = 0 OR %s)"
-            .formatted(scan(Table.LEDGER_LINES, ledgerFiles(since, until)), Sql.between("hour", since, until - 1)),
-        row -> hosts.computeIfAbsent(PlanQueries.text(row, 0), unused -> new HashSet<>()).add(PlanQueries.text(row, 1)));
+            .formatted(
+                scan(Table.LEDGER_LINES, ledgerFiles(since, until)),
+                Sql.between("hour", since, until - 1)),
+        row ->
+            hosts
+                .computeIfAbsent(PlanQueries.text(row, 0), unused -> new HashSet<>())
+                .add(PlanQueries.text(row, 1)));
     List<ServiceOrder> orders = new ArrayList<>();
     List<Due> batch = new ArrayList<>();
     long held = 0;
     for (Due due : due(since, until)) {
-      long rows = due.rows() + ROWS_AN_HOUR + (long) ROWS_A_HOST * hosts.getOrDefault(due.service(), Set.of()).size();
-      if (!batch.isEmpty() && (held + rows > MOST_ROWS || due.hour().start() - batch.get(0).hour().start() >= 7 * DAY)) {
+      long rows =
+          due.rows()
+              + ROWS_AN_HOUR
+              + (long) ROWS_A_HOST * hosts.getOrDefault(due.service(), Set.of()).size();
+      if (!batch.isEmpty()
+          && (held + rows > MOST_ROWS
+              || due.hour().start() - batch.get(0).hour().start() >= 7 * DAY)) {
         orders.add(order(batch, held, hosts, services));
         batch.clear();
         held = 0;
@@ -154,30 +193,62 @@ public final class ServicePlanner {
           FROM %4$s GROUP BY 1, 2) USING (service, hour)
         ORDER BY hour, service
         """
-            .formatted(HOUR, scan(Table.CALL_SUMS, catalog.overlapping(Table.CALL_SUMS, since, until - 1)), Sql.between("minute", since, until - 1),
-                scan(Table.SERVICE_HOURS, catalog.overlapping(Table.SERVICE_HOURS, since, until - 1)));
+            .formatted(
+                HOUR,
+                scan(Table.CALL_SUMS, catalog.overlapping(Table.CALL_SUMS, since, until - 1)),
+                Sql.between("minute", since, until - 1),
+                scan(
+                    Table.SERVICE_HOURS,
+                    catalog.overlapping(Table.SERVICE_HOURS, since, until - 1)));
     List<Due> due = new ArrayList<>();
-    queries.each(query, row -> {
-      long hour = PlanQueries.number(row, 1);
-      if (stale.getOrDefault(hour, Set.of()).contains(PlanQueries.text(row, 0))) {
-        due.add(new Due(PlanQueries.text(row, 0), new HoursOrder.Hour(hour, (int) PlanQueries.number(row, 2), PlanQueries.number(row, 3)), PlanQueries.number(row, 4)));
-      }
-    });
+    queries.each(
+        query,
+        row -> {
+          long hour = PlanQueries.number(row, 1);
+          if (stale.getOrDefault(hour, Set.of()).contains(PlanQueries.text(row, 0))) {
+            due.add(
+                new Due(
+                    PlanQueries.text(row, 0),
+                    new HoursOrder.Hour(
+                        hour, (int) PlanQueries.number(row, 2), PlanQueries.number(row, 3)),
+                    PlanQueries.number(row, 4)));
+          }
+        });
     return due;
   }
 
-  private ServiceOrder order(List<Due> batch, long rows, Map<String, Set<String>> hosts, List<Service> services) {
+  private ServiceOrder order(
+      List<Due> batch, long rows, Map<String, Set<String>> hosts, List<Service> services) {
     Map<String, List<HoursOrder.Hour>> hours =
-        batch.stream().collect(Collectors.groupingBy(Due::service, TreeMap::new, Collectors.mapping(Due::hour, Collectors.toList())));
+        batch.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Due::service,
+                    TreeMap::new,
+                    Collectors.mapping(Due::hour, Collectors.toList())));
     long since = batch.get(0).hour().start();
     long until = batch.get(batch.size() - 1).hour().start() + HOUR;
     // A later cohort that reaches into these hours may have a newer revision that does not.
-    long latest = catalog.overlapping(Table.CALL_SUMS, since, until - 1).stream().mapToLong(file -> catalog.stats(file).latest()).max().orElse(until);
-    Set<String> ownHosts = hours.keySet().stream().flatMap(service -> hosts.getOrDefault(service, Set.of()).stream()).collect(Collectors.toSet());
-    return new ServiceOrder(catalog.sequence(), hours,
-        services.stream().filter(each -> hours.containsKey(each.service())).toList(), ownHosts,
-        paths(catalog.holding(catalog.overlapping(Table.CALL_SUMS, since, Math.max(latest, until - 1)), hours.keySet())),
-        paths(catalog.holding(ledgerFiles(since, until), ownHosts)), rows);
+    long latest =
+        catalog.overlapping(Table.CALL_SUMS, since, until - 1).stream()
+            .mapToLong(file -> catalog.stats(file).latest())
+            .max()
+            .orElse(until);
+    Set<String> ownHosts =
+        hours.keySet().stream()
+            .flatMap(service -> hosts.getOrDefault(service, Set.of()).stream())
+            .collect(Collectors.toSet());
+    return new ServiceOrder(
+        catalog.sequence(),
+        hours,
+        services.stream().filter(each -> hours.containsKey(each.service())).toList(),
+        ownHosts,
+        paths(
+            catalog.holding(
+                catalog.overlapping(Table.CALL_SUMS, since, Math.max(latest, until - 1)),
+                hours.keySet())),
+        paths(catalog.holding(ledgerFiles(since, until), ownHosts)),
+        rows);
   }
 
   private static List<String> paths(List<TableFile> files) {

@@ -1,22 +1,22 @@
 package dev.joulebook.warehouse.traffic;
 
-import java.util.ArrayList;
 import dev.joulebook.model.result.CallSums;
-import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.model.table.CohortOrder;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.TableFile;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.stream.Stream;
-import dev.joulebook.model.table.Table;
-import dev.joulebook.warehouse.storage.TableFile;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the minutes of each service whose tasks some new files may have changed. */
 final class StaleCohorts {
@@ -31,7 +31,10 @@ final class StaleCohorts {
     List<TableFile> fresh = CallFiles.among(unsettled);
     try {
       if (!fresh.isEmpty()) {
-        for (Minutes minutes : Minutes.batches(queries.rowsByMinute(queries.numbered(Table.CALLS, fresh)), CohortPlanner.MOST_CALLS)) {
+        for (Minutes minutes :
+            Minutes.batches(
+                queries.rowsByMinute(queries.numbered(Table.CALLS, fresh)),
+                CohortPlanner.MOST_CALLS)) {
           byCalls(fresh, minutes);
         }
       }
@@ -54,13 +57,27 @@ final class StaleCohorts {
 
   /** A new row may replace one that ended in another minute; a correction, one of any time. */
   private void byCalls(List<TableFile> fresh, Minutes minutes) {
-    queries.keep("_changed", "SELECT service, id, task, ended_at, version FROM %s WHERE %s".formatted(queries.numbered(Table.CALLS, fresh),
-        Sql.between("ended_at", minutes.starts().first(), minutes.starts().last() + CallSums.MINUTE_NANOS - 1)));
+    queries.keep(
+        "_changed",
+        "SELECT service, id, task, ended_at, version FROM %s WHERE %s"
+            .formatted(
+                queries.numbered(Table.CALLS, fresh),
+                Sql.between(
+                    "ended_at",
+                    minutes.starts().first(),
+                    minutes.starts().last() + CallSums.MINUTE_NANOS - 1)));
     boolean corrects = queries.any("FROM _changed WHERE version > 0");
-    List<TableFile> others = new ArrayList<>(corrects ? CallFiles.all(catalog) : CallFiles.near(minutes, CallFiles.ID_REACH_NANOS, catalog));
+    List<TableFile> others =
+        new ArrayList<>(
+            corrects
+                ? CallFiles.all(catalog)
+                : CallFiles.near(minutes, CallFiles.ID_REACH_NANOS, catalog));
     others.removeAll(new HashSet<>(fresh));
-    queries.database().execute(
-        "INSERT INTO _changed SELECT service, id, task, ended_at, version FROM %s SEMI JOIN _changed USING (service, id)".formatted(queries.numbered(Table.CALLS, others)));
+    queries
+        .database()
+        .execute(
+            "INSERT INTO _changed SELECT service, id, task, ended_at, version FROM %s SEMI JOIN _changed USING (service, id)"
+                .formatted(queries.numbered(Table.CALLS, others)));
     addChangedWithTheirTasks();
   }
 
@@ -68,9 +85,13 @@ final class StaleCohorts {
     if (!fresh.isEmpty()) {
       String calls = queries.numbered(Table.CALLS, CallFiles.all(catalog));
       String verdicts = queries.numbered(Table.SERVICE_VERDICTS, fresh);
-      queries.keep("_changed",
+      queries.keep(
+          "_changed",
           Stream.of("coalesce(task, id)", "response_id")
-              .map(name -> "SELECT service, id, task, ended_at FROM %s WHERE %s IN (SELECT task FROM %s)".formatted(calls, name, verdicts))
+              .map(
+                  name ->
+                      "SELECT service, id, task, ended_at FROM %s WHERE %s IN (SELECT task FROM %s)"
+                          .formatted(calls, name, verdicts))
               .collect(Collectors.joining(" UNION ALL ")));
       addChangedWithTheirTasks();
     }
@@ -79,10 +100,17 @@ final class StaleCohorts {
   /** A new SLO reaches from its start on. */
   private void byTerms(List<TableFile> fresh) {
     if (!fresh.isEmpty()) {
-      String changes = "(SELECT service, min(valid_from) AS since FROM %s GROUP BY service)".formatted(queries.numbered(Table.SERVICES, fresh));
+      String changes =
+          "(SELECT service, min(valid_from) AS since FROM %s GROUP BY service)"
+              .formatted(queries.numbered(Table.SERVICES, fresh));
       long since = queries.number("SELECT epoch_ns(min(since)) FROM " + changes);
-      List<TableFile> files = CallFiles.all(catalog).stream().filter(file -> catalog.stats(file).latest() >= since).toList();
-      add("(FROM %s JOIN %s USING (service) WHERE ended_at >= since)".formatted(queries.numbered(Table.CALLS, files), changes));
+      List<TableFile> files =
+          CallFiles.all(catalog).stream()
+              .filter(file -> catalog.stats(file).latest() >= since)
+              .toList();
+      add(
+          "(FROM %s JOIN %s USING (service) WHERE ended_at >= since)"
+              .formatted(queries.numbered(Table.CALLS, files), changes));
     }
   }
 
@@ -90,14 +118,23 @@ final class StaleCohorts {
     Minutes minutes = Minutes.of(add("_changed"));
     if (!minutes.starts().isEmpty()) {
       List<TableFile> near = CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS, catalog);
-      add("(" + CallFiles.ofSameTasks("service, ended_at", queries.numbered(Table.CALLS, near), "_changed", minutes, queries) + ")");
+      add(
+          "("
+              + CallFiles.ofSameTasks(
+                  "service, ended_at",
+                  queries.numbered(Table.CALLS, near),
+                  "_changed",
+                  minutes,
+                  queries)
+              + ")");
     }
   }
 
   private Set<Long> add(String calls) {
     Map<Long, Long> counts = new HashMap<>();
     queries.each(
-        "SELECT %s, service, count(*) FROM %s GROUP BY 1, 2".formatted(PlanQueries.END_MINUTE, calls),
+        "SELECT %s, service, count(*) FROM %s GROUP BY 1, 2"
+            .formatted(PlanQueries.END_MINUTE, calls),
         row -> {
           long minute = PlanQueries.number(row, 0);
           stale.computeIfAbsent(minute, unused -> new HashSet<>()).add(PlanQueries.text(row, 1));
