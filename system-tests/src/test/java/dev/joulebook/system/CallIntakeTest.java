@@ -38,6 +38,7 @@ class CallIntakeTest {
   private static final String CALLS =
       "SELECT service, tenant, count(*), sum(input_tokens) FROM calls GROUP BY ALL ORDER BY ALL";
 
+  @SuppressWarnings("AnnotateFormatMethod") // Its annotation is not among the dependencies.
   private static String json(String text, Object... values) {
     return text.formatted(values).replace('\'', '"').replace("~", SECRET).replace("\n", "");
   }
