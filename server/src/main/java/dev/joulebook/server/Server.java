@@ -37,6 +37,7 @@ import dev.joulebook.server.supervision.JobNames;
 import dev.joulebook.server.supervision.JobSupervisor;
 import dev.joulebook.server.supervision.LiveFeed;
 import dev.joulebook.server.supervision.LogTruncation;
+import dev.joulebook.server.supervision.TermsFeed;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
@@ -179,6 +180,7 @@ public final class Server {
                 clock));
 
     LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
+    TermsFeed terms = resources.add(new TermsFeed(kafka, liveTopic, database, clock));
     String ready =
         "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
             .formatted(
@@ -197,6 +199,7 @@ public final class Server {
                         jobs,
                         new LogTruncation(() -> writer.catalog().offsets(topicId), clock),
                         feed,
+                        terms,
                         clusters.kafka() == null ? admin : null,
                         ready)));
     Compactor compactor = new Compactor(writer, starting::get, clusters.parallelism());
@@ -222,7 +225,17 @@ public final class Server {
     resources.add(serve.claim());
     live = feed::latest;
     status = () -> status(jobs.flow(), flink, runs, stored, writer.catalog());
-    control(writer, runs, fleet, jobs, scheduler, () -> stored.step(writer.catalog()), watch);
+    control(
+        writer,
+        runs,
+        fleet,
+        jobs,
+        scheduler,
+        () -> {
+          stored.step(writer.catalog());
+          terms.read(writer.catalog());
+        },
+        watch);
   }
 
   /** On a thread that is never interrupted, which a starting broker would take for its failure. */
@@ -280,12 +293,14 @@ public final class Server {
       JobSupervisor jobs,
       LogTruncation trim,
       LiveFeed feed,
+      TermsFeed terms,
       @Nullable TopicAdmin ownBroker,
       String ready)
       throws InterruptedException {
     while (true) {
       jobs.look();
       report(ready);
+      terms.send();
       feed.poll(Duration.ofMillis(50));
       if (ownBroker != null) {
         trim.step(ownBroker);

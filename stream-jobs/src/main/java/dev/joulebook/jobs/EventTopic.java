@@ -2,17 +2,18 @@ package dev.joulebook.jobs;
 
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 
 /** The Kafka topic that carries events, and the client properties that reach it. */
 public record EventTopic(String name, Map<String, String> client) {
-  /** The topic of the live job's snapshots. */
+  /** The topic of the live job's snapshots, and of the terms that serve gives it. */
   public String liveName() {
     return name + ".live";
   }
 
-  <T> KafkaSourceBuilder<T> source(String job) {
+  <T> KafkaSourceBuilder<T> source(String job, String... moreTopics) {
     Properties properties = new Properties();
     // A job that has read everything still waits out one fetch before it ends.
     properties.put("fetch.max.wait.ms", "100");
@@ -24,6 +25,8 @@ public record EventTopic(String name, Map<String, String> client) {
     properties.put("commit.offsets.on.checkpoint", "false");
     properties.putAll(client);
     properties.remove("group.id");
-    return KafkaSource.<T>builder().setTopics(name).setProperties(properties);
+    return KafkaSource.<T>builder()
+        .setTopics(Stream.concat(Stream.of(name), Stream.of(moreTopics)).toList())
+        .setProperties(properties);
   }
 }

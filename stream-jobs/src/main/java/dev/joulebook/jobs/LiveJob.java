@@ -1,9 +1,17 @@
 package dev.joulebook.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.joulebook.energy.live.CallWindow;
 import dev.joulebook.energy.live.Signals;
 import dev.joulebook.jobs.live.LiveTopology;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.live.LiveTerms;
 import dev.joulebook.model.live.Signal;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
@@ -24,8 +32,9 @@ import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
- * Joins load and power in event-time windows while runs are going, and publishes a snapshot per
- * window. It is disposable: it takes no checkpoints, and after a failure is submitted afresh.
+ * Joins load and power in event-time windows while runs and services are going, and publishes a
+ * snapshot per window. It is disposable: it takes no checkpoints, and after a failure is submitted
+ * afresh.
  */
 public final class LiveJob {
   /** How long a window waits for its events; agents send once a second. */
@@ -49,9 +58,9 @@ public final class LiveJob {
         environment
             .fromSource(
                 topic
-                    .<Signal>source("live")
+                    .<Signal>source("live", topic.liveName())
                     .setStartingOffsets(OffsetsInitializer.timestamp(nowMs - LOOK_BACK_MS))
-                    .setDeserializer(new Decoder())
+                    .setDeserializer(new Decoder(topic.liveName()))
                     .build(),
                 WatermarkStrategy.noWatermarks(),
                 "events")
@@ -108,23 +117,50 @@ public final class LiveJob {
   static final class Decoder implements KafkaRecordDeserializationSchema<Signal> {
     private static final long serialVersionUID = 1L;
 
+    private final String liveTopic;
     private transient EventCounters read;
+
+    /** The windows of calls that ended before this had closed when the job started. */
+    private transient long firstCallAt;
+
+    Decoder(String liveTopic) {
+      this.liveTopic = liveTopic;
+    }
 
     @Override
     public void open(DeserializationSchema.InitializationContext context) {
       read = EventCounters.in(context.getMetricGroup());
+      firstCallAt = (System.currentTimeMillis() - CallWindow.WAIT_MS) * Times.MILLISECOND;
     }
 
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> message, Collector<Signal> signals) {
       // Not the message's timestamp: on a topic that keeps producers' own, that may be as wrong.
       long now = System.currentTimeMillis();
+      if (message.topic().equals(liveTopic)) {
+        terms(message).ifPresent(terms -> signals.collect(Signal.of(terms, now)));
+        return;
+      }
       Messages.decode(
           message,
           event -> {
             read.count(event);
-            Signals.of(event, now).ifPresent(signals::collect);
+            Signals.of(event, now)
+                .filter(signal -> signal.call() == null || signal.call().endedAt() >= firstCallAt)
+                .ifPresent(signals::collect);
           });
+    }
+
+    private static Optional<LiveTerms> terms(ConsumerRecord<byte[], byte[]> message) {
+      try {
+        return Arrays.equals(message.key(), LiveTerms.KEY.getBytes(UTF_8))
+                && message.value() != null
+            ? Optional.ofNullable(LiveTerms.parse(message.value()))
+            : Optional.empty();
+      } catch (IOException ofAnotherRelease) {
+        // This release's own come within seconds.
+        return Optional.empty();
+      }
     }
 
     @Override

@@ -52,7 +52,7 @@ class JobMetricTest {
 
   @Test
   void theLiveJobCountsWhatItReads() throws Exception {
-    decode(new LiveJob.Decoder());
+    decode(new LiveJob.Decoder("events.live"));
 
     assertThat(metrics.counts()).isEqualTo(Map.of("events", 3L, "rejects", 1L));
   }

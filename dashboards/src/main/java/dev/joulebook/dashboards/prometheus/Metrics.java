@@ -68,6 +68,7 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
         status.rejects() == null ? Map.of() : Map.of(Labels.EMPTY, status.rejects()));
     live.get().ifPresent(snapshot -> power(all, snapshot));
     live.get().ifPresent(snapshot -> load(all, snapshot.runs()));
+    live.get().ifPresent(snapshot -> services(all, snapshot.services()));
     return all.build();
   }
 
@@ -103,7 +104,7 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
     single(
         all,
         "live_omitted_series",
-        "Runs, hosts and silent meters left out to bound the labels.",
+        "Runs, services, hosts and silent meters left out to bound the labels.",
         snapshot.omitted());
   }
 
@@ -134,6 +135,36 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
     histograms(all, "live_tpot_seconds", "Time per output token.", runs, LiveSnapshot.Run::tpot);
     histograms(
         all, "live_e2e_seconds", "Time from send to last token.", runs, LiveSnapshot.Run::e2e);
+  }
+
+  private static void services(MetricSnapshots.Builder all, List<LiveSnapshot.Service> services) {
+    Map<Labels, Double> output = new HashMap<>();
+    Map<Labels, Double> useful = new HashMap<>();
+    Map<Labels, Double> watts = new HashMap<>();
+    Map<Labels, Double> joules = new HashMap<>();
+    for (LiveSnapshot.Service service : services) {
+      Labels name = labels("service", service.service());
+      output.compute(name, (key, none) -> service.outputTokensPerS());
+      useful.compute(name, (key, none) -> service.usefulTokensPerS());
+      watts.putAll(labelled(name, "boundary", service.watts()));
+      joules.putAll(labelled(name, "boundary", service.joulesPerToken()));
+    }
+    gauges(
+        all,
+        "live_service_output_tokens_per_second",
+        "Output tokens of a service's ok calls, over 30 s.",
+        output);
+    gauges(
+        all,
+        "live_service_useful_tokens_per_second",
+        "Goodput: output tokens of the calls that met the SLO, over 30 s.",
+        useful);
+    gauges(all, "live_service_power_watts", "A service's share of its hosts' power.", watts);
+    gauges(
+        all,
+        "live_service_joules_per_token",
+        "A service's energy per output token, over 30 s.",
+        joules);
   }
 
   static Labels labels(String... namesAndValues) {

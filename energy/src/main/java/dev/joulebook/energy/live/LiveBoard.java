@@ -16,11 +16,21 @@ import java.util.TreeMap;
 public final class LiveBoard {
   public static final long WINDOW_MS = 5000;
 
+  /** A flood of stray names has no hardware, and so cannot push out a service that has. */
+  private static final Comparator<LiveSnapshot.Service> BEST_KNOWN_FIRST =
+      Comparator.comparing((LiveSnapshot.Service each) -> each.watts().isEmpty())
+          .thenComparing(each -> each.usefulTokensPerS() == null)
+          .thenComparing(each -> each.outputTokensPerS() == null)
+          .thenComparing(LiveSnapshot.Service::service);
+
   private LiveBoard() {}
 
   /** The order of the runs, and of the hosts, does not matter. */
   public static LiveSnapshot snapshot(
-      long endMs, List<LiveSnapshot.Run> runs, List<LiveMeters.Gauge> meters) {
+      long endMs,
+      List<LiveSnapshot.Run> runs,
+      List<LiveSnapshot.Service> services,
+      List<LiveMeters.Gauge> meters) {
     SortedMap<String, List<LiveMeters.Gauge>> byHost = LiveMeters.byHost(meters);
     List<LiveSnapshot.Run> loads =
         runs.stream().sorted(Comparator.comparing(LiveSnapshot.Run::run)).toList();
@@ -56,7 +66,9 @@ public final class LiveBoard {
         first(silent, LiveSnapshot.MOST_SILENT),
         Math.max(0, loads.size() - LiveSnapshot.MOST_RUNS)
             + Math.max(0, hosts.size() - LiveSnapshot.MOST_HOSTS)
-            + Math.max(0, silent.size() - LiveSnapshot.MOST_SILENT));
+            + Math.max(0, silent.size() - LiveSnapshot.MOST_SILENT)
+            + Math.max(0, services.size() - LiveSnapshot.MOST_SERVICES),
+        services.stream().sorted(BEST_KNOWN_FIRST).limit(LiveSnapshot.MOST_SERVICES).toList());
   }
 
   private static <T> List<T> first(List<T> items, int most) {

@@ -19,7 +19,8 @@ public final class LiveMeters {
   static final long HOLD_MS = 60_000;
 
   /** A device through its best source; {@code watts} is null while it has no current value. */
-  public record Gauge(Meter.Id id, @Nullable Double watts, long quietMs) {}
+  public record Gauge(
+      Meter.Id id, @Nullable Double watts, long quietMs, @Nullable Integer gpuIndex) {}
 
   private LiveMeters() {}
 
@@ -28,7 +29,9 @@ public final class LiveMeters {
     Map<Meter.Id, Gauge> devices = new LinkedHashMap<>();
     for (LiveMeter source : sources) {
       long quietMs = nowMs - source.validMs();
-      Gauge gauge = new Gauge(source.id(), quietMs <= HOLD_MS ? source.watts() : null, quietMs);
+      Gauge gauge =
+          new Gauge(
+              source.id(), quietMs <= HOLD_MS ? source.watts() : null, quietMs, source.gpuIndex());
       devices.merge(source.id(), gauge, LiveMeters::better);
     }
     return List.copyOf(devices.values());

@@ -21,7 +21,7 @@ public record LiveRates(List<Window> recent) {
   public static final LiveRates NONE = new LiveRates(List.of());
 
   /** A request's tokens all count when it ends, so one window alone would be jumpy. */
-  private static final int WINDOWS_IN_A_RATE = 6;
+  static final int WINDOWS_IN_A_RATE = 6;
 
   /** By boundary, the watts at the run's meters, and those of them that are the run's alone. */
   public record Window(long tokens, Map<String, Double> watts, Map<String, Double> ownWatts) {}

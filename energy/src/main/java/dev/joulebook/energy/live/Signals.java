@@ -6,14 +6,17 @@ import dev.joulebook.energy.common.Ratios;
 import dev.joulebook.energy.meter.PowerRange;
 import dev.joulebook.energy.workload.Latencies;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Readings;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.event.Span;
 import dev.joulebook.model.event.Status;
 import dev.joulebook.model.live.LatencyCounts;
+import dev.joulebook.model.live.LiveCall;
 import dev.joulebook.model.live.Signal;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +44,20 @@ public final class Signals {
     if (event instanceof PowerSample sample && isCurrent(sample.sampledAt(), arrivedMs)) {
       return Optional.of(power(sample));
     }
+    if (event instanceof Call call) {
+      return call(LiveCall.of(call), arrivedMs);
+    }
+    if (event instanceof Span span) {
+      return call(LiveCall.of(span), arrivedMs);
+    }
     return Optional.empty();
+  }
+
+  private static Optional<Signal> call(LiveCall call, long arrivedMs) {
+    long ageMs = arrivedMs - call.endedAt() / Times.MILLISECOND;
+    return ageMs <= CallWindow.OLDEST_MS && ageMs >= -NEWEST_MS
+        ? Optional.of(Signal.of(call, arrivedMs))
+        : Optional.empty();
   }
 
   private static boolean isCurrent(long nanos, long arrivedMs) {
@@ -78,7 +94,8 @@ public final class Signals {
             requireNonNullElse(watts, 0.0),
             watts == null ? 0 : 1,
             Readings.valid(sample.joulesTotal()),
-            atMs);
+            atMs,
+            sample.gpuIndex());
     String key =
         String.join(
             "\0",

@@ -11,15 +11,28 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the live job takes from an event: exactly one of a run's load, a meter's readings and a
- * run's system. Signals of one key add up, so a window of them is again a signal.
+ * What the live job takes from a message: exactly one of a run's load, a meter's readings, a run's
+ * system, a production call and the terms of a service or host. Of the first three, signals of one
+ * key add up, so a window of them is again a signal.
  */
 public record Signal(
     String key,
     long atMs,
     @Nullable Load load,
     @Nullable Power power,
-    @Nullable Hardware hardware) {
+    @Nullable Hardware hardware,
+    @Nullable LiveCall call,
+    @Nullable LiveTerms terms) {
+
+  public Signal(
+      String key,
+      long atMs,
+      @Nullable Load load,
+      @Nullable Power power,
+      @Nullable Hardware hardware) {
+    this(key, atMs, load, power, hardware, null, null);
+  }
+
   /** Measured requests of one run; tokens and latencies are of the ok ones. */
   public record Load(
       String run,
@@ -52,7 +65,8 @@ public record Signal(
       double wattsSum,
       int wattsCount,
       @Nullable Double joules,
-      long joulesAtMs) {
+      long joulesAtMs,
+      @Nullable Integer gpuIndex) {
     Power plus(Power other) {
       boolean newer = other.joules != null && (joules == null || other.joulesAtMs > joulesAtMs);
       Power counter = newer ? other : this;
@@ -63,7 +77,8 @@ public record Signal(
           wattsSum + other.wattsSum,
           wattsCount + other.wattsCount,
           counter.joules,
-          counter.joulesAtMs);
+          counter.joulesAtMs,
+          gpuIndex != null ? gpuIndex : other.gpuIndex);
     }
   }
 
@@ -86,10 +101,25 @@ public record Signal(
     return new Signal("contract\0" + hardware.run(), atMs, null, null, hardware);
   }
 
-  /** The host of a meter's readings, or else the run. */
+  public static Signal of(LiveCall call, long atMs) {
+    return new Signal("call", atMs, null, null, null, call, null);
+  }
+
+  public static Signal of(LiveTerms terms, long atMs) {
+    return new Signal("terms", atMs, null, null, null, null, terms);
+  }
+
+  public boolean isOfRun() {
+    return load != null || hardware != null;
+  }
+
+  /** The host of a meter's readings, the subject of terms, or else the run. */
   public String subject() {
     if (power != null) {
       return power.host();
+    }
+    if (terms != null) {
+      return terms.subject();
     }
     return load != null ? load.run() : requireNonNull(hardware).run();
   }

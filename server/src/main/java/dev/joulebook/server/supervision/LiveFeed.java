@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.model.live.LiveSnapshot;
+import dev.joulebook.model.live.LiveTerms;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -49,7 +50,9 @@ public final class LiveFeed implements Closeable {
   public void poll(Duration wait) {
     try {
       for (ConsumerRecord<String, String> message : consumer.poll(wait)) {
-        latest = LiveSnapshot.parse(requireNonNullElse(message.value(), ""));
+        if (!LiveTerms.KEY.equals(message.key())) {
+          latest = LiveSnapshot.parse(requireNonNullElse(message.value(), ""));
+        }
       }
     } catch (JsonProcessingException | KafkaException unusable) {
       // The next snapshot is a few seconds away; until then the live series are absent.

@@ -34,7 +34,7 @@ public final class HostPower
   public record Query(String host, String run) {}
 
   /** One host's devices in one window. */
-  public record Gauges(List<LiveMeters.Gauge> all) {}
+  public record Gauges(String host, List<LiveMeters.Gauge> all) {}
 
   /** The same, for a run that asked. */
   public record Answer(String run, Gauges gauges) {}
@@ -83,7 +83,8 @@ public final class HostPower
       meters.clear();
       return;
     }
-    Gauges gauges = new Gauges(LiveMeters.gauges(known.values(), last + 1));
+    Gauges gauges =
+        new Gauges(context.getCurrentKey(), LiveMeters.gauges(known.values(), last + 1));
     hosts.collect(gauges);
     runs.forEach(run -> context.output(ANSWERS, new Answer(run, gauges)));
     context.timerService().registerEventTimeTimer(last + LiveBoard.WINDOW_MS);

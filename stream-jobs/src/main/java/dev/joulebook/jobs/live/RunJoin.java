@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.joulebook.energy.live.LiveMeters;
 import dev.joulebook.energy.live.LiveRates;
 import dev.joulebook.energy.live.LiveRun;
-import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.Signal;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -14,7 +13,6 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
 import org.apache.flink.util.Collector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keyed by run: joins its load with its hosts' power, window by window. The state ends with the
@@ -22,11 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 public final class RunJoin
-    extends KeyedCoProcessFunction<String, LiveRun, HostPower.Answer, RunJoin.Joined> {
+    extends KeyedCoProcessFunction<String, LiveRun, HostPower.Answer, Snapshots.Entry> {
   private static final long serialVersionUID = 1L;
-
-  /** A run that is known but not shown has no figures, and only keeps the snapshots coming. */
-  public record Joined(LiveSnapshot.@Nullable Run figures, long keptUntilMs) {}
 
   private transient WindowBuffer<LiveRun> loads;
   private transient WindowBuffer<LiveMeters.Gauge> power;
@@ -41,31 +36,32 @@ public final class RunJoin
   }
 
   @Override
-  public void processElement1(LiveRun run, Context context, Collector<Joined> joined)
+  public void processElement1(LiveRun run, Context context, Collector<Snapshots.Entry> joined)
       throws Exception {
     loads.add(context.timestamp(), List.of(run), context.timerService());
   }
 
   @Override
-  public void processElement2(HostPower.Answer answer, Context context, Collector<Joined> joined)
+  public void processElement2(
+      HostPower.Answer answer, Context context, Collector<Snapshots.Entry> joined)
       throws Exception {
     power.add(context.timestamp(), answer.gauges().all(), context.timerService());
   }
 
   @Override
-  public void onTimer(long last, OnTimerContext context, Collector<Joined> joined)
+  public void onTimer(long last, OnTimerContext context, Collector<Snapshots.Entry> joined)
       throws Exception {
     // Hosts answer only in a window for which the run was sent too.
     LiveRun run = loads.close(last).get(0);
     Signal.Load total = run.total();
     if (total == null) {
       rates.clear();
-      joined.collect(new Joined(null, run.keptUntilMs()));
+      joined.collect(new Snapshots.Entry(null, null, run.keptUntilMs()));
     } else {
       LiveRates next =
           requireNonNullElse(rates.value(), LiveRates.NONE).after(run, power.close(last));
       rates.update(next);
-      joined.collect(new Joined(next.figures(total), run.keptUntilMs()));
+      joined.collect(new Snapshots.Entry(next.figures(total), null, run.keptUntilMs()));
     }
   }
 }

@@ -1,7 +1,5 @@
 package dev.joulebook.jobs.live;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -23,10 +21,20 @@ final class WindowBuffer<T> {
 
   /** {@code last} is the record's timestamp, which is that of the timer that sent it. */
   void add(long last, List<T> items, TimerService timers) throws Exception {
-    List<T> held = requireNonNullElseGet(windows.get(last), ArrayList::new);
+    List<T> held = windows.get(last);
+    if (held == null) {
+      held = new ArrayList<>();
+      timers.registerEventTimeTimer(last);
+    }
     held.addAll(items);
     windows.put(last, held);
-    timers.registerEventTimeTimer(last);
+  }
+
+  /** What waits, window by window. */
+  List<List<T>> all() throws Exception {
+    List<List<T>> all = new ArrayList<>();
+    windows.values().forEach(all::add);
+    return all;
   }
 
   List<T> close(long last) throws Exception {

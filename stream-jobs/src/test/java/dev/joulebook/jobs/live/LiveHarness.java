@@ -1,11 +1,13 @@
 package dev.joulebook.jobs.live;
 
 import dev.joulebook.energy.live.LiveRun;
+import dev.joulebook.model.live.LiveCall;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.Signal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -21,12 +23,27 @@ final class LiveHarness {
   final KeyedOneInputStreamOperatorTestHarness<String, Signal, LiveRun> runs;
   final KeyedTwoInputStreamOperatorTestHarness<String, Signal, HostPower.Query, HostPower.Gauges>
       hosts;
-  final KeyedTwoInputStreamOperatorTestHarness<String, LiveRun, HostPower.Answer, RunJoin.Joined>
+  final KeyedTwoInputStreamOperatorTestHarness<String, LiveRun, HostPower.Answer, Snapshots.Entry>
       join;
-  final KeyedTwoInputStreamOperatorTestHarness<Boolean, RunJoin.Joined, HostPower.Gauges, String>
+  final KeyedTwoInputStreamOperatorTestHarness<Boolean, Snapshots.Entry, HostPower.Gauges, String>
       board;
 
+  final KeyedOneInputStreamOperatorTestHarness<Integer, LiveCall, ServiceJoin.Input> traces;
+  final KeyedTwoInputStreamOperatorTestHarness<String, Signal, HostPower.Gauges, ServiceJoin.Input>
+      holders;
+  final KeyedTwoInputStreamOperatorTestHarness<String, Signal, ServiceJoin.Input, Snapshots.Entry>
+      services;
+
   LiveHarness() throws Exception {
+    traces =
+        ProcessFunctionTestHarnesses.forKeyedProcessFunction(
+            new TraceLoad(), LiveCall::shard, Types.INT);
+    holders =
+        ProcessFunctionTestHarnesses.forKeyedCoProcessFunction(
+            new HostServices(), Signal::subject, HostPower.Gauges::host, Types.STRING);
+    services =
+        ProcessFunctionTestHarnesses.forKeyedCoProcessFunction(
+            new ServiceJoin(), Signal::subject, ServiceJoin.Input::service, Types.STRING);
     runs =
         ProcessFunctionTestHarnesses.forKeyedProcessFunction(
             new RunLoad(), Signal::subject, Types.STRING);
@@ -44,7 +61,12 @@ final class LiveHarness {
   /** Feeds the signals, then moves the watermark, and returns the snapshots that come of it. */
   List<LiveSnapshot> advance(List<Signal> signals, long untilMs) throws Exception {
     for (Signal signal : signals) {
-      if (signal.power() == null) {
+      if (signal.call() != null) {
+        traces.processElement(new StreamRecord<>(signal.call()));
+      } else if (signal.terms() != null) {
+        (signal.terms().service() == null ? holders : services)
+            .processElement1(new StreamRecord<>(signal));
+      } else if (signal.isOfRun()) {
         runs.processElement(new StreamRecord<>(signal));
       } else {
         hosts.processElement1(new StreamRecord<>(signal));
@@ -57,9 +79,20 @@ final class LiveHarness {
     hosts.processBothWatermarks(time);
     LiveHarness.<HostPower.Answer>pass(
         hosts.getSideOutput(HostPower.ANSWERS), join::processElement2);
-    LiveHarness.<HostPower.Gauges>pass(hosts.getOutput(), board::processElement2);
+    LiveHarness.<HostPower.Gauges>pass(
+        hosts.getOutput(),
+        gauges -> {
+          board.processElement2(gauges);
+          holders.processElement2(gauges);
+        });
+    traces.processWatermark(time);
+    holders.processBothWatermarks(time);
+    LiveHarness.<ServiceJoin.Input>pass(traces.getOutput(), services::processElement2);
+    LiveHarness.<ServiceJoin.Input>pass(holders.getOutput(), services::processElement2);
+    services.processBothWatermarks(time);
+    LiveHarness.<Snapshots.Entry>pass(services.getOutput(), board::processElement1);
     join.processBothWatermarks(time);
-    LiveHarness.<RunJoin.Joined>pass(join.getOutput(), board::processElement1);
+    LiveHarness.<Snapshots.Entry>pass(join.getOutput(), board::processElement1);
     board.processBothWatermarks(time);
     List<LiveSnapshot> snapshots = new ArrayList<>();
     LiveHarness.<String>pass(
@@ -69,18 +102,17 @@ final class LiveHarness {
 
   /** Of all operators together. */
   int stateEntriesAndTimers() {
-    return runs.numKeyedStateEntries()
-        + hosts.numKeyedStateEntries()
-        + join.numKeyedStateEntries()
-        + board.numKeyedStateEntries()
-        + runs.numEventTimeTimers()
-        + hosts.numEventTimeTimers()
-        + join.numEventTimeTimers()
-        + board.numEventTimeTimers();
+    return Stream.of(runs, join, hosts, board, traces, holders, services)
+            .mapToInt(each -> each.numEventTimeTimers())
+            .sum()
+        + Stream.of(runs, traces).mapToInt(each -> each.numKeyedStateEntries()).sum()
+        + Stream.of(join, hosts, board, holders, services)
+            .mapToInt(each -> each.numKeyedStateEntries())
+            .sum();
   }
 
   void close() throws Exception {
-    IOUtils.closeAll(runs, hosts, join, board);
+    IOUtils.closeAll(runs, hosts, join, board, traces, holders, services);
   }
 
   @SuppressWarnings("unchecked") // A harness keeps records and watermarks in one queue.

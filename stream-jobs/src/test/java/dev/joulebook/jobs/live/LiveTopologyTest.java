@@ -17,7 +17,15 @@ import org.junit.jupiter.api.Test;
 class LiveTopologyTest {
   /** Six runs on overlapping hosts, two of which are names of one machine. */
   private static List<Signal> minute() {
-    List<Signal> signals = new ArrayList<>();
+    List<Signal> signals =
+        new ArrayList<>(
+            new LiveEvents()
+                .hold("h3", "s3", "'accelerators':1")
+                .add(
+                    "'type':'assignment','host':'h4','valid_from':'2026-01-01T00:00:00Z','service':'s3'")
+                .add(
+                    "'type':'service','service':'s4','valid_from':'2026-01-01T00:00:00Z','slo_e2e_ms':900")
+                .asTermsAt(0));
     for (int second = 0; second < 60; second++) {
       LiveEvents events = new LiveEvents();
       for (int i = 0; i < 6; i++) {
@@ -25,6 +33,8 @@ class LiveTopologyTest {
           events.add("'type':'run','run':'r%d','hosts':['h%d','h%d']".formatted(i, i, (i + 1) % 6));
         }
         events
+            .span(
+                "s" + i, i + "-" + second, "", second, second + 0.5, "'output_tokens':" + (10 + i))
             .request("r" + i, "q" + second, second, second + 0.5, "'output_tokens':" + (10 + i))
             .reading("h" + i, "GPU-00a" + Math.max(1, i), GPU, second, 100.0 + second, null)
             .reading("h" + i, "pdu" + i, WALL, second, null, 500.0 * second);
@@ -47,6 +57,10 @@ class LiveTopologyTest {
         .hasSize(6)
         .allSatisfy(run -> assertThat(run.joulesPerToken()).containsKeys("gpu", "wall"));
 
+    assertThat(LiveSnapshot.parse(expected.get(5)).services())
+        .hasSize(6)
+        .first()
+        .satisfies(service -> assertThat(service.joulesPerToken()).containsKeys("gpu", "wall"));
     Configuration settings =
         Configuration.fromMap(
             Map.of(
