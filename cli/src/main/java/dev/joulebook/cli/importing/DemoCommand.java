@@ -73,12 +73,17 @@ public final class DemoCommand implements Callable<Integer> {
     out.printf(
         """
 
-        The warehouse is %s. Next, try:
+        The warehouse is %s. It also has a week in which alder served three tenants:
+          ./joulebook curve alder                     # the benchmark: what a useful token could cost
+          ./joulebook service simulated-helpdesk      # production: what it did cost, and the gap
+          ./joulebook calibrate simulated-helpdesk    # what each kind of token takes
+          ./joulebook fleet --by tenant               # the bill
+          ./joulebook plan examples/plan.yaml --service simulated-helpdesk
+
+        Next, try:
           ./joulebook show simulated-birch-c064
           ./joulebook sql "SELECT run, boundary, wh_per_successful_task FROM run_energy ORDER BY ALL"
-          ./joulebook curve birch
           ./joulebook compare alder birch
-          ./joulebook plan examples/plan.yaml
           ./joulebook fleet --by team
           ./joulebook serve --read-only    # for Grafana and psql
 

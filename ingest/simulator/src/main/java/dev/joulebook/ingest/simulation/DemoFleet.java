@@ -11,10 +11,13 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /**
- * Two serving stacks on like hosts, each swept over seven concurrencies, and a month of production.
- * Always the same events.
+ * Two serving stacks on like hosts, each swept over seven concurrencies, a month of a fleet, and a
+ * week of a service. Always the same events.
  */
 public final class DemoFleet {
+  static final double SLO_TTFT_MS = 1000;
+  static final double SLO_TPOT_MS = 65;
+
   private static final long SEED = 1;
   private static final long START = Times.nanos(Instant.parse("2026-01-05T09:00:00Z"));
   private static final long MINUTE = 60 * Times.SECOND;
@@ -43,6 +46,7 @@ public final class DemoFleet {
     }
     DemoSite.describe(events);
     new DemoMonth(random, events).play();
+    new DemoService(random, events).play();
   }
 
   private static Contract contract(ServingStack stack, String host, int users) {
@@ -61,8 +65,8 @@ public final class DemoFleet {
         .with(ContractKey.LOAD, "closed")
         .with(ContractKey.CONCURRENCY, users)
         .with(ContractKey.SEED, SEED)
-        .with(ContractKey.SLO_TTFT_MS, 1000)
-        .with(ContractKey.SLO_TPOT_MS, 65)
+        .with(ContractKey.SLO_TTFT_MS, SLO_TTFT_MS)
+        .with(ContractKey.SLO_TPOT_MS, SLO_TPOT_MS)
         .with(ContractKey.CURRENCY, "USD")
         .with(ContractKey.ACCELERATOR_HOUR_PRICE, 2.5)
         .with(ContractKey.KWH_PRICE, 0.12);

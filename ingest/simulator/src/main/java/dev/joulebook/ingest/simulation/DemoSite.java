@@ -72,7 +72,7 @@ final class DemoSite {
             0));
   }
 
-  private static Host host(String name, long from, long to) {
+  static Host host(String name, long from, long to) {
     return new Host(
         name,
         from,
