@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.joulebook.cli.agent.CollectCommand;
 import dev.joulebook.cli.bench.BenchCommand;
 import dev.joulebook.cli.bench.SimulateCommand;
+import dev.joulebook.cli.decisions.CalibrateCommand;
 import dev.joulebook.cli.decisions.CheckCommand;
 import dev.joulebook.cli.decisions.CompareCommand;
 import dev.joulebook.cli.decisions.CurveCommand;
@@ -70,6 +71,7 @@ public final class Main {
           CheckCommand.class,
           CompareCommand.class,
           PlanCommand.class,
+          CalibrateCommand.class,
           FleetCommand.class,
           ServeCommand.class,
           TokenCommand.class,
@@ -84,8 +86,20 @@ public final class Main {
   /** Those for which DuckDB is loaded early. Never one that measures: it must stay undisturbed. */
   private static final Set<String> QUERYING =
       Set.of(
-          "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
-          "compare", "plan", "fleet");
+          "demo",
+          "import",
+          "amend",
+          "export",
+          "runs",
+          "show",
+          "sql",
+          "report",
+          "curve",
+          "check",
+          "compare",
+          "plan",
+          "calibrate",
+          "fleet");
 
   @Option(
       names = {"-h", "--help"},

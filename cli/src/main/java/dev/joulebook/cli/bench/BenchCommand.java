@@ -73,6 +73,7 @@ public final class BenchCommand implements Callable<Integer> {
       description = "Print the plan and its length, and send nothing.")
   boolean dryRun;
 
+  @Mixin ReplayOptions replay;
   @Mixin MeterOptions meters;
   @Mixin ContractOptions contract;
   @Mixin WriteOptions writing;
@@ -81,7 +82,9 @@ public final class BenchCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     ConfigReader reader = ExperimentOptions.read(spec, file);
     Settings given = contract.settings();
-    Experiment experiment = reader.located(() -> new Experiment(reader, given));
+    Experiment experiment =
+        replay.experiment(
+            reader, writing.common, () -> reader.located(() -> new Experiment(reader, given)));
     meters.file = meters.file == null ? experiment.meters() : meters.file;
     Clusters clusters = writing.clusters.clusters();
     try (StatusLine status = writing.common.status()) {

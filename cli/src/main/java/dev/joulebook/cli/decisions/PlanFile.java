@@ -12,6 +12,7 @@ import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.PlanAnswer;
 import dev.joulebook.dashboards.answers.RunSelection;
+import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.config.Range;
 import dev.joulebook.ingest.config.Required;
 import dev.joulebook.model.BadInputException;
@@ -45,7 +46,11 @@ public final class PlanFile {
 
   /** {@code curves} gives the full name of a curve. */
   public static Map<String, Object> read(Path file, UnaryOperator<String> curves) {
-    return ConfigNumbers.reader(file)
+    return read(ConfigNumbers.reader(file), curves);
+  }
+
+  static Map<String, Object> read(ConfigReader reader, UnaryOperator<String> curves) {
+    return reader
         .choosing(Scenario.class)
         .choosing(Unit.class)
         .choosing(Risk.class)
@@ -108,7 +113,8 @@ public final class PlanFile {
       @Nullable Limits slo,
       @Range(least = POSITIVE) @Nullable Double inputTokens,
       @Range(least = POSITIVE) @Nullable Double outputTokens,
-      @Nullable List<MixPart> mix) {
+      @Nullable List<MixPart> mix,
+      @Nullable Boolean sameLengths) {
     Workload {
       if (scenario != Scenario.OFFLINE && slo == null) {
         throw new BadInputException(

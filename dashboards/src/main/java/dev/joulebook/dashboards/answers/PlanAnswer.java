@@ -4,6 +4,7 @@ import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.decisions.MacroCall;
+import dev.joulebook.warehouse.query.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -132,6 +133,11 @@ public final class PlanAnswer {
 
   private static String verdict(AnsweredQuery today) {
     List<Row> chosen = today.where("status", "chosen");
+    if (!today
+        .where(row -> row.is("current") && row.is("reason_code", Reason.LENGTHS_UNMEASURED.name()))
+        .isEmpty()) {
+      return "No verdict: the current stack has no benchmark with these token lengths. Measure it with them, as bench --replay does, and plan again.";
+    }
     if (chosen.isEmpty()) {
       return "No candidate can serve this demand; each has its reason above.";
     }

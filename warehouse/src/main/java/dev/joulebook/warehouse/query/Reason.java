@@ -115,6 +115,8 @@ public enum Reason {
       "its repetitions differ in token lengths; tell them apart with amend --set workload="),
   SLO_NEEDS_PRUNED_REQUESTS("its requests were pruned, so it cannot be judged by this SLO"),
   SLO_UNPROVEN("its reported percentiles cannot show that it meets the SLO"),
+  LENGTHS_UNMEASURED("not measured near {:.0f} tokens in and {:.0f} out"),
+  CURRENT_UNMEASURED("the current stack cannot be sized for these token lengths"),
   SLO_MISSED("no measured point meets the SLO"),
   SLO_UNMEASURABLE(
       "no measured point meets the SLO; its requests lack a time or count that a limit needs"),

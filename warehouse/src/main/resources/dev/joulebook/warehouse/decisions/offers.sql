@@ -3,6 +3,7 @@ CREATE OR REPLACE TEMP MACRO _needs(spec) AS TABLE
 SELECT plan.currency, coalesce(plan.tie_band, 0.05) AS tie_band, coalesce(plan.horizon_months, 24) AS horizon_months,
   coalesce(plan.workload.scenario, 'interactive') AS traffic_kind, plan.workload.timeout_s,
   coalesce(plan.workload.requests_per_task, 1) AS wanted_steps,
+  coalesce(plan.workload.same_lengths, false) AS same_lengths,
   list_sum([one.share FOR one IN plan.workload.mix]) AS shares,
   coalesce(plan.workload.input_tokens,
     list_sum([one.share * one.input_tokens FOR one IN plan.workload.mix]) / shares) AS wanted_input,
@@ -19,7 +20,8 @@ SELECT plan.currency, coalesce(plan.tie_band, 0.05) AS tie_band, coalesce(plan.h
     ELSE [] END AS fitting_units
 FROM (SELECT json_transform(to_json(spec), '{"currency": "VARCHAR", "tie_band": "DOUBLE", "horizon_months": "DOUBLE",
   "workload": {"scenario": "VARCHAR", "timeout_s": "DOUBLE", "requests_per_task": "DOUBLE", "input_tokens": "DOUBLE",
-    "output_tokens": "DOUBLE", "mix": [{"share": "DOUBLE", "input_tokens": "DOUBLE", "output_tokens": "DOUBLE"}]},
+    "output_tokens": "DOUBLE", "same_lengths": "BOOLEAN",
+    "mix": [{"share": "DOUBLE", "input_tokens": "DOUBLE", "output_tokens": "DOUBLE"}]},
   "demand": {"unit": "VARCHAR", "mean": "DOUBLE", "peak": "DOUBLE", "growth": "DOUBLE", "headroom": "DOUBLE",
     "spare_replicas": "INTEGER", "cold_starts_per_month": "DOUBLE", "cold_start_s": "DOUBLE",
     "tokens_per_s_per_user": "DOUBLE"}}') AS plan);
@@ -54,6 +56,9 @@ SELECT *, coalesce(("load" = 'offline' OR lower(scenario) = 'offline') AND traff
     + _distance(output_tokens_per_request, wanted_output)) OVER (PARTITION BY pool, model, dataset, workload)
     AS distance,
   CASE WHEN misfit THEN ${because OFFLINE_RESULT}
+    WHEN same_lengths AND NOT (_near(coalesce(input_tokens_per_request, 0), wanted_input, 1.2)
+      AND _near(coalesce(output_tokens_per_request, 0), wanted_output, 1.2))
+      THEN ${because LENGTHS_UNMEASURED wanted_input, wanted_output}
     WHEN NOT comparable THEN if(complete, ${because UNLIKE_REPETITIONS}, ${because NO_COMPLETE_POINT})
     WHEN meets_slo IS NULL AND judged_on_code = ${code REQUESTS_PRUNED} THEN ${because SLO_NEEDS_PRUNED_REQUESTS}
     WHEN meets_slo IS NULL THEN ${because SLO_UNPROVEN}
@@ -119,6 +124,7 @@ SELECT number, 'published' AS source, concat_ws(' ', round, submitter, coalesce(
   metered_watts / accelerators AS measured_watts, if(metered_watts IS NULL, NULL, 'wall') AS boundary,
   'published' AS verification, availability,
   CASE WHEN lower(scenario) = 'offline' AND traffic_kind <> 'offline' THEN ${because OFFLINE_RESULT}
+    WHEN same_lengths THEN ${because LENGTHS_UNMEASURED wanted_input, wanted_output}
     WHEN NOT list_contains(fitting_units, units) THEN ${because OTHER_UNITS units, demand_unit}
     WHEN coalesce(rate, 0) <= 0 THEN ${because ROW_LACKS_ACCELERATORS} END AS refusal,
   [${because OTHER_SLO_AND_WORKLOAD},
@@ -130,8 +136,7 @@ WINDOW own AS (PARTITION BY number)
 -- The plan's own scenario comes first: Interactive has stricter limits than Server.
 QUALIFY row_number() OVER (own ORDER BY refusal IS NOT NULL, lower(scenario) <> traffic_kind, rate DESC, basis) = 1;
 
--- A row per candidate for which something is on offer: its rate, or the `refusal`, and `remarks` on how far it holds.
-CREATE OR REPLACE TEMP MACRO _offers(spec) AS TABLE
+CREATE OR REPLACE TEMP MACRO _each_offer(spec) AS TABLE
 FROM _measured_offers(spec)
 UNION ALL BY NAME FROM _published_offers(spec)
 UNION ALL BY NAME
@@ -145,3 +150,11 @@ SELECT number, 'api' AS source, given.api.model, 'managed API' AS engine, traffi
   'unverified' AS verification, [${because OTHER_SLO}, if(growth > 0, ${because BILL_WITHOUT_GROWTH}, NULL)] AS remarks,
   if(tokens_per_unit IS NULL, ${because USER_SPEED_UNKNOWN}, NULL) AS refusal
 FROM _candidates(spec), _needs(spec) WHERE given.api IS NOT NULL;
+
+-- A row per candidate for which something is on offer: its rate, or the `refusal`, and `remarks` on how far it holds.
+-- No rival may win against a current stack that merely lacks a benchmark of the right lengths.
+CREATE OR REPLACE TEMP MACRO _offers(spec) AS TABLE
+SELECT offer.* REPLACE (
+  if(offer.refusal IS NULL AND bool_or(given.current AND offer.refusal.code = ${code LENGTHS_UNMEASURED}) OVER (),
+    ${because CURRENT_UNMEASURED}, offer.refusal) AS refusal)
+FROM _each_offer(spec) AS offer JOIN _candidates(spec) USING (number);

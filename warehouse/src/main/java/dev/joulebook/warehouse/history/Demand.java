@@ -1,0 +1,71 @@
+package dev.joulebook.warehouse.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * What a service was asked for. It rests on settled hours, so it outlasts retention.
+ *
+ * @param meanTokensPerS output tokens over the whole period, late ones and idle time included
+ * @param peakTokensPerS in its busiest five minutes of the clock
+ * @param inputTokens the mean of an ok call, as {@code outputTokens} is
+ * @param cachedShare of the input tokens
+ */
+public record Demand(
+    double meanTokensPerS,
+    double peakTokensPerS,
+    double inputTokens,
+    double outputTokens,
+    double cachedShare) {
+  private static final String QUERY =
+      """
+      WITH stretches AS (
+        SELECT sum(output_tokens) AS made, sum(cached_tokens) AS cached, sum(uncached_tokens) AS uncached
+        FROM service_minutes WHERE %s GROUP BY epoch(minute)::BIGINT // 300
+      ),
+      rates AS (
+        SELECT sum(made) AS made, max(made) / 300 AS peak, sum(cached) / nullif(sum(cached + uncached), 0) AS cached
+        FROM stretches
+      ),
+      lengths AS (
+        SELECT sum(input_tokens) / sum(ok_requests) AS input, sum(output_tokens) / sum(ok_requests) AS output,
+          sum(ok_requests)::DOUBLE AS calls,
+          coalesce(sum(ok_requests) FILTER (input_tokens + output_tokens IS NULL), 0)::DOUBLE AS uncounted
+        FROM service_points WHERE %s AND ok_requests > 0
+      )
+      FROM rates, lengths
+      """;
+
+  public static Demand of(Database database, ServicePeriod period) {
+    Fields row =
+        database
+            .query(
+                QUERY.formatted(
+                    period.covers("minute"), period.widenedTo(ChronoUnit.HOURS).covers("hour")))
+            .named()
+            .get(0);
+    if (row.required("uncounted", row::number) > 0) {
+      throw new BadInputException(
+          "some calls of %s lack token counts, so its demand is not known; choose --from and --to of hours that have tokens in service_points"
+              .formatted(Words.quote(period.service())));
+    }
+    double made = requireNonNullElse(row.number("made"), 0.0);
+    if (made == 0 || row.raw("calls") == null) {
+      throw new BadInputException(
+          "%s gave no output tokens from %s; choose another period with --from and --to"
+              .formatted(Words.quote(period.service()), period));
+    }
+    double mean = made / period.seconds();
+    return new Demand(
+        mean,
+        Math.max(mean, row.required("peak", row::number)),
+        row.required("input", row::number),
+        row.required("output", row::number),
+        requireNonNullElse(row.number("cached"), 0.0));
+  }
+}
