@@ -1,5 +1,7 @@
 package dev.joulebook.cli;
 
+import dev.joulebook.cli.decisions.ServiceCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.cli.agent.CollectCommand;
@@ -71,6 +73,7 @@ public final class Main {
           CheckCommand.class,
           CompareCommand.class,
           PlanCommand.class,
+          ServiceCommand.class,
           CalibrateCommand.class,
           FleetCommand.class,
           ServeCommand.class,
@@ -86,20 +89,8 @@ public final class Main {
   /** Those for which DuckDB is loaded early. Never one that measures: it must stay undisturbed. */
   private static final Set<String> QUERYING =
       Set.of(
-          "demo",
-          "import",
-          "amend",
-          "export",
-          "runs",
-          "show",
-          "sql",
-          "report",
-          "curve",
-          "check",
-          "compare",
-          "plan",
-          "calibrate",
-          "fleet");
+          "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
+          "compare", "plan", "service", "calibrate", "fleet");
 
   @Option(
       names = {"-h", "--help"},

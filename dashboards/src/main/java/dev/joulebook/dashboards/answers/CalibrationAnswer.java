@@ -148,13 +148,9 @@ public final class CalibrationAnswer {
     }
     notes.add(
         prices == null
-            ? "There are no break-even prices: they need all of the service's hardware priced, in one currency."
-            : "At the break-even prices, the tokens of %s to %s pay the %s %s of those days, idle time included. Tokens of failed calls are charged too."
-                .formatted(
-                    Times.utcDay(Times.nanos(prices.days().from())),
-                    Times.utcDay(Times.nanos(prices.days().to()) - 1),
-                    Numbers.rounded(prices.cost()),
-                    prices.currency()));
+            ? "There are no break-even prices: they need all of the service's tokens counted, and all of its hardware priced in one currency."
+            : "At the break-even prices, the tokens from %s pay for the %s %s of those hours, idle time included. Tokens of failed calls are charged too."
+                .formatted(prices.hours(), Numbers.rounded(prices.cost()), prices.currency()));
     return notes;
   }
 

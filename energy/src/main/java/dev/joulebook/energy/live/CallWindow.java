@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Decides which spans of one window are calls, by the rule of settling: one with usage is no call
+ * Decides which spans of one window are calls, by the rule of {@code TraceCalls}: one with usage is no call
  * if a descendant has usage too. Settling sees a whole trace; this sees the spans that still wait,
  * and eight bytes of some that have gone.
  */

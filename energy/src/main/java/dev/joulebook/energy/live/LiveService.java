@@ -1,9 +1,11 @@
 package dev.joulebook.energy.live;
 
+import dev.joulebook.energy.workload.CallJudge;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.energy.workload.LoneCallJudge;
+
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.live.LiveCall;
 import dev.joulebook.model.live.LiveSnapshot;
@@ -44,11 +46,12 @@ public record LiveService(
 
     /** Each call is judged as a task of its own, and none is without {@code terms}. */
     public static Tokens of(List<LiveCall> calls, @Nullable Service terms) {
-      LoneCallJudge judge = terms == null ? null : new LoneCallJudge(terms.criterion());
+      CallJudge judge = terms == null ? null : new CallJudge(terms.criterion());
+ boolean limitsTasks = terms != null && terms.sloTaskMs() != null;
       Tokens sum = NONE;
       for (LiveCall call : calls) {
         if (call.ok()) {
-          Boolean useful = judge == null ? null : judge.isUseful(call);
+          Boolean useful = judge == null || (limitsTasks && call.inTask()) ? null : isUseful(call, judge);
           double weight = call.weight();
           double output = weight * requireNonNullElse(call.outputTokens(), 0);
           boolean uncounted = call.outputTokens() == null;
@@ -63,6 +66,11 @@ public record LiveService(
         }
       }
       return sum;
+    }
+
+    private static @Nullable Boolean isUseful(LiveCall call, CallJudge judge) {
+      CallJudge.Task task = judge.judge(List.of(call.asRequest()), null);
+      return task.unjudged() || task.ungraded() ? null : !task.answers().isEmpty();
     }
 
     public Tokens plus(Tokens more) {

@@ -1,5 +1,8 @@
 package dev.joulebook.model.live;
 
+import dev.joulebook.model.event.Phase;
+import dev.joulebook.model.event.Request;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fingerprint;
@@ -77,5 +80,11 @@ public record LiveCall(
         1,
         span.status() == Status.OK,
         span.passed());
+  }
+
+  /** As a task of its own, with only what judging needs. */
+  public Request asRequest() {
+    return new Request(service, "", null, 0, null, 1, null, Phase.MEASURE, scheduledAt, sentAt, firstTokenAt, endedAt, null,
+        outputTokens, firstChunkTokens, null, null, ok ? Status.OK : Status.ERROR, null, passed, null, 0, 0);
   }
 }

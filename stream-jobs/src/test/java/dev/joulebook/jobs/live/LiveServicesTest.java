@@ -1,5 +1,10 @@
 package dev.joulebook.jobs.live;
 
+import java.util.stream.IntStream;
+import java.util.Random;
+import dev.joulebook.model.event.Span;
+import dev.joulebook.energy.service.TraceCalls;
+
 import static dev.joulebook.model.event.Boundary.GPU;
 import static dev.joulebook.model.event.Boundary.WALL;
 import static java.util.Objects.requireNonNull;
@@ -215,6 +220,22 @@ class LiveServicesTest {
                         .span("s", "agent", "", 40, second, "'output_tokens':100")
                         .span("s", "step", "agent", 41, second - 1, "'model_call':false")))
         .isEqualTo(100);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
+  void anyTreeInAnyBatchesHasTheTokensThatSettlingFinds(int seed) throws Exception {
+    Random random = new Random(seed);
+    List<LiveEvents> batches = List.of(new LiveEvents(), new LiveEvents());
+    List<Span> spans = new ArrayList<>();
+    for (int id = 0; id < 40; id++) {
+      LiveEvents one = new LiveEvents().span("s", "n" + id, id < 4 ? "" : "n" + random.nextInt(id), 30 + id / 10.0, 54 - id / 4.0,
+          random.nextInt(3) == 0 ? "'model_call':false" : "'output_tokens':" + random.nextInt(1000));
+      spans.add((Span) one.events.get(0));
+      IntStream.rangeClosed(0, random.nextInt(2)).forEach(copy -> batches.get(random.nextInt(2)).events.addAll(one.events));
+    }
+    assertThat(tokensCounted(scene -> scene.events.addAll(batches.get(0).events), 0, scene -> scene.events.addAll(batches.get(1).events)))
+        .isEqualTo(TraceCalls.of(spans).stream().mapToInt(call -> requireNonNull(call.outputTokens())).sum());
   }
 
   @Test

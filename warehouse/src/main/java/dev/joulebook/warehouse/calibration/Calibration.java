@@ -24,22 +24,36 @@ public final class Calibration {
   private static final MathContext STORED_DIGITS = new MathContext(4);
 
   /**
-   * The prices per million tokens at which the tokens of some days pay for those days, idle time
+   * The prices per million tokens at which the tokens of some hours pay for those hours, idle time
    * included.
    */
   public record BreakEven(
-      ServicePeriod days,
-      String currency,
+      ServicePeriod hours, String currency,
       double cost,
       double input,
       double cached,
       double output) {}
+
+  /** No row where a part of the cost would be divided by all the work, or all of it by a part. */
+  private static final String WORK_AND_COST =
+      """
+      WITH work AS (
+        SELECT sum(uncached_tokens) AS uncached, sum(cached_tokens) AS cached, sum(output_tokens) AS output,
+          coalesce(sum(calls) FILTER (cost IS NULL), 0) <= 0.001 * sum(calls) AS housed
+        FROM %s
+      ),
+      prices AS (SELECT coalesce(bool_or(unpriced), false) AS unpriced FROM %s)
+      SELECT uncached, cached, output, currency, total_cost AS cost FROM work, prices, %s
+      WHERE housed AND NOT unpriced AND total_cost + input_tokens + output_tokens IS NOT NULL
+        AND coalesce(seen_share, 1) >= %s
+      """;
 
   private final List<Service> declared;
   private final ServicePeriod period;
   private final Measurements measured;
   private final TokenFit fit;
   private final @Nullable BreakEven breakEven;
+  private final ServiceHour.Weights inUse;
   private final boolean ofRuns;
 
   private Calibration(
@@ -61,7 +75,8 @@ public final class Calibration {
                     && minutes.stream().allMatch(row -> row.raw("accelerators") != null)
                 ? production
                 : own);
-    breakEven = breakEven(database, period.widenedTo(ChronoUnit.DAYS), fit);
+    breakEven = breakEven(database, period.inWholeHours(), fit);
+ inUse = inUse(database, period);
   }
 
   /**
@@ -97,7 +112,7 @@ public final class Calibration {
     return fit;
   }
 
-  /** Null unless the service's cost is known, in one currency. */
+  /** Null unless all of the service's tokens and cost are known, in one currency. */
   public @Nullable BreakEven breakEven() {
     return breakEven;
   }
@@ -130,19 +145,7 @@ public final class Calibration {
 
   /** The weights by which the end of the period is billed so far. */
   public ServiceHour.Weights inUse() {
-    Service last = inForce();
-    ServiceHour.Weights assumed = ServiceHour.Weights.ASSUMED;
-    if (last == null
-        || (last.inputWeight() == null
-            && last.cachedWeight() == null
-            && last.outputWeight() == null)) {
-      return assumed;
-    }
-    return new ServiceHour.Weights(
-        last.calibrated() ? ServiceHour.Basis.CALIBRATED : ServiceHour.Basis.DECLARED,
-        requireNonNullElse(last.inputWeight(), assumed.input()),
-        requireNonNullElse(last.cachedWeight(), assumed.cached()),
-        requireNonNullElse(last.outputWeight(), assumed.output()));
+    return inUse;
   }
 
   /**
@@ -242,26 +245,18 @@ public final class Calibration {
     return model != null && other != null && !model.equals(other);
   }
 
-  /** By whole days, as the bill has the idle hours too. */
-  private static @Nullable BreakEven breakEven(
-      Database database, ServicePeriod days, TokenFit fit) {
+  private static ServiceHour.Weights inUse(Database database, ServicePeriod period) {
+    return database.query("SELECT weights.* FROM %s ORDER BY hour DESC LIMIT 1".formatted(period.hoursOf("_busy_hours")))
+        .named().stream().findFirst()
+        .map(row -> new ServiceHour.Weights(
+            row.required("basis", key -> row.choice(key, List.of(ServiceHour.Basis.values()))),
+            row.required("input", row::number), row.required("cached", row::number), row.required("output", row::number)))
+        .orElse(ServiceHour.Weights.ASSUMED);
+  }
+
+  private static @Nullable BreakEven breakEven(Database database, ServicePeriod hours, TokenFit fit) {
     List<Fields> bill =
-        database
-            .query(
-                """
-                WITH work AS (
-                  SELECT sum(uncached_tokens) AS uncached, sum(cached_tokens) AS cached, sum(output_tokens) AS output,
-                    count(*) FILTER (mean_concurrency > 0 AND cost IS NULL) AS unpriced
-                  FROM service_minutes WHERE %s
-                ),
-                costs AS (
-                  SELECT currency, sum(total_cost) AS cost FROM tenant_bill
-                  WHERE %s AND total_cost IS NOT NULL GROUP BY currency
-                )
-                FROM work, costs WHERE unpriced = 0
-                """
-                    .formatted(days.covers("minute"), days.covers("day")))
-            .named();
+        database.query(WORK_AND_COST.formatted(hours.hoursOf("_service_minutes"), hours.hoursOf("_service_rows"), hours.hoursOf("service_summary"), ServicePeriod.LEAST_SEEN)).named();
     if (bill.size() != 1) {
       return null;
     }
@@ -269,8 +264,7 @@ public final class Calibration {
     double cost = row.required("cost", row::number);
     double perMillionJoules = 1e6 * cost / fit.joules(Measurements.work(bill).get(0));
     return Double.isFinite(perMillionJoules)
-        ? new BreakEven(
-            days,
+        ? new BreakEven(hours,
             row.required("currency", row::text),
             cost,
             perMillionJoules * fit.input().value(),

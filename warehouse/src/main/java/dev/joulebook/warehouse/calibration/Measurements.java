@@ -26,13 +26,15 @@ record Measurements(List<Observation> all, String boundary, int leftOut, boolean
    */
   private static final String MINUTES =
       """
-      WITH uncounted AS (
-        SELECT hour FROM service_points WHERE %s AND ok_requests > 0 AND input_tokens + output_tokens IS NULL
+      WITH hours AS (
+        SELECT epoch(hour)::BIGINT // 3600 AS number, simulated,
+          (point.ok_requests > 0 AND point.input_tokens + point.output_tokens IS NULL) OR seen_share < %s AS partial
+        FROM %s
       )
-      SELECT if(date_trunc('hour', minute) IN (FROM uncounted), NULL, watts) AS watts, energy_boundary AS boundary,
-        accelerators, uncached_tokens / 60 AS uncached, cached_tokens / 60 AS cached, output_tokens / 60 AS output,
-        mean_concurrency
-      FROM service_minutes WHERE %s ORDER BY minute
+      SELECT if(partial, NULL, watts) AS watts, energy_boundary AS boundary, accelerators, simulated,
+        uncached_tokens / 60 AS uncached, cached_tokens / 60 AS cached, output_tokens / 60 AS output, mean_concurrency
+      FROM %s JOIN hours ON number = epoch(minute)::BIGINT // 3600
+      WHERE %s ORDER BY minute
       """;
 
   private static final String RUNS =
@@ -58,8 +60,7 @@ record Measurements(List<Observation> all, String boundary, int leftOut, boolean
   static List<Fields> minutes(Database database, ServicePeriod period) {
     return database
         .query(
-            MINUTES.formatted(
-                period.widenedTo(ChronoUnit.HOURS).covers("hour"), period.covers("minute")))
+            MINUTES.formatted(ServicePeriod.LEAST_SEEN, period.hoursOf("_service_rows"), period.hoursOf("_service_minutes"), period.covers("minute")))
         .named();
   }
 

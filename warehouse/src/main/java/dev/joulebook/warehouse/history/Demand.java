@@ -26,7 +26,7 @@ public record Demand(
       """
       WITH stretches AS (
         SELECT sum(output_tokens) AS made, sum(cached_tokens) AS cached, sum(uncached_tokens) AS uncached
-        FROM service_minutes WHERE %s GROUP BY epoch(minute)::BIGINT // 300
+        FROM %s WHERE %s GROUP BY epoch(minute)::BIGINT // 300
       ),
       rates AS (
         SELECT sum(made) AS made, max(made) / 300 AS peak, sum(cached) / nullif(sum(cached + uncached), 0) AS cached
@@ -35,8 +35,9 @@ public record Demand(
       lengths AS (
         SELECT sum(input_tokens) / sum(ok_requests) AS input, sum(output_tokens) / sum(ok_requests) AS output,
           sum(ok_requests)::DOUBLE AS calls,
-          coalesce(sum(ok_requests) FILTER (input_tokens + output_tokens IS NULL), 0)::DOUBLE AS uncounted
-        FROM service_points WHERE %s AND ok_requests > 0
+          coalesce(sum(ok_requests) FILTER (input_tokens + output_tokens IS NULL), 0)::DOUBLE AS uncounted,
+          sum(output_tokens) / sum(output_tokens / coalesce(nullif(seen_share, 0), 1)) AS seen_share
+        FROM (SELECT seen_share, point.* FROM %s) WHERE ok_requests > 0
       )
       FROM rates, lengths
       """;
@@ -45,8 +46,7 @@ public record Demand(
     Fields row =
         database
             .query(
-                QUERY.formatted(
-                    period.covers("minute"), period.widenedTo(ChronoUnit.HOURS).covers("hour")))
+                QUERY.formatted(period.hoursOf("_service_minutes"), period.covers("minute"), period.hoursOf("_service_rows")))
             .named()
             .get(0);
     if (row.required("uncounted", row::number) > 0) {
@@ -59,6 +59,12 @@ public record Demand(
       throw new BadInputException(
           "%s gave no output tokens from %s; choose another period with --from and --to"
               .formatted(Words.quote(period.service()), period));
+    }
+    double seen = requireNonNullElse(row.number("seen_share"), 1.0);
+    if (seen < ServicePeriod.LEAST_SEEN) {
+      throw new BadInputException(
+          "the calls of %s have only %d%% of the tokens that its servers counted, so its demand is not known; send all calls, or give sampled ones their weights"
+              .formatted(Words.quote(period.service()), Math.round(100 * seen)));
     }
     double mean = made / period.seconds();
     return new Demand(

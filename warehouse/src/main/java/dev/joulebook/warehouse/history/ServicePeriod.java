@@ -25,12 +25,15 @@ import org.jspecify.annotations.Nullable;
  * @param to exclusive
  */
 public record ServicePeriod(String service, Instant from, Instant to) {
+  /** Calls are taken for all the traffic if they have this share of the servers' own token counts. */
+  public static final double LEAST_SEEN = 0.95;
+
   /** Whole weeks, so that weekends weigh as they should. */
   private static final Duration USUAL_LENGTH = Duration.ofDays(28);
 
   /**
-   * Cut to the time between the service's first and last call. Without {@code from}, it is the last
-   * four weeks of that. A time without an offset is in UTC.
+   * Without {@code to}, it ends with the service's last call. Without {@code from}, it lasts four
+   * weeks, or begins with the first call. A time without an offset is in UTC.
    */
   public static ServicePeriod of(
       Database database, String service, @Nullable String from, @Nullable String to) {
@@ -54,10 +57,9 @@ public record ServicePeriod(String service, Instant from, Instant to) {
     }
     Instant first = Times.instant(known.required("first", known::total));
     Instant last = Times.instant(known.required("last", known::total));
-    Instant end = Collections.min(List.of(last, asked.to()));
-    Instant start =
-        Collections.max(List.of(first, from == null ? end.minus(USUAL_LENGTH) : asked.from()));
-    if (!start.isBefore(end)) {
+    Instant end = to == null ? last : Collections.min(List.of(asked.to(), Collections.max(List.of(last, Instant.now()))));
+    Instant start = from == null ? Collections.max(List.of(first, end.minus(USUAL_LENGTH))) : asked.from();
+    if (!start.isBefore(last) || !end.isAfter(first)) {
       throw new BadInputException(
           "%s has no calls in that period; choose --from and --to within %s to %s"
               .formatted(Words.quote(service), first, last));
@@ -71,10 +73,14 @@ public record ServicePeriod(String service, Instant from, Instant to) {
         .formatted(Sql.literal(service), timeColumn, literal(from), literal(to));
   }
 
-  /** With the whole of each UTC hour or day that it touches. */
-  public ServicePeriod widenedTo(ChronoUnit unit) {
-    return new ServicePeriod(
-        service, from.truncatedTo(unit), to.minusNanos(1).truncatedTo(unit).plus(1, unit));
+  /** The service's rows of a macro that takes a period, for the whole of each UTC hour that this touches. */
+  public String hoursOf(String macro) {
+    ServicePeriod hours = inWholeHours();
+    return "(FROM %s(%s, %s) WHERE service = %s)".formatted(macro, literal(hours.from), literal(hours.to), Sql.literal(service));
+  }
+
+  public ServicePeriod inWholeHours() {
+    return new ServicePeriod(service, from.truncatedTo(ChronoUnit.HOURS), to.minusNanos(1).truncatedTo(ChronoUnit.HOURS).plus(1, ChronoUnit.HOURS));
   }
 
   public double seconds() {
@@ -104,7 +110,7 @@ public record ServicePeriod(String service, Instant from, Instant to) {
 
   private static BadInputException unknown(Database database, String service) {
     List<String> names =
-        database.query("SELECT DISTINCT service FROM service_minutes").named().stream()
+        database.query("SELECT DISTINCT service FROM _service_hours").named().stream()
             .map(row -> row.required("service", row::text))
             .toList();
     return new BadInputException(
