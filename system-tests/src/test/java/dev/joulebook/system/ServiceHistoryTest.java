@@ -180,7 +180,7 @@ class ServiceHistoryTest {
     long calls =
         Math.round(
             demo.number(
-                "SELECT sum(weight) FROM calls WHERE sent_at >= '2026-01-14 12:00Z' AND sent_at < '2026-01-14 12:30Z'"));
+                "SELECT sum(weight) FROM calls WHERE sent_at >= '2026-01-14 12:00:00Z' AND sent_at < '2026-01-14 12:30:00Z'"));
     Product.Outcome planned = demo.run(replay.toArray());
     assertThat(planned.err())
         .contains(

@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.calibration;
 
+import java.util.stream.IntStream;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param leftOut the minutes or runs that lack power at that boundary, or complete counts
  */
 record Measurements(List<Observation> all, String boundary, int leftOut, boolean simulated) {
+  private static final double EDGE_FACTOR = 3;
 
   /**
    * In an hour in which calls lack their counts, or the server counted more, power has no match.
@@ -65,7 +68,16 @@ record Measurements(List<Observation> all, String boundary, int leftOut, boolean
   }
 
   static Measurements ofMinutes(List<Fields> minutes) {
-    return atOneBoundary(minutes, minutes.size());
+    List<Fields> steady = IntStream.range(0, minutes.size()).filter(i -> !isEdge(minutes, i)).mapToObj(minutes::get).toList();
+    return atOneBoundary(steady, steady.size());
+  }
+
+  /** A busy spell's first or last seconds: their batch is far larger than the minute's mean says. */
+  private static boolean isEdge(List<Fields> minutes, int at) {
+    double own = number(minutes.get(at), "mean_concurrency");
+    double before = at == 0 ? 0 : number(minutes.get(at - 1), "mean_concurrency");
+    double after = at + 1 == minutes.size() ? 0 : number(minutes.get(at + 1), "mean_concurrency");
+    return own > 0 && Math.min(before, after) == 0 && Math.max(before, after) > EDGE_FACTOR * Math.max(1, own);
   }
 
   /** {@code model} is the service's, where it is known. */
