@@ -33,7 +33,7 @@ class ServiceHistoryTest {
   static void simulate(@TempDir Path folder) throws IOException {
     simulated =
         new SimulatedTenants(
-            Long.getLong("seed", 1), 120, Double.parseDouble(System.getProperty("rate", "1.5")));
+            1, 120, 1.5);
     product = new Product(folder);
     product.run(
         "import",
@@ -63,7 +63,6 @@ class ServiceHistoryTest {
                   Double.parseDouble(cells[1]) / requireNonNull(simulated.trueWh.get(cells[0]))
                       - 1));
     }
-    System.err.println("WORST " + worst);
     return worst;
   }
 
@@ -76,7 +75,6 @@ class ServiceHistoryTest {
   void calibrationRecoversEachTenantsEnergyAndKeepsTheSlo() {
     assertThat(worstError()).isGreaterThan(0.05);
     Product.Outcome fit = product.run("calibrate", "chat", "--apply", "--format", "csv");
-    System.err.println(fit.out() + fit.err());
     assertThat(worstError()).isBetween(1e-6, 0.05);
     assertThat(cell(fit, 0, "idle_watts")).isCloseTo(simulated.idleWatts, withinPercentage(5));
     assertThat(cell(fit, 0, "joules_per_token"))
@@ -86,7 +84,7 @@ class ServiceHistoryTest {
         .containsExactly("m,45.0,true,1");
 
     String paid =
-        "SELECT sum((input_tokens - cached_tokens) * %s + cached_tokens * %s + output_tokens * %s) / 1e6 FROM calls"
+        "SELECT sum((input_tokens - cached_tokens) * %s::DOUBLE + cached_tokens * %s::DOUBLE + output_tokens * %s::DOUBLE) / 1e6 FROM calls"
             .formatted(
                 cell(fit, 0, "break_even_per_million"),
                 cell(fit, 1, "break_even_per_million"),
