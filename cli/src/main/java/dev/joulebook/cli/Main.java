@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.joulebook.cli.agent.CollectCommand;
 import dev.joulebook.cli.bench.BenchCommand;
 import dev.joulebook.cli.bench.SimulateCommand;
+import dev.joulebook.cli.decisions.CalibrateCommand;
 import dev.joulebook.cli.decisions.CheckCommand;
 import dev.joulebook.cli.decisions.CompareCommand;
 import dev.joulebook.cli.decisions.CurveCommand;
@@ -72,6 +73,7 @@ public final class Main {
           CompareCommand.class,
           PlanCommand.class,
           ServiceCommand.class,
+          CalibrateCommand.class,
           FleetCommand.class,
           ServeCommand.class,
           TokenCommand.class,
@@ -87,7 +89,7 @@ public final class Main {
   private static final Set<String> QUERYING =
       Set.of(
           "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
-          "compare", "plan", "service", "fleet");
+          "compare", "plan", "service", "calibrate", "fleet");
 
   @Option(
       names = {"-h", "--help"},

@@ -39,6 +39,7 @@ import dev.joulebook.server.supervision.JobNames;
 import dev.joulebook.server.supervision.JobSupervisor;
 import dev.joulebook.server.supervision.LiveFeed;
 import dev.joulebook.server.supervision.LogTruncation;
+import dev.joulebook.server.supervision.TermsFeed;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
@@ -182,6 +183,7 @@ public final class Server {
                 clock));
 
     LiveFeed feed = resources.add(new LiveFeed(kafka, liveTopic));
+    TermsFeed terms = resources.add(new TermsFeed(kafka, liveTopic, database, clock));
     String ready =
         "ready: Kafka at %s, topic %s; metrics at http://%s:%d/metrics"
             .formatted(
@@ -200,6 +202,7 @@ public final class Server {
                         jobs,
                         new LogTruncation(() -> writer.catalog().offsets(topicId), clock),
                         feed,
+                        terms,
                         clusters.kafka() == null ? admin : null,
                         ready)));
     Compactor compactor = new Compactor(writer, starting::get, clusters.parallelism());
@@ -332,12 +335,14 @@ public final class Server {
       JobSupervisor jobs,
       LogTruncation trim,
       LiveFeed feed,
+      TermsFeed terms,
       @Nullable TopicAdmin ownBroker,
       String ready)
       throws InterruptedException {
     while (true) {
       jobs.look();
       report(ready);
+      terms.send();
       feed.poll(Duration.ofMillis(50));
       if (ownBroker != null) {
         trim.step(ownBroker);
