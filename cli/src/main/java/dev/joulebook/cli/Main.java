@@ -8,6 +8,7 @@ import dev.joulebook.cli.bench.SimulateCommand;
 import dev.joulebook.cli.decisions.CheckCommand;
 import dev.joulebook.cli.decisions.CompareCommand;
 import dev.joulebook.cli.decisions.CurveCommand;
+import dev.joulebook.cli.decisions.HistoryCommand;
 import dev.joulebook.cli.decisions.PlanCommand;
 import dev.joulebook.cli.importing.AmendCommand;
 import dev.joulebook.cli.importing.DemoCommand;
@@ -69,6 +70,7 @@ public final class Main {
           CurveCommand.class,
           CheckCommand.class,
           CompareCommand.class,
+          HistoryCommand.class,
           PlanCommand.class,
           FleetCommand.class,
           ServeCommand.class,
@@ -85,7 +87,7 @@ public final class Main {
   private static final Set<String> QUERYING =
       Set.of(
           "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
-          "compare", "plan", "fleet");
+          "compare", "history", "plan", "fleet");
 
   @Option(
       names = {"-h", "--help"},

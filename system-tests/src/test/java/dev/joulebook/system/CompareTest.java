@@ -15,22 +15,22 @@ class CompareTest {
   }
 
   @Test
-  void aDifferenceWithinRunToRunVariationIsParity() throws IOException {
+  void aDifferenceWithinRunToRunVariationIsInconclusive() throws IOException {
     // 3% apart, where the difference is good to 4.6%. The engines, 1.1 and 1.10, are different
     // texts.
     assertThat(scorecard("{engine: 'v 1.1'}, {engine: 'v 1.10'}"))
         .contains(
-            "peak throughput,parity,3.0,false,",
-            "least cost,parity,-2.9,false,",
-            "frontier,parity,,false,",
+            "peak throughput,inconclusive,3.0,false,",
+            "least cost,inconclusive,-2.9,false,",
+            "frontier,inconclusive,,false,",
             "TTFT p99,no claim,,,too few requests for this tail")
         .noneMatch(row -> row.contains("leads") || row.contains("trails"));
   }
 
   @Test
-  void singleRunsAreMarkedAndEnergyWithinItsBoundsIsParity() throws IOException {
+  void singleRunsAreMarkedAndEnergyWithinItsBoundsIsInconclusive() throws IOException {
     // 105 against 100 tokens/s at one power is beyond a wall meter's 1% on each side.
-    assertThat(scorecard("{curve: 'repeated', seed: 100}, {curve: 'repeated', config: 'b'}"))
+    assertThat(scorecard("{curve: 'once'}, {curve: 'repeated', config: 'b'}"))
         .contains(
             "peak throughput,leads,5.0,true,",
             "least energy,leads,-4.8,true,",
@@ -38,28 +38,59 @@ class CompareTest {
             "single-stream decode,leads,5.0,true,");
     // 2.6% more energy is within a GPU meter's 5%.
     assertThat(scorecard("{curve: 'bend', concurrency: 8}, 'bend again'"))
-        .contains("peak throughput,trails,-2.5,true,", "least energy,parity,2.6,true,");
+        .contains("peak throughput,trails,-2.5,true,", "least energy,inconclusive,2.6,true,");
   }
 
   @Test
   void theGateCatchesARegressionAtOneLoadThatTheMeanHides() throws IOException {
     Product.Outcome gated =
         Sweeps.product()
-            .attempt("compare", "--by", "engine", "v 1.1", "v 2", "--fail-on-regression", "15%");
+            .attempt("compare", "--by", "engine", "v 1.1", "v 2", "--fail-on-regression", "10%");
     assertThat(gated.status()).isEqualTo(3);
     assertThat(gated.out())
         .containsPattern("(?s)Differences in contract.*engine +v 1.1 +v 2.*Scorecard")
         // Concurrency 64 has no match, so the peak is that of 8.
         .containsPattern("peak throughput +output tokens/s +800 +1,600 +\\+100.0% +leads")
         .containsPattern(
-            "throughput at equal load .* \\+26.5% +leads +leads at 1, trails at 1 of 2")
+            "throughput at equal load .* \\+26.5% +trails +fail +leads at 1, trails at 1 of 2")
         .containsPattern("B +v2 +concurrency 64 +the other side lacks this load")
-        .contains("software only", "throughput at equal load by 20% at concurrency 1");
+        .contains("software only", "The gate fails: ");
+  }
+
+  @Test
+  void aPullRequestReadsTheVerdictFirstAndEachMetricHasItsThreshold() throws IOException {
     assertThat(
             Sweeps.product()
-                .run("compare", "v1", "v2", "--fail-on-regression", 30, "--format", "csv")
-                .err())
-        .contains("The gate holds");
+                .run(
+                    "compare",
+                    "v1",
+                    "v2",
+                    "--metric",
+                    "throughput=30,ttft_p50=40",
+                    "--format",
+                    "markdown")
+                .out())
+        .startsWith(
+            "**The gate passes: B is no more than its thresholds worse than A, in 4 comparisons.**");
+  }
+
+  @Test
+  void tooLittleEvidenceExitsWith3AndSaysHowMuchMoreItTakes() throws IOException {
+    Product.Outcome gated =
+        Sweeps.product()
+            .attempt("compare", "v1", "v1 again", "--metric", "throughput=0", "--format", "csv");
+    assertThat(gated.status()).isEqualTo(3);
+    assertThat(gated.err())
+        .startsWith("The gate is inconclusive")
+        .contains("About 4 repetitions a side");
+  }
+
+  @Test
+  void historyNamesTheRunAndWhatChangedWithIt() throws IOException {
+    assertThat(Sweeps.product().run("history", "nightly").out())
+        .containsPattern(
+            "concurrency 4 +nightly4 .* wh_per_successful_task +1 +2 +Wh at wall +\\+100.0% +worse +3 +engine: n 1.0 -> n 1.1")
+        .contains("Found 1 change.");
   }
 
   @Test
@@ -67,7 +98,7 @@ class CompareTest {
     assertThat(scorecard("'v1', 'elsewhere'"))
         .contains(
             "peak throughput,leads,100.0,true,",
-            "peak throughput per accelerator,parity,0.0,true,",
+            "peak throughput per accelerator,inconclusive,0.0,true,",
             "peak goodput,no claim,,,the limits for success differ; give one SLO",
             "energy at equal load,no claim,,,the boundaries differ (wall against module)");
     assertThat(scorecard("'v1', 'elsewhere', slo := {ttft_ms: 900}"))

@@ -181,6 +181,8 @@ class CurveTest {
       curve bend --boundary wall          | they have gpu
       curve bend --by power_cap_watts     | none of these runs has power_cap_watts
       curve repeated --host-watts 100     | this is at wall
+      compare v1 v2 --metric thruput=5    | did you mean throughput?
+      compare v1 v2 --metric ttft_p95     | has no threshold
       compare bend bend                   | on both sides
       compare --published v1 v2           | round is one of: v9
       check good --rules endpoints-2      | endpoints-0.7, endpoints-1.0

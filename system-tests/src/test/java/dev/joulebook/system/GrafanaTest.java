@@ -51,7 +51,7 @@ class GrafanaTest {
       assertThat(queries).hasSizeGreaterThan(50);
       for (DashboardQueries.Query query : queries) {
         List<Map<String, Object>> rows = rows(connection, query);
-        if (query.name().contains("Regressions")) {
+        if (query.name().contains("Changes")) {
           assertThat(rows).isEmpty();
           continue;
         }
@@ -85,22 +85,34 @@ class GrafanaTest {
 
   @Test
   void historyFindsTheVersionThatDoubledTheEnergy() throws Exception {
-    try (Reading endpoint = new Reading(AwkwardWarehouse.product());
+    try (Reading endpoint = new Reading(Sweeps.product());
         Connection connection = endpoint.connect(SIMPLE)) {
-      Map<String, List<Map<String, Object>>> answers = new HashMap<>();
-      for (DashboardQueries.Query query : DashboardQueries.sql(connection)) {
-        answers.put(query.name().replaceFirst("(Regressions).*", "$1"), rows(connection, query));
-      }
-      assertThat(answers.get("history: Regressions"))
+      DashboardQueries.Query changes =
+          DashboardQueries.sql(connection).stream()
+              .filter(query -> query.name().startsWith("history: Changes"))
+              .findAny()
+              .orElseThrow();
+      assertThat(rows(connection, changes))
           .singleElement()
           .satisfies(
               row -> {
                 assertThat(row)
-                    .containsEntry("run", AwkwardWarehouse.NAME)
-                    .containsEntry("throughput", 0.0)
-                    .containsEntry("boundary", "wall");
-                assertThat((Double) row.get("energy per success")).isCloseTo(1, within(1e-9));
+                    .containsEntry("run", "nightly4")
+                    .containsEntry("unit", "Wh at wall")
+                    .containsEntry("changed in the contract", "engine: n 1.0 -> n 1.1");
+                assertThat((Double) row.get("change")).isCloseTo(1, within(1e-9));
               });
+    }
+  }
+
+  @Test
+  void namesThatAreMarkupReachTheirPanels() throws Exception {
+    try (Reading endpoint = new Reading(AwkwardWarehouse.product());
+        Connection connection = endpoint.connect(SIMPLE)) {
+      Map<String, List<Map<String, Object>>> answers = new HashMap<>();
+      for (DashboardQueries.Query query : DashboardQueries.sql(connection)) {
+        answers.put(query.name(), rows(connection, query));
+      }
       assertThat(
               (Double)
                   answers

@@ -48,6 +48,7 @@ final class Sweeps {
       sweeps.events.addAll(EndpointsCurves.events());
       sweeps.rivals();
       sweeps.published();
+      sweeps.nightly();
       IntStream.range(0, 24).forEach(sweeps::messy);
       fresh.run("import", fresh.write("sweeps.jsonl", sweeps.events));
       database = new Database(new Warehouse(fresh.warehouse));
@@ -81,6 +82,7 @@ final class Sweeps {
           360);
     }
     point("repeated", "'engine':'r','concurrency':1,'config':'b'" + PRICED, 105, "wall", 360);
+    point("once", "'engine':'r','concurrency':1,'config':'c'" + PRICED, 100, "wall", 360);
     point("two currencies", "'engine':'r','concurrency':1" + PRICED, 100, "wall", 360);
     point(
         "two currencies",
@@ -212,6 +214,21 @@ final class Sweeps {
                 "'input_tokens':10,'chunk_gaps_us':[390000,%d,300000,900000]"
                     .formatted(stallMs == 50 ? 120_000 : 200_000)));
       }
+    }
+  }
+
+  /** The newest runs of all. From the fifth night on, a new version draws twice the power. */
+  private void nightly() {
+    for (int night = 0; night < 7; night++) {
+      int start = (30 + night) * 86_400;
+      int watts = night < 4 ? 360 : 720;
+      events.addAll(Events.wall(start - 5, start + 105, second -> watts));
+      events.addAll(
+          Events.steady(
+              "nightly" + night,
+              start,
+              "'curve':'nightly','model':'nightly','load':'closed','concurrency':4,'engine':'n 1.%d'"
+                  .formatted(night / 4)));
     }
   }
 

@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.dashboards.answers.CompareAnswer;
+import dev.joulebook.dashboards.answers.Gate;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.warehouse.Database;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,8 +57,16 @@ public final class CompareCommand implements Callable<Integer> {
       names = "--fail-on-regression",
       paramLabel = "PCT",
       description =
-          "Exit with 3 if B trails by more than this at any load, or nothing can be compared.")
+          "Exit with 3 unless B is shown to be at most this much worse, at every point of A.")
   @Nullable String gate;
+
+  @Option(
+      names = "--metric",
+      paramLabel = "NAME[=PCT]",
+      split = ",",
+      description =
+          "Gate these, such as throughput=3,ttft_p95=10, in place of throughput, goodput, success rate and the median TTFT and TPOT.")
+  List<String> metrics = new ArrayList<>();
 
   @Mixin AnswerOptions answer;
   @Mixin CommonOptions common;
@@ -63,14 +75,16 @@ public final class CompareCommand implements Callable<Integer> {
   public Integer call() {
     Double gatePct = JudgingOptions.amount("--fail-on-regression", gate, 1e6);
     CompareAnswer.Options options =
-        new CompareAnswer.Options(judging.judging(), longPromptTokens, gatePct);
+        new CompareAnswer.Options(judging.judging(), longPromptTokens, gate(gatePct));
     if (longPromptTokens != null && longPromptTokens < 1) {
       throw new BadInputException("--long-prompt must be at least 1");
     }
     if (published) {
-      if (!options.judging().equals(Judging.AS_DECLARED) || longPromptTokens != null) {
+      if (!options.judging().equals(Judging.AS_DECLARED)
+          || longPromptTokens != null
+          || !metrics.isEmpty()) {
         throw new BadInputException(
-            "published results have no requests or meters; leave out --slo, --boundary and --long-prompt");
+            "published results have no requests or meters; leave out --slo, --boundary, --metric and --long-prompt");
       }
       String column = RunSelection.publishedKey(requireNonNullElse(key, "round"));
       RunSelection where = judging.where(RunSelection::publishedKey);
@@ -86,6 +100,25 @@ public final class CompareCommand implements Callable<Integer> {
     return answer.print(
         common,
         database -> CompareAnswer.of(database, side(database, a), side(database, b), options));
+  }
+
+  private @Nullable Gate gate(@Nullable Double gatePct) {
+    Map<String, Double> chosen = new LinkedHashMap<>();
+    for (String metric : metrics) {
+      String[] parts = metric.split("=", 2);
+      String name = Gate.metric(parts[0]);
+      Double pct =
+          parts.length == 1 ? gatePct : JudgingOptions.amount("--metric " + name, parts[1], 1e6);
+      if (pct == null) {
+        throw new BadInputException(
+            "--metric %1$s has no threshold; write %1$s=5, or add --fail-on-regression"
+                .formatted(name));
+      }
+      if (chosen.put(name, pct) != null) {
+        throw new BadInputException("--metric names " + name + " twice; keep one");
+      }
+    }
+    return gatePct == null && chosen.isEmpty() ? null : new Gate(gatePct, chosen);
   }
 
   private RunSelection side(Database database, String typed) {

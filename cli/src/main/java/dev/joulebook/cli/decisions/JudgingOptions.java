@@ -42,6 +42,10 @@ public final class JudgingOptions {
 
   /** {@code spelling} checks a key, and spells it rightly. */
   public RunSelection where(UnaryOperator<String> spelling) {
+    return where(conditions, spelling);
+  }
+
+  static RunSelection where(List<String> conditions, UnaryOperator<String> spelling) {
     Map<String, List<String>> values = new LinkedHashMap<>();
     eachPair(
         "--where",

@@ -18,10 +18,17 @@ public record AnswerPage(PrintWriter out, PrintWriter err) {
     Answer.Part chosen = answer.part(requireNonNullElse(only, answer.main()));
     if (!format.isForPeople()) {
       chosen.rows().copyTo(format.to(out));
-      printWords(answer, err, false);
+      printVerdict(answer, err, false);
+      printNotes(answer, err, false);
       return;
     }
     boolean markdown = format == Format.MARKDOWN;
+    boolean verdictFirst = markdown && answer.verdictFirst();
+    if (verdictFirst) {
+      List<String> lines = answer.verdict().lines().map(AnswerPage::escaped).toList();
+      out.println("**" + lines.get(0) + "**\n");
+      lines.stream().skip(1).forEach(line -> out.println(line + "\n"));
+    }
     out.println(markdown ? "## " + escaped(answer.title()) : Words.safe(answer.title()));
     for (Answer.Part part : only == null ? answer.parts() : List.of(chosen)) {
       if (!part.shown().rows().isEmpty()) {
@@ -34,7 +41,10 @@ public record AnswerPage(PrintWriter out, PrintWriter err) {
       }
     }
     out.println();
-    printWords(answer, out, markdown);
+    if (!verdictFirst) {
+      printVerdict(answer, out, markdown);
+    }
+    printNotes(answer, out, markdown);
   }
 
   /** The queries that give the same rows in any DuckDB over the warehouse. */
@@ -45,11 +55,14 @@ public record AnswerPage(PrintWriter out, PrintWriter err) {
         .forEach(query -> out.println(Words.safe(query) + ";"));
   }
 
-  private static void printWords(Answer answer, PrintWriter to, boolean markdown) {
+  private static void printVerdict(Answer answer, PrintWriter to, boolean markdown) {
     answer
         .verdict()
         .lines()
         .forEach(line -> to.println(markdown ? escaped(line) + "\n" : Text.wrapped(line, "  ")));
+  }
+
+  private static void printNotes(Answer answer, PrintWriter to, boolean markdown) {
     to.print(markdown || answer.notes().isEmpty() ? "" : "\n");
     answer
         .notes()

@@ -3,8 +3,10 @@ package dev.joulebook.cli.terminal;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.Rows;
@@ -98,7 +100,12 @@ public final class Headlines {
       return;
     }
     line("throughput", row, "output_tokens_per_s", " output tokens/s");
-    line("TTFT p95", row, "ttft_p95_ms", " ms");
+    Tail ttft = Tail.ofRuns(List.of(row), "ttft");
+    line(ttft.label(), row, ttft.figure(), " ms");
+    Tail tpot = Tail.ofRuns(List.of(row), "tpot");
+    if (tpot.value(row) != null) {
+      line(tpot.label(), row, tpot.figure(), " ms");
+    }
     String tasks =
         Objects.equals(row.raw("tasks"), row.raw("attempts"))
             ? ""
@@ -147,7 +154,9 @@ public final class Headlines {
       columns.put("model", row -> Text.figure(row, "model"));
     }
     columns.put("tokens/s", row -> Text.figure(row, "output_tokens_per_s"));
-    columns.put("TTFT p95 ms", row -> Text.figure(row, "ttft_p95_ms"));
+    for (Tail tail : List.of(Tail.ofRuns(rows, "ttft"), Tail.ofRuns(rows, "tpot"))) {
+      columns.put(tail.label() + " ms", row -> tail.cell(row, Numbers::rounded, Text.UNKNOWN));
+    }
     columns.put("successes", row -> Text.figure(row, "successful_tasks"));
     columns.put("attempts", row -> Text.figure(row, "attempts"));
     columns.put("Wh/success", row -> Text.figure(row, "wh_per_successful_task"));

@@ -14,7 +14,8 @@ import java.util.List;
  * @param main the name of the part that a program most likely wants
  * @param verdict what follows from the tables, in a few sentences
  * @param notes what limits the verdict
- * @param failed whether a gate failed
+ * @param failed whether a gate did not pass
+ * @param verdictFirst whether a document opens with the verdict, as one for a pull request should
  */
 public record Answer(
     String title,
@@ -22,7 +23,18 @@ public record Answer(
     String main,
     String verdict,
     List<String> notes,
-    boolean failed) {
+    boolean failed,
+    boolean verdictFirst) {
+  public Answer(
+      String title,
+      List<Part> parts,
+      String main,
+      String verdict,
+      List<String> notes,
+      boolean failed) {
+    this(title, parts, main, verdict, notes, failed, false);
+  }
+
   /**
    * One table.
    *

@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** B against A, where A is the baseline. */
@@ -20,10 +19,9 @@ public final class CompareAnswer {
    * How two sides are compared.
    *
    * @param longPromptTokens the least prompt whose prefill counts as long; null for the default
-   * @param gatePct the regression beyond which the answer fails; null for no gate
+   * @param gate what the answer must pass; null for none
    */
-  public record Options(
-      Judging judging, @Nullable Integer longPromptTokens, @Nullable Double gatePct) {
+  public record Options(Judging judging, @Nullable Integer longPromptTokens, @Nullable Gate gate) {
     public static final Options PLAIN = new Options(Judging.AS_DECLARED, null, null);
   }
 
@@ -41,83 +39,100 @@ public final class CompareAnswer {
       throw new BadInputException(
           "some runs are on both sides (%s, and %s); choose sides that differ".formatted(a, b));
     }
-    Function<String, AnsweredQuery> judged =
+    Gate gate = options.gate();
+    Function<String, MacroCall> gated =
         macro ->
-            AnsweredQuery.of(
-                database,
-                options
-                    .judging()
-                    .applyTo(call.apply(macro))
-                    .with("long_prompt_tokens", options.longPromptTokens()));
+            options
+                .judging()
+                .applyTo(call.apply(macro))
+                .with("gate", gate == null ? null : gate.argument());
     AnsweredQuery contracts = AnsweredQuery.of(database, call.apply("compare_contracts"));
-    AnsweredQuery scores = judged.apply("compare_scorecard");
-    List<String> verdict = new ArrayList<>(List.of(tally(scores, "dimension")));
+    AnsweredQuery scores =
+        AnsweredQuery.of(
+            database,
+            gated
+                .apply("compare_scorecard")
+                .with("long_prompt_tokens", options.longPromptTokens()));
+    List<Answer.Part> parts = new ArrayList<>(parts(contracts, scores, points));
+    List<String> verdict = new ArrayList<>();
+    boolean failed = false;
+    if (gate != null) {
+      GateVerdict decided =
+          new GateVerdict(AnsweredQuery.of(database, gated.apply("compare_gate")));
+      parts.add(decided.part());
+      verdict.addAll(decided.sentences());
+      failed = !decided.passes();
+      List<String> outside =
+          scores.where(row -> row.is("verdict", "trails") && !row.has("gate_verdict")).stream()
+              .map(row -> row.text("dimension"))
+              .distinct()
+              .toList();
+      if (decided.passes() && !outside.isEmpty()) {
+        verdict.add("Outside the gate's metrics, B trails in " + Words.some(outside) + ".");
+      }
+    }
+    verdict.add(tally(scores, scores.distinct("workload").isEmpty() ? "dimension" : "row"));
     verdict.addAll(gains(points));
     List<String> notes = new ArrayList<>(options.judging().notes(points));
+    notes.addAll(notes(scores, gate != null));
+    return new Answer(
+        title(a, b), parts, "scorecard", String.join("\n", verdict), notes, failed, true);
+  }
+
+  private static List<Answer.Part> parts(
+      AnsweredQuery contracts, AnsweredQuery scores, AnsweredQuery points) {
+    return List.of(
+        contracts.part(
+            "contracts",
+            "Differences in contract",
+            new Columns()
+                .same("key")
+                .add("A", row -> some(row, "a"))
+                .add("B", row -> some(row, "b"))
+                .over(contracts.all())),
+        scores.part(
+            "scorecard",
+            "Scorecard",
+            new Columns()
+                .remark("workload", "workload")
+                .same("dimension", "unit")
+                .add("A", "a")
+                .add("B", "b")
+                .add("change", row -> row.formatted("%+.1f%%", "change_pct", 1))
+                .add(
+                    "verdict",
+                    row -> row.text("verdict") + (row.is("unrepeated") ? " (unrepeated)" : ""))
+                .remark("gate", "gate_verdict")
+                .remark("note", "note")
+                .over(scores.all())),
+        points.part(
+            "points",
+            "Not compared",
+            new Columns()
+                .same("side", "curve", "point")
+                .add("why", "left_out")
+                .over(points.where(row -> row.has("left_out")))));
+  }
+
+  private static List<String> notes(AnsweredQuery scores, boolean gated) {
+    List<String> notes = new ArrayList<>();
+    if (gated) {
+      notes.add(
+          "Under a gate, B trails where it is shown to be worse by more than the threshold, and is at parity where it is shown not to be.");
+    }
+    if (!scores.where("note_code", Reason.GRID_TOO_COARSE.name()).isEmpty()) {
+      notes.add(
+          "The load grid is too coarse to separate the two in goodput within the SLO; measure loads between those that the row names.");
+    }
     if (!scores.where(row -> row.is("unrepeated")).isEmpty()) {
       notes.add(
-          "Unrepeated rows rest on single runs, whose variation is unknown; bench --repeat measures it.");
-    }
-    Double gate = options.gatePct();
-    if (gate != null
-        && !scores
-            .where(row -> row.is("verdict", "parity") && Math.abs(row.number("change_pct")) > gate)
-            .isEmpty()) {
-      notes.add(
-          "Some rows at parity differ by more than the gate, which cannot see through their variation or bounds; longer runs and more repetitions narrow those.");
+          "Unrepeated rows rest on single runs, whose own variation is unknown; bench --repeat measures it.");
     }
     if (!scores.where(row -> row.number("compared_at") > 1 && row.has("change_pct")).isEmpty()) {
       notes.add(
           "Over several loads, A and B are geometric means; compare_loads in SQL has each load.");
     }
-    boolean failed =
-        gate != null
-            && gate(
-                scores,
-                gate,
-                verdict,
-                row -> row.number("worst_regression_pct"),
-                row ->
-                    "%s by %s%% at %s"
-                        .formatted(
-                            row.text("dimension"),
-                            row.text("worst_regression_pct"),
-                            row.text("worst_point")));
-    return new Answer(
-        title(a, b),
-        List.of(
-            contracts.part(
-                "contracts",
-                "Differences in contract",
-                new Columns()
-                    .same("key")
-                    .add("A", row -> some(row, "a"))
-                    .add("B", row -> some(row, "b"))
-                    .over(contracts.all())),
-            scores.part(
-                "scorecard",
-                "Scorecard",
-                new Columns()
-                    .same("dimension", "unit")
-                    .add("A", "a")
-                    .add("B", "b")
-                    .add("change", row -> row.formatted("%+.1f%%", "change_pct", 1))
-                    .add(
-                        "verdict",
-                        row -> row.text("verdict") + (row.is("unrepeated") ? " (unrepeated)" : ""))
-                    .remark("note", "note")
-                    .over(scores.all())),
-            points.part(
-                "points",
-                "Not compared",
-                new Columns()
-                    .same("side", "curve", "point")
-                    .add("why", "left_out")
-                    .over(points.where(row -> row.has("left_out"))))),
-        "scorecard",
-        String.join("\n", verdict),
-        notes,
-        failed);
+    return notes;
   }
 
   /** Of published results: each side's best per accelerator, by model and scenario. */
@@ -142,9 +157,7 @@ public final class CompareAnswer {
                             name.apply(row),
                             row.text("gain"),
                             row.framed("; ", "b_availability", ""))));
-    boolean failed =
-        gatePct != null
-            && gate(scores, gatePct, verdict, row -> 100 * (1 - row.number("ratio")), name);
+    boolean failed = gatePct != null && gatePublished(scores, gatePct, verdict, name);
     Answer.Part all =
         scores.part(
             "scorecard",
@@ -174,7 +187,8 @@ public final class CompareAnswer {
         List.of(
             "Each is one unrepeated published result, measured under MLPerf's limits and workload, not yours.",
             "Rows are of the closed division unless you choose another. Add --where availability=available to leave out previews."),
-        failed);
+        failed,
+        true);
   }
 
   private static String title(RunSelection a, RunSelection b) {
@@ -198,17 +212,18 @@ public final class CompareAnswer {
   }
 
   private static String tally(AnsweredQuery scores, String noun) {
-
+    int open = scores.where("verdict", "inconclusive").size();
     int unclaimed = scores.where("verdict", "no claim").size();
     if (unclaimed == scores.all().size()) {
       return "No claim: the two sides have nothing that can be compared.";
     }
-    return "Of %s, B leads in %d, is at parity in %d and trails in %d; there is no claim in %d."
+    return "Of %s, B leads in %d, is at parity in %d and trails in %d; %sthere is no claim in %d."
         .formatted(
             Words.count(scores.all().size(), noun),
             scores.where("verdict", "leads").size(),
             scores.where("verdict", "parity").size(),
             scores.where("verdict", "trails").size(),
+            open == 0 ? "" : "it is inconclusive in " + open + ", and ",
             unclaimed);
   }
 
@@ -228,22 +243,21 @@ public final class CompareAnswer {
         .toList();
   }
 
-  /** Whether the gate fails, which it also does if nothing could be compared. */
-  private static boolean gate(
-      AnsweredQuery scores,
-      double pct,
-      List<String> verdict,
-      ToDoubleFunction<Row> regressionPct,
-      Function<Row, String> name) {
+  /**
+   * Whether the gate fails. Published results are official figures, and are taken as they stand.
+   */
+  private static boolean gatePublished(
+      AnsweredQuery scores, double pct, List<String> verdict, Function<Row, String> name) {
     List<String> beyond =
-        scores.where(row -> regressionPct.applyAsDouble(row) > pct).stream().map(name).toList();
+        scores.where(row -> 100 * (1 - row.number("ratio")) > pct).stream().map(name).toList();
     boolean empty = scores.all().stream().allMatch(row -> row.is("verdict", "no claim"));
     String limit = Numbers.rounded(pct) + "%";
     verdict.add(
+        0,
         empty
             ? "The gate fails, because nothing was compared."
             : beyond.isEmpty()
-                ? "The gate holds: B trails nowhere by more than " + limit + "."
+                ? "The gate passes: B trails nowhere by more than " + limit + "."
                 : "The gate of " + limit + " fails: B trails in " + Words.some(beyond) + ".");
     return empty || !beyond.isEmpty();
   }

@@ -1,7 +1,6 @@
 package dev.joulebook.dashboards.answers;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Json;
@@ -104,7 +103,7 @@ public final class CurveAnswer {
             all.showing("repetitions", "Repetitions", tables.spreads()),
             curve.winners.part("winners", "Best measured points", tables.podium())),
         "points",
-        curve.verdict(),
+        curve.best().verdict(),
         curve.notes(),
         false);
   }
@@ -182,35 +181,13 @@ public final class CurveAnswer {
     return boundary.equals("gpu") || boundary.equals("module");
   }
 
-  private String verdict() {
-    if (winners.all().isEmpty()) {
-      return points.where(row -> row.is("meets_slo") && row.is("complete")).isEmpty()
-          ? "No complete measured point is known to meet the SLO."
-          : "No point can be named best, because these runs declare different limits, mix token lengths or lack token counts.";
-    }
-    List<String> sentences = new ArrayList<>();
-    for (String title : winners.distinct("title")) {
-      List<Row> best = winners.where("title", title);
-      Row first = best.get(0);
-      sentences.add(
-          "  %s %s %s%s: %s %s."
-              .formatted(
-                  best.stream()
-                      .map(
-                          row ->
-                              (severalCurves ? row.text("curve") + " at " : "") + row.text("point"))
-                      .collect(joining(" and ")),
-                  best.size() > 1 ? "tie as" : "is",
-                  title,
-                  first.framed(" at ", "boundary", ""),
-                  first.text("value"),
-                  first.text("unit")));
-    }
-    return "Of the measured points that meet the SLO:\n" + String.join("\n", sentences);
+  private WinnerWords best() {
+    return new WinnerWords(points, winners, severalCurves);
   }
 
   private List<String> notes() {
     List<String> notes = new ArrayList<>(options.judging().notes(points));
+    notes.addAll(best().notes());
     if (!points.distinct(options.speed().figure + "_mean").isEmpty()) {
       notes.add(
           "Per-user speed is %s: %s.".formatted(options.speed().label(), options.speed().meaning));

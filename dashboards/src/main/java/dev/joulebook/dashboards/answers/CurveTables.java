@@ -3,6 +3,7 @@ package dev.joulebook.dashboards.answers;
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.warehouse.Rows;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,10 +24,15 @@ record CurveTables(
     figures.put("tokens/s", "output_tokens_per_s");
     figures.put("useful/s", "useful_tokens_per_s");
     figures.put("per user", perUserFigure);
-    figures.put("TTFT p95 ms", "ttft_p95_ms");
+    tails().forEach(tail -> figures.put(tail.label() + " ms", tail.figure()));
     figures.put("Wh/task (" + boundary + ")", "wh_per_successful_task");
     figures.put("cost/M useful", "cost_per_million_useful_tokens");
     return figures;
+  }
+
+  private List<Tail> tails() {
+    List<Fields> rows = points.rows().named();
+    return List.of(Tail.ofPoints(rows, "ttft"), Tail.ofPoints(rows, "tpot"));
   }
 
   private Columns named(Columns columns) {
@@ -45,15 +51,35 @@ record CurveTables(
                             + (figure.startsWith("cost") && row.has(figure + "_mean")
                                 ? row.framed(" ", "currency", "")
                                 : "")));
+    tails()
+        .forEach(
+            tail ->
+                columns.add(
+                    tail.label() + " ms",
+                    row -> tail.cell(row.fields(), Numbers::rounded, Row.UNKNOWN)));
     return columns
         .add("what-if Wh/task", "what_if_wh_per_successful_task")
-        .add(
-            "SLO",
-            row ->
-                (row.is("meets_slo") ? "met" : row.isNot("meets_slo") ? "missed" : "undecided")
-                    + (row.is("totals_only") ? row.framed(" (", "judged_on", ")") : ""))
+        .add("SLO", CurveTables::slo)
         .add("marks", CurveTables::marks)
         .over(points.all());
+  }
+
+  private static String slo(Row row) {
+    String outcome = row.is("meets_slo") ? "met" : row.isNot("meets_slo") ? "missed" : "undecided";
+    boolean singly =
+        row.is("meets_slo") && !row.has("attainment_mean") && row.has("useful_tokens_per_s_mean");
+    return outcome
+        + (row.is("totals_only")
+            ? row.framed(singly ? " (each limit alone, " : " (", "judged_on", ")")
+            : "");
+  }
+
+  /** A ratio has no upper end if one of its runs had no success. */
+  private static String range(Row row, String figure) {
+    return row.text(figure + "_min")
+        + (row.has(figure + "_max")
+            ? " to " + row.text(figure + "_max")
+            : " and up: a run had no success");
   }
 
   private static String marks(Row row) {
@@ -96,7 +122,7 @@ record CurveTables(
                                   "mean",
                                   row.text(figure + "_mean"),
                                   "range",
-                                  row.text(figure + "_min") + " to " + row.text(figure + "_max"),
+                                  range(row, figure),
                                   "95% interval",
                                   row.framed(
                                       row.text(figure + "_mean") + " ± ", figure + "_ci95", "")),
@@ -113,7 +139,9 @@ record CurveTables(
         .same("value", "unit")
         .remark("at", "boundary")
         .add("bounds", row -> row.framed("", "low", " to ") + row.framed("", "high", ""))
-        .add("95% interval", row -> row.framed("± ", "ci95", ""))
+        .add(
+            "95% interval",
+            row -> row.is("unrepeated") ? "unrepeated" : row.framed("± ", "ci95", ""))
         .over(winners.all());
   }
 }

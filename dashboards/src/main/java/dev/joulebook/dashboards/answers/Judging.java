@@ -92,7 +92,7 @@ public record Judging(@Nullable Map<String, Double> slo, @Nullable String bounda
       notes.add(
           slo == null
               ? "Some runs are known only by totals, so their latencies follow their tool's definitions; --slo judges them on reported percentiles."
-              : "Runs known only by totals are judged on a reported percentile that is at least as strict as the attainment, and are undecided without one. Their useful tokens are the share that it proves.");
+              : "Runs known only by totals are judged on a reported percentile that is at least as strict as the attainment, and are undecided without one. Each limit is judged alone, and their useful tokens are the share that is proven to be within all.");
     }
     if (!points.where("judged_on_code", Reason.REQUESTS_LACKING.name()).isEmpty()) {
       notes.add(

@@ -14,12 +14,14 @@ import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** B against the baseline A. */
@@ -31,9 +33,8 @@ public final class ComparisonReport {
       List.of(
           new Headline("least cost", "Cost per million useful tokens", "cost"),
           new Headline("least energy", "Energy per successful task", "energy per success"),
-          new Headline("peak throughput", "Peak throughput", "peak throughput"),
-          new Headline("TTFT p95", "Time to first token, p95", ""));
-  private static final List<String> VERDICTS = List.of("leads", "trails", "parity");
+          new Headline("peak throughput", "Peak throughput", "peak throughput"));
+  private static final List<String> VERDICTS = List.of("leads", "trails", "parity", "inconclusive");
 
   private ComparisonReport() {}
 
@@ -45,31 +46,18 @@ public final class ComparisonReport {
     Evidence evidence = Evidence.ofPoints(database, points);
     Page page = new Page("Comparison", "%s (B) against %s (A)".formatted(b, a));
 
-    List<String> findings = new ArrayList<>();
-    for (Headline headline : HEADLINES) {
-      scores.stream()
-          .filter(
-              row ->
-                  headline.dimension().equals(row.text("dimension"))
-                      && row.raw("change_pct") != null)
-          .forEach(
-              row -> {
-                page.figure(
-                    headline.label(),
-                    change(row),
-                    "%s: %s against %s %s"
-                        .formatted(
-                            row.text("verdict"),
-                            plain(row.number("b")),
-                            plain(row.number("a")),
-                            row.text("unit")));
-                if (!headline.noun().isEmpty()) {
-                  findings.add(finding(row, headline.noun()));
-                }
-              });
-    }
-    if (!findings.isEmpty()) {
-      page.say("Against %s, %s has %s.".formatted(a, b, listed(findings)));
+    List<String> workloads =
+        scores.stream()
+            .filter(row -> row.raw("change_pct") != null)
+            .map(ComparisonReport::workload)
+            .distinct()
+            .toList();
+    for (String workload : workloads) {
+      List<String> findings =
+          headlines(page, scores.stream().filter(row -> workload.equals(workload(row))).toList());
+      if (!findings.isEmpty()) {
+        page.say("Against %s, %s has %s%s.".formatted(a, b, listed(findings), workload));
+      }
     }
     page.say(answer.verdict());
     evidence.warn(page);
@@ -78,18 +66,31 @@ public final class ComparisonReport {
           "Not repeated.", "Some differences rest on single runs, whose variation is unknown.");
     }
 
+    scores.stream()
+        .filter(row -> Reason.GRID_TOO_COARSE.name().equals(row.text("note_code")))
+        .forEach(
+            row ->
+                page.warn(
+                    "Too few loads.",
+                    "Goodput within the SLO" + workload(row) + ": " + row.text("note") + "."));
+
     page.section("What differs between the two")
         .table(ReportTable.of(answer.part("contracts").shown()));
     // The other percentiles are in the table.
     List<Fields> drawn =
         scores.stream()
-            .filter(row -> !row.required("dimension", row::text).matches(".* p(50|99|99\\.9)"))
+            .filter(
+                row -> {
+                  String dimension = row.required("dimension", row::text);
+                  return !dimension.matches(".* p[\\d.]+")
+                      || dimension.equals(tail(scores, dimension.replaceFirst(" .*", "")));
+                })
             .toList();
     page.section("B against A")
         .charts(
             changes(
                 drawn,
-                row -> sentence(row.required("dimension", row::text)),
+                row -> sentence(row.required("dimension", row::text)) + workload(row),
                 row -> row.number("change_pct")));
     new CurveCharts(points, point -> "A".equals(point.text("side")) ? "A: " + a : "B: " + b)
         .addTo(page);
@@ -102,9 +103,54 @@ public final class ComparisonReport {
     Map<String, String> method = CurvesReport.method();
     method.put(
         "Verdicts",
-        "Only points of matching workload and load are compared. A difference within run-to-run variation, or within the energy bounds, is parity. Where data is missing there is no claim.");
+        "Only points of matching workload and load are compared. B leads or trails where the difference is beyond run-to-run variation and the energy bounds. Parity takes evidence that the two are within 5%; anything else is inconclusive. Where data is missing there is no claim.");
     page.section("Method").terms(method);
     return page;
+  }
+
+  /** Puts one workload's main figures on the page, and returns them as phrases. */
+  private static List<String> headlines(Page page, List<Fields> scores) {
+    String ttft = tail(scores, "TTFT");
+    List<Headline> headlines = new ArrayList<>(HEADLINES);
+    headlines.add(new Headline(ttft, ttft.replace("TTFT", "Time to first token,"), ""));
+    List<String> findings = new ArrayList<>();
+    for (Headline headline : headlines) {
+      for (Fields row : scores) {
+        if (headline.dimension().equals(row.text("dimension")) && row.raw("change_pct") != null) {
+          page.figure(
+              headline.label() + workload(row),
+              change(row),
+              "%s: %s against %s %s"
+                  .formatted(
+                      row.text("verdict"),
+                      plain(row.number("b")),
+                      plain(row.number("a")),
+                      row.text("unit")));
+          if (!headline.noun().isEmpty()) {
+            findings.add(finding(row, headline.noun()));
+          }
+        }
+      }
+    }
+    return findings;
+  }
+
+  /** The dimension that stands for a latency: the tail that both sides have, or else the median. */
+  private static String tail(List<Fields> scores, String latency) {
+    return Stream.of(" p95", " p99")
+        .map(percentile -> latency + percentile)
+        .filter(
+            name ->
+                scores.stream()
+                    .anyMatch(
+                        row -> name.equals(row.text("dimension")) && row.raw("change_pct") != null))
+        .findFirst()
+        .orElse(latency + " p50");
+  }
+
+  /** In brackets, or nothing if there is only one. */
+  private static String workload(Fields row) {
+    return row.raw("workload") == null ? "" : " (" + row.text("workload") + ")";
   }
 
   /** Of rows in public tables, which have no runs behind them here. */
@@ -164,7 +210,7 @@ public final class ComparisonReport {
         }
       }
       chart.series(
-          verdict.equals("parity") ? "Parity" : "B " + verdict,
+          verdict.endsWith("s") ? "B " + verdict : sentence(verdict),
           verdict.equals("parity") ? 7 : VERDICTS.indexOf(verdict),
           marks);
     }
@@ -176,7 +222,7 @@ public final class ComparisonReport {
     String unit = row.required("unit", row::text);
     String what =
         noun + (unit.contains(" at ") ? " " + boundary(unit.replaceFirst(".* at ", "")) : "");
-    return "parity".equals(row.text("verdict"))
+    return "parity".equals(row.text("verdict")) || "inconclusive".equals(row.text("verdict"))
         ? "no clear difference in " + what
         : "%s%% %s %s"
             .formatted(

@@ -9,6 +9,7 @@ import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.with;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
@@ -156,11 +157,12 @@ final class CurveCharts {
   }
 
   private Chart latency(String title, String name) {
-    String figure = name + "_p95_ms";
+    Tail tail = Tail.ofPoints(points, name);
+    String figure = tail.figure();
     Chart chart =
         chart(title, "Down and to the right is better.", THROUGHPUT, figure, point -> true)
             .axis("x", TOKENS)
-            .axisFor("y", "p95, in ms", means(figure));
+            .axisFor("y", tail.percentile() + ", in ms", means(figure));
     slo.limit(name + "_ms")
         .ifPresent(ceiling -> chart.ceiling("y", ceiling, "SLO: " + exact(ceiling) + " ms"));
     return chart;
@@ -183,6 +185,7 @@ final class CurveCharts {
   }
 
   private static Mark mark(String name, Fields point, String x, String y) {
+    Tail ttft = Tail.ofPoints(List.of(point), "ttft");
     String tip =
         String.join(
             "\n",
@@ -191,7 +194,7 @@ final class CurveCharts {
                 + ", "
                 + plain(point.number(PER_USER + "_mean"))
                 + " for each user",
-            "TTFT p95 " + millis(point.number("ttft_p95_ms_mean")),
+            ttft.label() + " " + millis(ttft.value(point)),
             energy(point.number(ENERGY + "_mean"))
                 + " per success "
                 + boundary(point.text("boundary")),

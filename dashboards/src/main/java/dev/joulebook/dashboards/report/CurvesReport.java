@@ -2,7 +2,6 @@ package dev.joulebook.dashboards.report;
 
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
-import static dev.joulebook.dashboards.report.Amounts.millis;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.percent;
 import static dev.joulebook.dashboards.report.Amounts.plain;
@@ -15,6 +14,7 @@ import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.CurveAnswer;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.RunSelection;
+import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -101,6 +101,14 @@ public final class CurvesReport {
     page.say(sentence(cheapest, frugal, fastest));
     page.say(margin(cheapest) + new Objective(points).inWords());
     evidence.warn(page);
+    if (winners.stream().anyMatch(winner -> Objects.equals(winner.truth("unrepeated"), true))) {
+      page.warn(
+          "Not repeated.", "The best point rests on a single run, whose variation is unknown.");
+    }
+    winners.stream()
+        .map(winner -> winner.text("note"))
+        .filter(Objects::nonNull)
+        .forEach(note -> page.warn("Too few loads.", Amounts.sentence(note) + "."));
     if (!CurveCharts.didLikeWork(points)) {
       page.warn(
           "Different work.",
@@ -132,8 +140,7 @@ public final class CurvesReport {
                     where(fastest)));
     page.figure(
         "Points that meet the SLO",
-        "%d of %d"
-            .formatted(points.stream().filter(CurvesReport::isEligible).count(), points.size()),
+        "%d of %d".formatted(points.stream().filter(CurvesReport::meetsSlo).count(), points.size()),
         "from " + Words.count(evidence.runs(), "run"));
     if (names.size() > 1 && points.size() > names.size()) {
       page.section("The best of each, within the SLO")
@@ -233,13 +240,17 @@ public final class CurvesReport {
             point -> evidence.runs() > points.size() ? whole(point.number("repetitions")) : "")
         .number("Tokens a second", point -> plain(point.number("output_tokens_per_s_mean")))
         .number("For each user", point -> plain(point.number("tokens_per_s_per_user_mean")))
-        .number("TTFT p95", point -> millis(point.number("ttft_p95_ms_mean")))
+        .latency(Tail.ofPoints(points, "ttft"), point -> point)
+        .latency(Tail.ofPoints(points, "tpot"), point -> point)
         .number("Wh per success " + boundary, point -> plain(point.number(ENERGY + "_mean")))
         .number(
             "Cost per million useful tokens",
             point -> money(point.number(COST + "_mean"), point.text("currency")))
         .number("Good answers", point -> percent(point.number("attainment_mean")))
-        .text("SLO", CurveCharts::slo)
+        .text(
+            "SLO",
+            point ->
+                CurveCharts.slo(point) + (meetsEachLimitAlone(point) ? ", each limit alone" : ""))
         .text("Remarks", this::remarks)
         .marking(point -> winners.stream().anyMatch(winner -> isSame(winner, point)));
   }
@@ -294,6 +305,17 @@ public final class CurvesReport {
   }
 
   private static boolean isEligible(Fields point) {
+    return meetsSlo(point) && !Objects.equals(point.truth("overloaded"), true);
+  }
+
+  private static boolean meetsSlo(Fields point) {
     return CurveCharts.isSound(point) && Objects.equals(point.truth("meets_slo"), true);
+  }
+
+  /** Reported percentiles may prove every limit, and yet not the share that is within them all. */
+  private static boolean meetsEachLimitAlone(Fields point) {
+    return meetsSlo(point)
+        && point.raw("attainment_mean") == null
+        && point.raw("useful_tokens_per_s_mean") != null;
   }
 }

@@ -1,6 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import static dev.joulebook.dashboards.report.Amounts.millis;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.time;
@@ -8,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.RunSelection;
+import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -119,15 +119,17 @@ public final class Overview {
   }
 
   private static ReportTable<Fields> recent(Database database) {
-    return new ReportTable<>(
-            database
-                .query("FROM _headlines ORDER BY ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS)
-                .named())
+    List<Fields> runs =
+        database
+            .query("FROM _headlines ORDER BY ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS)
+            .named();
+    return new ReportTable<>(runs)
         .text("Run", row -> row.text("run"))
         .text("Model", row -> row.text("model"))
         .text("Day", row -> time(row.text("ran_at")).replaceFirst(",.*", "").replace(' ', '\u00a0'))
         .number("Tokens a second", row -> plain(row.number("output_tokens_per_s")))
-        .number("TTFT p95", row -> millis(row.number("ttft_p95_ms")))
+        .latency(Tail.ofRuns(runs, "ttft"), row -> row)
+        .latency(Tail.ofRuns(runs, "tpot"), row -> row)
         .number("Wh per success", row -> plain(row.number("wh_per_successful_task")))
         .text("Boundary", row -> row.text("boundary"))
         .number(

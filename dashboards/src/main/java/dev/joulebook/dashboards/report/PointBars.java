@@ -6,6 +6,7 @@ import static dev.joulebook.dashboards.report.Amounts.millis;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 
+import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
@@ -33,11 +34,12 @@ final class PointBars {
   }
 
   static Chart waiting(List<Entry> entries) {
+    Tail tail = Tail.ofPoints(entries.stream().map(Entry::point).toList(), "ttft");
     return bars(
-        "Time to first token, p95, in ms",
+        "Time to first token, " + tail.percentile() + ", in ms",
         "Lower is better.",
         entries,
-        "ttft_p95_ms",
+        tail.figure(),
         "_min",
         "_max",
         (point, value) -> millis(value));

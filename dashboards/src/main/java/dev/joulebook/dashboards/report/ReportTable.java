@@ -10,6 +10,8 @@ import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.dashboards.answers.Tail;
+import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Rows;
 import j2html.tags.DomContent;
@@ -56,6 +58,12 @@ final class ReportTable<R> {
 
   ReportTable<R> number(String heading, Function<R, @Nullable String> cell) {
     return column(heading, true, cell);
+  }
+
+  /** A column of a latency, in rows that {@code fields} reads. */
+  ReportTable<R> latency(Tail tail, Function<R, Fields> fields) {
+    return number(
+        tail.label(), row -> tail.cell(fields.apply(row), Amounts::millis, Amounts.UNKNOWN));
   }
 
   /** Sets off the rows that are the answer, or a total. */

@@ -15,6 +15,7 @@ import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
 
+import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.Database;
@@ -204,9 +205,10 @@ public final class RunReport {
         point.raw("tokens_per_s_per_user") == null
             ? ""
             : plain(point.number("tokens_per_s_per_user")) + " for each user");
+    Tail ttft = Tail.ofRuns(List.of(point), "ttft");
     page.figure(
-        "Time to first token, p95",
-        millis(point.number("ttft_p95_ms")),
+        "Time to first token, " + ttft.percentile(),
+        millis(ttft.value(point)),
         contract.raw("slo_ttft_ms") == null
             ? ""
             : "the limit is " + exact(contract.number("slo_ttft_ms")) + " ms");

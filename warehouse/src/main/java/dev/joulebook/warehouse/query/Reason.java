@@ -75,6 +75,8 @@ public enum Reason {
 
   // compare: why a dimension has no claim. Of its loads' codes, it has the first in the alphabet.
   ANOTHER_RUN_ON_METER("another run used the same meter at the same time"),
+  BASELINE_MISSES_SLO("it is compared only at loads where A meets the SLO"),
+  BEST_POINT_LEFT_OUT("{} is better at {}, which is not compared: {}"),
   ELECTRICITY_BOUNDARIES_DIFFER("electricity is priced at different boundaries ({} against {})"),
   FRONTIERS_CROSS("the frontiers cross"),
   NEEDS_ACCELERATORS("needs accelerators and token counts"),
@@ -105,6 +107,16 @@ public enum Reason {
   AT_TWO_POINTS("A at {}, B at {}"),
   AT_SEVERAL_LOADS("{} of {}"),
   NEITHER_MEETS_SLO("neither side meets the SLO"),
+  GRID_TOO_COARSE(
+      "the loads are too far apart to separate them: {} may do better between {} and {}"),
+
+  // compare: what a gate assumed, or why it cannot pass.
+  METERS_TOO_COARSE("the meters' bounds leave {:.1f}% open, which no repetition narrows"),
+  NOISE_FROM_HISTORY("assumes {:.2f}% noise, as in {} runs of the baseline's history"),
+  NOISE_FROM_OTHER_SIDE("assumes {:.2f}% noise for the single run, as in {}'s repetitions"),
+  NOISE_UNKNOWN("the noise is unknown"),
+  POINT_LEFT_OUT("{}'s point is not compared: {}"),
+  POINTS_LEFT_OUT("{} could not be compared"),
 
   // plan: why a candidate is refused.
   NO_MATCHING_RUN("no run matches"),

@@ -59,7 +59,11 @@ public final class Views {
           "decisions/winners.sql",
           "decisions/rules.sql",
           "decisions/checking.sql",
+          "decisions/statistics.sql",
+          "decisions/history.sql",
           "decisions/comparing.sql",
+          "decisions/contests.sql",
+          "decisions/gate.sql",
           "decisions/scorecard.sql",
           "decisions/offers.sql",
           "decisions/planning.sql",
@@ -287,9 +291,17 @@ public final class Views {
               ? "sum(%1$s + 0 * %2$s) / nullif(sum(%2$s + 0 * %1$s), 0)"
                   .formatted(parts[1], parts[2])
               : "avg(" + figure + ")";
+      // A run that spent something for nothing has no finite ratio, so the spread has no upper end.
+      String upper =
+          ratio ? "if(bool_or(%s > 0 AND %s = 0), NULL, %%s)".formatted(parts[1], parts[2]) : "%s";
       columns.add(
-          "%3$s AS %1$s_mean, min(%2$s) AS %1$s_min, max(%2$s) AS %1$s_max, _ci95(%2$s) AS %1$s_ci95"
-              .formatted(parts[0], value, mean));
+          "%2$s AS %1$s_mean, min(%3$s) AS %1$s_min, %4$s AS %1$s_max, %5$s AS %1$s_ci95"
+              .formatted(
+                  parts[0],
+                  mean,
+                  value,
+                  upper.formatted("max(" + value + ")"),
+                  upper.formatted("_ci95(" + value + ")")));
     }
     return columns.toString();
   }

@@ -37,6 +37,7 @@ final class SharedViews {
           "_run_spans",
           "_curve_points",
           "_history",
+          "change_points",
           "_fleet_days");
 
   /** Hardware that is held goes on costing while no file changes. */

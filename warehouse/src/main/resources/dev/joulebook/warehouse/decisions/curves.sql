@@ -118,7 +118,8 @@ SELECT pool, curve, setup, complete, count(*) AS repetitions, list_sort(list(run
     itl_p50_ms itl_p95_ms itl_p99_ms itl_p999_ms e2e_p50_ms e2e_p95_ms e2e_p99_ms e2e_p999_ms
     ok_share=ok_requests/attempts attainment=good/attempts watts wh_per_successful_task=energy_wh/successes
     joules_per_output_token=joules/output_tokens joules_per_useful_token=joules/useful
-    cost_per_successful_task=spent/successes cost_per_million_useful_tokens=spent/million_useful}
+    cost_per_successful_task=spent/successes cost_per_million_useful_tokens=spent/million_useful
+    ttft_p90_ms tpot_p90_ms}
 FROM _repetitions(source, at_boundary) GROUP BY pool, curve, setup, complete;
 
 -- Repetitions as points, each with its name and the keys of its setup.
@@ -160,6 +161,10 @@ SELECT *, hash(pool, curve, "load", x IS NULL OR y IS NULL,
     if(axis IS NULL, '{"concurrency": null, "rate_per_s": null}', json_object(coalesce(axis, ''), NULL))))) AS line
 FROM placed WINDOW one_curve AS (PARTITION BY pool, curve, "load", complete);
 
+-- An open loop that finished clearly less than it was offered, beyond the chance in a short run's arrivals.
+CREATE OR REPLACE TEMP MACRO _overloaded(load_model, rate_per_s, tasks_per_s, tasks) AS
+coalesce(load_model = 'open' AND tasks_per_s < rate_per_s * (0.95 - 2 / sqrt(tasks)), false);
+
 -- Marks the frontier, the knee, saturation and climbing tails.
 CREATE OR REPLACE TEMP MACRO _marked(source, axis, speed) AS TABLE
 WITH neighbours AS (
@@ -177,9 +182,8 @@ SELECT * EXCLUDE (x, y, interactivity, line, prior, bulge, rises),
       GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), -1)
     AND interactivity = max(interactivity) OVER (PARTITION BY pool, curve, "load", y) AS on_frontier,
   coalesce(rises AND bulge >= 0.1 AND bulge = max(bulge) OVER (PARTITION BY line), false) AS knee,
-  -- The second test allows for the chance in a short run's arrivals.
   coalesce(axis IS NULL AND y < prior.y * pow(x / prior.x, log2(1.1)), false)
-    OR coalesce("load" = 'open' AND tasks_per_s < rate_per_s * (0.95 - 2 / sqrt(tasks)), false) AS saturated,
+    OR _overloaded("load", rate_per_s, tasks_per_s, tasks) AS saturated,
   nullif(concat_ws(', ',
     _climbs('ttft', ttft_p50_ms_mean, ttft_p99_ms_mean, prior.ttft_p50_ms_mean, prior.ttft_p99_ms_mean),
     _climbs('tpot', tpot_p50_ms_mean, tpot_p99_ms_mean, prior.tpot_p50_ms_mean, prior.tpot_p99_ms_mean),

@@ -125,7 +125,9 @@ SELECT * EXCLUDE (ok_share, successes, useful) REPLACE (
     ELSE ${because REPORTED_PERCENTILES} END AS judged,
   if(attempts = 0 AND NOT totals_only, NULL,
     attains AND (least_per_user IS NULL OR coalesce(per_user >= least_per_user, false))) AS meets_slo,
-  if(totals_only, successes, good_again) AS good_requests, successes AS successful_tasks, useful AS useful_tokens,
+  -- Where percentiles prove each limit alone, they may prove less than the attainment of all together.
+  if(totals_only, if(successes / attempts >= least_attainment, successes, NULL), good_again) AS good_requests,
+  successes AS successful_tasks, useful AS useful_tokens,
   useful / nullif(duration_s, 0) AS useful_tokens_per_s,
   total_cost + coalesce((tasks - successes) * terms.failed_task_cost - failed_tasks_cost,
     if(terms.failed_task_cost IS NULL, 0, NULL)) AS total_cost)

@@ -67,7 +67,7 @@ doubts AS (
 SELECT * EXCLUDE (pool, names, first_run, judged_on_code) REPLACE (coalesce(_label(setup, names), point) AS point),
   if(boundary IN ('gpu', 'module'), wh_per_successful_task_mean * (1 + host_watts / watts_mean), NULL)
     AS what_if_wh_per_successful_task,
-  judged_on_code
+  judged_on_code, _overloaded("load", rate_per_s, tasks_per_s, tasks) AS overloaded
 FROM _marked('chosen_points', axis, speed) LEFT JOIN _telling_keys('chosen_points', axis) USING (curve)
 JOIN doubts ON first_run = runs[1]
 ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR,
@@ -75,7 +75,7 @@ ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR,
 
 -- Each point's value in each race. `sign` is -1 where more is better.
 CREATE OR REPLACE TEMP MACRO _race_entries(points_table, host_watts) AS TABLE
-SELECT curve, point, runs, repetitions, judged_on, judged_on_code,
+SELECT curve, point, runs, repetitions, metered_repetitions, priced_repetitions, judged_on, judged_on_code,
   meter_tolerance, energy_low_factor, energy_high_factor,
   json_object('curve', curve, 'hosts', setup -> 'hosts', 'gpus', setup -> 'gpus', 'system', system) AS meter,
   unnest([
@@ -111,15 +111,42 @@ FROM (
 WHERE _alike(best.value, best.margin, value, _margin(ci95, repetitions))
   OR if(meter = best.meter, low / (1 - meter_tolerance) <= best.high / (1 + best.tolerance), low <= best.high);
 
--- The best measured points that meet the SLO, and those that tie with them.
+-- For each point within the SLO whose next higher load misses it: the two loads, and the throughput at the higher,
+-- which is the `ceiling` of what a load between them might reach. Steps that add under 10% are fine enough.
+CREATE OR REPLACE TEMP MACRO _headroom(points_table) AS TABLE
+WITH along_load AS (
+  SELECT curve, point, runs[1] AS first_run, output_tokens_per_s_mean AS rate,
+    json_merge_patch(setup, '{"concurrency": null, "rate_per_s": null}')::VARCHAR AS setting,
+    if("load" = 'closed', concurrency, rate_per_s) AS level, "load" = 'closed' AS whole_steps,
+    meets_slo AND NOT _overloaded("load", rate_per_s, tasks_per_s, tasks) AS holds,
+    _label(setup, [if("load" = 'closed', 'concurrency', 'rate_per_s')]) AS since
+  FROM query_table(points_table) WHERE comparable AND level IS NOT NULL
+)
+SELECT curve, point, first_run, setting, since, lead(since) OVER upward AS until, lead(rate) OVER upward AS ceiling
+FROM along_load WINDOW upward AS (PARTITION BY setting ORDER BY level)
+QUALIFY holds AND NOT lead(holds) OVER upward AND ceiling > 1.1 * rate
+  AND lead(level) OVER upward > level + whole_steps::INTEGER;
+
+-- The best measured points that meet the SLO, and those that tie with them. An open loop that fell behind its
+-- arrivals cannot be kept up, so it never wins.
 CREATE OR REPLACE TEMP MACRO curve_winners(
   choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
-WITH eligible AS (
+WITH measured AS MATERIALIZED (
   FROM curve_points(
     choice, slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts)
-  WHERE comparable AND coalesce(meets_slo, limits = '')
 ),
-entries AS (FROM _race_entries('eligible', host_watts))
+eligible AS (FROM measured WHERE comparable AND NOT overloaded AND coalesce(meets_slo, limits = '')),
+entries AS (FROM _race_entries('eligible', host_watts)),
+leaders AS MATERIALIZED (FROM _race_leaders('entries')),
+-- Another curve or setting that might pass the fastest at a load that nobody measured.
+doubt AS (
+  SELECT 1 AS place, 1 AS rank, arg_max(${because GRID_TOO_COARSE
+    if(other.curve = leaders.curve, other.point, other.curve), since, until}, (ceiling, first_run)) AS grid
+  FROM leaders JOIN measured USING (runs), _headroom('measured') AS other
+  WHERE leaders.place = 1 AND leaders.rank = 1 AND ceiling > value
+    AND other.setting <> json_merge_patch(setup, '{"concurrency": null, "rate_per_s": null}')::VARCHAR
+)
 SELECT title, rank > 1 AS tie, curve, point, value, unit, boundary, low, high, ci95, repetitions, judged_on, runs,
-  judged_on_code
-FROM _race_leaders('entries') ORDER BY place, rank;
+  judged_on_code, [repetitions, priced_repetitions, metered_repetitions][least(place, 3)] = 1 AS unrepeated,
+  grid.words AS note, grid.code AS note_code
+FROM leaders LEFT JOIN doubt USING (place, rank) ORDER BY place, rank;

@@ -19,26 +19,14 @@ SELECT curves.*, run,
 FROM curves JOIN runs AS first_run ON first_run.run = curves.runs[1]
 WINDOW whole AS (PARTITION BY curves.curve, complete);
 
--- Each complete run against the median of the five before it that differ at most in the stack's version.
+-- Each complete run, with the names under which Grafana's History draws it.
 CREATE OR REPLACE TEMP VIEW _history AS
-WITH placed AS (
-  SELECT _headlines.*,
-    coalesce(regexp_replace(runs.engine, '[ /:@=-]+v?\d.*', ''), '(none)') AS stack,
-    coalesce(runs.engine, '(none)')
-      || if(runs.simulated AND coalesce(runs.engine, '') NOT ILIKE '%simulated%', ' (simulated)', '') AS series,
-    coalesce(nullif(concat_ws(', ', system, accelerators || ' × ' || coalesce(accelerator, 'accelerator'),
-      "precision", scenario, dataset, workload,
-      "load", 'concurrency ' || runs.concurrency, format('{:g}/s', runs.rate_per_s),
-      config, format('{:g} W', power_cap_watts), cache_state), ''), '(none)') AS setup,
-    -- Runs that do not say what they measured are alike only within their curve.
-    (runs.model, stack, setup, runs.simulated, if(runs.model IS NULL OR runs.engine IS NULL, curve, NULL),
-      arrivals, streaming, slo_ttft_ms, slo_tpot_ms, slo_e2e_ms, slo_task_ms, require_verdict) AS likeness
-  FROM _headlines JOIN runs USING (run)
-  WHERE runs.state = 'complete' AND runs.ran_at IS NOT NULL)
-SELECT * EXCLUDE (likeness),
-  output_tokens_per_s / nullif(median(output_tokens_per_s) OVER before, 0) - 1 AS throughput_change,
-  ttft_p95_ms / nullif(median(ttft_p95_ms) OVER before, 0) - 1 AS ttft_change,
-  wh_per_successful_task / nullif(median(wh_per_successful_task) OVER before_at_boundary, 0) - 1 AS energy_change
-FROM placed
-WINDOW before AS (PARTITION BY likeness ORDER BY ran_at, run ROWS BETWEEN 5 PRECEDING AND 1 PRECEDING),
-  before_at_boundary AS (PARTITION BY likeness, boundary ORDER BY ran_at, run ROWS BETWEEN 5 PRECEDING AND 1 PRECEDING);
+SELECT _headlines.*, coalesce(_stack(runs.engine), '(none)') AS stack,
+  coalesce(runs.engine, '(none)')
+    || if(runs.simulated AND coalesce(runs.engine, '') NOT ILIKE '%simulated%', ' (simulated)', '') AS series,
+  coalesce(nullif(concat_ws(', ', system, accelerators || ' × ' || coalesce(accelerator, 'accelerator'),
+    "precision", scenario, dataset, workload,
+    "load", 'concurrency ' || runs.concurrency, format('{:g}/s', runs.rate_per_s),
+    config, format('{:g} W', power_cap_watts), cache_state), ''), '(none)') AS setup
+FROM _headlines JOIN runs USING (run)
+WHERE runs.state = 'complete' AND runs.ran_at IS NOT NULL;

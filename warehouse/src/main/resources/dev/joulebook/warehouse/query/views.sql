@@ -151,7 +151,8 @@ SELECT run, revision, state, simulated, model, engine, runs.concurrency, runs.ra
   boundary, wh_per_successful_task,
   energy_wh_low / successful_tasks AS wh_per_successful_task_low,
   energy_wh_high / successful_tasks AS wh_per_successful_task_high,
-  runs.currency, cost_per_million_useful_tokens, coalesce(flags, []) AS flags, imported_from
+  runs.currency, cost_per_million_useful_tokens, coalesce(flags, []) AS flags, imported_from,
+  ttft_p50_ms, ttft_p90_ms, ttft_p99_ms, tpot_p50_ms, tpot_p90_ms, tpot_p95_ms, tpot_p99_ms
 FROM runs
 LEFT JOIN operating_points USING (run)
 LEFT JOIN run_costs USING (run)

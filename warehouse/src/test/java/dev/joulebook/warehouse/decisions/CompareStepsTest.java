@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The steps of comparing.sql and scorecard.sql. */
+/** The steps of comparing.sql, contests.sql and scorecard.sql. */
 class CompareStepsTest {
   private static final MemoryWarehouse WAREHOUSE = new MemoryWarehouse();
 
@@ -56,7 +56,7 @@ class CompareStepsTest {
                 "SELECT dimension, verdict, change_pct, note_code, note FROM compare_scorecard('old', 'new')"))
         .contains(
             "peak throughput | leads | 25.0 | AT_ONE_POINT | at concurrency 1",
-            "success rate | parity | 0.0 | AT_ONE_POINT | at concurrency 1",
+            "success rate | inconclusive | 0.0 | AT_ONE_POINT | at concurrency 1",
             "TTFT p99 | no claim | null | TOO_FEW_FOR_TAIL | too few requests for this tail",
             "least cost | no claim | null | NEEDS_PRICES | needs prices and useful tokens");
   }
@@ -87,7 +87,9 @@ class CompareStepsTest {
           SELECT *, 'A' AS side, 1 AS contest, 1 AS pair, 'c' AS curve, 'p' AS point, 2 AS value, 0.1 AS ci95,
             3 AS repetitions, false AS thin, 1 AS energy_low_factor, 1 AS energy_high_factor, 'wall' AS boundary,
             ['wall'] AS boundaries, 'ttft_ms=1, tpot_ms=2' AS limits, false AS shared_meter, 'USD' AS currency,
-            'wall' AS priced_boundary, false AS electricity_only, true AS meets_slo
+            'wall' AS priced_boundary, false AS electricity_only, true AS meets_slo, 'f' AS family, 3 AS counted,
+            NULL AS workload_name, 'r' AS first_run, NULL AS meter, 0 AS meter_tolerance,
+            NULL::STRUCT(point VARCHAR, why VARCHAR) AS rival
           FROM _dimensions WHERE place = %d)
         FROM a UNION ALL SELECT * REPLACE ('B' AS side, %s) FROM a
         """
@@ -97,14 +99,14 @@ class CompareStepsTest {
   }
 
   @Test
-  void aDifferenceWithinTheMarginsOrOnePercentOfSingleRunsIsParity() {
+  void aDifferenceWithinTheMarginsOrOnePercentOfSingleRunsHasNoDirection() {
     assertThat(
             WAREHOUSE.lines(
                 """
-                SELECT _verdict(100, NULL, 101, NULL, false, 1), _verdict(100, NULL, 102, NULL, false, 1),
-                  _verdict(100, 3, 105, 4, false, -1), _verdict(100, 3, 106, 4, false, -1),
-                  _verdict(100, 3, 150, 4, true, -1)
+                SELECT _direction(100, NULL, 101, NULL, false, 1), _direction(100, NULL, 102, NULL, false, 1),
+                  _direction(100, 3, 105, 4, false, -1), _direction(100, 3, 106, 4, false, -1),
+                  _direction(100, 3, 150, 4, true, -1)
                 """))
-        .containsExactly("parity | leads | parity | trails | parity");
+        .containsExactly("null | leads | null | trails | null");
   }
 }
