@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CompareTest {
@@ -58,6 +59,7 @@ class CompareTest {
   }
 
   @Test
+  @Tag("system")
   void aPullRequestReadsTheVerdictFirstAndEachMetricHasItsThreshold() throws IOException {
     assertThat(
             Sweeps.product()
@@ -70,11 +72,11 @@ class CompareTest {
                     "--format",
                     "markdown")
                 .out())
-        .startsWith(
-            "**The gate passes: B is no more than its thresholds worse than A, in 4 comparisons.**");
+        .startsWith("**The gate passes: B is within its thresholds, in 4 comparisons.**");
   }
 
   @Test
+  @Tag("system")
   void tooLittleEvidenceExitsWith3AndSaysHowMuchMoreItTakes() throws IOException {
     Product.Outcome gated =
         Sweeps.product()
@@ -86,6 +88,7 @@ class CompareTest {
   }
 
   @Test
+  @Tag("system")
   void historyNamesTheRunAndWhatChangedWithIt() throws IOException {
     assertThat(Sweeps.product().run("history", "nightly").out())
         .containsPattern(

@@ -84,6 +84,7 @@ class GrafanaTest {
   }
 
   @Test
+  @Tag("system")
   void historyFindsTheVersionThatDoubledTheEnergy() throws Exception {
     try (Reading endpoint = new Reading(Sweeps.product());
         Connection connection = endpoint.connect(SIMPLE)) {

@@ -102,10 +102,6 @@ public final class Headlines {
     line("throughput", row, "output_tokens_per_s", " output tokens/s");
     Tail ttft = Tail.ofRuns(List.of(row), "ttft");
     line(ttft.label(), row, ttft.figure(), " ms");
-    Tail tpot = Tail.ofRuns(List.of(row), "tpot");
-    if (tpot.value(row) != null) {
-      line(tpot.label(), row, tpot.figure(), " ms");
-    }
     String tasks =
         Objects.equals(row.raw("tasks"), row.raw("attempts"))
             ? ""

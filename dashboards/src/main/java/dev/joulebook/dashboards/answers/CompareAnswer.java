@@ -116,7 +116,7 @@ public final class CompareAnswer {
 
   private static List<String> notes(AnsweredQuery scores, boolean gated) {
     List<String> notes = new ArrayList<>();
-    if (gated) {
+    if (gated && !scores.where(row -> row.number("compared_at") > 0).isEmpty()) {
       notes.add(
           "Under a gate, B trails where it is shown to be worse by more than the threshold, and is at parity where it is shown not to be.");
     }
@@ -214,7 +214,7 @@ public final class CompareAnswer {
   private static String tally(AnsweredQuery scores, String noun) {
     int open = scores.where("verdict", "inconclusive").size();
     int unclaimed = scores.where("verdict", "no claim").size();
-    if (unclaimed == scores.all().size()) {
+    if (scores.where(row -> row.has("a") && !row.is("verdict", "no claim")).isEmpty()) {
       return "No claim: the two sides have nothing that can be compared.";
     }
     return "Of %s, B leads in %d, is at parity in %d and trails in %d; %sthere is no claim in %d."

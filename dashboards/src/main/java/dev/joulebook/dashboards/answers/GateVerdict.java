@@ -35,9 +35,11 @@ record GateVerdict(AnsweredQuery rows) {
       List<String> limits =
           compared().stream().map(row -> row.text("threshold_pct")).distinct().toList();
       sentences.add(
-          "The gate passes: B is no more than %s worse than A, in %s."
+          "The gate passes: B is %s, in %s."
               .formatted(
-                  limits.size() == 1 ? limits.get(0) + "%" : "its thresholds",
+                  limits.size() == 1
+                      ? "no more than " + limits.get(0) + "% worse than A"
+                      : "within its thresholds",
                   Words.count(compared().size(), "comparison")));
     } else {
       sentences.add(

@@ -59,7 +59,7 @@ decided AS (
     coalesce(refusal, if(outcome = 'inconclusive' AND room_pct <= 0 AND slack_pct > 0,
       ${because METERS_TOO_COARSE slack_pct}, assumption)) AS remark,
     if(refusal IS NULL, error_pct, NULL) AS known_error_pct, greatest(freedom, 1) AS known_freedom
-  -- No prompt is long, since stalls are not gated.
+  -- Stalls are not gated, so no prompt counts as long.
   FROM _cells('compared', NULL, gate) WHERE gated
 )
 SELECT * EXCLUDE (place, pair) FROM (

@@ -42,13 +42,13 @@ class ChangePointsTest {
       for (int turn = 0; turn < 2; turn++) {
         runs.add(
             "sweep",
-            at + turn * 60,
+            at + turn * 60L,
             closed(8) + ",'config':'a'",
             luck * (night == 5 ? 0.5 : 1),
             "");
         runs.add(
             "sweep",
-            at + 600 + turn * 60,
+            at + 600 + turn * 60L,
             closed(8) + ",'config':'b'",
             luck * (night < 15 ? 2 : 3),
             "");

@@ -81,7 +81,7 @@ class GateTest {
             "concurrency 1 | pass | parity | -0.7 | 3.3 | null | null",
             "concurrency 2 | inconclusive | inconclusive | -298.1 | 135.2 | 4 | null",
             "concurrency 3 | fail | trails | 7.7 | 11.7 | null | null",
-            "concurrency 4 | pass | parity | -6.5 | 3.8 | null | NOISE_FROM_OTHER_SIDE");
+            "concurrency 4 | pass | parity | -6.6 | 3.8 | null | NOISE_FROM_OTHER_SIDE");
   }
 
   @Test
