@@ -25,7 +25,7 @@ class ChangePointsTest {
     Random random = new Random(1);
     Measurements runs = new Measurements();
     for (int night = 0; night < 30; night++) {
-      long at = (long) night * DAY_S;
+      long at = night * DAY_S;
       double luck = 1000 + 10 * random.nextGaussian();
       runs.add("flat", at, closed(8), luck, "");
       runs.add("outliers", at, closed(8), luck * (night % 29 == 0 || night == 12 ? 0.5 : 1), "");

@@ -10,7 +10,7 @@ import java.util.Map;
 
 /** Runs that are known by their totals, to be stored at once. Each is named CURVE-NUMBER. */
 final class Measurements {
-  static final int DAY_S = 86_400;
+  static final long DAY_S = 86_400;
 
   private final Map<String, List<Event>> runs = new HashMap<>();
   private final Map<String, Integer> counts = new HashMap<>();
