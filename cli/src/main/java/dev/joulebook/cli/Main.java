@@ -9,6 +9,7 @@ import dev.joulebook.cli.decisions.CalibrateCommand;
 import dev.joulebook.cli.decisions.CheckCommand;
 import dev.joulebook.cli.decisions.CompareCommand;
 import dev.joulebook.cli.decisions.CurveCommand;
+import dev.joulebook.cli.decisions.HistoryCommand;
 import dev.joulebook.cli.decisions.PlanCommand;
 import dev.joulebook.cli.decisions.ServiceCommand;
 import dev.joulebook.cli.importing.AmendCommand;
@@ -71,6 +72,7 @@ public final class Main {
           CurveCommand.class,
           CheckCommand.class,
           CompareCommand.class,
+          HistoryCommand.class,
           PlanCommand.class,
           ServiceCommand.class,
           CalibrateCommand.class,
@@ -89,7 +91,7 @@ public final class Main {
   private static final Set<String> QUERYING =
       Set.of(
           "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
-          "compare", "plan", "service", "calibrate", "fleet");
+          "compare", "history", "plan", "service", "calibrate", "fleet");
 
   @Option(
       names = {"-h", "--help"},
