@@ -81,6 +81,27 @@ nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_
   return index_of(device) == 1 && state(device) == NVML_SUCCESS ? NVML_ERROR_NOT_SUPPORTED : state(device);
 }
 
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned int *clock) {
+  *clock = type == NVML_CLOCK_SM ? 1980 - 100 * index_of(device) : 2619;
+  return state(device);
+}
+
+nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensor, unsigned int *celsius) {
+  *celsius = 60 + index_of(device);
+  return sensor != NVML_TEMPERATURE_GPU || index_of(device) == 1 ? NVML_ERROR_NOT_SUPPORTED : state(device);
+}
+
+/* As in an older driver, the call has only its old name. */
+nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long *reasons) {
+  const unsigned long long all[GPUS] = {
+      nvmlClocksEventReasonNone,          nvmlClocksEventReasonGpuIdle,
+      nvmlClocksEventReasonSyncBoost,     nvmlClocksEventReasonSwPowerCap,
+      nvmlClocksThrottleReasonHwSlowdown, nvmlClocksEventReasonSwThermalSlowdown,
+      nvmlClocksThrottleReasonHwThermalSlowdown, nvmlClocksThrottleReasonHwPowerBrakeSlowdown};
+  *reasons = all[index_of(device)];
+  return state(device);
+}
+
 nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldValue_t *values) {
   for (nvmlFieldValue_t *field = values; field < values + count; field++) {
     int offered = field->fieldId == NVML_FI_DEV_POWER_INSTANT && index_of(device) > 1;

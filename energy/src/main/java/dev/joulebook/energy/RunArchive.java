@@ -1,5 +1,8 @@
 package dev.joulebook.energy;
 
+import dev.joulebook.model.event.Gauge;
+import java.util.Set;
+
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;
 import dev.joulebook.model.event.RunFact;
@@ -15,4 +18,7 @@ public interface RunArchive extends PowerArchive {
 
   /** Chunk gaps outweigh all else, so they are streamed in a pass of their own and never held. */
   void gaps(Consumer<RequestGaps> visitor);
+
+  /** The gauges of these hosts in this span, edges included. */
+  default void gauges(Set<String> hosts, long since, long until, Consumer<Gauge> visitor) {}
 }

@@ -1,5 +1,8 @@
 package dev.joulebook.energy;
 
+import dev.joulebook.energy.gauge.Bottlenecks;
+import dev.joulebook.energy.gauge.RunGauges;
+
 import dev.joulebook.energy.common.Distinct;
 import dev.joulebook.energy.common.Window;
 import dev.joulebook.energy.cost.Pricing;
@@ -165,6 +168,8 @@ final class RunCalculation {
         enclosures.stream().map(each -> each.result(point, idle.watts().get(each.name()))).toList();
     Cost cost = Pricing.cost(workload, enclosures, contract, flags);
     allocation = Allocation.of(requests, declared, placement, enclosures);
+    RunGauges gauges = RunGauges.read(order.run(), archive, placement.onWallClock(), contract, digest);
+    Bottlenecks.flag(gauges, point, flags);
     return new RunResult(
         order.run(),
         order.lastRevision() + 1,
@@ -188,7 +193,8 @@ final class RunCalculation {
         work.classes(),
         allocation.map(Allocation::uses).orElse(List.of()),
         workload.billedInputTokens(),
-        workload.billedOutputTokens());
+        workload.billedOutputTokens(),
+ List.of(), gauges.summaries());
   }
 
   private static void requireBeforeEndOfTime(@Nullable Window window) {

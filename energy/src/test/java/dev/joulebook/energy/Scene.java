@@ -1,5 +1,7 @@
 package dev.joulebook.energy;
 
+import dev.joulebook.model.event.Gauge;
+
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
@@ -146,5 +148,10 @@ public final class Scene implements RunArchive {
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
     new EventList(events).power(hosts, since, until, visitor);
+  }
+
+  @Override
+  public void gauges(Set<String> hosts, long since, long until, Consumer<Gauge> visitor) {
+    new EventList(events).gauges(hosts, since, until, visitor);
   }
 }

@@ -1,5 +1,9 @@
 package dev.joulebook.jobs;
 
+import org.apache.parquet.filter2.predicate.FilterApi;
+import dev.joulebook.model.event.Gauge;
+import org.apache.parquet.filter2.predicate.Operators;
+
 import dev.joulebook.energy.RunArchive;
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.RecordFileReader;
@@ -47,5 +51,21 @@ record OrderedFiles(SettleOrder order, OpenFiles opened, MemoryBudget.Lease memo
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
     new PowerFiles(order.powerFiles(), opened, memory).power(hosts, since, until, visitor);
+  }
+
+  @Override
+  public void gauges(Set<String> hosts, long since, long until, Consumer<Gauge> visitor) {
+    Operators.LongColumn time = FilterApi.longColumn("sampled_at");
+    new RecordFileReader<>(Gauge.class, Set.of(), opened)
+        .read(
+            order.gaugeFiles(),
+            hosts,
+            FilterApi.and(FilterApi.gtEq(time, since), FilterApi.ltEq(time, until)),
+            gauge -> {
+              if (gauge.sampledAt() >= since && gauge.sampledAt() <= until) {
+                memory.addReading();
+                visitor.accept(gauge);
+              }
+            });
   }
 }

@@ -1,5 +1,8 @@
 package dev.joulebook.cli.agent;
 
+import dev.joulebook.model.Numbers;
+import dev.joulebook.ingest.meters.ServerMetrics;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.cli.options.CommonOptions;
@@ -52,7 +55,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "collect",
-    description = "Publish this host's power meters, and its servers' usage, until stopped.")
+    description = "Publish this host's power meters, and its servers' usage and gauges, until stopped.")
 public final class CollectCommand implements Callable<Integer> {
   @Option(
       names = "--check",
@@ -96,9 +99,11 @@ public final class CollectCommand implements Callable<Integer> {
         throw new BadInputException("Prometheus's labels name the hosts; leave out --host");
       }
       List<MeterSource> sources =
-          onlyFollows ? List.of() : meters.sources(status::note, servers::add);
+          onlyFollows ? List.of() : sources(status, servers);
+      List<ServerMetrics> gauged = meters.servers(sources);
       if (check) {
-        return Math.max(check(sources, followed, status), checkUsage(servers, status));
+        return Math.max(
+            check(sources, followed, status), Math.max(checkUsage(servers, status), checkGauges(gauged, status)));
       }
       ServerAddress server = common.server().orElse(null);
       if (server == null && named == null) {
@@ -120,9 +125,10 @@ public final class CollectCommand implements Callable<Integer> {
         status.note(
             "reading "
                 + Words.some(
-                    Stream.concat(
+                    Stream.of(
                             sources.stream().map(MeterSource::label),
-                            servers.stream().map(UsageCounters::label))
+                            servers.stream().map(UsageCounters::label),
+                            gauged.stream().map(ServerMetrics::label)).flatMap(labels -> labels)
                         .toList())
                 + (sources.isEmpty() ? "" : " for host " + sources.get(0).host()));
       }
@@ -132,7 +138,7 @@ public final class CollectCommand implements Callable<Integer> {
                 new Relay(
                     destination, folder, (long) spoolMb << 20, Clock.systemUTC(), status::note);
             try (Collector unused =
-                new Collector(sources, servers, relay, Clock.systemUTC(), status::note)) {
+                new Collector(sources, servers, relay, Clock.systemUTC(), status::note).reading(gauged, Clock.systemUTC(), status::note)) {
               if (plan == null) {
                 Thread.sleep(Math.round(durationS * 1e3));
               } else {
@@ -142,6 +148,19 @@ public final class CollectCommand implements Callable<Integer> {
           });
     }
     return 0;
+  }
+
+  /** A host without meters may still have a server whose gauges are wanted. */
+  private List<MeterSource> sources(StatusLine status, List<UsageCounters> servers) throws InterruptedException {
+    try {
+      return meters.sources(status::note, servers::add);
+    } catch (BadInputException none) {
+      if (meters.areNamed() || meters.serverMetrics.isEmpty()) {
+        throw none;
+      }
+      status.note(none.reason());
+      return List.of();
+    }
   }
 
   /** On a thread of its own, because a request that is under way cannot be interrupted. */
@@ -223,6 +242,19 @@ public final class CollectCommand implements Callable<Integer> {
       exit = problem == null ? exit : 1;
     }
     return exit;
+  }
+
+  private static int checkGauges(List<ServerMetrics> servers, StatusLine status) {
+    for (ServerMetrics server : servers) {
+      List<String> values =
+          server.read(() -> Times.nanos(Instant.now()), status::note).stream()
+              .map(gauge -> gauge.name() + " " + Numbers.rounded(gauge.value()))
+              .toList();
+      if (!values.isEmpty()) {
+        status.note(server.label() + " gives " + String.join(", ", values));
+      }
+    }
+    return servers.stream().anyMatch(server -> server.problem().isPresent()) ? 1 : 0;
   }
 
   private Path defaultSpool(@Nullable ServerAddress server, @Nullable KafkaAddress named) {

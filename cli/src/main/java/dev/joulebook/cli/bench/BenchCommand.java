@@ -1,5 +1,7 @@
 package dev.joulebook.cli.bench;
 
+import dev.joulebook.ingest.meters.ServerMetrics;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.CommonOptions;
@@ -83,6 +85,8 @@ public final class BenchCommand implements Callable<Integer> {
     Settings given = contract.settings();
     Experiment experiment = reader.located(() -> new Experiment(reader, given));
     meters.file = meters.file == null ? experiment.meters() : meters.file;
+    meters.serverMetrics = meters.serverMetrics.isEmpty() ? experiment.serverMetrics() : meters.serverMetrics;
+    meters.gauges.addAll(experiment.gauges());
     Clusters clusters = writing.clusters.clusters();
     try (StatusLine status = writing.common.status()) {
       if (dryRun) {
@@ -122,6 +126,7 @@ public final class BenchCommand implements Callable<Integer> {
   private int measure(
       Session session, List<MeterSource> sources, @Nullable ServerAddress server, StatusLine status)
       throws IOException, InterruptedException {
+    List<ServerMetrics> servers = meters.servers(sources);
     boolean stopped;
     try (Journal journal = Journal.create(writing.common.journals())) {
       Path spool = Files.createTempDirectory("joulebook-");
@@ -137,7 +142,7 @@ public final class BenchCommand implements Callable<Integer> {
       try (relay) {
         stopped =
             UntilStopped.run(
-                () -> session.run(sources, journal, new BenchSurroundings(status, relay)));
+                () -> session.run(sources, servers, journal, new BenchSurroundings(status, relay)));
       } finally {
         Disk.deleteTree(spool);
       }

@@ -1,5 +1,7 @@
 package dev.joulebook.cli.terminal;
 
+import dev.joulebook.warehouse.query.Sql;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException;
@@ -30,6 +32,7 @@ public final class RunPage {
           "run_energy_uses",
           "run_meters",
           "run_costs",
+          "run_gauges",
           "reported_figures",
           "run_flags");
   private static final Pattern LATENCY = Pattern.compile("(ttft|tpot|itl|e2e|queue|task)_\\w+_ms");
@@ -71,6 +74,8 @@ public final class RunPage {
                   && !Set.of("run", "curve", "load", "concurrency", "rate_per_s").contains(name));
       latencies(point);
     }
+    table("Gauges", rows("run_gauges"), "name", "mean", "min", "max", "sources", "readings", "coverage");
+    slowest();
     table(
         "Classes",
         rows("class_points"),
@@ -167,6 +172,17 @@ public final class RunPage {
             .filter(row -> row.stream().skip(1).anyMatch(cell -> !cell.equals(Text.UNKNOWN)))
             .toList();
     grid("Latency (ms)", Stream.concat(Stream.of(""), STATISTICS.stream()).toList(), rows);
+  }
+
+  private void slowest() {
+    List<Fields> slowest = database.query("FROM slowest_requests(" + Sql.literal(run) + ")").named();
+    table(
+        "Slowest requests, by TTFT, TPOT and E2E",
+        slowest, "id", "class", "sent_s", "input_tokens", "output_tokens", "ttft_ms", "tpot_ms", "e2e_ms", "missed");
+    table(
+        "What else was in flight when each was sent, and until it ended",
+        slowest.stream().filter(request -> request.raw("in_flight") != null).toList(),
+        "id", "in_flight", "before_first_token", "sent_meanwhile", "longest_other_prompt");
   }
 
   private void uses() {

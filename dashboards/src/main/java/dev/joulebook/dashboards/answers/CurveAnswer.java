@@ -102,9 +102,13 @@ public final class CurveAnswer {
         List.of(
             all,
             all.showing("repetitions", "Repetitions", tables.spreads()),
-            curve.winners.part("winners", "Best measured points", tables.podium())),
+            curve.winners.part("winners", "Best measured points", tables.podium()),
+            new SloMisses(database, curve.points, options.judging(), options.speed() == Speed.SYSTEM ? null : options.speed().label()).part()),
         "points",
-        curve.verdict(),
+        Stream.concat(
+                Stream.of(curve.verdict()),
+                options.axis() == null ? ThroughputLimit.of(database, curve.points).stream() : Stream.empty())
+            .collect(joining("\n")),
         curve.notes(),
         false);
   }

@@ -143,6 +143,7 @@ public final class CurvesReport {
     }
     new CurveCharts(points, this::name).addTo(page);
     page.section("Every point").table(table()).notesOf(answer);
+    page.section("Why points miss the SLO").table(ReportTable.of(answer.part("misses").shown()));
     page.section("Repetitions").table(ReportTable.of(answer.part("repetitions").shown()));
   }
 

@@ -116,7 +116,9 @@ public final class Repricing {
             (use, name, factor) ->
                 new EnergyUse(name, use.outcome(), use.requests(), use.energyWh() * factor)),
         then.billedInputTokens(),
-        then.billedOutputTokens());
+        then.billedOutputTokens(),
+        List.of(),
+        then.gauges());
   }
 
   @FunctionalInterface

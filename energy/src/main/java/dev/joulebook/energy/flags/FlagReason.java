@@ -40,6 +40,9 @@ public enum FlagReason implements Wording {
       FlagCode.FROZEN,
       "This run's raw events were pruned, so its measurements are final: an amendment changes only its prices and description."),
   AMENDMENT_IGNORED(FlagCode.FROZEN, "What was since said of {} has no effect."),
+  CLOCKS_HELD_DOWN(
+      FlagCode.GPU_THROTTLED,
+      "Power or heat held back {} of {count GPU}: GPU {} for {percent} of the time{}{}. Unless that is the intended power cap, check the cap and the cooling."),
   NOT_BELIEVED(FlagCode.IMPLAUSIBLE_POWER, "{}"),
   COUNTER_USED_INSTEAD(FlagCode.IMPLAUSIBLE_POWER, "{} Its counter is used instead."),
   WATTS_USED_INSTEAD(FlagCode.IMPLAUSIBLE_POWER, "{} Its watts are used instead."),
@@ -57,6 +60,12 @@ public enum FlagReason implements Wording {
   TOO_MANY_REQUESTS(
       FlagCode.INCOMPLETE_RUN,
       "{count request} arrived but run_end says {}; publish a run_end with the true count and a higher version."),
+  CACHE_FULL(
+      FlagCode.KV_CACHE_FULL,
+      "The KV cache of {} was at least {percent} full for {percent} of the time (mean {percent}), so requests wait for memory; lower the load or the lengths, or give the cache more memory."),
+  REQUESTS_PREEMPTED(
+      FlagCode.KV_CACHE_FULL,
+      "The server at {} made about {count preemption}, each of which stops a request to free its cache."),
   METER_HAS_GAPS(
       FlagCode.LOW_COVERAGE,
       "The {} covers {percent} of the window, below min_coverage ({percent}); import the missing readings, or lower min_coverage."),
@@ -104,6 +113,9 @@ public enum FlagReason implements Wording {
   PRICED_INSIDE_WALL(
       FlagCode.PARTIAL_ENERGY_COST,
       "Electricity is counted at the {} boundary, which leaves out the rest of the host; add a wall meter for the whole bill."),
+  REQUESTS_QUEUED(
+      FlagCode.SERVER_QUEUEING,
+      "Requests waited in the queue of {} for {percent} of the time ({} on average, {} at most){}. That wait is part of TTFT; lower the load, or let the server run more at once."),
   CANNOT_BE_SETTLED(FlagCode.SET_ASIDE, "This run cannot be settled, so it has no figures: {}."),
   OTHER_GPUS_ON_HOSTS(
       FlagCode.SHARED_HOST,

@@ -3,6 +3,12 @@ package dev.joulebook.energy.flags;
 /** The parts of a {@link FlagReason}'s sentence that vary by more than a number or a name. */
 public enum Phrase implements Wording {
   VERBATIM("{}"),
+  NOTHING(""),
+
+  // What other gauges add to a flag's evidence.
+  WHILE_RUNNING(", while it ran at most {}"),
+  CLOCK_FELL(", down to {} MHz"),
+  AS_HOT_AS(", at up to {} C"),
 
   // Meters.
   METER("{} meter {} on {}"),

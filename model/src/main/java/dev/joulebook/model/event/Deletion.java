@@ -33,7 +33,7 @@ public record Deletion(
     implements FlatEvent, Serializable {
   /** What is taken back. */
   public enum Scope {
-    /** All that names a run, and the readings that were its alone. */
+    /** All that names a run, and the readings and gauges that were its alone. */
     RUN,
     /** What an importer made of a run's file. Amendments, verdicts and readings stay. */
     IMPORT,
@@ -102,6 +102,8 @@ public record Deletion(
       return fact.run();
     } else if (event instanceof Reject reject) {
       return reject.run();
+    } else if (event instanceof Gauge gauge) {
+      return gauge.host();
     }
     return event instanceof PowerSample sample ? sample.host() : null;
   }
@@ -116,6 +118,9 @@ public record Deletion(
               && sample.sampledAt() >= requireNonNull(since)
               && sample.sampledAt() <= requireNonNull(until)
           : scope == Scope.RUN && sample.host().equals(Contract.privateHost(subject));
+    }
+    if (event instanceof Gauge gauge) {
+      return scope == Scope.RUN && gauge.host().equals(Contract.privateHost(subject));
     }
     return subject.equals(subjectOf(event))
         && (scope == Scope.RUN || (scope == Scope.IMPORT && isImported(event)));

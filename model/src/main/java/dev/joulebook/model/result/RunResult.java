@@ -1,5 +1,7 @@
 package dev.joulebook.model.result;
 
+import dev.joulebook.model.table.ColumnName;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +36,8 @@ public record RunResult(
     List<EnergyUse> energyUses,
     @Nullable Long billedInputTokens,
     @Nullable Long billedOutputTokens,
-    List<ShareBlock> shareBlocks) {
+    List<ShareBlock> shareBlocks,
+    @ColumnName("gauge_summaries") List<GaugeSummary> gauges) {
   /** Goes up whenever the same inputs would give another result. */
   public static final int ALGORITHM = 3;
 
@@ -81,6 +84,51 @@ public record RunResult(
         List.of());
   }
 
+  public RunResult(
+      String run,
+      int revision,
+      long sequence,
+      RunState state,
+      String inputDigest,
+      int algorithm,
+      String contract,
+      @Nullable OperatingPoint point,
+      List<BoundaryEnergy> energy,
+      List<MeterEnergy> meters,
+      @Nullable Cost cost,
+      List<Flag> flags,
+      List<FigureCheck> reported,
+      List<TimelineBucket> timeline,
+      @Nullable PowerReach powerReach,
+      List<ClassPoint> classes,
+      List<EnergyUse> energyUses,
+      @Nullable Long billedInputTokens,
+      @Nullable Long billedOutputTokens,
+      List<ShareBlock> shareBlocks) {
+    this(
+        run,
+        revision,
+        sequence,
+        state,
+        inputDigest,
+        algorithm,
+        contract,
+        point,
+        energy,
+        meters,
+        cost,
+        flags,
+        reported,
+        timeline,
+        powerReach,
+        classes,
+        energyUses,
+        billedInputTokens,
+        billedOutputTokens,
+        shareBlocks,
+        List.of());
+  }
+
   public RunResult withShareBlocks(List<ShareBlock> blocks) {
     return new RunResult(
         run,
@@ -102,6 +150,7 @@ public record RunResult(
         energyUses,
         billedInputTokens,
         billedOutputTokens,
-        blocks);
+        blocks,
+        gauges);
   }
 }

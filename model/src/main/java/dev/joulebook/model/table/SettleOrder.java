@@ -19,5 +19,12 @@ public record SettleOrder(
     boolean silent,
     List<String> runEventFiles,
     List<String> requestFiles,
-    List<String> powerFiles)
-    implements Serializable {}
+    List<String> powerFiles,
+    List<String> gaugeFiles)
+    implements Serializable {
+  public SettleOrder(
+      String run, int lastRevision, String lastDigest, long sequence, boolean silent,
+      List<String> runEventFiles, List<String> requestFiles, List<String> powerFiles) {
+    this(run, lastRevision, lastDigest, sequence, silent, runEventFiles, requestFiles, powerFiles, List.of());
+  }
+}

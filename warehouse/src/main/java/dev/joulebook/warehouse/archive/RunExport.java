@@ -50,6 +50,10 @@ public final class RunExport {
             .formatted(events.select(Table.POWER, readings())),
         row -> write.accept(EventReader.power(row)));
     events.each(
+        "SELECT DISTINCT 'gauge' AS type, * FROM (%s) ORDER BY ALL"
+            .formatted(events.select(Table.GAUGES, readings())),
+        row -> write.accept(EventReader.read(row)));
+    events.each(
         "SELECT DISTINCT 'reject' AS type, * FROM (%s) ORDER BY line, id"
             .formatted(events.select(Table.REJECTS, own)),
         row -> write.accept(EventReader.read(row)));

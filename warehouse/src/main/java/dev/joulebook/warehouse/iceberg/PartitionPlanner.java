@@ -58,7 +58,7 @@ final class PartitionPlanner {
   List<Partition> plan(ExportState last) {
     database.use(catalog);
     return switch (view) {
-      case "requests" -> byRecordedDays(Table.REQUESTS, "run", last);
+      case "requests" -> withLimits(byRecordedDays(Table.REQUESTS, "run", last));
       case "usage" -> byRecordedDays(Table.USAGE, "started_at", last);
       case "power_samples" -> byDatedFiles(Table.POWER);
       case "gauges" -> byDatedFiles(Table.GAUGES);
@@ -142,6 +142,29 @@ final class PartitionPlanner {
       }
     }
     return partitions(days);
+  }
+
+  /** What a request missed also depends on its run's limits, which an amendment can change. */
+  private List<Partition> withLimits(List<Partition> days) {
+    Map<String, String> limits = new TreeMap<>();
+    database
+        .query("SELECT run, limits::VARCHAR FROM _request_limits")
+        .rows()
+        .forEach(row -> limits.put(String.valueOf(row.get(0)), String.valueOf(row.get(1))));
+    List<Partition> partitions = new ArrayList<>();
+    for (Partition day : days) {
+      List<String> runs =
+          limits.keySet().stream()
+              .filter(run -> !catalog.holding(day.files(), List.of(run)).isEmpty())
+              .toList();
+      Set<TableFile> files = new TreeSet<>(day.files());
+      // All or none: some files alone could hold a run's earlier limits, and not its present ones.
+      files.addAll(runs.isEmpty() ? List.of() : catalog.files(Table.RESULTS));
+      Fingerprint digest = new Fingerprint().add(day.inputs());
+      runs.forEach(run -> digest.add(run).add(limits.get(run)));
+      partitions.add(new Partition(day.name(), day.condition(), files, digest.hex()));
+    }
+    return partitions;
   }
 
   /** Binds no view, which would open every file of its table. */

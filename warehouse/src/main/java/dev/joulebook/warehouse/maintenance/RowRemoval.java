@@ -53,6 +53,8 @@ public final class RowRemoval {
         Stream.concat(subjects.stream(), runs.stream().map(Contract::privateHost)).toList();
     List<Rewrite> parts = new ArrayList<>();
     parts.add(without(Table.POWER, hosts, readings.toString()));
+    List<String> own = runs.stream().map(Contract::privateHost).toList();
+    parts.add(without(Table.GAUGES, own, Sql.in("host", own)));
     parts.add(without(Table.REQUESTS, subjects, whole + " OR " + imported));
     parts.add(
         without(

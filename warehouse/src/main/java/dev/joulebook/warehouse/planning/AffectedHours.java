@@ -135,13 +135,15 @@ public final class AffectedHours {
       add(
           """
           SELECT host, unnest([step // %1$d, (step + 1) // %1$d]) AS hour
-          FROM (SELECT DISTINCT host, epoch_ns(sampled_at) // %2$d AS step FROM %3$s WHERE name = '%4$s')
+          FROM (SELECT DISTINCT host, epoch_ns(sampled_at) // %2$d AS step FROM %3$s
+                WHERE name = '%4$s' AND NOT starts_with(host, '%5$s'))
           """
               .formatted(
                   HOUR / Gauge.REACH_NANOS,
                   Gauge.REACH_NANOS,
                   database.scan(Table.GAUGES, files),
-                  Gauge.GPU_UTILIZATION),
+                  Gauge.GPU_UTILIZATION,
+ Fields.PRIVATE_HOST_PREFIX),
           false);
     }
   }

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * The runs whose results some new files may have made stale, by what came.
  *
  * @param byFacts a contract, end, verdict or flag came
+ * @param byPower readings of meters or gauges came
  * @param events how many came for each run, where an end counts for the requests that it announces
  */
 public record AffectedRuns(
     Set<String> byRequests, Set<String> byFacts, Set<String> byPower, Map<String, Long> events) {
   public static AffectedRuns by(Collection<TableFile> files, Database database) {
-    StoredRuns stored = new StoredRuns(database);
     Map<String, Long> requests = counts(database, "count(*)", database.scan(Table.REQUESTS, files));
     Map<String, Long> facts =
         counts(
@@ -34,22 +34,27 @@ public record AffectedRuns(
             database.scan(Table.RUN_EVENTS, files));
     Map<String, Long> events = new HashMap<>(requests);
     facts.forEach((run, count) -> events.merge(run, count, Long::sum));
-    return new AffectedRuns(
-        requests.keySet(),
-        facts.keySet(),
-        Catalog.in(Table.POWER, files).isEmpty()
-            ? Set.of()
-            : stored.texts(
+    Set<String> byReadings = new TreeSet<>();
+    byReadings.addAll(reached(Table.POWER, "power_reach.since", "power_reach.until", files, database));
+    byReadings.addAll(reached(Table.GAUGES, "point.window_start", "point.window_end", files, database));
+    return new AffectedRuns(requests.keySet(), facts.keySet(), byReadings, events);
+  }
+
+  /** The runs on whose hosts the table's new rows fall between two columns of their result. */
+  private static Set<String> reached(
+      Table table, String since, String until, Collection<TableFile> files, Database database) {
+    return Catalog.in(table, files).isEmpty()
+        ? Set.of()
+        : new StoredRuns(database)
+            .texts(
                 """
                 SELECT DISTINCT run
-                FROM (SELECT run, unnest(power_reach.hosts) AS host, power_reach.since, power_reach.until
-                      FROM _newest)
+                FROM (SELECT run, unnest(power_reach.hosts) AS host, %s AS since, %s AS until FROM _newest)
                 JOIN (SELECT host, min(sampled_at) AS earliest, max(sampled_at) AS latest
                       FROM %s GROUP BY host, filename) USING (host)
                 WHERE earliest <= until AND latest >= since
                 """
-                    .formatted(database.scan(Table.POWER, files))),
-        events);
+                    .formatted(since, until, database.scan(table, files)));
   }
 
   private static Map<String, Long> counts(Database database, String count, String rows) {

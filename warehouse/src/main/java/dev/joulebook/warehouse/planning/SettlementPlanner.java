@@ -121,7 +121,8 @@ public final class SettlementPlanner {
                       silent.test(run),
                       files(runEvents.getOrDefault(run, List.of())),
                       files(requests.getOrDefault(run, List.of())),
-                      files(power)),
+                      files(power),
+ gaugeFiles(reach)),
                   contract(run).json(),
                   new RunOrder.Size(
                       size.requests(),
@@ -266,6 +267,13 @@ public final class SettlementPlanner {
   private List<TableFile> powerFiles(PowerReach reach) {
     Catalog catalog = database.catalog();
     return catalog.holding(catalog.files(Table.POWER, reach.since(), reach.until()), reach.hosts());
+  }
+
+  private List<String> gaugeFiles(PowerReach reach) {
+    Catalog catalog = database.catalog();
+    return catalog.holding(catalog.files(Table.GAUGES, reach.since(), reach.until()), reach.hosts()).stream()
+        .map(TableFile::path)
+        .toList();
   }
 
   private Map<String, List<Extent>> extents(

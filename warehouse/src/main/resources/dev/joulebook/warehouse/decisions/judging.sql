@@ -14,9 +14,6 @@ WHERE json_type(given) = 'OBJECT' AND list_has_all(
   OR error('write slo as {ttft_ms: 500}; it takes ttft_ms, tpot_ms, e2e_ms, task_ms, timeout_ms, '
     || 'tokens_per_s_per_user and attainment');
 
-CREATE OR REPLACE TEMP MACRO _within(nanos, most_ms) AS
-most_ms IS NULL OR coalesce(nanos <= round(most_ms * 1e6), false);
-
 -- Each request of some runs: whether it `counts` in the window, and whether it is `good` by `slo`.
 CREATE OR REPLACE TEMP MACRO _judged_requests(runs_table, slo) AS TABLE
 SELECT run, coalesce(task, id) AS task_name, step, steps, attempt, id, phase, passed, output_tokens,

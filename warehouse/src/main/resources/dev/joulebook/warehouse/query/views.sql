@@ -121,14 +121,10 @@ CREATE OR REPLACE TEMP VIEW timeline AS
 SELECT run, item.* REPLACE (${instant item.bucket_start} AS bucket_start)
 FROM (SELECT run, unnest(timeline) AS item FROM _newest);
 
--- Here and below, the row that is kept is the one that settling keeps.
-CREATE OR REPLACE TEMP VIEW requests AS
-SELECT * EXCLUDE (fingerprint) REPLACE (
-  coalesce(task, id) AS task,
-  ${request_instants})
-FROM _requests
-QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1;
+CREATE OR REPLACE TEMP VIEW run_gauges AS
+SELECT run, item.* FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
 
+-- Here and below, the row that is kept is the one that settling keeps.
 CREATE OR REPLACE TEMP VIEW power_samples AS
 SELECT * REPLACE (
   ${power_instants},

@@ -81,6 +81,25 @@ class SuccessAgreementTest {
     }
   }
 
+  @Property(seed = "18", tries = 6, shrinking = ShrinkingMode.OFF)
+  void theRequestsThatMissNothingAreTheGoodOnes(@ForAll long seed) {
+    Random random = new Random(seed);
+    Map<String, List<Event>> stored = new LinkedHashMap<>();
+    for (int i = 0; i < RUNS_PER_TRY; i++) {
+      stored.put("r" + i, declared("r" + i, contract(random), limits(random), work("r" + i, random)));
+    }
+    WAREHOUSE.clear();
+    WAREHOUSE.addRuns(stored);
+    WAREHOUSE.given("asked", "FROM _under_limits((SELECT list(run) FROM runs), NULL)");
+
+    assertThat(
+            WAREHOUSE.lines(
+                """
+                SELECT run, count(*) FILTER (counts), count(*) FILTER (counts AND requests.missed IS NULL)
+                FROM _explained_requests('asked') JOIN requests USING (run, id) GROUP BY run ORDER BY run"""))
+        .isEqualTo(WAREHOUSE.lines("SELECT run, attempts, good_requests FROM operating_points ORDER BY run"));
+  }
+
   private static void requireSame(Fields again, List<Event> events, String run) {
     RunResult settled = MemoryWarehouse.settle(run, events);
     OperatingPoint point = requireNonNull(settled.point());

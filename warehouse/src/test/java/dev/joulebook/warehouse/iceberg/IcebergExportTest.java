@@ -148,6 +148,27 @@ class IcebergExportTest {
   }
 
   @Test
+  void aRunsNewLimitsRewriteOnlyItsOwnDays() throws Exception {
+    store("a", 0, 1, List.of());
+    store("b", 0, 2, List.of());
+    try (TableCatalog tables = tables()) {
+      Table table = create(tables, update().schema());
+      export(table);
+      dev.joulebook.model.table.Table results = dev.joulebook.model.table.Table.RESULTS;
+      writer.commit(
+          scratch ->
+              new QueryFileWriter(database, scratch)
+                  .write(
+                      results,
+                      Sql.scan(results, List.of(), false)
+                          + " UNION ALL BY NAME SELECT 'b' AS run, 1 AS revision, '{\"slo_ttft_ms\": 5}' AS contract",
+                      2048));
+
+      assertThat(export(table)).isEqualTo("2 +1 -1");
+    }
+  }
+
+  @Test
   void aTableGainsItsViewsNewColumnsAndKeepsItsIds() throws Exception {
     store("a", 0, 1, List.of());
     try (TableCatalog tables = tables()) {
@@ -281,13 +302,12 @@ class IcebergExportTest {
   /** The planner gives these views some files of these tables, and none of any other. */
   @ParameterizedTest
   @CsvSource({
-    "requests, _requests",
+    "requests, _requests _results",
     "power_samples, _power",
     "fleet_energy, _host_hours",
     "fleet_minutes, _host_hours",
     "request_energy, _results _request_shares",
-    // It reads no requests, and only has a column of that name.
-    "usage, _usage _requests"
+    "usage, _usage"
   })
   void aViewThatIsPlannedByFileRestsOnNoOtherTable(String view, String stored) {
     assertThat(

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.collect;
 
+import dev.joulebook.ingest.meters.ServerMetrics;
+
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.UsageCounters;
 import dev.joulebook.ingest.spool.Relay;
@@ -16,6 +18,8 @@ import java.util.function.Consumer;
 public final class Collector implements Closeable {
   /** How long a stop waits for the readings that are under way. */
   private static final long LAST_READINGS_NANOS = Times.SECOND;
+
+  private static final double GAUGE_INTERVAL_S = 5;
 
   private final Relay relay;
   private final List<Thread> pollers = new ArrayList<>();
@@ -45,6 +49,15 @@ public final class Collector implements Closeable {
     for (UsageCounters server : servers) {
       pollers.add(new UsagePoller(server, clock, relay::offer, notes).start());
     }
+  }
+
+  /** Also reads these servers' gauges. */
+  public Collector reading(List<ServerMetrics> servers, Clock clock, Consumer<String> notes) {
+    for (ServerMetrics server : servers) {
+      pollers.add(
+          GaugePoller.start(server, server.interval(GAUGE_INTERVAL_S), () -> Times.nanos(clock.instant()), relay::offer, notes));
+    }
+    return this;
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.joulebook.ingest.collect;
 
+import dev.joulebook.ingest.gauges.GpuGauge;
+import java.util.List;
+
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.ingest.holders.HoldTracker;
 import dev.joulebook.ingest.holders.ScrapeGaps;
@@ -16,6 +19,7 @@ final class GpuWatch {
   private final MeterSource source;
   private final HoldTracker holds;
   private final UtilizationMinutes utilization;
+  private final GaugeMeans means;
   private final ScrapeGaps gaps = new ScrapeGaps();
   private long minute = Long.MIN_VALUE;
 
@@ -23,13 +27,16 @@ final class GpuWatch {
     this.source = source;
     holds = new HoldTracker(source.host(), 0, Long.MAX_VALUE, events);
     utilization = new UtilizationMinutes(source.host(), events);
+    means = new GaugeMeans(source.host(), events);
   }
 
   /** Call it after each reading of the source, on the thread that took it. */
   void look(long at) {
     // Outside the lock: a driver that hangs must not hold up a stop.
     Iterable<GpuState> gpus = source.gpus();
+    List<GpuGauge> gauges = source.gauges();
     synchronized (this) {
+      means.add(at, gauges);
       long gapLimitNanos = gaps.limitNanos(new long[] {at});
       for (GpuState gpu : gpus) {
         holds.see(gpu.gpu(), at, gpu.claims(), gapLimitNanos);
@@ -49,5 +56,6 @@ final class GpuWatch {
   synchronized void finish() {
     holds.publishAll();
     utilization.publishEndedBy(Long.MAX_VALUE);
+    means.publish();
   }
 }

@@ -39,7 +39,7 @@ public final class Poller {
   }
 
   /** Has {@code listener} told the time of each reading, on this poller's thread. */
-  Poller telling(LongConsumer listener) {
+  public Poller telling(LongConsumer listener) {
     afterReading = listener;
     return this;
   }

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.gauges.GpuGauge;
+
 import dev.joulebook.ingest.holders.GpuState;
 import java.util.List;
 
@@ -9,6 +11,11 @@ interface Device extends AutoCloseable {
 
   /** Who held its GPUs at the last reading, and how busy they were. */
   default List<GpuState> gpus() {
+    return List.of();
+  }
+
+  /** Its GPUs' clocks, temperatures and throttling. Ask once after each reading. */
+  default List<GpuGauge> gauges() {
     return List.of();
   }
 

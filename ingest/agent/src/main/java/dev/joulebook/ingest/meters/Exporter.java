@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.gauges.GpuGauge;
+
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
 import java.time.Duration;
@@ -36,6 +38,7 @@ final class Exporter implements Device {
   private final double intervalS;
   private final LongSupplier nanoClock;
   private final Deque<Double> changeGapsS = new ArrayDeque<>();
+  private final ScrapedGauges gauges = new ScrapedGauges();
   private List<Reading> last = List.of();
   private List<Scrape.Sample> samples = List.of();
   private @Nullable Long changedAt;
@@ -73,6 +76,11 @@ final class Exporter implements Device {
   @Override
   public List<GpuState> gpus() {
     return mapping.gpus(samples);
+  }
+
+  @Override
+  public List<GpuGauge> gauges() {
+    return gauges.in(samples, nanoClock.getAsLong());
   }
 
   private @Nullable Double refreshS(List<Reading> readings) {

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.gauges.GaugeFormula;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -43,7 +45,8 @@ public final class MeterList {
   record Config(
       @Nullable String host,
       @Nullable List<SourceConfig> meters,
-      @Nullable List<SourceConfig> usage) {}
+      @Nullable List<SourceConfig> usage,
+ @Nullable List<SourceConfig> serverMetrics) {}
 
   private MeterList() {}
 
@@ -92,11 +95,34 @@ public final class MeterList {
               return server;
             })
         .forEach(servers);
-    if (sources.isEmpty() && counted.isEmpty()) {
+    if (sources.isEmpty() && counted.isEmpty() && config.serverMetrics() == null) {
       throw new BadInputException(
           "lists no meters; add `meters:` with entries such as `- type: nvml`");
     }
     return sources;
+  }
+
+  /** The servers whose gauges a file asks for. {@code host} outranks the file's own. */
+  public static List<ServerMetrics> serverMetrics(Path file, List<GaugeFormula> formulas, @Nullable String host) {
+    ConfigReader reader = ConfigReader.of(new InputFile(file));
+    return reader.located(
+        () -> {
+          Config config = reader.bind(Config.class);
+          String name = host != null ? host : requireNonNullElseGet(config.host(), MeterList::hostName);
+          return reader.each("server_metrics", config.serverMetrics(), entry -> new ServerMetrics(entry, formulas, name));
+        });
+  }
+
+  /** A server of any kind. */
+  public static ServerMetrics serverMetrics(String url, List<GaugeFormula> formulas, @Nullable String host) {
+    try {
+      return new ServerMetrics(
+          ConfigReader.of(Map.of("type", ServerMetrics.ANY_SERVER, "url", url)).bind(SourceConfig.class),
+          formulas,
+          requireNonNullElseGet(host, MeterList::hostName));
+    } catch (BadInputException bad) {
+      throw bad.at("--server-metrics");
+    }
   }
 
   public static MeterSource shortCut(String type, String url, @Nullable String host) {

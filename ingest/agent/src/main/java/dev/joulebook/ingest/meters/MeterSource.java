@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.ingest.gauges.GpuGauge;
+
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Words;
 import java.time.Duration;
@@ -78,6 +80,11 @@ public final class MeterSource implements AutoCloseable {
     } catch (LinkageError oldDriver) {
       return List.of();
     }
+  }
+
+  /** Its GPUs' clocks, temperatures and throttling at the last {@link #read}; none if that failed. */
+  public List<GpuGauge> gauges() {
+    return answered ? device.gauges() : List.of();
   }
 
   /** Every meter known so far, without values. */

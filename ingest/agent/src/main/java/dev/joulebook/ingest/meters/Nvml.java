@@ -1,5 +1,11 @@
 package dev.joulebook.ingest.meters;
 
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.ingest.gauges.GpuGauge;
+import java.util.HashSet;
+import java.util.function.IntSupplier;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.Memory;
@@ -26,6 +32,8 @@ final class Nvml implements Device {
   private static final int INSTANT_POWER_FIELD = 186;
   private static final int GPU_SCOPE = 0;
   private static final int MODULE_SCOPE = 1;
+  private static final int SM_CLOCK = 1;
+  private static final int DIE_SENSOR = 0;
 
   // Offsets in nvmlFieldValue_t.
   private static final int SCOPE_ID = 4;
@@ -44,6 +52,8 @@ final class Nvml implements Device {
   private boolean troubled;
   private long startedAt;
   private @Nullable Long utilizationReadAt;
+  private @Nullable Long gaugesReadAt;
+  private final Set<String> absentCalls = new HashSet<>();
 
   Nvml(String path, LongSupplier nanoClock) {
     this.path = path;
@@ -93,6 +103,41 @@ final class Nvml implements Device {
       }
     }
     return states;
+  }
+
+  /** Once a second at most, so that the calls delay few readings of power. */
+  @Override
+  public List<GpuGauge> gauges() {
+    long now = nanoClock.getAsLong();
+    if (gaugesReadAt != null && now - gaugesReadAt < Times.SECOND) {
+      return List.of();
+    }
+    gaugesReadAt = now;
+    List<GpuGauge> gauges = new ArrayList<>();
+    for (Gpu gpu : gpus) {
+      Pointer handle = gpu.handle();
+      if (offers("clock", () -> nvml().nvmlDeviceGetClockInfo(handle, SM_CLOCK, out()))) {
+        GpuGauge.of(gpu.uuid(), Gauge.SM_CLOCK_MHZ, out().getInt(0)).ifPresent(gauges::add);
+      }
+      if (offers("temperature", () -> nvml().nvmlDeviceGetTemperature(handle, DIE_SENSOR, out()))) {
+        GpuGauge.of(gpu.uuid(), Gauge.TEMPERATURE_C, out().getInt(0)).ifPresent(gauges::add);
+      }
+      if (offers("event reasons", () -> nvml().nvmlDeviceGetCurrentClocksEventReasons(handle, out()))
+          || offers("throttle reasons", () -> nvml().nvmlDeviceGetCurrentClocksThrottleReasons(handle, out()))) {
+        GpuGauge.of(gpu.uuid(), Gauge.THROTTLED, GpuGauge.throttled((double) out().getLong(0))).ifPresent(gauges::add);
+      }
+    }
+    return gauges;
+  }
+
+  /** Whether a call succeeds. One that this driver lacks is not looked for again. */
+  private boolean offers(String name, IntSupplier call) {
+    try {
+      return !absentCalls.contains(name) && call.getAsInt() == NvmlLibrary.SUCCESS;
+    } catch (UnsatisfiedLinkError absent) {
+      absentCalls.add(name);
+      return false;
+    }
   }
 
   @Override

@@ -29,5 +29,14 @@ interface NvmlLibrary extends Library {
 
   int nvmlDeviceGetUtilizationRates(Pointer device, Pointer percents);
 
+  int nvmlDeviceGetClockInfo(Pointer device, int clock, Pointer megahertz);
+
+  int nvmlDeviceGetTemperature(Pointer device, int sensor, Pointer celsius);
+
+  int nvmlDeviceGetCurrentClocksEventReasons(Pointer device, Pointer reasons);
+
+  /** The name of the call above in older drivers. */
+  int nvmlDeviceGetCurrentClocksThrottleReasons(Pointer device, Pointer reasons);
+
   int nvmlDeviceGetFieldValues(Pointer device, int count, Pointer values);
 }

@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of {@code meters} or {@code usage}. Its type decides which other keys it may have. */
+/** An entry of {@code meters}, {@code usage} or {@code server_metrics}. Its type decides which other keys it may have. */
 public record SourceConfig(
     @Required String type,
     @Nullable String host,
@@ -46,7 +46,8 @@ public record SourceConfig(
     @Nullable String outputTokens,
     @Nullable String requests,
     @Nullable String usefulTokens,
-    @Nullable String successfulTasks) {
+    @Nullable String successfulTasks,
+    @Nullable Tree gauges) {
   static final String LOGIN_KEYS = " username password_env password_file timeout_s";
   static final String HTTP_KEYS = LOGIN_KEYS + " url token_env token_file ca_file fingerprint";
 

@@ -149,4 +149,18 @@ class GpuWatchTest {
                 "dynamo-workload/vllm-agg-0-vllmdecodeworker-5fljt",
                 List.of("GPU-ca1b8386-093b-60cc-349d-c4a38b9124c0")));
   }
+
+  @Test
+  void aGpusGaugesArePublishedAsMeansOfTenSeconds() throws InterruptedException {
+    watch("dcgm");
+    String scrape = "DCGM_FI_DEV_POWER_USAGE{UUID='a'} 300\nDCGM_FI_DEV_GPU_TEMP{UUID='a'} ";
+    see(scrape + 60, 0, 0);
+    see(scrape + 70, 6, 6);
+    see(scrape + 80, 10, 10);
+    watch.finish();
+
+    assertThat(Event.only(Gauge.class, events))
+        .extracting(Gauge::name, gauge -> second(gauge.sampledAt()), Gauge::value)
+        .containsExactly(tuple("temperature_c", 3L, 65.0), tuple("temperature_c", 10L, 80.0));
+  }
 }

@@ -1,5 +1,9 @@
 package dev.joulebook.ingest.meters;
 
+import java.util.stream.Collectors;
+import dev.joulebook.ingest.gauges.GpuGauge;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -112,5 +116,19 @@ class NvmlTest {
     assertThat(nvml.read().problem()).contains("Driver Not Loaded");
     set("driver_loaded", 1);
     assertThat(answering()).isEqualTo(8);
+  }
+
+  @Test
+  void clocksTemperaturesAndThrottlingAreReadOnceASecond() throws InterruptedException {
+    nvml.read();
+
+    Map<String, List<Double>> values =
+        nvml.gauges().stream()
+            .collect(Collectors.groupingBy(GpuGauge::name, Collectors.mapping(GpuGauge::value, Collectors.toList())));
+
+    assertThat(values.get("sm_clock_mhz")).hasSize(8).startsWith(1980.0, 1880.0);
+    assertThat(values.get("temperature_c")).hasSize(7).startsWith(60.0, 62.0);
+    assertThat(values.get("throttled")).containsExactly(0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0);
+    assertThat(nvml.gauges()).isEmpty();
   }
 }

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.model.event.Gauge;
+
 import dev.joulebook.ingest.importing.power.PowerTableImporter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
@@ -106,6 +108,11 @@ final class EventsImporter implements Importer {
     Event event = EventReader.read(fields);
     if (event instanceof Hold hold) {
       intake.accept(hold, HoldOrigin.OBSERVED);
+    } else if (event instanceof Gauge gauge
+        && intake.givenName() != null
+        && gauge.host().startsWith(Contract.privateHost(""))) {
+      // An exported run that is given another name keeps its own gauges.
+      intake.accept(gauge.onHost(Contract.privateHost(intake.givenName())));
     } else if (!(event instanceof Barrier)) {
       intake.accept(event);
     }

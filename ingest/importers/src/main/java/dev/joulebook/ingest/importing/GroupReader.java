@@ -125,6 +125,7 @@ final class GroupReader {
                           .computeIfAbsent(run, unused -> new HashSet<>())
                           .addAll(log.samples().boundaries()));
             });
+    intake.gauges().ifPresent(gauges -> gauges.tie(runs, group, staging));
     intake.storeRejects(runs);
   }
 

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.model.event.Gauge;
+
 import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.FastLineParser;
@@ -50,6 +52,7 @@ public final class Intake {
   private boolean mayBeEmpty;
   private @Nullable String neighbour;
   private @Nullable PowerLog log;
+  private @Nullable GaugeLog gauges;
   private @Nullable BadInputException refusedEvent;
 
   /** {@code forcedNames} holds, for each name that the user gave, the run that took it. */
@@ -171,6 +174,15 @@ public final class Intake {
     log.samples().add(sample);
   }
 
+  /** The same for a gauge. */
+  public void acceptForRuns(InputFile file, Gauge gauge) {
+    accepted++;
+    if (gauges == null) {
+      gauges = staging.gaugeLog(file);
+    }
+    gauges.gauges().add(gauge);
+  }
+
   /** Visits each line; one that the visitor finds bad is rejected. */
   public void eachLine(InputFile file, Consumer<Line> visitor) {
     file.eachLine(guarded(file, visitor));
@@ -278,6 +290,10 @@ public final class Intake {
 
   Optional<PowerLog> log() {
     return Optional.ofNullable(log);
+  }
+
+  Optional<GaugeLog> gauges() {
+    return Optional.ofNullable(gauges);
   }
 
   void read(InputFile file, Importer importer) {

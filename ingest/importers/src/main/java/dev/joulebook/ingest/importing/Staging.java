@@ -24,6 +24,7 @@ final class Staging implements Closeable {
   private final SpillFile shelf = new SpillFile();
   private final Map<String, RunDraft> drafts = new LinkedHashMap<>();
   private final List<PowerLog> unnamedMeters = new ArrayList<>();
+  private final List<GaugeLog> gaugeLogs = new ArrayList<>();
   private final List<FlatEvent> fleetEvents = new ArrayList<>();
   private final List<Deletion> deletions = new ArrayList<>();
   private final List<MisreadReadings> rereads = new ArrayList<>();
@@ -68,6 +69,12 @@ final class Staging implements Closeable {
     Samples samples = samples();
     unnamedMeters.add(new PowerLog(file, samples));
     return samples;
+  }
+
+  GaugeLog gaugeLog(InputFile file) {
+    GaugeLog log = new GaugeLog(file, new StagedMessages());
+    gaugeLogs.add(log);
+    return log;
   }
 
   Samples samples() {
@@ -128,6 +135,9 @@ final class Staging implements Closeable {
         holds;
         shelf) {
       load.close();
+      for (GaugeLog log : gaugeLogs) {
+ log.gauges().close();
+ }
     }
   }
 }

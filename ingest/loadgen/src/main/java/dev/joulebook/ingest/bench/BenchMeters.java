@@ -1,5 +1,11 @@
 package dev.joulebook.ingest.bench;
 
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.ingest.collect.GaugePoller;
+import dev.joulebook.ingest.holders.GpuState;
+import dev.joulebook.ingest.meters.ServerMetrics;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.collect.Poller;
@@ -15,22 +21,30 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads this host's meters for the length of an experiment. */
+/** Reads this host's meters, and the servers' gauges, for the length of an experiment. */
 final class BenchMeters implements AutoCloseable {
   /** Agents on other hosts send once a second. */
   private static final long AGENT_MARGIN_MS = 2500;
 
   private static final long PATIENCE = 6 * Times.SECOND;
 
+  private static final double GAUGE_INTERVAL_S = 0.5;
+
   private final List<MeterSource> sources;
+  private final List<ServerMetrics> servers;
   private final Loop clock;
+  private final Consumer<Event> events;
+  private final Consumer<String> notes;
   private final List<Thread> threads = new ArrayList<>();
   private final Map<MeterSource, PowerSample> latest = new ConcurrentHashMap<>();
 
   BenchMeters(
-      List<MeterSource> sources, Loop clock, Consumer<Event> events, Consumer<String> notes) {
+      List<MeterSource> sources, List<ServerMetrics> servers, Loop clock, Consumer<Event> events, Consumer<String> notes) {
     this.sources = sources;
+    this.servers = servers;
     this.clock = clock;
+    this.events = events;
+    this.notes = notes;
     for (MeterSource source : sources) {
       Consumer<PowerSample> samples =
           sample -> {
@@ -39,7 +53,28 @@ final class BenchMeters implements AutoCloseable {
             // zero.
             events.accept(sample.through("bench " + source.label()));
           };
-      threads.add(new Poller(source, clock::now, samples, () -> null, notes).start());
+      threads.add(new Poller(source, clock::now, samples, () -> null, notes).telling(at -> readGpus(source, at)).start());
+    }
+  }
+
+  /** Reads the servers' gauges as this run's own, until the result is run. */
+  Runnable watchServers(String run) {
+    List<Thread> pollers =
+        servers.stream()
+            .map(server ->
+                GaugePoller.start(
+                    server, server.interval(GAUGE_INTERVAL_S), clock::now,
+                    gauge -> events.accept(gauge.onHost(Contract.privateHost(run))), notes))
+            .toList();
+    return () -> pollers.forEach(Thread::interrupt);
+  }
+
+  private void readGpus(MeterSource source, long at) {
+    source.gauges().forEach(gauge -> events.accept(gauge.at(source.host(), at)));
+    for (GpuState gpu : source.gpus()) {
+      if (gpu.utilization() != null) {
+        events.accept(new Gauge(source.host(), gpu.gpu(), Gauge.GPU_UTILIZATION, at, gpu.utilization(), 0));
+      }
     }
   }
 

@@ -70,6 +70,8 @@ public final class Experiment {
   private final String name;
   private final Contract overrides;
   private final @Nullable Path meters;
+  private final List<String> serverMetrics;
+  private final List<String> gauges;
 
   /** {@code given} outranks the file's own {@code contract}. */
   public Experiment(ConfigReader reader, Settings given) {
@@ -77,6 +79,11 @@ public final class Experiment {
         ExperimentConfig.class, Target.Config.class, TaskMix.Config.class, TaskConfig.class);
     ExperimentConfig config = reader.bindPart(ExperimentConfig.class);
     meters = config.meters();
+    serverMetrics = config.serverMetrics() == null ? List.of() : config.serverMetrics().texts();
+    gauges =
+        requireNonNullElse(config.gauge(), Tree.EMPTY).texts().entrySet().stream()
+            .map(gauge -> gauge.getKey() + "=" + gauge.getValue())
+            .toList();
     Settings settings =
         Settings.grouped(requireNonNullElse(config.contract(), Tree.EMPTY).values(), null)
             .overlaidBy(given);
@@ -126,6 +133,16 @@ public final class Experiment {
   /** The meter list that the experiment's file names. */
   public @Nullable Path meters() {
     return meters;
+  }
+
+  /** The addresses of the servers' metrics that the file names. */
+  public List<String> serverMetrics() {
+    return serverMetrics;
+  }
+
+  /** The file's mapped gauges, each as {@code NAME=FORMULA}. */
+  public List<String> gauges() {
+    return gauges;
   }
 
   /**

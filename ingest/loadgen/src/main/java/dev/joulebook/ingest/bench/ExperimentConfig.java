@@ -15,6 +15,8 @@ record ExperimentConfig(
     @Nullable String run,
     @Nullable Tree contract,
     @Nullable Path meters,
+ @Nullable Values serverMetrics,
+ @Nullable Tree gauge,
     @Nullable Path tokenizer,
     @Nullable Values concurrency,
     @Nullable Values rate,

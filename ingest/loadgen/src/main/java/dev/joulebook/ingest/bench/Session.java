@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.bench;
 
+import dev.joulebook.ingest.meters.ServerMetrics;
+
 import dev.joulebook.ingest.importing.Progress;
 import dev.joulebook.ingest.load.Attempt;
 import dev.joulebook.ingest.load.Driver;
@@ -86,7 +88,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** An interruption cancels what is in flight, journals it, and is then thrown. */
-  public void run(List<MeterSource> sources, Journal journal, Surroundings around)
+  public void run(List<MeterSource> sources, List<ServerMetrics> servers, Journal journal, Surroundings around)
       throws IOException, InterruptedException {
     Consumer<Event> events =
         event -> {
@@ -95,7 +97,7 @@ public final class Session implements AutoCloseable {
         };
     List<String> own = sources.stream().map(MeterSource::host).distinct().toList();
     boolean agents = !own.containsAll(experiment.hosts());
-    try (BenchMeters meters = new BenchMeters(sources, loop, events, around::note)) {
+    try (BenchMeters meters = new BenchMeters(sources, servers, loop, events, around::note)) {
       around.step("Reading the meters", 0, 0);
       meters.awaitReadings(false);
       Contract found =
@@ -109,12 +111,12 @@ public final class Session implements AutoCloseable {
         while (!points.isEmpty()) {
           Point point = points.remove();
           List<Event> kept = new ArrayList<>();
-          measure(
-              point,
-              known,
-              experiment.findMax ? events.andThen(kept::add) : events,
-              journal,
-              around);
+          Runnable stopWatching = meters.watchServers(experiment.runName(point));
+          try {
+            measure(point, known, experiment.findMax ? events.andThen(kept::add) : events, journal, around);
+          } finally {
+            stopWatching.run();
+          }
           if (experiment.findMax) {
             boolean met = around.meetsSlo(experiment.runName(point), kept);
             search

@@ -36,6 +36,7 @@ public final class AiperfTelemetryImporter implements Importer {
 
   @Override
   public void read(InputFile file, Intake intake) {
+    TelemetryGauges gauges = new TelemetryGauges();
     intake.eachLine(
         file,
         line -> {
@@ -45,8 +46,7 @@ public final class AiperfTelemetryImporter implements Importer {
           Double watts = first(data, WATTS);
           Double megajoules = first(data, MEGAJOULES);
           // Its hostname is the exporter's container, and differs between two exporters of one GPU.
-          intake.acceptForRuns(
-              file,
+          PowerSample reading =
               new PowerSample(
                       Intake.UNNAMED,
                       fields.required("gpu_uuid", fields::name),
@@ -56,7 +56,9 @@ public final class AiperfTelemetryImporter implements Importer {
                       megajoules == null ? null : megajoules * 1e6,
                       source(fields),
                       0)
-                  .ofGpu(index(row)));
+                  .ofGpu(index(row));
+          intake.acceptForRuns(file, reading);
+          gauges.of(reading, row.at("telemetry_data")).forEach(gauge -> intake.acceptForRuns(file, gauge));
         });
   }
 

@@ -1,5 +1,12 @@
 package dev.joulebook.ingest.importing.power;
 
+import java.math.BigDecimal;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.ingest.gauges.GpuGauge;
+import dev.joulebook.model.Numbers;
+import java.util.stream.Stream;
+import java.util.function.ToDoubleFunction;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.importing.ImportOptions;
@@ -76,18 +83,31 @@ public final class DmonImporter implements Importer {
           Fields fields =
               new Fields(
                   Map.of("pwr", cell.equals("-") ? "NaN" : cell, "gpu", stamp.series()), null);
-          intake.acceptForRuns(
-              file,
+          PowerSample reading =
               new PowerSample(
-                  Intake.UNNAMED,
-                  fields.required("gpu", fields::name),
-                  boundary,
-                  dates.read(stamp, false),
-                  fields.required("pwr", fields::reading),
-                  null,
-                  null,
-                  0));
+                  Intake.UNNAMED, fields.required("gpu", fields::name), boundary, dates.read(stamp, false),
+                  fields.required("pwr", fields::reading), null, null, 0);
+          intake.acceptForRuns(file, reading);
+          gauges(reading.meter(), row, header)
+              .forEach(gauge -> intake.acceptForRuns(file, gauge.at(Intake.UNNAMED, reading.sampledAt())));
         });
+  }
+
+  /** {@code pviol} is a percentage of the time, and {@code tviol} is 0 or 1. */
+  private static List<GpuGauge> gauges(String gpu, List<String> row, List<String> header) {
+    ToDoubleFunction<String> cell =
+        name ->
+            header.contains(name)
+                ? Numbers.decimal(row.get(header.indexOf(name))).map(BigDecimal::doubleValue).orElse(Double.NaN)
+                : Double.NaN;
+    double throttled = cell.applyAsDouble("tviol") > 0 ? 1 : cell.applyAsDouble("pviol") / 100;
+    return Stream.of(
+            GpuGauge.of(gpu, Gauge.GPU_UTILIZATION, cell.applyAsDouble("sm") / 100),
+            GpuGauge.of(gpu, Gauge.SM_CLOCK_MHZ, cell.applyAsDouble("pclk")),
+            GpuGauge.of(gpu, Gauge.TEMPERATURE_C, cell.applyAsDouble("gtemp")),
+            GpuGauge.of(gpu, Gauge.THROTTLED, throttled))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private static TimeCells.Stamp stamp(Line line, List<String> row, List<String> header) {

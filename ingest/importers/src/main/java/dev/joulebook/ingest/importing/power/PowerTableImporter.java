@@ -94,7 +94,9 @@ public final class PowerTableImporter implements Importer {
     LogSurvey survey =
         LogSurvey.of(file, intake, intake.within(file, () -> table(file, found, intake)));
     Set<String> leftOut = survey.check();
-    PowerTable table = survey.table().withGpuIndex();
+    PowerTable indexed = survey.table().withGpuIndex();
+    GaugeColumns gauges = GaugeColumns.in(indexed.sheet(), intake.options().powerColumns());
+    PowerTable table = indexed.on(gauges.addedTo(indexed.sheet()));
     if (!table.ofGpus()) {
       intake.noteIgnored(file, "column", table.sheet().unusedColumns());
     }
@@ -113,6 +115,9 @@ public final class PowerTableImporter implements Importer {
           for (PowerSample reading : readings) {
             if (!leftOut.contains(reading.meter())) {
               next.accept(reading);
+              if (!gauges.columns().isEmpty()) {
+                gauges.of(values, reading).forEach(gauge -> intake.acceptForRuns(file, gauge));
+              }
             }
           }
         });

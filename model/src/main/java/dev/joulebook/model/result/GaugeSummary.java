@@ -1,0 +1,12 @@
+package dev.joulebook.model.result;
+
+/**
+ * One gauge over a run's window.
+ *
+ * @param mean over time, and then over the sources
+ * @param min with {@code max}, of any one source
+ * @param sources how many servers or GPUs gave it
+ * @param coverage the share of the window between readings, for the source that has the least
+ */
+public record GaugeSummary(
+    String name, double mean, double min, double max, int sources, int readings, double coverage) {}
