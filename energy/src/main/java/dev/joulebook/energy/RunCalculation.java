@@ -183,7 +183,7 @@ final class RunCalculation {
         boundaries == null ? List.of() : boundaries.meterResults(),
         cost,
         flags.list(),
-        Audit.check(declared.reported(), point, energy),
+        Audit.check(declared.reported(), point, energy, placement.skips(contract)),
         Timeline.of(
             requests,
             placement,

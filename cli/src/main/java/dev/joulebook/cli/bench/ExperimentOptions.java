@@ -45,9 +45,10 @@ final class ExperimentOptions implements IModelTransformer {
       warm-cache||Send the same prompts at every point.
       seed|N|Makes the workload repeatable (default: random, and recorded).
       tokenizer|FILE|A tokenizer.json, for servers that report no usage.
-      duration|SECONDS|How long each point starts tasks (default: 60).
+      duration|SECONDS|How long each point is measured (default: 60).
       requests|N|How many tasks each point starts.
       warmup|SECONDS|Load before each point that does not count (default: 5).
+      drain-warmup||Let the warm-up finish, start all users at once, and measure until the last answer.
       timeout|SECONDS|For one request (default: 300).
       drain|SECONDS|Cancel what is still under way this long after a point's end (default: wait).
       retries|N|After a failure, and no sooner than Retry-After; each is a paid attempt (default: 0).

@@ -1,5 +1,8 @@
 package dev.joulebook.cli.importing;
 
+import dev.joulebook.model.contract.ContractKey;
+import java.util.Map;
+
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.cli.terminal.StatusLine;
@@ -134,6 +137,12 @@ public final class ImportCommand implements Callable<Integer> {
       description = "The model's tokenizer.json, for logs that hold text and no token counts.")
   @Nullable Path tokenizer;
 
+  @Option(
+      names = "--skip-first",
+      paramLabel = "SECONDS",
+      description = "Leave each run's first seconds out of its figures.")
+  @Nullable String skipFirst;
+
   @Option(names = "--strict", description = "Store nothing if any line cannot be read.")
   boolean strict;
 
@@ -208,7 +217,7 @@ public final class ImportCommand implements Callable<Integer> {
             Fields.nameOf("--meter", meter),
             contract
                 .settings()
-                .overlaidBy(new Settings(Fields.nameOf("--run", run), Contract.EMPTY)));
+                .overlaidBy(new Settings(Fields.nameOf("--run", run), skipped())));
     if (manifest == null) {
       if (paths.isEmpty() && power.isEmpty()) {
         throw new BadInputException(
@@ -221,6 +230,16 @@ public final class ImportCommand implements Callable<Integer> {
       groups.add(group);
     }
     return groups;
+  }
+
+  private Contract skipped() {
+    try {
+      return skipFirst == null
+          ? Contract.EMPTY
+          : Settings.read(Map.of(ContractKey.SKIP_FIRST_S.label(), skipFirst), null).contract();
+    } catch (BadInputException bad) {
+      throw bad.at("--skip-first");
+    }
   }
 
   private static List<String> stripped(List<String> names) {

@@ -104,6 +104,9 @@ public enum FlagReason implements Wording {
   REQUESTS_UNPLACED(
       FlagCode.NO_REQUEST_TIMES,
       "The requests cannot be placed in time, so rates use the tool's duration and there is no timeline; record start times to get both."),
+  NOTHING_SKIPPED(
+      FlagCode.NO_REQUEST_TIMES,
+      "skip_first_s needs the time of each request, so these figures are of the whole run; clear it with amend."),
   NO_TASK_SUCCEEDED(
       FlagCode.NO_SUCCESSES,
       "No task succeeded, so figures per success and per useful token are NULL; look at status and error in the requests view, and at the limits."),

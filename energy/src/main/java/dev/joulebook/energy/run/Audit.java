@@ -18,8 +18,9 @@ public final class Audit {
 
   private Audit() {}
 
+  /** {@code trimmed} says that our figures leave out the run's start, which the tool's do not. */
   public static List<FigureCheck> check(
-      List<ReportedFigure> reported, OperatingPoint point, List<BoundaryEnergy> energy) {
+      List<ReportedFigure> reported, OperatingPoint point, List<BoundaryEnergy> energy, boolean trimmed) {
     Map<String, Double> ours = new HashMap<>();
     if (!reported.isEmpty()) {
       collect("", point, ours);
@@ -34,7 +35,9 @@ public final class Audit {
                   figure.name(),
                   figure.reported(),
                   recomputed,
-                  explain(figure, recomputed, isCopied(figure, point)));
+                  trimmed && recomputed != null
+                      ? "Ours leaves out the start of the run (skip_first_s)."
+                      : explain(figure, recomputed, isCopied(figure, point)));
             })
         .toList();
   }

@@ -1,5 +1,7 @@
 package dev.joulebook.energy.workload;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.energy.common.Window;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
@@ -22,6 +24,9 @@ public record Placement(
     @Nullable Double seconds,
     boolean declared) {
 
+  /** Beyond any run, and short enough to be added to any instant. */
+  private static final double LONGEST_SKIP_S = 1e9;
+
   public static Placement of(Contract contract, List<Request> requests, @Nullable Totals totals) {
     String clock = contract.text(ContractKey.REQUEST_CLOCK);
     Long start = contract.integer(ContractKey.WINDOW_START);
@@ -32,7 +37,7 @@ public record Placement(
         return new Placement(null, window, window.seconds(), false);
       }
       Double seconds = totals == null ? null : totals.durationS();
-      Window anchored = seconds == null ? null : anchor(contract, Math.round(seconds * 1e9));
+      Window anchored = seconds == null ? null : anchor(contract, 0, Math.round(seconds * 1e9));
       return new Placement(null, anchored, seconds, false);
     }
     boolean scheduled = contract.isScheduled();
@@ -42,10 +47,25 @@ public record Placement(
     }
     long first = measured.stream().mapToLong(r -> r.startedAt(scheduled)).min().orElse(0);
     long last = measured.stream().mapToLong(Request::endedAt).max().orElse(0);
-    long from = start == null ? first : start;
+    long skipped = skippedNanos(contract);
+    long from = (start == null ? first : start) + skipped;
     Window window = new Window(from, Math.max(from, end == null ? last : end));
-    Window onWall = "relative".equals(clock) ? anchor(contract, window.nanos()) : window;
-    return new Placement(window, onWall, window.seconds(), start != null || end != null);
+    Window onWall = "relative".equals(clock) ? anchor(contract, skipped, window.nanos()) : window;
+    return new Placement(window, onWall, window.seconds(), start != null || end != null || skipped > 0);
+  }
+
+  public boolean skips(Contract contract) {
+    return onRequestClock != null && skippedNanos(contract) > 0;
+  }
+
+  /** Only requests that are placed in time can be left out. */
+  public boolean ignoresSkip(Contract contract) {
+    return onRequestClock == null && seconds != null && skippedNanos(contract) > 0;
+  }
+
+  private static long skippedNanos(Contract contract) {
+    double seconds = requireNonNullElse(contract.number(ContractKey.SKIP_FIRST_S), 0.0);
+    return Math.round(Math.min(seconds, LONGEST_SKIP_S) * 1e9);
   }
 
   public boolean counts(Request request) {
@@ -53,8 +73,8 @@ public record Placement(
         && (onRequestClock == null || onRequestClock.contains(request.endedAt()));
   }
 
-  private static @Nullable Window anchor(Contract contract, long nanos) {
+  private static @Nullable Window anchor(Contract contract, long skipped, long nanos) {
     Long start = contract.integer(ContractKey.STARTED_AT);
-    return start == null ? null : new Window(start, start + nanos);
+    return start == null ? null : new Window(start + skipped, start + skipped + nanos);
   }
 }

@@ -58,6 +58,9 @@ public record RunWorkload(Workload whole, List<ClassPoint> classes) {
             ? Workload.ofTotals(requireNonNull(declared.totals()), declared, placement, flags)
             : Workload.ofRequests(requests, null, allGaps.latency(), declared, placement, flags);
     flagPoint(workload.point(), flags);
+    if (placement.ignoresSkip(declared.contract())) {
+      flags.raise(FlagReason.NOTHING_SKIPPED);
+    }
     List<ClassPoint> classes = new ArrayList<>();
     // What would be flagged of a class is flagged of the run already.
     classGaps.forEach(

@@ -235,4 +235,17 @@ class WorkloadTest {
         .isCloseTo(15_000, within(1e-6));
     assertThat(buckets.stream().mapToLong(TimelineBucket::failures).sum()).isEqualTo(1);
   }
+
+  @Test
+  void skippingTheStartMovesTheWindowOnBothClocks() {
+    String relative = ",'request_clock':'relative','started_at':" + Scene.at(1000);
+
+    assertThat(Scene.steady("'skip_first_s':35").point())
+        .extracting(OperatingPoint::windowStart, OperatingPoint::durationS, OperatingPoint::attempts)
+        .containsExactly(Scene.at(35), 65.0, 7L);
+    assertThat(Scene.steady("'skip_first_s':35" + relative).point())
+        .extracting(OperatingPoint::windowStart, OperatingPoint::windowEnd)
+        .containsExactly(Scene.at(1035), Scene.at(1100));
+    assertThat(Scene.steady("'skip_first_s':1e12").flags()).contains("EMPTY_WINDOW");
+  }
 }

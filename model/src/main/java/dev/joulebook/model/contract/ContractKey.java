@@ -89,7 +89,14 @@ public enum ContractKey {
   AVAILABILITY(ValueKind.TEXT),
   DIVISION(ValueKind.TEXT),
   ACCURACY(ValueKind.NUMBER),
-  ACCURACY_TARGET(ValueKind.NUMBER);
+  ACCURACY_TARGET(ValueKind.NUMBER),
+
+  // Later keys go last, so that the columns of the runs view keep their places.
+
+  /** Whether the load ran on from before the window until after it. */
+  STEADY_STATE(ValueKind.TRUTH, false),
+  /** The window opens this much later than it otherwise would. */
+  SKIP_FIRST_S(ValueKind.AMOUNT);
 
   private final ValueKind kind;
   private final @Nullable Object fallback;

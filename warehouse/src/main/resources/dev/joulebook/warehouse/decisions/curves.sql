@@ -26,6 +26,7 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
     'concurrency', terms.concurrency, 'rate_per_s', terms.rate_per_s, 'arrivals', terms.arrivals,
     'endpoint', terms.endpoint, 'streaming', terms.streaming, 'retries', terms.retries, 'timeout_s', terms.timeout_s,
     'warmup_s', terms.warmup_s, 'cache_state', terms.cache_state,
+    'steady_state', nullif(terms.steady_state, false), 'skip_first_s', nullif(terms.skip_first_s, 0),
     -- A run's private host is only where its power log is filed.
     'hosts', nullif(list_sort([host FOR host IN terms.hosts IF host NOT LIKE 'run:%']), []),
     'gpus', list_sort(terms.gpus), 'meters', list_sort(terms.meters), 'tags', list_sort(terms.tags),

@@ -12,13 +12,13 @@ CREATE OR REPLACE TEMP MACRO _explained_requests(runs_table) AS TABLE
 SELECT run, id, "class", status, error, input_tokens, output_tokens, ttft_ms, tpot_ms, e2e_ms,
   epoch_ns(sent_at) AS sent, epoch_ns(first_token_at) AS first_token, epoch_ns(ended_at) AS ended, unplaced,
   coalesce(since, min(coalesce(if(limits.scheduled, epoch_ns(scheduled_at), NULL), sent)) FILTER (phase = 'measure')
-    OVER (PARTITION BY run)) AS opens,
+    OVER (PARTITION BY run)) + skipped AS opens,
   phase = 'measure' AND (unplaced OR ended >= opens AND (until IS NULL OR ended <= greatest(until, opens))) AS counts,
   _missed(status, passed, scheduled_at, sent_at, first_token_at, ended_at, output_tokens - first_chunk_tokens, limits)
     AS missed
 FROM (FROM _timed_requests WHERE run IN (SELECT run FROM query_table(runs_table)))
 JOIN (
-  SELECT run, limits, terms.window_start AS since, terms.window_end AS until,
+  SELECT run, limits, terms.window_start AS since, terms.window_end AS until, _skipped(terms) AS skipped,
     terms.request_clock IS NOT DISTINCT FROM 'none' AS unplaced
   FROM query_table(runs_table)) USING (run);
 

@@ -14,13 +14,15 @@ WHERE json_type(given) = 'OBJECT' AND list_has_all(
   OR error('write slo as {ttft_ms: 500}; it takes ttft_ms, tpot_ms, e2e_ms, task_ms, timeout_ms, '
     || 'tokens_per_s_per_user and attainment');
 
+CREATE OR REPLACE TEMP MACRO _skipped(terms) AS round(least(coalesce(terms.skip_first_s, 0), 1e9) * 1e9)::BIGINT;
+
 -- Each request of some runs: whether it `counts` in the window, and whether it is `good` by `slo`.
 CREATE OR REPLACE TEMP MACRO _judged_requests(runs_table, slo) AS TABLE
 SELECT run, coalesce(task, id) AS task_name, step, steps, attempt, id, phase, passed, output_tokens,
   epoch_ns(sent_at) AS sent, epoch_ns(ended_at) AS ended, epoch_ns(first_token_at) AS first_token,
   if(scheduled, epoch_ns(scheduled_at), sent) AS due, coalesce(due, sent) AS began,
   -- The window of Placement: unless its start is declared, it opens when the first measured request was due.
-  coalesce(since, min(began) FILTER (phase = 'measure') OVER (PARTITION BY run)) AS opens,
+  coalesce(since, min(began) FILTER (phase = 'measure') OVER (PARTITION BY run)) + skipped AS opens,
   phase = 'measure' AND (unplaced OR ended >= opens AND (until IS NULL OR ended <= greatest(until, opens))) AS counts,
   status = 'ok' AND passed IS NOT false
     AND _within(first_token - due, most_ttft_ms) AND _within(ended - due, most_e2e_ms)
@@ -55,7 +57,8 @@ GROUP BY run, task_name;
 CREATE OR REPLACE TEMP MACRO _successes(source, slo) AS TABLE
 WITH asked AS (
   SELECT DISTINCT run, coalesce(terms.load IN ('open', 'trace'), false) AS scheduled, terms.require_verdict,
-    terms.request_clock IS NOT DISTINCT FROM 'none' AS unplaced, terms.window_start AS since, terms.window_end AS until
+    terms.request_clock IS NOT DISTINCT FROM 'none' AS unplaced, terms.window_start AS since, terms.window_end AS until,
+    _skipped(terms) AS skipped
   FROM query_table(source) WHERE slo IS NOT NULL AND NOT totals_only
 ),
 tries AS (FROM _judged_requests('asked', slo)),

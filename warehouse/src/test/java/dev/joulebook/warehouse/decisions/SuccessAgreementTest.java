@@ -149,7 +149,8 @@ class SuccessAgreementTest {
         + oneOf(random, "", "", ",'require_verdict':true")
         + oneOf(random, "", "", "", ",'request_clock':'none'", ",'request_clock':'relative'")
         + oneOf(random, "", "", ",'window_start':" + since)
-        + oneOf(random, "", "", ",'window_end':" + until);
+        + oneOf(random, "", "", ",'window_end':" + until)
+        + oneOf(random, "", "", ",'skip_first_s':0.003");
   }
 
   private static List<Event> declared(

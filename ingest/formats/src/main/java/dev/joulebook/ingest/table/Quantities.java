@@ -39,7 +39,7 @@ public final class Quantities {
               ? Quantity.MONEY
               : label.endsWith("_ms")
                   ? Quantity.MILLIS
-                  : label.matches("(timeout|warmup)_s") ? Quantity.SECONDS : Quantity.NUMBER;
+                  : label.matches("(timeout|warmup|skip_first)_s") ? Quantity.SECONDS : Quantity.NUMBER;
     };
   }
 

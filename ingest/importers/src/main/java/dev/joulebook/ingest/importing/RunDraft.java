@@ -1,5 +1,8 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Times;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.text.InputFile;
@@ -147,6 +150,25 @@ final class RunDraft {
     return startedAt == null
         ? Optional.empty()
         : nanos.map(length -> new Span(startedAt, startedAt + length));
+  }
+
+  /** Refuses to skip a start that cannot be told from the rest, or that is all of the run. */
+  void requireSomeAfterSkip() {
+    double skipS = requireNonNullElse(overrides.number(ContractKey.SKIP_FIRST_S), 0.0);
+    if (skipS == 0 || !hasLoad()) {
+      return;
+    }
+    Contract contract = contract();
+    String what = requireNonNullElse(contract.text(ContractKey.IMPORTED_FROM), name);
+    if (requests.size() == 0 || "none".equals(contract.text(ContractKey.REQUEST_CLOCK))) {
+      throw new BadInputException(
+          what + ": has no time for each request, so its start cannot be skipped; import it without --skip-first");
+    }
+    if (skipS >= Times.seconds(end - start)) {
+      throw new BadInputException(
+          "%s: lasts %s s, so --skip-first %s would leave nothing; skip less"
+              .formatted(what, Numbers.rounded(Times.seconds(end - start)), Numbers.rounded(skipS)));
+    }
   }
 
   /** Whether its own times are true ones, so that it needs no start from the user. */

@@ -56,6 +56,7 @@ public final class StagedImport implements Closeable {
         throw new BadInputException(
             "--site is for prices or carbon over time, and no file was read as those; name their columns with --map, and give --from tariffs");
       }
+      staging.drafts().values().forEach(RunDraft::requireSomeAfterSkip);
       Identities.requireOwnStarts(staging.drafts().values());
       StagedImport staged = new StagedImport(staging);
       staged.fromFiles = true;

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.bench;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.config.ConfigReader;
@@ -47,7 +49,8 @@ public final class Experiment {
           ContractKey.CONCURRENCY,
           ContractKey.RATE_PER_S,
           ContractKey.WINDOW_START,
-          ContractKey.WINDOW_END);
+          ContractKey.WINDOW_END,
+ ContractKey.STEADY_STATE);
   private static final double MOST_USERS = 1_000_000;
 
   final Target target;
@@ -67,6 +70,7 @@ public final class Experiment {
   final int retries;
   private final int repeat;
   private final boolean byRules;
+  private final boolean steady;
   private final String name;
   private final Contract overrides;
   private final @Nullable Path meters;
@@ -112,6 +116,10 @@ public final class Experiment {
         config.duration() != null || (requests == Stage.UNLIMITED && load != LoadModel.TRACE);
     durationS = timed ? requireNonNullElse(config.duration(), 60.0) : null;
     warmupS = requireNonNullElse(config.warmup(), 5.0);
+    // A count, a trace and the rules each fix which requests are measured.
+    steady =
+        warmupS > 0 && requests == Stage.UNLIMITED && load != LoadModel.TRACE && !byRules
+            && !requireNonNullElse(config.drainWarmup(), false);
     idleS = requireNonNullElse(config.idle(), 0.0);
     drainS = requireNonNullElse(config.drain(), -1.0);
     retries = requireNonNullElse(config.retries(), 0L).intValue();
@@ -225,6 +233,13 @@ public final class Experiment {
     return "%s on %s; workload: %s; seed %d".formatted(target.model(), target.label(), mix, seed);
   }
 
+  /** A steady load is one stage. Otherwise the warm-up finishes before the window opens. */
+  List<Stage> stages(Point point) {
+    return (warmupS > 0 && !steady ? Stream.of(Phase.WARMUP, Phase.MEASURE) : Stream.of(Phase.MEASURE))
+        .map(phase -> stage(point, phase))
+        .toList();
+  }
+
   Stage stage(Point point, Phase phase) {
     boolean warmup = phase == Phase.WARMUP;
     // The levels of a repetition get the same lengths, so that they differ only in load.
@@ -253,7 +268,8 @@ public final class Experiment {
         warmup ? Stage.UNLIMITED : requests,
         drainS < 0 ? Stage.UNLIMITED : Math.round(drainS * 1e9),
         retries,
-        tokenizer != null);
+        tokenizer != null,
+ steady ? Math.max(1, Math.round(warmupS * 1e9)) : 0);
   }
 
   /**
@@ -281,6 +297,7 @@ public final class Experiment {
                 : load == LoadModel.TRACE ? describe(point.level()) : null)
         .with(ContractKey.TIMEOUT_S, target.timeoutS())
         .with(ContractKey.WARMUP_S, warmupS)
+        .withKnown(ContractKey.STEADY_STATE, steady ? true : null)
         .with(ContractKey.RETRIES, retries)
         .with(ContractKey.CACHE_STATE, mix.isWarm() ? "warm" : "cold")
         .with(ContractKey.SEED, seed)

@@ -25,6 +25,7 @@ record ExperimentConfig(
     @Nullable Values speed,
     @Nullable String rules,
     @Nullable Boolean findMax,
+ @Nullable Boolean drainWarmup,
     @Range(least = 1, most = 1_000_000) @Nullable Long maxConcurrency,
     @Range(least = 1, most = 1e18) @Nullable Long requests,
     @Range(least = 0.001, most = 1e7) @Nullable Double duration,

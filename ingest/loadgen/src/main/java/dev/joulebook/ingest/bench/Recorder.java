@@ -43,6 +43,7 @@ final class Recorder {
   private long unexplained;
   private long checked;
   private long passed;
+  private final PromptLengths prompts = new PromptLengths();
 
   Recorder(String run, Target target, @Nullable Tokenizer tokenizer) {
     this.run = run;
@@ -71,6 +72,7 @@ final class Recorder {
       estimated +=
           isOk && tokenizer == null && (reply.usage().input() == null || !isCounted(reply)) ? 1 : 0;
       unexplained += isOk && timing != null && timing.isUnexplained() ? 1 : 0;
+      prompts.add(attempt);
       checked += right == null ? 0 : 1;
       passed += Objects.equals(right, true) ? 1 : 0;
     }
@@ -119,6 +121,7 @@ final class Recorder {
                           ? "have it stream or count its reasoning, or pass --tokenizer"
                           : "have it stream or count its reasoning, and check --tokenizer")));
     }
+    prompts.mismatch().ifPresent(message -> events.add(FlagCode.PROMPT_LENGTH_MISMATCH.on(run, message)));
     if (whole) {
       events.add(new RunEnd(run, requests, 0));
     }

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs an experiment's points, one after another, into a journal. */
 public final class Session implements AutoCloseable {
-  private static final Duration BEAT = Duration.ofMillis(100);
 
   /** What a session needs of the world around it. */
   public interface Surroundings extends Progress {
@@ -150,7 +149,7 @@ public final class Session implements AutoCloseable {
     long length = Math.round(experiment.idleS * 1e9);
     while (loop.now() < start + length) {
       progress.step("Idle", loop.now() - start, length);
-      Thread.sleep(BEAT.toMillis());
+      Thread.sleep(Measurement.BEAT.toMillis());
       journal.flush();
     }
     return Contract.EMPTY
@@ -158,110 +157,17 @@ public final class Session implements AutoCloseable {
         .with(ContractKey.IDLE_END, start + length);
   }
 
-  private void measure(
-      Point point, Contract found, Consumer<Event> events, Journal journal, Surroundings around)
+  private void measure(Point point, Contract found, Consumer<Event> events, Journal journal, Surroundings around)
       throws IOException, InterruptedException {
     String run = experiment.runName(point);
     runs.add(run);
     events.accept(new RunDeclaration(run, experiment.contract(point, found), 0, false));
-    Recorder recorder = new Recorder(run, experiment.target, experiment.tokenizer);
     String label =
-        "%d%s %s: "
-            .formatted(
-                runs.size(),
-                experiment.findMax ? "" : "/" + experiment.points().size(),
-                experiment.describe(point.level()).replaceFirst(",.*", ""));
-    boolean whole = false;
-    long resentBefore = transport.resent();
-    try {
-      // Warm-up finishes before the window opens, so none of its energy falls inside.
-      for (Phase phase :
-          experiment.warmupS > 0 ? List.of(Phase.WARMUP, Phase.MEASURE) : List.of(Phase.MEASURE)) {
-        Stage stage = experiment.stage(point, phase);
-        long start = loop.now();
-        Optional<String> bound =
-            drive(
-                stage,
-                attempt -> events.accept(recorder.record(attempt)),
-                () -> {
-                  journal.flush();
-                  long elapsed = loop.now() - start;
-                  String text =
-                      label
-                          + (phase == Phase.WARMUP
-                              ? "warming up"
-                              : recorder.tally(Times.seconds(elapsed)));
-                  boolean counted = stage.mostTasks() != Stage.UNLIMITED;
-                  long total = counted ? stage.mostTasks() : stage.durationNanos();
-                  around.step(
-                      text,
-                      counted ? recorder.measured() : elapsed,
-                      total == Stage.UNLIMITED ? 0 : total);
-                });
-        if (phase == Phase.MEASURE) {
-          bound.ifPresent(message -> events.accept(FlagCode.CLIENT_BOUND.on(run, message)));
-        }
-      }
-      whole = true;
-      if (transport.resent() > resentBefore) {
-        around.note(
-            "%ssent %s again, as a reused connection closed before any reply"
-                .formatted(label, Words.count(transport.resent() - resentBefore, "request")));
-      }
-    } finally {
-      Long skewMs = around.clockSkewMs();
-      if (skewMs != null) {
-        events.accept(
-            FlagCode.CLOCK_SKEW.on(
-                run,
-                "The load generator's clock was %d ms from the broker's, so its requests may be shifted against other hosts' readings; synchronise the clocks."
-                    .formatted(Math.abs(skewMs))));
-      }
-      recorder.conclusion(whole).forEach(events);
-    }
-  }
-
-  @FunctionalInterface
-  private interface Beat {
-    void run() throws IOException;
-  }
-
-  /**
-   * Runs a stage on the loop, and takes its attempts on this thread. Returns why the client was the
-   * limit, if it was.
-   */
-  private Optional<String> drive(Stage stage, Consumer<Attempt> attempts, Beat beat)
-      throws IOException, InterruptedException {
-    Queue<Attempt> ended = new ConcurrentLinkedQueue<>();
-    CompletableFuture<Optional<String>> done = new CompletableFuture<>();
-    CompletableFuture<ClientLoadMonitor> watch = new CompletableFuture<>();
-    LongSupplier cpu = ClientLoadMonitor.realCpu();
-    Driver driver =
-        new Driver(loop, transport, stage, ended::add, () -> done.complete(watch.join().stop()));
-    loop.at(
-        0,
-        () -> {
-          watch.complete(new ClientLoadMonitor(loop, cpu));
-          driver.start();
-        });
-    try {
-      while (!loop.await(done, BEAT)) {
-        take(ended, attempts);
-        beat.run();
-      }
-      return done.join();
-    } catch (InterruptedException | IOException stopped) {
-      loop.at(0, driver::cancel);
-      loop.await(done, Duration.ofSeconds(5));
-      throw stopped;
-    } finally {
-      take(ended, attempts);
-    }
-  }
-
-  private static void take(Queue<Attempt> ended, Consumer<Attempt> attempts) {
-    for (int left = ended.size(); left > 0; left--) {
-      attempts.accept(ended.remove());
-    }
+        "%d%s %s: ".formatted(
+            runs.size(),
+            experiment.findMax ? "" : "/" + experiment.points().size(),
+            experiment.describe(point.level()).replaceFirst(",.*", ""));
+    Recorder recorder = new Recorder(run, experiment.target, experiment.tokenizer);
+    new Measurement(run, label, loop, transport, recorder, events, journal, around).run(experiment.stages(point));
   }
 }

@@ -1,5 +1,8 @@
 package dev.joulebook.ingest.load;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
+
 import dev.joulebook.ingest.workload.Message;
 import dev.joulebook.ingest.workload.Task;
 import dev.joulebook.model.Times;
@@ -26,7 +29,9 @@ public final class Driver {
   private final Consumer<Attempt> attempts;
   private final Runnable done;
   private final Set<Flow> flows = new LinkedHashSet<>();
+  private final @Nullable SteadyWindow window;
   private Runnable callOffTimer = () -> {};
+  private @Nullable Runnable callOffDrain;
   private long start;
   private long started;
   private boolean stopped;
@@ -40,9 +45,19 @@ public final class Driver {
     this.stage = stage;
     this.attempts = attempts;
     this.done = done;
+    window = stage.warmupNanos() > 0 ? new SteadyWindow(loop, stage) : null;
+  }
+
+  /** The stage's window, if it has a warm-up of its own. Any thread may ask. */
+  public Optional<SteadyWindow> window() {
+    return Optional.ofNullable(window);
   }
 
   public void start() {
+    if (window != null) {
+      window.start();
+      CompletableFuture<Void> unused = window.closed().thenRun(this::startDrain);
+    }
     if (stage.users() == 0) {
       // The first task is made before the clock starts, so that making it is not counted as
       // waiting.
@@ -54,37 +69,47 @@ public final class Driver {
       }
     }
     start = loop.now();
-    admit(stage.users());
+    admit(0);
   }
 
   /**
    * A few at a time: while the loop opens thousands of connections, it cannot time the first
    * answers.
    */
-  private void admit(int users) {
-    for (int user = 0; user < Math.min(users, USERS_AT_ONCE) && !stopped; user++) {
+  private void admit(int first) {
+    int user = first;
+    while (user < Math.min(stage.users(), first + USERS_AT_ONCE) && dueAt(user) <= loop.now() && !stopped) {
       startNext(start);
+      user++;
     }
-    if (users > USERS_AT_ONCE && !stopped) {
-      callOffTimer = loop.at(loop.now() + Times.MILLISECOND, () -> admit(users - USERS_AT_ONCE));
+    int next = user;
+    if (next < stage.users() && !stopped) {
+      callOffTimer = loop.at(Math.max(dueAt(next), loop.now() + Times.MILLISECOND), () -> admit(next));
     } else if (flows.isEmpty()) {
       stop();
     }
+  }
+
+  private long dueAt(int user) {
+    return start + (window == null ? 0 : window.startOffsetNanos(user));
   }
 
   /** Starts nothing more, and records what is in flight as cancelled. */
   public void cancel() {
     cancelled = true;
     stop();
-    callOffTimer.run();
     List.copyOf(flows).forEach(flow -> flow.callOff.run());
   }
 
   private boolean mayStart(long offset) {
     return !stopped
         && started < stage.mostTasks()
-        && (offset < stage.durationNanos() || started < stage.leastTasks())
+        && isInTime(offset)
         && stage.tasks().hasNext();
+  }
+
+  private boolean isInTime(long offset) {
+    return window != null ? window.needsLoad() : offset < stage.durationNanos() || started < stage.leastTasks();
   }
 
   /** Judged by when the last answer ended, so that the window is never short of the duration. */
@@ -99,7 +124,7 @@ public final class Driver {
   private void scheduleNext() {
     Task task = mayStart(0) ? stage.tasks().next() : null;
     if (task == null
-        || (task.dueNanos() >= stage.durationNanos() && started >= stage.leastTasks())) {
+        || !isInTime(task.dueNanos())) {
       stop();
       return;
     }
@@ -117,21 +142,26 @@ public final class Driver {
     if (!stopped) {
       stopped = true;
       callOffTimer.run();
-      callOffTimer =
-          stage.drainNanos() == Stage.UNLIMITED
-              ? () -> {}
-              : loop.at(loop.now() + stage.drainNanos(), this::cancel);
+      window().ifPresent(SteadyWindow::stop);
+      startDrain();
     }
     if (flows.isEmpty() && !finished) {
       finished = true;
-      callOffTimer.run();
+      Optional.ofNullable(callOffDrain).ifPresent(Runnable::run);
       done.run();
+    }
+  }
+
+  private void startDrain() {
+    if (callOffDrain == null && stage.drainNanos() != Stage.UNLIMITED) {
+      callOffDrain = loop.at(loop.now() + stage.drainNanos(), this::cancel);
     }
   }
 
   /** One task on its way through its steps and retries. */
   private final class Flow {
     private final Task task;
+    private final long serial = ++started;
     private final String id;
     private final List<Message> history = new ArrayList<>();
     private Runnable callOff = () -> {};
@@ -139,8 +169,8 @@ public final class Driver {
     private int number = 1;
 
     Flow(Task task) {
-      this.task = task;
-      id = (stage.phase() == Phase.WARMUP ? "w" : "") + ++started;
+      this.task = window == null ? task : window.begin(task);
+      id = (stage.phase() == Phase.WARMUP ? "w" : "") + serial;
       flows.add(this);
     }
 
@@ -162,8 +192,11 @@ public final class Driver {
           transport.send(
               call,
               reply -> {
-                attempts.accept(
-                    new Attempt(call, id, task, step, number, stage.phase(), scheduledAt, reply));
+                Phase phase = window == null ? stage.phase() : window.phase();
+                attempts.accept(new Attempt(call, id, task, step, number, phase, scheduledAt, reply));
+                if (window != null) {
+                  window.answered(serial, reply);
+                }
                 proceed(reply, next);
               });
     }
@@ -201,6 +234,9 @@ public final class Driver {
 
     private void end(long lastEnd) {
       flows.remove(this);
+      if (window != null) {
+        window.ended(serial);
+      }
       if (stopped) {
         stop();
       } else if (stage.users() > 0) {

@@ -111,7 +111,8 @@ final class TaskClass {
               List.of(Message.user(prompt)),
               shape.output().draw().applyAsInt(lengths),
               shape,
-              made.isEmpty()));
+              made.isEmpty(),
+              tokens));
     }
     return new Task(name, made, check, 0);
   }
@@ -127,13 +128,14 @@ final class TaskClass {
               made.isEmpty() || !shape.withHistory() ? texts.marked(turn) : turn,
               output,
               shape,
-              made.isEmpty()));
+              made.isEmpty(),
+              null));
     }
     return new Task(name, made, prompt.check(), 0);
   }
 
-  private static Task.Step step(List<Message> messages, int output, Shape shape, boolean first) {
-    return new Task.Step(messages, output, shape.withHistory(), first ? 0 : shape.pauseNanos());
+  private static Task.Step step(List<Message> messages, int output, Shape shape, boolean first, @Nullable Integer promptTokens) {
+    return new Task.Step(messages, output, shape.withHistory(), first ? 0 : shape.pauseNanos(), promptTokens);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.joulebook.ingest.bench;
 
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -108,5 +111,20 @@ class ExperimentTest {
     loop.at(10 * Times.SECOND, () -> finding.set(watch.stop()));
     loop.run();
     assertThat(finding.get().isPresent()).isEqualTo(flagged);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "concurrency: 4|1|true", "rate: 2, duration: 9|1|true", "drain_warmup: true|2|false",
+        "requests: 9|2|false", "warmup: 0|1|false", "rules: endpoints-0.7, max_concurrency: 64|2|false"
+      })
+  void aTimedLoadWithAWarmUpIsSteady(String yaml, int stages, boolean steady) throws IOException {
+    Experiment experiment = experiment(yaml);
+    Point point = experiment.points().get(0);
+
+    assertThat(experiment.stages(point)).hasSize(stages).allMatch(stage -> (stage.warmupNanos() > 0) == steady);
+    assertThat(experiment.contract(point, Contract.EMPTY).isTrue(ContractKey.STEADY_STATE)).isEqualTo(steady);
   }
 }

@@ -1,5 +1,8 @@
 package dev.joulebook.ingest.bench;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.ingest.Fixtures;
@@ -135,5 +138,17 @@ class RecorderTest {
         .isEqualTo("bad key *** for input: [the prompt]");
     assertThat(recorder(null).record(attempt(1, "engine died", "a")).error())
         .isEqualTo("engine died");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"64, 184, true", "64, 83, false", "16, 35, false", "4000, 4300, false", "4000, 2048, true"})
+  void promptsFarFromTheLengthAskedForAreFlagged(int asked, int counted, boolean flagged) {
+    Attempt plain = attempt(counted, null, "a");
+    Task task = new Task(null, List.of(new Task.Step(plain.call().messages(), 9, true, 0, asked)), null, 0);
+    PromptLengths lengths = new PromptLengths();
+
+    lengths.add(new Attempt(plain.call(), "1", task, 0, 1, Phase.MEASURE, null, plain.reply()));
+
+    assertThat(lengths.mismatch().isPresent()).isEqualTo(flagged);
   }
 }
