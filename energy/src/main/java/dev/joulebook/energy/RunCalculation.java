@@ -1,5 +1,7 @@
 package dev.joulebook.energy;
 
+import dev.joulebook.model.result.FlagCode;
+
 import dev.joulebook.energy.gauge.Bottlenecks;
 import dev.joulebook.energy.gauge.RunGauges;
 
@@ -98,6 +100,10 @@ final class RunCalculation {
   }
 
   private RunResult nothingMeasured() {
+    // That flag says why already.
+    if (flags.has(FlagCode.SERVER_FAILED)) {
+      return withoutFigures(RunState.INCOMPLETE);
+    }
     flags.raise(FlagReason.NOTHING_IN_RUN);
     return withoutFigures(RunState.COMPLETE);
   }

@@ -179,6 +179,7 @@ record ExtremeEvents(Random random) {
             case LIST -> List.of(pick(NAMES), pick(NAMES));
             case COUNT, INTEGER -> pick(COUNTS);
             case TIME -> pick(TIMES);
+            case MAP -> Map.of("setting", pick(NAMES));
             case TRUTH -> true;
             case CURRENCY -> "EUR";
             default -> pick(NUMBERS);

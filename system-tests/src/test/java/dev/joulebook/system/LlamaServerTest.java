@@ -1,5 +1,7 @@
 package dev.joulebook.system;
 
+import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.server.cluster.TestBroker;
@@ -92,5 +94,54 @@ class LlamaServerTest {
                 "SELECT DISTINCT status, input_tokens, output_tokens - len(chunk_gaps_us) FROM requests"))
         .containsExactly("ok," + promptTokens + ",1");
     assertThat(product.sql("SELECT attempts FROM operating_points")).containsExactly("24", "24");
+  }
+
+  @Test
+  void aMatrixSweepsItsSlotsAndItsQueueShowsInTheGauges(@TempDir Path folder) throws Exception {
+    Product product = new Product(folder);
+    int port = TestBroker.freePort();
+    Path file =
+        product.write(
+            "sweep.yaml",
+            """
+            url: http://127.0.0.1:%1$d
+            server_metrics: http://127.0.0.1:%1$d/metrics
+            model: tiny
+            api: completions
+            run: s
+            concurrency: 4
+            warmup: 0.5
+            duration: 3
+            input_tokens: 16
+            output_tokens: 100
+            body: {ignore_eos: true}
+            matrix:
+              slots: [1, many, 4]
+            server:
+              start: [llama-server, -m, '%2$s', --host, 127.0.0.1, --port, %1$d, --parallel, '{slots}',
+                --ctx-size, 1024, --threads, 1, --cache-ram, 0, --metrics, --no-webui, --offline]
+            """
+                .formatted(port, Product.realData("llm-server/tiny-random.gguf"))
+                .lines()
+                .toList());
+
+    Product.Outcome sweep = product.run("bench", file, "--set", "slo_attainment=0.5");
+
+    assertThat(sweep.out()).contains("The best configuration within the SLO is slots=", "failed with slots=many");
+    assertThat(
+            product.sql(
+                """
+                SELECT params['slots'], state, max(max) FILTER (name = 'requests_running'),
+                  max(mean) FILTER (name = 'requests_waiting') > 1.5,
+                  run IN (SELECT run FROM run_flags WHERE code = 'SERVER_QUEUEING')
+                FROM runs LEFT JOIN run_gauges USING (run) GROUP BY run, params, state ORDER BY 1"""))
+        .containsExactly("1,complete,1.0,true,true", "4,complete,4.0,false,false", "many,incomplete,,,false");
+    assertThat(product.sql("SELECT message FROM run_flags WHERE run = 's-slots_many'"))
+        .singleElement().asString().contains("did not start", "status 1");
+    assertThat(ProcessHandle.current().descendants()).noneMatch(child -> child.info().command().orElse("").endsWith("llama-server"));
+
+    assertThat(product.run("bench", file, "--set", "slo_attainment=0.5").err()).contains("has 2 points already");
+    assertThat(product.sql("SELECT run FROM runs ORDER BY run"))
+        .containsExactly("s-slots_1", "s-slots_4", "s-slots_many", "s-slots_many-try2");
   }
 }

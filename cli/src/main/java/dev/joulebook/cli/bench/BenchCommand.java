@@ -1,5 +1,13 @@
 package dev.joulebook.cli.bench;
 
+import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.cli.terminal.AnswerPage;
+import dev.joulebook.ingest.sweep.Configuration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import dev.joulebook.dashboards.answers.SweepAnswer;
+
 import dev.joulebook.ingest.meters.ServerMetrics;
 
 import static java.util.Objects.requireNonNullElse;
@@ -93,15 +101,49 @@ public final class BenchCommand implements Callable<Integer> {
         printPlan(experiment, status);
         return 0;
       }
-      // The probe comes first, so that a wrong address fails before anything slow has started.
-      try (Session session = new Session(experiment)) {
-        status.step("Probing", 0, 0);
-        status.note(session.probe());
-        ServerAddress server = server(clusters).orElse(null);
-        try (Reservation unused = server == null ? null : reserve(experiment, server, status)) {
+      return run(Resumption.of(reader, given, experiment, writing, status), clusters, status);
+    }
+  }
+
+  private int run(Resumption plan, Clusters clusters, StatusLine status) throws IOException, InterruptedException {
+    Experiment experiment = plan.experiment();
+    // The probe comes first, so that a wrong address fails before anything slow has started.
+    try (Session session = new Session(experiment, plan.earlier())) {
+      status.step("Probing", 0, 0);
+      status.note(session.probe());
+      ServerAddress server = server(clusters).orElse(null);
+      try (Reservation unused = server == null ? null : reserve(experiment, server, status)) {
+        if (experiment.matrix().isEmpty()) {
           requireFreshNames(experiment);
-          return measure(session, sources(experiment, session.isLocal(), status), server, status);
         }
+        boolean stopped = measure(session, sources(experiment, session.isLocal(), status), server, status);
+        session.conclusions().forEach(status::note);
+        if (experiment.matrix().isPresent()) {
+          concludeSweep(experiment, session, stopped, status);
+        }
+        return stopped || session.measured().isEmpty() ? 1 : 0;
+      }
+    }
+  }
+
+  private void concludeSweep(Experiment experiment, Session session, boolean stopped, StatusLine status) {
+    if (stopped || session.measured().isEmpty()) {
+      status.note(stopped ? "to resume the sweep, run the same command again" : "no server started, so nothing was measured");
+      return;
+    }
+    if (experiment.points().get(0).configuration().equals(Configuration.NONE)) {
+      return;
+    }
+    Map<String, String> labels = new LinkedHashMap<>();
+    session.measured().forEach((run, configuration) -> labels.put(run, configuration.label()));
+    try (Database database = writing.common.open()) {
+      Answer answer =
+          SweepAnswer.of(database, experiment.name(), labels, session.failed().stream().map(Configuration::label).toList());
+      if (writing.output.format.isForPeople()) {
+        writing.common.out().println();
+        new AnswerPage(writing.common.out(), spec.commandLine().getErr()).print(answer, writing.output.format, null);
+      } else {
+        answer.verdict().lines().forEach(status::note);
       }
     }
   }
@@ -123,7 +165,8 @@ public final class BenchCommand implements Callable<Integer> {
         List.of("the experiment " + experiment.name()));
   }
 
-  private int measure(
+  /** Returns whether it was stopped. */
+  private boolean measure(
       Session session, List<MeterSource> sources, @Nullable ServerAddress server, StatusLine status)
       throws IOException, InterruptedException {
     List<ServerMetrics> servers = meters.servers(sources);
@@ -151,8 +194,7 @@ public final class BenchCommand implements Callable<Integer> {
       }
       store(session, journal, relay != null && relay.hasSentAll(), status);
     }
-    session.conclusion().ifPresent(status::note);
-    return stopped ? 1 : 0;
+    return stopped;
   }
 
   private void store(Session session, Journal journal, boolean relayed, StatusLine status)
@@ -255,7 +297,11 @@ public final class BenchCommand implements Callable<Integer> {
                     experiment.isSearch()
                         ? "and as many more points as the search takes"
                         : "and the time that the last answers of each point take"));
-    lines.forEach(
+    Stream.concat(
+            experiment.matrix().stream()
+                .flatMap(matrix -> matrix.configurations().stream().map(each -> "starts: " + matrix.startCommand(each))),
+            lines.stream())
+        .forEach(
         writing.output.format == Format.TABLE
             ? line -> writing.common.out().println(Words.safe(line))
             : status::note);

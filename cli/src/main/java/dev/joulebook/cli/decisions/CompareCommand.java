@@ -91,7 +91,7 @@ public final class CompareCommand implements Callable<Integer> {
   private RunSelection side(Database database, String typed) {
     return (key == null
             ? RunSelection.curveOrRun(database, typed)
-            : RunSelection.ALL.and(RunSelection.runKey(key), List.of(typed)))
-        .and(judging.where(RunSelection::runKey));
+            : RunSelection.ALL.and(RunSelection.runKeys(database).apply(key), List.of(typed)))
+        .and(judging.where(RunSelection.runKeys(database)));
   }
 }

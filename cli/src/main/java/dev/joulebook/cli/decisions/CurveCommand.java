@@ -1,5 +1,8 @@
 package dev.joulebook.cli.decisions;
 
+import dev.joulebook.dashboards.answers.Judging;
+import java.util.function.UnaryOperator;
+
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.dashboards.answers.CurveAnswer;
 import dev.joulebook.dashboards.answers.RunSelection;
@@ -26,7 +29,7 @@ public final class CurveCommand implements Callable<Integer> {
   @Option(
       names = "--by",
       paramLabel = "KEY",
-      description = "Go along this contract key, such as power_cap_watts, instead of load.")
+      description = "Go along this contract key or param, such as power_cap_watts, instead of load.")
   @Nullable String axis;
 
   @Mixin JudgingOptions judging;
@@ -49,16 +52,15 @@ public final class CurveCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    RunSelection where = judging.where(RunSelection::runKey);
-    CurveAnswer.Options options =
-        new CurveAnswer.Options(
-            judging.judging(),
-            axis == null ? null : RunSelection.runKey(axis),
-            CurveAnswer.Speed.named(speed),
-            JudgingOptions.amount("--host-watts", hostWatts, 1e7));
+    Judging limits = judging.judging();
+    CurveAnswer.Speed perUser = CurveAnswer.Speed.named(speed);
+    Double watts = JudgingOptions.amount("--host-watts", hostWatts, 1e7);
     return answer.print(
         common,
         database -> {
+          UnaryOperator<String> keys = RunSelection.runKeys(database);
+          RunSelection where = judging.where(keys);
+          CurveAnswer.Options options = new CurveAnswer.Options(limits, axis == null ? null : keys.apply(axis), perUser, watts);
           if (!names.isEmpty()) {
             List<String> curves =
                 names.stream().map(name -> RunSelection.curveNamed(database, name)).toList();

@@ -22,7 +22,7 @@ public final class JudgingOptions {
       names = "--where",
       paramLabel = "KEY=VALUE",
       description =
-          "Only runs with this value; * stands for any text. Repeat a key to allow several values.")
+          "Only runs with this value of a contract key or param; * stands for any text. Repeat a key to allow several values.")
   List<String> conditions = new ArrayList<>();
 
   @Option(

@@ -1,5 +1,7 @@
 package dev.joulebook.cli.importing;
 
+import dev.joulebook.ingest.importing.PathPattern;
+
 import dev.joulebook.model.contract.ContractKey;
 import java.util.Map;
 
@@ -138,6 +140,12 @@ public final class ImportCommand implements Callable<Integer> {
   @Nullable Path tokenizer;
 
   @Option(
+      names = "--path-pattern",
+      paramLabel = "PATTERN",
+      description = "Take params and contract keys from each run's path, as with 'tp{tensor_parallel}/c{concurrency}.json'.")
+  @Nullable String pathPattern;
+
+  @Option(
       names = "--skip-first",
       paramLabel = "SECONDS",
       description = "Leave each run's first seconds out of its figures.")
@@ -217,7 +225,8 @@ public final class ImportCommand implements Callable<Integer> {
             Fields.nameOf("--meter", meter),
             contract
                 .settings()
-                .overlaidBy(new Settings(Fields.nameOf("--run", run), skipped())));
+                .overlaidBy(new Settings(Fields.nameOf("--run", run), skipped())),
+ pathPattern == null ? null : new PathPattern(pathPattern));
     if (manifest == null) {
       if (paths.isEmpty() && power.isEmpty()) {
         throw new BadInputException(

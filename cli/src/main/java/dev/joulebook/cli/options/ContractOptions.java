@@ -22,6 +22,12 @@ public final class ContractOptions {
   List<String> assignments = new ArrayList<>();
 
   @Option(
+      names = "--param",
+      paramLabel = "KEY=VALUE",
+      description = "Record any setting, such as max_num_seqs=256, in params; an empty value clears it.")
+  List<String> params = new ArrayList<>();
+
+  @Option(
       names = "--contract",
       paramLabel = "FILE",
       description = "Contract keys in YAML; --set outranks them.")
@@ -57,7 +63,7 @@ public final class ContractOptions {
     if (start != null) {
       all.add(ContractKey.STARTED_AT.label() + "=" + start);
     }
-    Settings given = Settings.parse(all, zone());
+    Settings given = Settings.parse(all, zone()).overlaidBy(Settings.ofParams(params));
     return file == null ? given : Settings.load(file, zone()).overlaidBy(given);
   }
 }

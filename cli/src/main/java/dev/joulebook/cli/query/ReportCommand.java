@@ -165,7 +165,7 @@ public final class ReportCommand implements Callable<Integer> {
               period(database),
               judging.boundary == null ? null : Boundary.named(judging.boundary));
       case CURVES -> {
-        RunSelection where = judging.where(RunSelection::runKey);
+        RunSelection where = judging.where(RunSelection.runKeys(database));
         List<String> names =
             curves.stream().map(name -> RunSelection.curveNamed(database, name)).toList();
         yield CurvesReport.of(
@@ -183,7 +183,7 @@ public final class ReportCommand implements Callable<Integer> {
       throw new BadInputException(
           "published results have no requests or meters; leave out --slo and --boundary");
     }
-    UnaryOperator<String> spelling = published ? RunSelection::publishedKey : RunSelection::runKey;
+    UnaryOperator<String> spelling = published ? RunSelection::publishedKey : RunSelection.runKeys(database);
     Function<String, RunSelection> side =
         typed ->
             (key == null && !published

@@ -85,6 +85,10 @@ public final class CurveAnswer {
   }
 
   public static Answer of(Database database, RunSelection choice, Options options) {
+    return CurveExplanation.addTo(measured(database, choice, options), database, options);
+  }
+
+  private static Answer measured(Database database, RunSelection choice, Options options) {
     choice.requireRuns(database);
     CurveAnswer curve = new CurveAnswer(database, choice, options);
     curve.requireWhatWasAskedFor();
@@ -102,13 +106,9 @@ public final class CurveAnswer {
         List.of(
             all,
             all.showing("repetitions", "Repetitions", tables.spreads()),
-            curve.winners.part("winners", "Best measured points", tables.podium()),
-            new SloMisses(database, curve.points, options.judging(), options.speed() == Speed.SYSTEM ? null : options.speed().label()).part()),
+            curve.winners.part("winners", "Best measured points", tables.podium())),
         "points",
-        Stream.concat(
-                Stream.of(curve.verdict()),
-                options.axis() == null ? ThroughputLimit.of(database, curve.points).stream() : Stream.empty())
-            .collect(joining("\n")),
+        curve.verdict(),
         curve.notes(),
         false);
   }

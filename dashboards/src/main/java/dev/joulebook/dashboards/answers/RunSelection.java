@@ -1,5 +1,11 @@
 package dev.joulebook.dashboards.answers;
 
+import java.util.Optional;
+import dev.joulebook.model.contract.Params;
+import dev.joulebook.warehouse.decisions.StoredParams;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -44,7 +50,33 @@ public record RunSelection(Map<String, List<String>> conditions) {
 
   /** The right spelling of a key that runs can be chosen by. */
   public static String runKey(String typed) {
+    if (typed.strip().startsWith(Params.PREFIX)) {
+      return paramKey(Params.one(typed.strip().substring(Params.PREFIX.length()), "").name());
+    }
     return typed.strip().equalsIgnoreCase("run") ? "run" : ContractKey.named(typed).label();
+  }
+
+  /** Like {@link #runKey}, and a stored param needs no prefix. */
+  public static UnaryOperator<String> runKeys(Database database) {
+    return typed -> {
+      if (typed.strip().equalsIgnoreCase("run") || ContractKey.find(typed).isPresent()) {
+        return runKey(typed);
+      }
+      StoredParams params = StoredParams.in(database);
+      Optional<String> param = params.find(typed);
+      if (param.isPresent() || params.names().isEmpty()) {
+        return param.map(RunSelection::paramKey).orElseGet(() -> runKey(typed));
+      }
+      List<String> known = Stream.concat(params.names().stream(), Params.takenNames().stream()).toList();
+      throw new BadInputException(
+          "%s is no contract key, and no run has such a param; did you mean %s?"
+              .formatted(Words.quote(typed), Words.nearest(typed, known)));
+    };
+  }
+
+  /** A param's key in a point's setup, as _param_keys gives it. */
+  private static String paramKey(String name) {
+    return Params.takenNames().contains(name) ? Params.PREFIX + name : name;
   }
 
   /** The right spelling of a column that published rows can be chosen by. */

@@ -1,5 +1,7 @@
 package dev.joulebook.energy.flags;
 
+import dev.joulebook.model.result.FlagCode;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Fingerprint;
@@ -35,6 +37,10 @@ public final class Flags {
   /** A flag that a producer or a frozen result has already worded. Its text is an input. */
   public void passOn(String code, String text) {
     add(code, Phrase.VERBATIM.of(text));
+  }
+
+  public boolean has(FlagCode code) {
+    return raised.containsKey(code.name());
   }
 
   /** Adds the codes and arguments, and none of the wording. */

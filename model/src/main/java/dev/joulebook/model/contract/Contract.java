@@ -1,5 +1,10 @@
 package dev.joulebook.model.contract;
 
+import java.util.ArrayList;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -29,8 +34,11 @@ public final class Contract {
   /** Reads every field but the {@code ignored} ones as a contract key. */
   public static Contract read(Fields fields, Set<String> ignored) {
     EnumMap<ContractKey, @Nullable Object> values = new EnumMap<>(ContractKey.class);
+    Map<String, @Nullable Object> params = new LinkedHashMap<>();
     for (String name : fields.names()) {
-      if (!ignored.contains(name)) {
+      if (name.startsWith(Params.PREFIX)) {
+        params.put(name.substring(Params.PREFIX.length()), fields.raw(name));
+      } else if (!ignored.contains(name)) {
         ContractKey key = ContractKey.named(name);
         try {
           values.put(key, key.read(fields, name));
@@ -39,7 +47,7 @@ public final class Contract {
         }
       }
     }
-    return new Contract(values);
+    return new Contract(values).withKnown(ContractKey.PARAMS, params.isEmpty() ? null : params);
   }
 
   public static Contract fromJson(String json) {
@@ -65,7 +73,57 @@ public final class Contract {
   public Contract overlaidBy(Contract other) {
     EnumMap<ContractKey, @Nullable Object> merged = new EnumMap<>(values);
     merged.putAll(other.values);
+    if (has(ContractKey.PARAMS) && other.has(ContractKey.PARAMS)) {
+      SortedMap<String, String> both = params();
+      both.putAll(other.params());
+      merged.put(ContractKey.PARAMS, both);
+    }
     return new Contract(merged);
+  }
+
+  /** A contract for each key that is set or cleared, and for each param. */
+  public List<Contract> settings() {
+    List<Contract> settings = new ArrayList<>();
+    for (ContractKey key : keys()) {
+      if (key == ContractKey.PARAMS && has(key)) {
+        params().forEach((name, value) -> settings.add(Params.one(name, value)));
+      } else {
+        settings.add(only(key::equals));
+      }
+    }
+    return settings;
+  }
+
+  /** Whether this sets or clears the key or param of one of the {@link #settings}. */
+  public boolean mentions(Contract setting) {
+    return keys().containsAll(setting.keys())
+        && (!has(ContractKey.PARAMS) || params().keySet().containsAll(setting.params().keySet()));
+  }
+
+  /** This contract's value for the key or param of one of the {@link #settings}. */
+  public @Nullable Object valueFor(Contract setting) {
+    return setting.params().isEmpty()
+        ? value(setting.keys().iterator().next())
+        : params().getOrDefault(setting.params().firstKey(), "");
+  }
+
+  /** Whether one of the {@link #settings} would change nothing here. */
+  public boolean agreesWith(Contract setting) {
+    return Objects.equals(valueFor(setting), setting.valueFor(setting));
+  }
+
+  /** The name of one of the {@link #settings}. */
+  public String name() {
+    return params().isEmpty() ? keys().iterator().next().label() : params().firstKey();
+  }
+
+  /** A copy of its params. One that it clears has an empty value. */
+  public SortedMap<String, String> params() {
+    SortedMap<String, String> params = new TreeMap<>();
+    if (values.get(ContractKey.PARAMS) instanceof Map<?, ?> map) {
+      map.forEach((name, value) -> params.put(String.valueOf(name), String.valueOf(value)));
+    }
+    return params;
   }
 
   public Contract only(Predicate<ContractKey> wanted) {

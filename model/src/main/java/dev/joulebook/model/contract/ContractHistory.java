@@ -41,7 +41,7 @@ public final class ContractHistory {
   /** Keys to which equally ranked events give different values, with no later word on them. */
   public List<ContractKey> conflicts() {
     return Arrays.stream(ContractKey.values())
-        .filter(key -> topValues(key, Integer.MAX_VALUE).size() > 1)
+        .filter(key -> key == ContractKey.PARAMS ? paramsConflict() : topValues(key, Integer.MAX_VALUE).size() > 1)
         .toList();
   }
 
@@ -54,24 +54,52 @@ public final class ContractHistory {
         .toList();
   }
 
-  /** Whether any event, of any version, gave the key the value that it has in {@code contract}. */
-  public boolean hasSaid(ContractKey key, Contract contract) {
+  /** Whether any event, of any version, made one of a contract's {@link Contract#settings}. */
+  public boolean hasSaid(Contract setting) {
     return declarations.stream()
         .map(RunDeclaration::contract)
-        .anyMatch(
-            said ->
-                said.keys().contains(key) && Objects.equals(said.value(key), contract.value(key)));
+        .anyMatch(said -> said.mentions(setting) && said.agreesWith(setting));
+  }
+
+  /** Whether any event, of any version, gave the key the value that it has in {@code contract}. */
+  public boolean hasSaid(ContractKey key, Contract contract) {
+    Contract wanted = Contract.EMPTY.with(key, null).overlaidBy(contract.only(key::equals));
+    return wanted.settings().stream().allMatch(this::hasSaid);
   }
 
   private Contract upTo(int version) {
     Contract contract = Contract.EMPTY;
     for (ContractKey key : ContractKey.values()) {
       NavigableMap<String, Contract> values = topValues(key, version);
-      if (!values.isEmpty()) {
+      if (!values.isEmpty() && key != ContractKey.PARAMS) {
         contract = contract.overlaidBy(values.lastEntry().getValue());
       }
     }
-    return contract.only(contract::has);
+    return contract.only(contract::has).overlaidBy(params(version));
+  }
+
+  /** Each param is that of the highest-ranked event that names it or clears them all. */
+  private Contract params(int version) {
+    Contract all =
+        declarations.stream()
+            .filter(each -> each.version() <= version && each.contract().keys().contains(ContractKey.PARAMS))
+            .sorted(RANK.thenComparing(each -> each.contract().only(ContractKey.PARAMS::equals).json()))
+            .map(each -> each.contract().only(ContractKey.PARAMS::equals))
+            .reduce(Contract.EMPTY, Contract::overlaidBy);
+    return all.settings().stream()
+        .filter(param -> !Contract.EMPTY.agreesWith(param))
+        .reduce(Contract.EMPTY, Contract::overlaidBy);
+  }
+
+  private boolean paramsConflict() {
+    for (Contract param : params(Integer.MAX_VALUE).settings()) {
+      List<RunDeclaration> naming = declarations.stream().filter(each -> each.contract().mentions(param)).toList();
+      RunDeclaration top = naming.get(naming.size() - 1);
+      if (naming.stream().anyMatch(each -> RANK.compare(each, top) == 0 && !each.contract().agreesWith(param))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** What the highest-ranked events say of a key, in the order of their encodings. */

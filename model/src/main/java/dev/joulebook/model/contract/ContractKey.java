@@ -1,5 +1,7 @@
 package dev.joulebook.model.contract;
 
+import java.util.Optional;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -96,7 +98,9 @@ public enum ContractKey {
   /** Whether the load ran on from before the window until after it. */
   STEADY_STATE(ValueKind.TRUTH, false),
   /** The window opens this much later than it otherwise would. */
-  SKIP_FIRST_S(ValueKind.AMOUNT);
+  SKIP_FIRST_S(ValueKind.AMOUNT),
+  /** Settings under names of the user's choosing. Each is set, amended and cleared by itself. */
+  PARAMS(ValueKind.MAP);
 
   private final ValueKind kind;
   private final @Nullable Object fallback;
@@ -122,17 +126,26 @@ public enum ContractKey {
 
   /** Finds a key, forgiving case, spaces and hyphens; an unknown one names its nearest. */
   public static ContractKey named(String name) {
-    String label = name.strip().toLowerCase(Locale.ROOT).replaceAll("[ -]", "_");
-    for (ContractKey key : values()) {
-      if (key.label().equals(label)) {
-        return key;
-      }
+    Optional<ContractKey> found = find(name);
+    if (found.isPresent()) {
+      return found.get();
     }
+    String label = spelling(name);
     List<String> labels = Arrays.stream(values()).map(ContractKey::label).toList();
     throw new BadInputException(
         Code.BAD_CONTRACT,
         "unknown contract key %s; did you mean %s? (docs/events.md lists them all)"
             .formatted(Words.quote(name), Words.nearest(label, labels)));
+  }
+
+  /** Like {@link #named}, and empty for an unknown key. */
+  public static Optional<ContractKey> find(String name) {
+    String label = spelling(name);
+    return Arrays.stream(values()).filter(key -> key.label().equals(label)).findFirst();
+  }
+
+  private static String spelling(String name) {
+    return name.strip().toLowerCase(Locale.ROOT).replaceAll("[ -]", "_");
   }
 
   /** The keys that decide what counts as a success. */

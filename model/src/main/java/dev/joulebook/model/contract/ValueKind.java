@@ -18,13 +18,14 @@ public enum ValueKind {
   FACTOR,
   TRUTH,
   TIME,
-  CURRENCY;
+  CURRENCY,
+  MAP;
 
   private static final int LONGEST_TEXT = 65_536;
   // Far above any real price or limit, and low enough that no product of them overflows.
   private static final double LARGEST = 1e12;
 
-  /** The value as a String, Long, Double, Boolean or list of strings; null if it is blank. */
+  /** The value as a String, Long, Double, Boolean, or list or map of strings; null if it is blank. */
   @Nullable Object read(Fields fields, String name) {
     return switch (this) {
       case TEXT -> text(fields, name);
@@ -39,6 +40,7 @@ public enum ValueKind {
       case TRUTH -> fields.truth(name);
       case TIME -> fields.time(name);
       case CURRENCY -> currency(fields, name);
+      case MAP -> Params.read(fields, name);
     };
   }
 

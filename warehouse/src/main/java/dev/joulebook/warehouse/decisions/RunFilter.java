@@ -1,5 +1,8 @@
 package dev.joulebook.warehouse.decisions;
 
+import java.util.Optional;
+import java.util.Set;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException;
@@ -17,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses runs by conditions on the columns of the {@code runs} view. */
 public final class RunFilter {
-  private static final Pattern KEY_IS_VALUE = Pattern.compile("(\\w+)=([^'=<>]+)");
+  private static final Pattern KEY_IS_VALUE = Pattern.compile("([\\p{L}\\w.-]+)=([^'=<>]+)");
   private static final Pattern SQL_WORD = Pattern.compile("(?i) (and|or) ");
+
+  private static final Set<String> OWN_COLUMNS = Set.of("run", "revision", "state");
 
   private RunFilter() {}
 
@@ -26,7 +31,7 @@ public final class RunFilter {
   public static List<String> where(Database database, List<String> conditions) {
     String all =
         conditions.stream()
-            .map(condition -> "(" + sql(condition) + "\n)")
+            .map(condition -> "(" + sql(condition, database) + "\n)")
             .collect(joining(" AND "));
     List<String> runs = new ArrayList<>();
     try {
@@ -56,9 +61,18 @@ public final class RunFilter {
     return runs;
   }
 
-  private static String sql(String condition) {
+  private static String sql(String condition, Database database) {
     Matcher plain = KEY_IS_VALUE.matcher(condition.strip());
     if (!plain.matches() || SQL_WORD.matcher(condition).find()) {
+      return condition;
+    }
+    if (ContractKey.find(plain.group(1)).isEmpty() && !OWN_COLUMNS.contains(plain.group(1))) {
+      Optional<String> param = StoredParams.in(database).find(plain.group(1));
+      if (param.isPresent()) {
+        return "params[%s] = %s".formatted(Sql.literal(param.get()), Sql.literal(plain.group(2).strip()));
+      }
+    }
+    if (!plain.group(1).matches("\\w+")) {
       return condition;
     }
     String column = "\"" + plain.group(1) + "\"";

@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.query;
 
+import dev.joulebook.model.contract.Params;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -204,6 +206,7 @@ public final class Views {
     text =
         Reason.expand(text)
             .replace("${contract_types}", Sql.literal(contractTypes()))
+            .replace("${taken_names}", Sql.list(Params.takenNames()))
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replace("${inside_wall}", Sql.list(Boundary.insideWall()))
@@ -241,6 +244,7 @@ public final class Views {
           switch (key.kind()) {
             case TEXT, CURRENCY -> "VARCHAR";
             case LIST -> "VARCHAR[]";
+            case MAP -> "MAP(VARCHAR, VARCHAR)";
             case COUNT -> "INTEGER";
             case INTEGER, TIME -> "BIGINT";
             case NUMBER, POSITIVE, AMOUNT, FRACTION, FACTOR -> "DOUBLE";

@@ -20,7 +20,7 @@ CREATE OR REPLACE TEMP MACRO _fits(facts, conditions) AS coalesce(list_bool_and(
 
 CREATE OR REPLACE TEMP VIEW _choosable AS
 SELECT *, json_merge_patch('{"simulated": false, "verification": "unverified"}', contract,
-  json_object('run', run, 'curve', curve)) AS facts
+  json_object('run', run, 'curve', curve), _param_keys(terms.params)) AS facts
 FROM _run_figures;
 
 -- DuckDB binds a macro when it is created, up to a table whose name depends on an argument. The largest macros

@@ -14,6 +14,14 @@ CREATE OR REPLACE TEMP MACRO _unlike(tokens, requests) AS coalesce(
   max(nullif(tokens, 0) / nullif(requests, 0))
     > 1.25 * exp(3 / sqrt(min(nullif(requests, 0)))) * min(nullif(tokens, 0) / nullif(requests, 0)), false);
 
+-- Params as keys beside the contract's own. One that has the name of such a key is `params.NAME`.
+CREATE OR REPLACE TEMP MACRO _param_keys(params) AS coalesce(to_json(map_from_entries([
+  {key: if(list_contains(${taken_names}, param.key), 'params.', '') || param.key, value: param.value}
+  FOR param IN map_entries(params)])), '{}');
+
+CREATE OR REPLACE TEMP MACRO _params_in(setup) AS
+list_sort([param FOR param IN json_keys(setup) IF NOT list_contains(${taken_names}, param)]);
+
 -- A run's figures. Repetitions share `setup`: every system and protocol key but seed, repetition and time.
 CREATE OR REPLACE TEMP VIEW _run_figures AS
 SELECT run, curve, contract, terms, state = 'complete' AS complete,
@@ -30,7 +38,8 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
     -- A run's private host is only where its power log is filed.
     'hosts', nullif(list_sort([host FOR host IN terms.hosts IF host NOT LIKE 'run:%']), []),
     'gpus', list_sort(terms.gpus), 'meters', list_sort(terms.meters), 'tags', list_sort(terms.tags),
-    'min_coverage', nullif(terms.min_coverage, 0.95), 'simulated', nullif(terms.simulated, false))) AS setup,
+    'min_coverage', nullif(terms.min_coverage, 0.95), 'simulated', nullif(terms.simulated, false)),
+    _param_keys(terms.params)) AS setup,
   concat_ws(', ', 'ttft_ms=' || terms.slo_ttft_ms, 'tpot_ms=' || terms.slo_tpot_ms, 'e2e_ms=' || terms.slo_e2e_ms,
     'task_ms=' || terms.slo_task_ms, 'tokens_per_s_per_user=' || terms.slo_tokens_per_s_per_user,
     'attainment=' || nullif(terms.slo_attainment, 0.99), if(terms.require_verdict, 'require_verdict', NULL))
@@ -126,7 +135,7 @@ FROM _repetitions(source, at_boundary) GROUP BY pool, curve, setup, complete;
 CREATE OR REPLACE TEMP MACRO _points(source, at_boundary) AS TABLE
 SELECT curve,
   coalesce(_label(setup, ['concurrency', 'rate_per_s', 'config', 'power_cap_watts',
-    if(shown.cache_state = 'cold', '', 'cache_state')]), runs[1]) AS point,
+    if(shown.cache_state = 'cold', '', 'cache_state')] || _params_in(setup)), runs[1]) AS point,
   shown.* REPLACE (coalesce(shown.simulated, false) AS simulated),
   * EXCLUDE (curve, shown) REPLACE (coalesce(verification, 'unverified') AS verification),
   wh_per_successful_task_mean * energy_low_factor AS wh_per_successful_task_low,

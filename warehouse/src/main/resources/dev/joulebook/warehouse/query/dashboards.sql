@@ -12,7 +12,8 @@ CREATE OR REPLACE TEMP VIEW _curve_points AS
 SELECT curves.*, run,
   concat_ws(', ', curves.curve,
     if(count(*) OVER whole > count(DISTINCT load_level) OVER whole AND count(DISTINCT load_level) OVER whole > 1,
-      nullif(concat_ws(', ', curves.config, format('{:g} W', curves.power_cap_watts), curves.cache_state), ''), NULL),
+      nullif(concat_ws(', ', curves.config, format('{:g} W', curves.power_cap_watts), curves.cache_state,
+        _label(curves.setup, _params_in(curves.setup))), ''), NULL),
     if(curves.simulated AND curves.curve NOT ILIKE '%simulated%', 'simulated', NULL)) AS series,
   if(limits = 'mixed', NULL, slo_ttft_ms) AS slo_ttft_ms,
   if(limits = 'mixed', NULL, slo_tokens_per_s_per_user) AS slo_tokens_per_s_per_user

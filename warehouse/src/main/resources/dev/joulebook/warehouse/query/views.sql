@@ -25,7 +25,7 @@ CREATE OR REPLACE TEMP MACRO _curve(run, terms) AS coalesce(terms.curve, concat_
   CASE
     WHEN terms.system || terms.model || terms.engine IS NOT NULL THEN NULL
     WHEN concat(terms.load, terms.concurrency, terms.rate_per_s, terms.config, terms.power_cap_watts,
-      terms.repetition) = '' THEN run
+      terms.repetition, terms.params::VARCHAR) = '' THEN run
     -- A table of points is a sweep by itself.
     WHEN terms.imported_from IS NOT NULL AND terms.source = 'points-csv' THEN _place_name(terms.imported_from)
     WHEN terms.imported_from IS NOT NULL THEN _place_name(_sweep_folder(terms.imported_from))

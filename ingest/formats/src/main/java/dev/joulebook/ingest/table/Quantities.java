@@ -30,7 +30,7 @@ public final class Quantities {
   public static Quantity of(ContractKey key) {
     String label = key.label();
     return switch (key.kind()) {
-      case TEXT, LIST, CURRENCY -> Quantity.TEXT;
+      case TEXT, LIST, MAP, CURRENCY -> Quantity.TEXT;
       case COUNT, INTEGER -> Quantity.COUNT;
       case TRUTH -> Quantity.TRUTH;
       case TIME -> key == ContractKey.RAN_AT ? Quantity.DAY : Quantity.TIME;

@@ -49,6 +49,7 @@ final class GroupReader {
             staging.options(),
             bytes -> progress.step("Reading", bytesRead + bytes, Math.max(1, bytesInAll)));
     readAll(inputs);
+    requirePatternFits();
     List<Input> strays = new ArrayList<>();
     intakes.forEach(
         (input, intake) -> {
@@ -104,6 +105,19 @@ final class GroupReader {
       bytesRead += Files.size(input.file().path());
       progress.step("Reading", bytesRead, bytesInAll);
     }
+  }
+
+  private void requirePatternFits() {
+    PathPattern pattern = group.pattern();
+    intakes.forEach(
+        (input, intake) -> {
+          if (pattern != null
+              && !input.importer().followsRuns()
+              && intake.hasLoad()
+              && pattern.settingsOf(input.file().path(), staging.options().zone()).isEmpty()) {
+            throw pattern.misfit(input.file().path());
+          }
+        });
   }
 
   private void tie(Intake intake, Collection<RunDraft> runs) {

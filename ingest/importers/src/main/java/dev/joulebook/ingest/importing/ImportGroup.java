@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param host the host of the power readings, whatever their files say
  * @param boundary the boundary of readings that name none
  * @param meter the meter of readings that name none
+ * @param pattern takes settings from the paths of the runs' files
  */
 public record ImportGroup(
     List<Path> paths,
@@ -18,4 +19,10 @@ public record ImportGroup(
     @Nullable String host,
     @Nullable Boundary boundary,
     @Nullable String meter,
-    Settings settings) {}
+    Settings settings,
+    @Nullable PathPattern pattern) {
+  public ImportGroup(
+      List<Path> paths, List<Path> power, @Nullable String host, @Nullable Boundary boundary, @Nullable String meter, Settings settings) {
+    this(paths, power, host, boundary, meter, settings, null);
+  }
+}

@@ -44,14 +44,14 @@ final class Inputs {
       if (Files.isDirectory(path)) {
         walk(path, true, Settings.NONE);
       } else {
-        add(path, true, group.settings(), false);
+        add(path, true, Settings.NONE, false);
       }
     }
     for (Path path : group.paths()) {
       if (Files.isDirectory(path)) {
         walk(path, false, Settings.NONE);
       } else {
-        add(path, false, group.settings(), false);
+        add(path, false, Settings.NONE, false);
       }
     }
     Set<Path> companions = new HashSet<>();
@@ -169,12 +169,12 @@ final class Inputs {
       } else if (Files.isDirectory(entry)) {
         walk(entry, power, settings);
       } else if (!contracts.contains(entry)) {
-        add(entry, power, settings.overlaidBy(group.settings()), !power);
+        add(entry, power, settings, !power);
       }
     }
   }
 
-  private void add(Path path, boolean power, Settings settings, boolean inFolder) {
+  private void add(Path path, boolean power, Settings ofFolders, boolean inFolder) {
     if (inputs.containsKey(Input.key(path))) {
       return;
     }
@@ -182,7 +182,7 @@ final class Inputs {
       InputFile file = new InputFile(path, progress);
       inputs.put(
           Input.key(path),
-          new Input(file, Formats.detect(file, power, options), settings, inFolder));
+          new Input(file, Formats.detect(file, power, options), settings(path, power, ofFolders), inFolder));
     } catch (BadInputException unknown) {
       if (unknown.code() == BadInputException.Code.AMBIGUOUS) {
         throw unknown;
@@ -190,6 +190,14 @@ final class Inputs {
       // Even a named file waits: it may be the companion of another.
       skipped.put(Input.key(path), unknown);
     }
+  }
+
+  private Settings settings(Path path, boolean power, Settings ofFolders) {
+    Settings ofPath =
+        group.pattern() == null || power
+            ? Settings.NONE
+            : group.pattern().settingsOf(path, options.zone()).orElse(Settings.NONE);
+    return ofFolders.overlaidBy(ofPath).overlaidBy(group.settings());
   }
 
   private static boolean isEmpty(Path folder) {

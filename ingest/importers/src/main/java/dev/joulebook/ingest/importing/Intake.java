@@ -50,6 +50,7 @@ public final class Intake {
   private final BadLines badLines;
   private long accepted;
   private boolean mayBeEmpty;
+  private boolean hasLoad;
   private @Nullable String neighbour;
   private @Nullable PowerLog log;
   private @Nullable GaugeLog gauges;
@@ -118,6 +119,7 @@ public final class Intake {
       throw fault;
     }
     accepted++;
+    hasLoad |= event instanceof Request || event instanceof Totals;
     if (event instanceof Request request) {
       draft(request.run()).add(request);
       staging.load().add(request);
@@ -282,6 +284,11 @@ public final class Intake {
           "%s: ignored %s: %s"
               .formatted(file, Words.count(names.size(), kind), Words.some(quoted)));
     }
+  }
+
+  /** Whether this input itself gave requests or totals. */
+  boolean hasLoad() {
+    return hasLoad;
   }
 
   Collection<RunDraft> runs() {

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.model.contract.Params;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.table.ColumnMap;
@@ -59,10 +61,8 @@ public final class Manifest {
   }
 
   private static String field(String header, ColumnMap map) {
-    return mapping(header, map)
-        .map(ColumnMap.Mapping::field)
-        .orElse(header)
-        .toLowerCase(Locale.ROOT);
+    String field = mapping(header, map).map(ColumnMap.Mapping::field).orElse(header);
+    return field.startsWith(Params.PREFIX) ? field : field.toLowerCase(Locale.ROOT);
   }
 
   /** A column that a manifest knows is left alone: its namesake in a listed table is meant. */
@@ -125,10 +125,10 @@ public final class Manifest {
                 + " has no header of its own; name each column once, and quote cells that hold the delimiter");
       }
       ValueKind kind =
-          OWN_COLUMNS.contains(name) || name.equals("run")
+          OWN_COLUMNS.contains(name) || name.equals("run") || name.startsWith(Params.PREFIX)
               ? ValueKind.TEXT
               : ContractKey.named(name).kind();
-      boolean text = kind == ValueKind.TEXT || kind == ValueKind.LIST;
+      boolean text = kind == ValueKind.TEXT || kind == ValueKind.LIST || kind == ValueKind.MAP;
       values.put(
           name,
           text
@@ -161,7 +161,8 @@ public final class Manifest {
         host == null ? common.host() : host,
         boundary == null ? common.boundary() : Boundary.named(boundary),
         meter == null ? common.meter() : meter,
-        common.settings().overlaidBy(Settings.read(keys, options.zone())));
+        common.settings().overlaidBy(Settings.read(keys, options.zone())),
+ common.pattern());
   }
 
   private static Path beside(Path manifest, String name) {

@@ -106,15 +106,20 @@ final class Reconciler {
     }
     // A value that was given before is not given again, or a repeated import would undo an
     // amendment.
-    Contract changes =
-        overrides.only(key -> !Objects.equals(current.value(key), overrides.value(key)));
-    declare(
-        changes.only(key -> !history.hasSaid(key, changes)), history.highestVersion() + 1, false);
-    for (ContractKey key : changes.only(key -> history.hasSaid(key, changes)).keys()) {
-      staging.note(
-          "run %s keeps its later value of %s, %s; use amend to change it back"
-              .formatted(draft.name(), key.label(), current.value(key)));
+    Contract changes = Contract.EMPTY;
+    for (Contract setting : overrides.settings()) {
+      if (current.agreesWith(setting)) {
+        continue;
+      }
+      if (history.hasSaid(setting)) {
+        staging.note(
+            "run %s keeps its later value of %s, %s; use amend to change it back"
+                .formatted(draft.name(), setting.name(), current.valueFor(setting)));
+      } else {
+        changes = changes.overlaidBy(setting);
+      }
     }
+    declare(changes, history.highestVersion() + 1, false);
   }
 
   private void declare(Contract contract, int version, boolean override) {

@@ -96,12 +96,11 @@ final class RunDraft {
   }
 
   void override(Contract more) {
-    for (ContractKey key : more.keys()) {
-      if (overrides.keys().contains(key)
-          && !Objects.equals(overrides.value(key), more.value(key))) {
+    for (Contract setting : more.settings()) {
+      if (overrides.mentions(setting) && !overrides.agreesWith(setting)) {
         throw new BadInputException(
             "run %s is listed twice with different values of %s; list it once, or name each with run"
-                .formatted(name, key.label()));
+                .formatted(name, setting.name()));
       }
     }
     overrides = overrides.overlaidBy(more);

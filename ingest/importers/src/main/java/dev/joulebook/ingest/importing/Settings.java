@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.importing;
 
+import dev.joulebook.model.contract.Params;
+
 import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.table.Quantities;
 import dev.joulebook.ingest.text.InputFile;
@@ -53,6 +55,23 @@ public record Settings(@Nullable String run, Contract contract) {
     } catch (BadInputException bad) {
       throw bad.at("--set");
     }
+  }
+
+  /** Reads the {@code key=value} arguments of {@code --param}. */
+  public static Settings ofParams(List<String> assignments) {
+    Contract params = Contract.EMPTY;
+    for (String assignment : assignments) {
+      String[] parts = assignment.split("=", 2);
+      if (parts.length < 2) {
+        throw new BadInputException("--param " + Words.quote(assignment) + " has no value; write key=value");
+      }
+      try {
+        params = params.overlaidBy(Params.one(parts[0], parts[1]));
+      } catch (BadInputException bad) {
+        throw bad.at("--param");
+      }
+    }
+    return new Settings(null, params);
   }
 
   /** Reads keys that may be grouped under the contract's five headings. */

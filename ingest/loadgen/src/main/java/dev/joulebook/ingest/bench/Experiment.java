@@ -1,5 +1,10 @@
 package dev.joulebook.ingest.bench;
 
+import dev.joulebook.ingest.sweep.CommandTemplate;
+import dev.joulebook.ingest.sweep.Configuration;
+import dev.joulebook.ingest.sweep.Matrix;
+import java.util.Optional;
+
 import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNullElse;
@@ -62,6 +67,7 @@ public final class Experiment {
   final long seed;
   final boolean findMax;
   final double ceiling;
+  final @Nullable Matrix matrix;
   private final List<Double> levels;
   private final Arrivals arrivals;
   private final @Nullable Double durationS;
@@ -72,6 +78,8 @@ public final class Experiment {
   private final boolean byRules;
   private final boolean steady;
   private final String name;
+  private final @Nullable String sweepStem;
+  private final boolean seedGiven;
   private final Contract overrides;
   private final @Nullable Path meters;
   private final List<String> serverMetrics;
@@ -81,6 +89,7 @@ public final class Experiment {
   public Experiment(ConfigReader reader, Settings given) {
     reader.requireKeysOf(
         ExperimentConfig.class, Target.Config.class, TaskMix.Config.class, TaskConfig.class);
+    reader.reading(CommandTemplate.class, CommandTemplate::read);
     ExperimentConfig config = reader.bindPart(ExperimentConfig.class);
     meters = config.meters();
     serverMetrics = config.serverMetrics() == null ? List.of() : config.serverMetrics().texts();
@@ -92,11 +101,13 @@ public final class Experiment {
         Settings.grouped(requireNonNullElse(config.contract(), Tree.EMPTY).values(), null)
             .overlaidBy(given);
     overrides = settings.contract();
-    if (!Collections.disjoint(overrides.keys(), OWN_KEYS)) {
-      throw new BadInputException(
-          "bench records the load and the window itself; use --concurrency, --rate or --trace instead of contract keys");
-    }
+    refuseOwnKeys(overrides);
     target = new Target(reader, System.getenv());
+    matrix =
+        config.server() == null
+            ? null
+            : new Matrix(reader, config.server(), requireNonNullElse(config.matrix(), Tree.EMPTY), overrides, target);
+    refuseOwnKeys(configurations().get(0).contract());
     tokenizer = config.tokenizer() == null ? null : new Tokenizer(config.tokenizer());
     mix = new TaskMix(reader, tokenizer);
     load =
@@ -125,13 +136,16 @@ public final class Experiment {
     retries = requireNonNullElse(config.retries(), 0L).intValue();
     repeat = requireNonNullElse(config.repeat(), 1L).intValue();
     seed = requireNonNullElse(config.seed(), (long) new Random().nextInt(1_000_000_000));
-    String fallback =
-        "bench-"
-            + DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss")
-                .format(OffsetDateTime.now(ZoneOffset.UTC))
-            + "-"
-            + UUID.randomUUID().toString().substring(0, 4);
-    name = requireNonNullElse(config.run(), requireNonNullElse(settings.run(), fallback));
+    seedGiven = config.seed() != null;
+    String chosen = config.run() == null ? settings.run() : config.run();
+    String now = DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss").format(OffsetDateTime.now(ZoneOffset.UTC));
+    sweepStem =
+        matrix == null || chosen != null
+            ? null
+            : "sweep-" + new Fingerprint().add(reader.tree().digest()).add(overrides.json()).hex().substring(0, 6) + "-";
+    name =
+        requireNonNullElse(
+            chosen, sweepStem != null ? sweepStem + now : "bench-" + now + "-" + UUID.randomUUID().toString().substring(0, 4));
     if (findMax && (byRules || levels.size() > 1 || repeat > 1 || !hasSlo())) {
       throw new BadInputException(
           "find_max starts from one level, without rules or repeat, and needs a limit such as --set slo_ttft_ms=500");
@@ -160,13 +174,37 @@ public final class Experiment {
   public List<Point> points() {
     return IntStream.rangeClosed(1, repeat)
         .boxed()
-        .flatMap(repetition -> levels.stream().map(level -> point(level, repetition)))
+        .flatMap(
+            repetition ->
+                configurations().stream()
+                    .flatMap(configuration -> levels.stream().map(level -> point(level, repetition, configuration))))
         .toList();
   }
 
-  Point point(double level, int repetition) {
+  /** The points in order, in groups that each have one start of the server. */
+  List<List<Point>> blocks() {
+    List<Point> points = points();
+    int size = matrix == null ? points.size() : levels.size();
+    return IntStream.range(0, points.size() / size).mapToObj(i -> points.subList(i * size, (i + 1) * size)).toList();
+  }
+
+  Point point(double level, int repetition, Configuration configuration) {
     return new Point(
-        level, repetition, byRules ? Double.valueOf(EndpointsRules.seconds(level)) : durationS);
+        level, repetition, byRules ? Double.valueOf(EndpointsRules.seconds(level)) : durationS, configuration);
+  }
+
+  /** Present if the experiment starts the server itself. */
+  public Optional<Matrix> matrix() {
+    return Optional.ofNullable(matrix);
+  }
+
+  /** For a sweep that was given no name: what that of every sweep with the same plan begins with. */
+  public Optional<String> sweepStem() {
+    return Optional.ofNullable(sweepStem);
+  }
+
+  public boolean hasGivenSeed() {
+    return seedGiven;
   }
 
   public boolean isSearch() {
@@ -179,13 +217,12 @@ public final class Experiment {
   }
 
   public String runName(Point point) {
+    String stem = name + point.configuration().inNames();
     if (levels.size() == 1 && repeat == 1 && !findMax) {
-      return name;
+      return stem;
     }
     String letter = load == LoadModel.CLOSED ? "c" : load == LoadModel.OPEN ? "rate" : "x";
-    return name
-        + "-"
-        + letter
+    return stem + "-" + letter
         + plain(point.level())
         + (repeat > 1 ? "-r" + point.repetition() : "");
   }
@@ -226,7 +263,7 @@ public final class Experiment {
 
   /** The seconds besides the points' own: warm-ups, and the idle period. */
   public double overheadSeconds() {
-    return idleS + warmupS * points().size();
+    return idleS * blocks().size() + warmupS * points().size();
   }
 
   public String summary() {
@@ -302,7 +339,19 @@ public final class Experiment {
         .with(ContractKey.CACHE_STATE, mix.isWarm() ? "warm" : "cold")
         .with(ContractKey.SEED, seed)
         .with(ContractKey.REPETITION, point.repetition())
-        .overlaidBy(overrides);
+        .overlaidBy(overrides)
+        .overlaidBy(point.configuration().contract());
+  }
+
+  private List<Configuration> configurations() {
+    return matrix == null ? List.of(Configuration.NONE) : matrix.configurations();
+  }
+
+  private static void refuseOwnKeys(Contract given) {
+    if (!Collections.disjoint(given.keys(), OWN_KEYS)) {
+      throw new BadInputException(
+          "bench records the load and the window itself; use --concurrency, --rate or --trace instead of contract keys");
+    }
   }
 
   private boolean hasSlo() {

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.bench;
 
+import dev.joulebook.ingest.sweep.ServerConfig;
+
 import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.config.Range;
 import dev.joulebook.ingest.config.Values;
@@ -17,6 +19,8 @@ record ExperimentConfig(
     @Nullable Path meters,
  @Nullable Values serverMetrics,
  @Nullable Tree gauge,
+ @Nullable Tree matrix,
+ @Nullable ServerConfig server,
     @Nullable Path tokenizer,
     @Nullable Values concurrency,
     @Nullable Values rate,
@@ -39,6 +43,9 @@ record ExperimentConfig(
     if (Stream.of(concurrency, rate, trace, rules).filter(Objects::nonNull).count() > 1) {
       throw new BadInputException(
           "concurrency, rate, trace and rules are different experiments; give one of them");
+    }
+    if (matrix != null && server == null) {
+      throw new BadInputException("matrix needs a server to take its values; add server: {start: [PROGRAM, ARGUMENT, ...]}");
     }
     if (rate == null) {
       Keys.refuse("arrivals", arrivals);

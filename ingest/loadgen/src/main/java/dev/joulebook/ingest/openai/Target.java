@@ -1,5 +1,8 @@
 package dev.joulebook.ingest.openai;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -133,6 +136,15 @@ public final class Target {
 
   URI uri() {
     return uri;
+  }
+
+  /** Empty if its name does not resolve here. */
+  public Optional<InetAddress> address() {
+    try {
+      return Optional.of(InetAddress.getByName(WebAddress.host(uri)));
+    } catch (UnknownHostException unknown) {
+      return Optional.empty();
+    }
   }
 
   public Optional<HttpProxy> proxy() {

@@ -1,5 +1,7 @@
 package dev.joulebook.ingest.importing.tables;
 
+import java.util.EnumSet;
+
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
 import dev.joulebook.ingest.importing.Intake;
@@ -100,7 +102,8 @@ public final class PointTableImporter implements Importer {
         statistics.add(statistic.column(latency));
       }
     }
-    for (ContractKey key : ContractKey.values()) {
+    // In people's tables, a column named params is the model's size.
+    for (ContractKey key : EnumSet.complementOf(EnumSet.of(ContractKey.PARAMS))) {
       layout.field(key.label(), Quantities.of(key), aliases.getOrDefault(key.label(), ""));
     }
     return layout.require(RATE, "duration_s").require(statistics.toArray(String[]::new));
