@@ -1,8 +1,7 @@
 package dev.joulebook.energy;
 
-import dev.joulebook.model.event.Gauge;
-
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;
@@ -42,7 +41,11 @@ record EventList(List<Event> events) implements RunArchive {
   @Override
   public void gauges(Set<String> hosts, long since, long until, Consumer<Gauge> visitor) {
     Event.only(Gauge.class, events).stream()
-        .filter(each -> hosts.contains(each.host()) && each.sampledAt() >= since && each.sampledAt() <= until)
+        .filter(
+            each ->
+                hosts.contains(each.host())
+                    && each.sampledAt() >= since
+                    && each.sampledAt() <= until)
         .forEach(visitor);
   }
 }

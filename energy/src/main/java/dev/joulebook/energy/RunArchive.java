@@ -1,12 +1,11 @@
 package dev.joulebook.energy;
 
 import dev.joulebook.model.event.Gauge;
-import java.util.Set;
-
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;
 import dev.joulebook.model.event.RunFact;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A run's archived events, in any order and with any duplicates. */

@@ -1,16 +1,13 @@
 package dev.joulebook.energy;
 
-import dev.joulebook.model.result.FlagCode;
-
-import dev.joulebook.energy.gauge.Bottlenecks;
-import dev.joulebook.energy.gauge.RunGauges;
-
 import dev.joulebook.energy.common.Distinct;
 import dev.joulebook.energy.common.Window;
 import dev.joulebook.energy.cost.Pricing;
 import dev.joulebook.energy.flags.FlagReason;
 import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.flags.Phrase;
+import dev.joulebook.energy.gauge.Bottlenecks;
+import dev.joulebook.energy.gauge.RunGauges;
 import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.meter.IdlePower;
@@ -33,6 +30,7 @@ import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.result.BoundaryEnergy;
 import dev.joulebook.model.result.Cost;
+import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.result.PowerReach;
 import dev.joulebook.model.result.RunResult;
@@ -174,7 +172,8 @@ final class RunCalculation {
         enclosures.stream().map(each -> each.result(point, idle.watts().get(each.name()))).toList();
     Cost cost = Pricing.cost(workload, enclosures, contract, flags);
     allocation = Allocation.of(requests, declared, placement, enclosures);
-    RunGauges gauges = RunGauges.read(order.run(), archive, placement.onWallClock(), contract, digest);
+    RunGauges gauges =
+        RunGauges.read(order.run(), archive, placement.onWallClock(), contract, digest);
     Bottlenecks.flag(gauges, point, flags);
     return new RunResult(
         order.run(),
@@ -200,7 +199,8 @@ final class RunCalculation {
         allocation.map(Allocation::uses).orElse(List.of()),
         workload.billedInputTokens(),
         workload.billedOutputTokens(),
- List.of(), gauges.summaries());
+        List.of(),
+        gauges.summaries());
   }
 
   private static void requireBeforeEndOfTime(@Nullable Window window) {

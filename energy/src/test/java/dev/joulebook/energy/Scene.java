@@ -1,11 +1,10 @@
 package dev.joulebook.energy;
 
-import dev.joulebook.model.event.Gauge;
-
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;

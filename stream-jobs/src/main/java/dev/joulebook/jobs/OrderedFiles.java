@@ -1,12 +1,9 @@
 package dev.joulebook.jobs;
 
-import org.apache.parquet.filter2.predicate.FilterApi;
-import dev.joulebook.model.event.Gauge;
-import org.apache.parquet.filter2.predicate.Operators;
-
 import dev.joulebook.energy.RunArchive;
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.RecordFileReader;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;
@@ -17,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.parquet.filter2.predicate.FilterApi;
+import org.apache.parquet.filter2.predicate.Operators;
 
 /** A run's events, read from the Parquet files that its order names. */
 record OrderedFiles(SettleOrder order, OpenFiles opened, MemoryBudget.Lease memory)

@@ -145,7 +145,8 @@ public final class SettleJob {
     @Override
     List<String> files(RunOrder order) {
       SettleOrder files = order.order();
-      return Stream.of(files.runEventFiles(), files.requestFiles(), files.powerFiles(), files.gaugeFiles())
+      return Stream.of(
+              files.runEventFiles(), files.requestFiles(), files.powerFiles(), files.gaugeFiles())
           .flatMap(List::stream)
           .toList();
     }

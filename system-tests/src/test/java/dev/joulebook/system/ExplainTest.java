@@ -1,15 +1,16 @@
 package dev.joulebook.system;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** From gauges and requests to the words of {@code curve} and {@code show}. */
 class ExplainTest {
@@ -25,21 +26,30 @@ class ExplainTest {
       long sent = START_S + users * 100L + i;
       lines.add(
           "{'type':'request','run':'c%d','id':'q%d','sent_at':%d,'first_token_at':%<d.%s,'ended_at':%d,'output_tokens':%d,'status':'%s'}"
-              .formatted(users, i, sent, users > 4 ? "5" : "05", sent + 1, tokens, i < empty ? "empty" : "ok"));
+              .formatted(
+                  users,
+                  i,
+                  sent,
+                  users > 4 ? "5" : "05",
+                  sent + 1,
+                  tokens,
+                  i < empty ? "empty" : "ok"));
     }
     return lines;
   }
 
   private static List<String> gauge(String host, String name, double value) {
     return IntStream.rangeClosed(0, 20)
-        .mapToObj(t ->
-            "{'type':'gauge','host':'%s','source':'s','name':'%s','sampled_at':%d,'value':%s}"
-                .formatted(host, name, START_S + 800 + t, value))
+        .mapToObj(
+            t ->
+                "{'type':'gauge','host':'%s','source':'s','name':'%s','sampled_at':%d,'value':%s}"
+                    .formatted(host, name, START_S + 800 + t, value))
         .toList();
   }
 
   @SafeVarargs
-  private static Path write(Product product, String name, List<String>... parts) throws IOException {
+  private static Path write(Product product, String name, List<String>... parts)
+      throws IOException {
     List<String> lines = new ArrayList<>();
     for (List<String> part : parts) {
       part.forEach(line -> lines.add(line.replace('\'', '"')));
@@ -51,21 +61,33 @@ class ExplainTest {
   @Tag("system")
   void lateGaugesExplainTheKneeAndGoWithTheirRun(@TempDir Path folder) throws IOException {
     Product product = new Product(folder);
-    product.run("import", write(product, "runs.jsonl", point(1, 100, 3), point(4, 400, 0), point(8, 410, 0)));
+    product.run(
+        "import",
+        write(product, "runs.jsonl", point(1, 100, 3), point(4, 400, 0), point(8, 410, 0)));
     assertThat(product.run("curve", "c").out().replaceAll("\\s+", " "))
         .contains(
             "concurrency 1 3 of 20 were empty answers",
             "concurrency 8 20 of 20 had TTFT over 100 ms",
             "Past the knee at concurrency 4, requests wait longer to start");
 
-    product.run("import", write(product, "gauges.jsonl", gauge("h", "requests_waiting", 4), gauge("run:c8", "requests_running", 4)));
+    product.run(
+        "import",
+        write(
+            product,
+            "gauges.jsonl",
+            gauge("h", "requests_waiting", 4),
+            gauge("run:c8", "requests_running", 4)));
 
-    assertThat(product.sql("SELECT run, revision FROM runs ORDER BY run")).containsExactly("c1,1", "c4,1", "c8,2");
+    assertThat(product.sql("SELECT run, revision FROM runs ORDER BY run"))
+        .containsExactly("c1,1", "c4,1", "c8,2");
     assertThat(product.run("curve", "c").out().replaceAll("\\s+", " "))
-        .contains("limited by how many requests the server runs at once (at most 4 run, 4.0 requests wait)");
-    assertThat(product.run("show", "c8").out()).contains("requests_waiting", "Slowest requests", "SERVER_QUEUEING");
+        .contains(
+            "limited by how many requests the server runs at once (at most 4 run, 4.0 requests wait)");
+    assertThat(product.run("show", "c8").out())
+        .contains("requests_waiting", "Slowest requests", "SERVER_QUEUEING");
 
-    Path exported = Files.writeString(folder.resolve("c8.jsonl"), product.run("export", "c8").out());
+    Path exported =
+        Files.writeString(folder.resolve("c8.jsonl"), product.run("export", "c8").out());
     Product other = new Product(folder.resolve("other"));
     other.run("import", exported, "--run", "copy");
     String gauges = "SELECT * EXCLUDE (run) FROM run_gauges ORDER BY name";

@@ -1,7 +1,5 @@
 package dev.joulebook.system;
 
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.server.cluster.TestBroker;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -127,7 +126,8 @@ class LlamaServerTest {
 
     Product.Outcome sweep = product.run("bench", file, "--set", "slo_attainment=0.5");
 
-    assertThat(sweep.out()).contains("The best configuration within the SLO is slots=", "failed with slots=many");
+    assertThat(sweep.out())
+        .contains("The best configuration within the SLO is slots=", "failed with slots=many");
     assertThat(
             product.sql(
                 """
@@ -135,12 +135,17 @@ class LlamaServerTest {
                   max(mean) FILTER (name = 'requests_waiting') > 1.5,
                   run IN (SELECT run FROM run_flags WHERE code = 'SERVER_QUEUEING')
                 FROM runs LEFT JOIN run_gauges USING (run) GROUP BY run, params, state ORDER BY 1"""))
-        .containsExactly("1,complete,1.0,true,true", "4,complete,4.0,false,false", "many,incomplete,,,false");
+        .containsExactly(
+            "1,complete,1.0,true,true", "4,complete,4.0,false,false", "many,incomplete,,,false");
     assertThat(product.sql("SELECT message FROM run_flags WHERE run = 's-slots_many'"))
-        .singleElement().asString().contains("did not start", "status 1");
-    assertThat(ProcessHandle.current().descendants()).noneMatch(child -> child.info().command().orElse("").endsWith("llama-server"));
+        .singleElement()
+        .asString()
+        .contains("did not start", "status 1");
+    assertThat(ProcessHandle.current().descendants())
+        .noneMatch(child -> child.info().command().orElse("").endsWith("llama-server"));
 
-    assertThat(product.run("bench", file, "--set", "slo_attainment=0.5").err()).contains("has 2 points already");
+    assertThat(product.run("bench", file, "--set", "slo_attainment=0.5").err())
+        .contains("has 2 points already");
     assertThat(product.sql("SELECT run FROM runs ORDER BY run"))
         .containsExactly("s-slots_1", "s-slots_4", "s-slots_many", "s-slots_many-try2");
   }

@@ -1,8 +1,5 @@
 package dev.joulebook.cli.agent;
 
-import dev.joulebook.model.Numbers;
-import dev.joulebook.ingest.meters.ServerMetrics;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.cli.options.CommonOptions;
@@ -20,10 +17,12 @@ import dev.joulebook.ingest.importing.power.PrometheusHistory;
 import dev.joulebook.ingest.meters.MeterCheck;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.Reading;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.meters.UsageCounters;
 import dev.joulebook.ingest.spool.Destination;
 import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.PowerSample;
@@ -55,7 +54,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "collect",
-    description = "Publish this host's power meters, and its servers' usage and gauges, until stopped.")
+    description =
+        "Publish this host's power meters, and its servers' usage and gauges, until stopped.")
 public final class CollectCommand implements Callable<Integer> {
   @Option(
       names = "--check",
@@ -98,12 +98,12 @@ public final class CollectCommand implements Callable<Integer> {
       if (onlyFollows && meters.host != null) {
         throw new BadInputException("Prometheus's labels name the hosts; leave out --host");
       }
-      List<MeterSource> sources =
-          onlyFollows ? List.of() : sources(status, servers);
+      List<MeterSource> sources = onlyFollows ? List.of() : sources(status, servers);
       List<ServerMetrics> gauged = meters.servers(sources);
       if (check) {
         return Math.max(
-            check(sources, followed, status), Math.max(checkUsage(servers, status), checkGauges(gauged, status)));
+            check(sources, followed, status),
+            Math.max(checkUsage(servers, status), checkGauges(gauged, status)));
       }
       ServerAddress server = common.server().orElse(null);
       if (server == null && named == null) {
@@ -128,7 +128,8 @@ public final class CollectCommand implements Callable<Integer> {
                     Stream.of(
                             sources.stream().map(MeterSource::label),
                             servers.stream().map(UsageCounters::label),
-                            gauged.stream().map(ServerMetrics::label)).flatMap(labels -> labels)
+                            gauged.stream().map(ServerMetrics::label))
+                        .flatMap(labels -> labels)
                         .toList())
                 + (sources.isEmpty() ? "" : " for host " + sources.get(0).host()));
       }
@@ -138,7 +139,8 @@ public final class CollectCommand implements Callable<Integer> {
                 new Relay(
                     destination, folder, (long) spoolMb << 20, Clock.systemUTC(), status::note);
             try (Collector unused =
-                new Collector(sources, servers, relay, Clock.systemUTC(), status::note).reading(gauged, Clock.systemUTC(), status::note)) {
+                new Collector(sources, servers, relay, Clock.systemUTC(), status::note)
+                    .reading(gauged, Clock.systemUTC(), status::note)) {
               if (plan == null) {
                 Thread.sleep(Math.round(durationS * 1e3));
               } else {
@@ -151,7 +153,8 @@ public final class CollectCommand implements Callable<Integer> {
   }
 
   /** A host without meters may still have a server whose gauges are wanted. */
-  private List<MeterSource> sources(StatusLine status, List<UsageCounters> servers) throws InterruptedException {
+  private List<MeterSource> sources(StatusLine status, List<UsageCounters> servers)
+      throws InterruptedException {
     try {
       return meters.sources(status::note, servers::add);
     } catch (BadInputException none) {

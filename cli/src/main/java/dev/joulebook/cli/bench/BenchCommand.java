@@ -1,24 +1,17 @@
 package dev.joulebook.cli.bench;
 
-import dev.joulebook.dashboards.answers.Answer;
-import dev.joulebook.cli.terminal.AnswerPage;
-import dev.joulebook.ingest.sweep.Configuration;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.stream.Stream;
-import dev.joulebook.dashboards.answers.SweepAnswer;
-
-import dev.joulebook.ingest.meters.ServerMetrics;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.options.MeterOptions;
 import dev.joulebook.cli.options.WriteOptions;
+import dev.joulebook.cli.terminal.AnswerPage;
 import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.cli.terminal.UntilStopped;
+import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.SweepAnswer;
 import dev.joulebook.files.Disk;
 import dev.joulebook.ingest.api.ApiClient;
 import dev.joulebook.ingest.api.ApiDestination;
@@ -31,7 +24,9 @@ import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.spool.Relay;
+import dev.joulebook.ingest.sweep.Configuration;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.api.Reservations;
@@ -49,10 +44,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -93,7 +91,8 @@ public final class BenchCommand implements Callable<Integer> {
     Settings given = contract.settings();
     Experiment experiment = reader.located(() -> new Experiment(reader, given));
     meters.file = meters.file == null ? experiment.meters() : meters.file;
-    meters.serverMetrics = meters.serverMetrics.isEmpty() ? experiment.serverMetrics() : meters.serverMetrics;
+    meters.serverMetrics =
+        meters.serverMetrics.isEmpty() ? experiment.serverMetrics() : meters.serverMetrics;
     meters.gauges.addAll(experiment.gauges());
     Clusters clusters = writing.clusters.clusters();
     try (StatusLine status = writing.common.status()) {
@@ -105,7 +104,8 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  private int run(Resumption plan, Clusters clusters, StatusLine status) throws IOException, InterruptedException {
+  private int run(Resumption plan, Clusters clusters, StatusLine status)
+      throws IOException, InterruptedException {
     Experiment experiment = plan.experiment();
     // The probe comes first, so that a wrong address fails before anything slow has started.
     try (Session session = new Session(experiment, plan.earlier())) {
@@ -116,7 +116,8 @@ public final class BenchCommand implements Callable<Integer> {
         if (experiment.matrix().isEmpty()) {
           requireFreshNames(experiment);
         }
-        boolean stopped = measure(session, sources(experiment, session.isLocal(), status), server, status);
+        boolean stopped =
+            measure(session, sources(experiment, session.isLocal(), status), server, status);
         session.conclusions().forEach(status::note);
         if (experiment.matrix().isPresent()) {
           concludeSweep(experiment, session, stopped, status);
@@ -126,9 +127,13 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  private void concludeSweep(Experiment experiment, Session session, boolean stopped, StatusLine status) {
+  private void concludeSweep(
+      Experiment experiment, Session session, boolean stopped, StatusLine status) {
     if (stopped || session.measured().isEmpty()) {
-      status.note(stopped ? "to resume the sweep, run the same command again" : "no server started, so nothing was measured");
+      status.note(
+          stopped
+              ? "to resume the sweep, run the same command again"
+              : "no server started, so nothing was measured");
       return;
     }
     if (experiment.points().get(0).configuration().equals(Configuration.NONE)) {
@@ -138,10 +143,15 @@ public final class BenchCommand implements Callable<Integer> {
     session.measured().forEach((run, configuration) -> labels.put(run, configuration.label()));
     try (Database database = writing.common.open()) {
       Answer answer =
-          SweepAnswer.of(database, experiment.name(), labels, session.failed().stream().map(Configuration::label).toList());
+          SweepAnswer.of(
+              database,
+              experiment.name(),
+              labels,
+              session.failed().stream().map(Configuration::label).toList());
       if (writing.output.format.isForPeople()) {
         writing.common.out().println();
-        new AnswerPage(writing.common.out(), spec.commandLine().getErr()).print(answer, writing.output.format, null);
+        new AnswerPage(writing.common.out(), spec.commandLine().getErr())
+            .print(answer, writing.output.format, null);
       } else {
         answer.verdict().lines().forEach(status::note);
       }
@@ -299,11 +309,14 @@ public final class BenchCommand implements Callable<Integer> {
                         : "and the time that the last answers of each point take"));
     Stream.concat(
             experiment.matrix().stream()
-                .flatMap(matrix -> matrix.configurations().stream().map(each -> "starts: " + matrix.startCommand(each))),
+                .flatMap(
+                    matrix ->
+                        matrix.configurations().stream()
+                            .map(each -> "starts: " + matrix.startCommand(each))),
             lines.stream())
         .forEach(
-        writing.output.format == Format.TABLE
-            ? line -> writing.common.out().println(Words.safe(line))
-            : status::note);
+            writing.output.format == Format.TABLE
+                ? line -> writing.common.out().println(Words.safe(line))
+                : status::note);
   }
 }

@@ -1,33 +1,38 @@
 package dev.joulebook.cli.bench;
 
-import java.util.Comparator;
-import dev.joulebook.ingest.config.ConfigReader;
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.warehouse.Database;
+import dev.joulebook.cli.options.WriteOptions;
+import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.ingest.bench.EarlierRuns;
 import dev.joulebook.ingest.bench.Experiment;
-import dev.joulebook.model.Fields;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.joulebook.ingest.bench.Journal;
+import dev.joulebook.ingest.config.ConfigReader;
+import dev.joulebook.ingest.importing.Settings;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.server.pipeline.Pipeline;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.archive.StoredRuns;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.server.pipeline.Pipeline;
 import java.util.Set;
-import dev.joulebook.ingest.importing.Settings;
 import java.util.SortedSet;
-import dev.joulebook.cli.terminal.StatusLine;
-import dev.joulebook.warehouse.archive.StoredRuns;
-import dev.joulebook.model.Words;
-import dev.joulebook.cli.options.WriteOptions;
+import org.jspecify.annotations.Nullable;
 
 /** An experiment, and what the warehouse already has of it. Only a sweep of the server resumes. */
 record Resumption(Experiment experiment, EarlierRuns earlier) {
   private static final int TIME_IN_NAMES = "20260302-100000".length();
 
   /** A sweep without a name goes on with the last one of the same plan, if that was interrupted. */
-  static Resumption of(ConfigReader reader, Settings given, Experiment planned, WriteOptions writing, StatusLine status)
+  static Resumption of(
+      ConfigReader reader,
+      Settings given,
+      Experiment planned,
+      WriteOptions writing,
+      StatusLine status)
       throws IOException, InterruptedException {
     if (planned.matrix().isEmpty()) {
       return new Resumption(planned, EarlierRuns.NONE);
@@ -41,7 +46,10 @@ record Resumption(Experiment experiment, EarlierRuns earlier) {
       String name = planned.sweepStem().map(stem -> lastName(names, stem)).orElse(planned.name());
       EarlierRuns earlier = runsOf(database, name, names);
       reader.override("run", name);
-      earlier.seed().filter(unused -> !planned.hasGivenSeed()).ifPresent(seed -> reader.override("seed", seed));
+      earlier
+          .seed()
+          .filter(unused -> !planned.hasGivenSeed())
+          .ifPresent(seed -> reader.override("seed", seed));
       Experiment resumed = new Experiment(reader, given);
       if (planned.sweepStem().isPresent() && !earlier.wasInterrupted(resumed)) {
         return new Resumption(planned, EarlierRuns.NONE);
@@ -57,7 +65,8 @@ record Resumption(Experiment experiment, EarlierRuns earlier) {
   }
 
   /** Those of a sweep that was killed. */
-  private static void storeJournals(WriteOptions writing, StatusLine status) throws IOException, InterruptedException {
+  private static void storeJournals(WriteOptions writing, StatusLine status)
+      throws IOException, InterruptedException {
     List<Journal> abandoned = Journal.abandoned(writing.common.journals());
     for (Journal journal : abandoned) {
       journal.close();
@@ -82,7 +91,8 @@ record Resumption(Experiment experiment, EarlierRuns earlier) {
     // A run without a result yet has taken its name all the same.
     names.stream()
         .filter(run -> run.equals(name) || run.startsWith(name + "-"))
-        .forEach(run -> runs.put(run, new EarlierRuns.Run(run, Contract.EMPTY, false, false, false)));
+        .forEach(
+            run -> runs.put(run, new EarlierRuns.Run(run, Contract.EMPTY, false, false, false)));
     String query =
         """
         SELECT run, contract, state = 'complete' AS complete, point.meets_slo IS true AS meets_slo,
@@ -93,8 +103,11 @@ record Resumption(Experiment experiment, EarlierRuns earlier) {
       runs.replace(
           run,
           new EarlierRuns.Run(
-              run, Contract.fromJson(row.required("contract", row::text)), row.required("complete", row::truth),
-              row.required("meets_slo", row::truth), row.required("failed", row::truth)));
+              run,
+              Contract.fromJson(row.required("contract", row::text)),
+              row.required("complete", row::truth),
+              row.required("meets_slo", row::truth),
+              row.required("failed", row::truth)));
     }
     return new EarlierRuns(List.copyOf(runs.values()));
   }

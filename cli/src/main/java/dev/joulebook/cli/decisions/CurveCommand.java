@@ -1,14 +1,13 @@
 package dev.joulebook.cli.decisions;
 
-import dev.joulebook.dashboards.answers.Judging;
-import java.util.function.UnaryOperator;
-
 import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.dashboards.answers.CurveAnswer;
+import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.RunSelection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,7 +28,8 @@ public final class CurveCommand implements Callable<Integer> {
   @Option(
       names = "--by",
       paramLabel = "KEY",
-      description = "Go along this contract key or param, such as power_cap_watts, instead of load.")
+      description =
+          "Go along this contract key or param, such as power_cap_watts, instead of load.")
   @Nullable String axis;
 
   @Mixin JudgingOptions judging;
@@ -60,7 +60,9 @@ public final class CurveCommand implements Callable<Integer> {
         database -> {
           UnaryOperator<String> keys = RunSelection.runKeys(database);
           RunSelection where = judging.where(keys);
-          CurveAnswer.Options options = new CurveAnswer.Options(limits, axis == null ? null : keys.apply(axis), perUser, watts);
+          CurveAnswer.Options options =
+              new CurveAnswer.Options(
+                  limits, axis == null ? null : keys.apply(axis), perUser, watts);
           if (!names.isEmpty()) {
             List<String> curves =
                 names.stream().map(name -> RunSelection.curveNamed(database, name)).toList();

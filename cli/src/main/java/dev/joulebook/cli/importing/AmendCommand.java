@@ -54,7 +54,8 @@ public final class AmendCommand implements Callable<Integer> {
       throw new BadInputException("a run cannot be renamed; import it again with --run NAME");
     }
     if (settings.contract().keys().isEmpty()) {
-      throw new BadInputException("nothing to amend; give --set key=value, --param key=value or --contract FILE");
+      throw new BadInputException(
+          "nothing to amend; give --set key=value, --param key=value or --contract FILE");
     }
     List<String> runs;
     try (Database database = writing.common.open()) {

@@ -1,10 +1,5 @@
 package dev.joulebook.cli.importing;
 
-import dev.joulebook.ingest.importing.PathPattern;
-
-import dev.joulebook.model.contract.ContractKey;
-import java.util.Map;
-
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.options.WriteOptions;
 import dev.joulebook.cli.terminal.StatusLine;
@@ -13,6 +8,7 @@ import dev.joulebook.ingest.importing.Formats;
 import dev.joulebook.ingest.importing.ImportGroup;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Manifest;
+import dev.joulebook.ingest.importing.PathPattern;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.importing.Tokenizer;
@@ -22,6 +18,7 @@ import dev.joulebook.ingest.text.DecimalMark;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -142,7 +140,8 @@ public final class ImportCommand implements Callable<Integer> {
   @Option(
       names = "--path-pattern",
       paramLabel = "PATTERN",
-      description = "Take params and contract keys from each run's path, as with 'tp{tensor_parallel}/c{concurrency}.json'.")
+      description =
+          "Take params and contract keys from each run's path, as with 'tp{tensor_parallel}/c{concurrency}.json'.")
   @Nullable String pathPattern;
 
   @Option(
@@ -223,10 +222,8 @@ public final class ImportCommand implements Callable<Integer> {
             Fields.nameOf("--host", host),
             boundary == null ? null : Boundary.named(boundary),
             Fields.nameOf("--meter", meter),
-            contract
-                .settings()
-                .overlaidBy(new Settings(Fields.nameOf("--run", run), skipped())),
- pathPattern == null ? null : new PathPattern(pathPattern));
+            contract.settings().overlaidBy(new Settings(Fields.nameOf("--run", run), skipped())),
+            pathPattern == null ? null : new PathPattern(pathPattern));
     if (manifest == null) {
       if (paths.isEmpty() && power.isEmpty()) {
         throw new BadInputException(

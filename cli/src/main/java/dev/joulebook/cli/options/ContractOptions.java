@@ -24,7 +24,8 @@ public final class ContractOptions {
   @Option(
       names = "--param",
       paramLabel = "KEY=VALUE",
-      description = "Record any setting, such as max_num_seqs=256, in params; an empty value clears it.")
+      description =
+          "Record any setting, such as max_num_seqs=256, in params; an empty value clears it.")
   List<String> params = new ArrayList<>();
 
   @Option(

@@ -1,12 +1,11 @@
 package dev.joulebook.cli.options;
 
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.ingest.gauges.GaugeFormula;
-import dev.joulebook.ingest.meters.ServerMetrics;
-
 import dev.joulebook.ingest.meters.MeterList;
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.meters.UsageCounters;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,13 +31,15 @@ public final class MeterOptions {
   @Option(
       names = "--server-metrics",
       paramLabel = "URL",
-      description = "Read the queue, KV cache and other gauges of vLLM, SGLang, llama.cpp or TensorRT-LLM.")
+      description =
+          "Read the queue, KV cache and other gauges of vLLM, SGLang, llama.cpp or TensorRT-LLM.")
   public List<String> serverMetrics = new ArrayList<>();
 
   @Option(
       names = "--gauge",
       paramLabel = "NAME=METRIC",
-      description = "Keep another of the server's metrics as a gauge; also METRIC / 100, rate(COUNTER) or COUNTER / COUNTER.")
+      description =
+          "Keep another of the server's metrics as a gauge; also METRIC / 100, rate(COUNTER) or COUNTER / COUNTER.")
   public List<String> gauges = new ArrayList<>();
 
   @Option(
@@ -70,14 +71,16 @@ public final class MeterOptions {
 
   /** The servers whose gauges are read. They are on the same host as these meters. */
   public List<ServerMetrics> servers(List<MeterSource> sources) {
-    String name = host == null && !sources.isEmpty() ? sources.get(0).host() : Fields.nameOf("--host", host);
+    String name =
+        host == null && !sources.isEmpty() ? sources.get(0).host() : Fields.nameOf("--host", host);
     List<GaugeFormula> formulas = gauges.stream().map(GaugeFormula::parse).toList();
     List<ServerMetrics> servers =
         new ArrayList<>(file == null ? List.of() : MeterList.serverMetrics(file, formulas, name));
     String same = name == null && !servers.isEmpty() ? servers.get(0).host() : name;
     serverMetrics.forEach(url -> servers.add(MeterList.serverMetrics(url, formulas, same)));
     if (servers.isEmpty() && !formulas.isEmpty()) {
-      throw new BadInputException("--gauge maps a server's metric; give its address with --server-metrics");
+      throw new BadInputException(
+          "--gauge maps a server's metric; give its address with --server-metrics");
     }
     return servers;
   }

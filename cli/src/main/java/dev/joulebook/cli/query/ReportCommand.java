@@ -183,7 +183,8 @@ public final class ReportCommand implements Callable<Integer> {
       throw new BadInputException(
           "published results have no requests or meters; leave out --slo and --boundary");
     }
-    UnaryOperator<String> spelling = published ? RunSelection::publishedKey : RunSelection.runKeys(database);
+    UnaryOperator<String> spelling =
+        published ? RunSelection::publishedKey : RunSelection.runKeys(database);
     Function<String, RunSelection> side =
         typed ->
             (key == null && !published

@@ -1,7 +1,5 @@
 package dev.joulebook.cli.terminal;
 
-import dev.joulebook.warehouse.query.Sql;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException;
@@ -9,6 +7,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.query.Sql;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -74,7 +73,16 @@ public final class RunPage {
                   && !Set.of("run", "curve", "load", "concurrency", "rate_per_s").contains(name));
       latencies(point);
     }
-    table("Gauges", rows("run_gauges"), "name", "mean", "min", "max", "sources", "readings", "coverage");
+    table(
+        "Gauges",
+        rows("run_gauges"),
+        "name",
+        "mean",
+        "min",
+        "max",
+        "sources",
+        "readings",
+        "coverage");
     slowest();
     table(
         "Classes",
@@ -175,14 +183,28 @@ public final class RunPage {
   }
 
   private void slowest() {
-    List<Fields> slowest = database.query("FROM slowest_requests(" + Sql.literal(run) + ")").named();
+    List<Fields> slowest =
+        database.query("FROM slowest_requests(" + Sql.literal(run) + ")").named();
     table(
         "Slowest requests, by TTFT, TPOT and E2E",
-        slowest, "id", "class", "sent_s", "input_tokens", "output_tokens", "ttft_ms", "tpot_ms", "e2e_ms", "missed");
+        slowest,
+        "id",
+        "class",
+        "sent_s",
+        "input_tokens",
+        "output_tokens",
+        "ttft_ms",
+        "tpot_ms",
+        "e2e_ms",
+        "missed");
     table(
         "What else was in flight when each was sent, and until it ended",
         slowest.stream().filter(request -> request.raw("in_flight") != null).toList(),
-        "id", "in_flight", "before_first_token", "sent_meanwhile", "longest_other_prompt");
+        "id",
+        "in_flight",
+        "before_first_token",
+        "sent_meanwhile",
+        "longest_other_prompt");
   }
 
   private void uses() {

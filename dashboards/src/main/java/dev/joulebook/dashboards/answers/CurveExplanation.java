@@ -1,7 +1,7 @@
 package dev.joulebook.dashboards.answers;
 
-import java.util.ArrayList;
 import dev.joulebook.warehouse.Database;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Adds to a curve what limits its throughput, and why its points miss the SLO. */
@@ -10,7 +10,9 @@ final class CurveExplanation {
 
   static Answer addTo(Answer curve, Database database, CurveAnswer.Options options) {
     Answer.Part all = curve.part("points");
-    AnsweredQuery points = new AnsweredQuery(all.query(), all.rows(), all.rows().named().stream().map(Row::new).toList());
+    AnsweredQuery points =
+        new AnsweredQuery(
+            all.query(), all.rows(), all.rows().named().stream().map(Row::new).toList());
     String speed = options.speed() == CurveAnswer.Speed.SYSTEM ? null : options.speed().label();
     List<Answer.Part> parts = new ArrayList<>(curve.parts());
     parts.add(new SloMisses(database, points, options.judging(), speed).part());
@@ -18,6 +20,12 @@ final class CurveExplanation {
     if (options.axis() == null) {
       sentences.addAll(ThroughputLimit.of(database, points));
     }
-    return new Answer(curve.title(), parts, curve.main(), String.join("\n", sentences), curve.notes(), curve.failed());
+    return new Answer(
+        curve.title(),
+        parts,
+        curve.main(),
+        String.join("\n", sentences),
+        curve.notes(),
+        curve.failed());
   }
 }

@@ -1,11 +1,5 @@
 package dev.joulebook.dashboards.answers;
 
-import java.util.Optional;
-import dev.joulebook.model.contract.Params;
-import dev.joulebook.warehouse.decisions.StoredParams;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -14,12 +8,17 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.Params;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.decisions.StoredParams;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Which runs, or published rows: those that have, for every key, one of its values. */
 public record RunSelection(Map<String, List<String>> conditions) {
@@ -67,7 +66,8 @@ public record RunSelection(Map<String, List<String>> conditions) {
       if (param.isPresent() || params.names().isEmpty()) {
         return param.map(RunSelection::paramKey).orElseGet(() -> runKey(typed));
       }
-      List<String> known = Stream.concat(params.names().stream(), Params.takenNames().stream()).toList();
+      List<String> known =
+          Stream.concat(params.names().stream(), Params.takenNames().stream()).toList();
       throw new BadInputException(
           "%s is no contract key, and no run has such a param; did you mean %s?"
               .formatted(Words.quote(typed), Words.nearest(typed, known)));

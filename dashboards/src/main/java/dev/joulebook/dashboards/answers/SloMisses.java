@@ -1,20 +1,20 @@
 package dev.joulebook.dashboards.answers;
 
-import java.util.Comparator;
-import dev.joulebook.warehouse.Database;
-import java.util.List;
-import java.util.Locale;
-import dev.joulebook.warehouse.decisions.MacroCall;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.Numbers;
-import dev.joulebook.warehouse.Rows;
-import java.util.Set;
-import java.util.TreeMap;
-import dev.joulebook.model.Words;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.decisions.MacroCall;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** For each point that misses the SLO, the limits and failures that did it. */
 final class SloMisses {
@@ -30,9 +30,11 @@ final class SloMisses {
     List<String> runs = missing.stream().flatMap(point -> point.list("runs").stream()).toList();
     reasons =
         runs.isEmpty()
-            ? new AnsweredQuery(points.query(), new Rows(List.of("run", "reason"), List.of()), List.of())
+            ? new AnsweredQuery(
+                points.query(), new Rows(List.of("run", "reason"), List.of()), List.of())
             : AnsweredQuery.of(
-                database, MacroCall.of("run_misses", runs).with("slo", judging.slo()).with("speed", speed));
+                database,
+                MacroCall.of("run_misses", runs).with("slo", judging.slo()).with("speed", speed));
   }
 
   Answer.Part part() {
@@ -53,10 +55,7 @@ final class SloMisses {
     List<Row> own = reasons.where(row -> runs.contains(row.text("run")));
     long failing = own.stream().map(row -> row.text("run")).distinct().count();
     double attempts =
-        own.stream()
-            .collect(groupingBy(row -> row.text("run")))
-            .values()
-            .stream()
+        own.stream().collect(groupingBy(row -> row.text("run"))).values().stream()
             .mapToDouble(rows -> rows.get(0).number("attempts"))
             .sum();
     String words =
@@ -83,7 +82,8 @@ final class SloMisses {
     }
     String latency = code.replace("_ms", "").toUpperCase(Locale.ROOT);
     if (!first.has("requests")) {
-      return "%s reaches %s ms, over %s".formatted(latency, first.text("value"), first.text("limit"));
+      return "%s reaches %s ms, over %s"
+          .formatted(latency, first.text("value"), first.text("limit"));
     }
     double requests = sum(rows, "requests");
     String what =
@@ -103,10 +103,14 @@ final class SloMisses {
         code.equals("error") && first.has("error")
             ? " (" + Words.shorten(first.text("error"), LONGEST_ERROR) + ")"
             : "";
-    return "%s of %s %s%s".formatted(Numbers.rounded(requests), Numbers.rounded(attempts), what, error);
+    return "%s of %s %s%s"
+        .formatted(Numbers.rounded(requests), Numbers.rounded(attempts), what, error);
   }
 
   private static double sum(List<Row> rows, String column) {
-    return rows.stream().filter(row -> row.has(column)).mapToDouble(row -> row.number(column)).sum();
+    return rows.stream()
+        .filter(row -> row.has(column))
+        .mapToDouble(row -> row.number(column))
+        .sum();
   }
 }

@@ -1,28 +1,28 @@
 package dev.joulebook.dashboards.answers;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Json;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.result.FlagCode;
+import dev.joulebook.warehouse.Database;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.result.FlagCode;
-import java.util.function.Function;
-import dev.joulebook.model.event.Gauge;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.joulebook.model.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.TreeMap;
-
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toList;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what limits the throughput where a curve bends. A limit shows once the load exceeds it, so
@@ -81,7 +81,9 @@ final class ThroughputLimit {
         grouped(
             points.where(point -> point.is("comparable") && point.has("load_level")),
             point -> List.of(point.text("curve"), point.text("load")))) {
-      boolean one = curve.stream().map(point -> point.number("load_level")).distinct().count() == curve.size();
+      boolean one =
+          curve.stream().map(point -> point.number("load_level")).distinct().count()
+              == curve.size();
       lines.addAll(one ? List.of(curve) : grouped(curve, ThroughputLimit::setupWithoutLoad));
     }
     return lines;
@@ -107,24 +109,32 @@ final class ThroughputLimit {
       causes.add("the load generator, which fell behind");
     }
     if (beyond.number("ok_share_mean") < knee.number("ok_share_mean") - 0.05) {
-      causes.add("failures" + evidence(beyond.formatted("%.0f%% of requests are answered", "ok_share_mean", 100)));
+      causes.add(
+          "failures"
+              + evidence(
+                  beyond.formatted("%.0f%% of requests are answered", "ok_share_mean", 100)));
     }
     String waiting = gauge(Gauge.REQUESTS_WAITING, "%.1f requests wait", "mean", 1);
     if (flags.contains(FlagCode.KV_CACHE_FULL.name())) {
       // The queue is then the full cache's doing.
-      causes.add("a full KV cache" + evidence(
-          gauge(Gauge.KV_CACHE_USAGE, "%.0f%% in use", "mean", 100),
-          gauge(Gauge.PREEMPTIONS, "%.2f preemptions a second", "mean", 1),
-          waiting));
+      causes.add(
+          "a full KV cache"
+              + evidence(
+                  gauge(Gauge.KV_CACHE_USAGE, "%.0f%% in use", "mean", 100),
+                  gauge(Gauge.PREEMPTIONS, "%.2f preemptions a second", "mean", 1),
+                  waiting));
     } else if (flags.contains(FlagCode.SERVER_QUEUEING.name())) {
-      causes.add("how many requests the server runs at once" + evidence(
-          gauge(Gauge.REQUESTS_RUNNING, "at most %.0f run", "max", 1), waiting));
+      causes.add(
+          "how many requests the server runs at once"
+              + evidence(gauge(Gauge.REQUESTS_RUNNING, "at most %.0f run", "max", 1), waiting));
     }
     if (flags.contains(FlagCode.GPU_THROTTLED.name())) {
-      causes.add("GPU throttling" + evidence(
-          gauge(Gauge.THROTTLED, "%.0f%% of the time", "mean", 100),
-          gauge(Gauge.SM_CLOCK_MHZ, "down to %.0f MHz", "min", 1),
-          gauge(Gauge.TEMPERATURE_C, "up to %.0f C", "max", 1)));
+      causes.add(
+          "GPU throttling"
+              + evidence(
+                  gauge(Gauge.THROTTLED, "%.0f%% of the time", "mean", 100),
+                  gauge(Gauge.SM_CLOCK_MHZ, "down to %.0f MHz", "min", 1),
+                  gauge(Gauge.TEMPERATURE_C, "up to %.0f C", "max", 1)));
     }
     return causes.isEmpty()
         ? fromLatencies()

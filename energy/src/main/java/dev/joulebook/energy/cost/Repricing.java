@@ -182,7 +182,7 @@ public final class Repricing {
             ContractKey.CONCURRENCY,
             ContractKey.WINDOW_START,
             ContractKey.WINDOW_END,
- ContractKey.SKIP_FIRST_S,
+            ContractKey.SKIP_FIRST_S,
             ContractKey.IDLE_START,
             ContractKey.IDLE_END,
             ContractKey.MIN_COVERAGE,

@@ -1,11 +1,10 @@
 package dev.joulebook.energy.flags;
 
-import dev.joulebook.model.result.FlagCode;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.result.Flag;
+import dev.joulebook.model.result.FlagCode;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;

@@ -1,15 +1,15 @@
 package dev.joulebook.energy.gauge;
 
-import java.util.Comparator;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.energy.flags.FlagReason;
 import dev.joulebook.energy.flags.Flags;
-import dev.joulebook.model.event.Gauge;
-import java.util.List;
-import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.energy.flags.Phrase;
 import dev.joulebook.model.Times;
-
-import static java.util.Objects.requireNonNullElse;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.result.OperatingPoint;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** Flags the limits that a run's gauges show, each for the server or GPU that was worst off. */
@@ -42,7 +42,12 @@ public final class Bottlenecks {
         .max(Comparator.comparingDouble(full))
         .ifPresent(
             cache ->
-                flags.raise(FlagReason.CACHE_FULL, cache.source(), FULL_CACHE, full.applyAsDouble(cache), cache.mean()));
+                flags.raise(
+                    FlagReason.CACHE_FULL,
+                    cache.source(),
+                    FULL_CACHE,
+                    full.applyAsDouble(cache),
+                    cache.mean()));
   }
 
   /** A cache can fill and be emptied by preemptions between two readings. */
@@ -53,13 +58,20 @@ public final class Bottlenecks {
         .filter(rate -> count.applyAsDouble(rate) >= least)
         .max(Comparator.comparingDouble(count))
         .ifPresent(
-            rate -> flags.raise(FlagReason.REQUESTS_PREEMPTED, rate.source(), Math.round(count.applyAsDouble(rate))));
+            rate ->
+                flags.raise(
+                    FlagReason.REQUESTS_PREEMPTED,
+                    rate.source(),
+                    Math.round(count.applyAsDouble(rate))));
   }
 
   private static void flagQueue(RunGauges gauges, Flags flags) {
     ToDoubleFunction<GaugeSeries> queueing = queue -> queue.shareOfTime(waiting -> waiting > 0);
     gauges.named(Gauge.REQUESTS_WAITING).stream()
-        .filter(queue -> queue.mean() >= LEAST_MEAN_WAITING && queueing.applyAsDouble(queue) >= LEAST_TIME_QUEUEING)
+        .filter(
+            queue ->
+                queue.mean() >= LEAST_MEAN_WAITING
+                    && queueing.applyAsDouble(queue) >= LEAST_TIME_QUEUEING)
         .max(Comparator.comparingDouble(GaugeSeries::mean))
         .ifPresent(
             queue ->
@@ -69,14 +81,16 @@ public final class Bottlenecks {
                     queueing.applyAsDouble(queue),
                     queue.mean(),
                     queue.max(),
-                    gauges.beside(queue, Gauge.REQUESTS_RUNNING)
+                    gauges
+                        .beside(queue, Gauge.REQUESTS_RUNNING)
                         .map(running -> Phrase.WHILE_RUNNING.of(running.max()))
                         .orElse(Phrase.NOTHING.of())));
   }
 
   private static void flagThrottling(RunGauges gauges, Flags flags) {
     List<GaugeSeries> all = gauges.named(Gauge.THROTTLED);
-    List<GaugeSeries> throttled = all.stream().filter(gpu -> gpu.mean() >= LEAST_TIME_THROTTLED).toList();
+    List<GaugeSeries> throttled =
+        all.stream().filter(gpu -> gpu.mean() >= LEAST_TIME_THROTTLED).toList();
     throttled.stream()
         .max(Comparator.comparingDouble(GaugeSeries::mean))
         .ifPresent(
@@ -87,10 +101,12 @@ public final class Bottlenecks {
                     all.size(),
                     gpu.source(),
                     gpu.mean(),
-                    gauges.beside(gpu, Gauge.SM_CLOCK_MHZ)
+                    gauges
+                        .beside(gpu, Gauge.SM_CLOCK_MHZ)
                         .map(clock -> Phrase.CLOCK_FELL.of(clock.min()))
                         .orElse(Phrase.NOTHING.of()),
-                    gauges.beside(gpu, Gauge.TEMPERATURE_C)
+                    gauges
+                        .beside(gpu, Gauge.TEMPERATURE_C)
                         .map(heat -> Phrase.AS_HOT_AS.of(heat.max()))
                         .orElse(Phrase.NOTHING.of())));
   }

@@ -1,11 +1,10 @@
 package dev.joulebook.energy.gauge;
 
 import dev.joulebook.model.event.Gauge;
-import java.util.stream.IntStream;
 import java.util.List;
-
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.DoublePredicate;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 
 /** One gauge of one source inside a window: distinct readings in order, and at least one. */
 record GaugeSeries(List<Gauge> readings) {

@@ -1,27 +1,27 @@
 package dev.joulebook.energy.gauge;
 
-import java.util.Comparator;
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.model.contract.ContractKey;
-import dev.joulebook.energy.common.Distinct;
-import dev.joulebook.model.Fingerprint;
-import dev.joulebook.model.event.Gauge;
-import dev.joulebook.model.result.GaugeSummary;
-import dev.joulebook.energy.meter.GpuOwnership;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.joulebook.energy.RunArchive;
-import java.util.Set;
-import java.util.SortedMap;
-import dev.joulebook.model.Times;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import dev.joulebook.energy.common.Window;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+
+import dev.joulebook.energy.RunArchive;
+import dev.joulebook.energy.common.Distinct;
+import dev.joulebook.energy.common.Window;
+import dev.joulebook.energy.meter.GpuOwnership;
+import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.result.GaugeSummary;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The gauges that are a run's own, over its window. */
 public final class RunGauges {
@@ -45,7 +45,11 @@ public final class RunGauges {
 
   /** Adds to {@code digest} only the readings that count, so a run without any keeps its digest. */
   public static RunGauges read(
-      String run, RunArchive archive, @Nullable Window window, Contract contract, Fingerprint digest) {
+      String run,
+      RunArchive archive,
+      @Nullable Window window,
+      Contract contract,
+      Fingerprint digest) {
     if (window == null || window.nanos() == 0) {
       return NONE;
     }
@@ -53,7 +57,9 @@ public final class RunGauges {
     hosts.add(Contract.privateHost(run));
     SortedMap<Gauge, Distinct<Long, Gauge>> found = new TreeMap<>(BY_SERIES);
     archive.gauges(
-        hosts, window.start(), window.end(),
+        hosts,
+        window.start(),
+        window.end(),
         gauge -> found.computeIfAbsent(gauge, first -> distinct()).add(gauge));
     SortedMap<String, List<GaugeSeries>> byName =
         found.values().stream()
@@ -69,7 +75,9 @@ public final class RunGauges {
     for (List<GaugeSeries> all : byName.values()) {
       for (GaugeSeries series : all) {
         digest.add(series.name()).add(series.host()).add(series.source());
-        series.readings().forEach(gauge -> digest.add(gauge.sampledAt()).add((Object) gauge.value()));
+        series
+            .readings()
+            .forEach(gauge -> digest.add(gauge.sampledAt()).add((Object) gauge.value()));
       }
     }
     return new RunGauges(byName, window);
@@ -96,7 +104,8 @@ public final class RunGauges {
         all.stream().mapToDouble(GaugeSeries::max).max().orElseThrow(),
         all.size(),
         all.stream().mapToInt(series -> series.readings().size()).sum(),
-        all.stream().mapToLong(GaugeSeries::coveredNanos).min().orElseThrow() / (double) window.nanos());
+        all.stream().mapToLong(GaugeSeries::coveredNanos).min().orElseThrow()
+            / (double) window.nanos());
   }
 
   /** Of equal versions the least value stands, as in the view {@code gauges}. */
@@ -107,7 +116,9 @@ public final class RunGauges {
         Comparator.comparingDouble(Gauge::value).reversed());
   }
 
-  /** The agent stores a minute's mean utilization at its start, and the last may outlast the run. */
+  /**
+   * The agent stores a minute's mean utilization at its start, and the last may outlast the run.
+   */
   private static List<Gauge> inside(Window window, List<Gauge> readings) {
     boolean minuteMeans =
         readings.get(0).name().equals(Gauge.GPU_UTILIZATION)
@@ -135,7 +146,9 @@ public final class RunGauges {
     }
     Optional<String> port = port(String.valueOf(contract.text(ContractKey.ENDPOINT)));
     List<GaugeSeries> onPort =
-        all.stream().filter(series -> port.isPresent() && port.equals(port(series.source()))).toList();
+        all.stream()
+            .filter(series -> port.isPresent() && port.equals(port(series.source())))
+            .toList();
     return onPort.isEmpty() ? all : onPort;
   }
 

@@ -20,7 +20,10 @@ public final class Audit {
 
   /** {@code trimmed} says that our figures leave out the run's start, which the tool's do not. */
   public static List<FigureCheck> check(
-      List<ReportedFigure> reported, OperatingPoint point, List<BoundaryEnergy> energy, boolean trimmed) {
+      List<ReportedFigure> reported,
+      OperatingPoint point,
+      List<BoundaryEnergy> energy,
+      boolean trimmed) {
     Map<String, Double> ours = new HashMap<>();
     if (!reported.isEmpty()) {
       collect("", point, ours);

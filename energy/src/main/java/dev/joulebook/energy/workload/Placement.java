@@ -51,7 +51,8 @@ public record Placement(
     long from = (start == null ? first : start) + skipped;
     Window window = new Window(from, Math.max(from, end == null ? last : end));
     Window onWall = "relative".equals(clock) ? anchor(contract, skipped, window.nanos()) : window;
-    return new Placement(window, onWall, window.seconds(), start != null || end != null || skipped > 0);
+    return new Placement(
+        window, onWall, window.seconds(), start != null || end != null || skipped > 0);
   }
 
   public boolean skips(Contract contract) {

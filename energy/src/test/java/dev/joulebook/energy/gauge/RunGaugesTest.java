@@ -1,24 +1,28 @@
 package dev.joulebook.energy.gauge;
 
-import java.util.Collections;
-import java.util.function.DoubleUnaryOperator;
-import dev.joulebook.model.event.Event;
-import dev.joulebook.model.event.Gauge;
-import dev.joulebook.model.result.GaugeSummary;
-import java.util.stream.IntStream;
-import java.util.Random;
-import dev.joulebook.model.result.RunResult;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.energy.Scene;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.result.GaugeSummary;
+import dev.joulebook.model.result.RunResult;
+import java.util.Collections;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class RunGaugesTest {
   private static final String SERVER = "http://localhost:8000";
 
-  private static Scene with(Scene scene, String host, String source, String name, DoubleUnaryOperator value) {
+  private static Scene with(
+      Scene scene, String host, String source, String name, DoubleUnaryOperator value) {
     IntStream.rangeClosed(0, 100)
-        .forEach(t -> scene.events.add(new Gauge(host, source, name, Scene.at(t), value.applyAsDouble(t), 0)));
+        .forEach(
+            t ->
+                scene.events.add(
+                    new Gauge(host, source, name, Scene.at(t), value.applyAsDouble(t), 0)));
     return scene;
   }
 
@@ -27,18 +31,25 @@ class RunGaugesTest {
   }
 
   private static String message(Scene scene, String code) {
-    return scene.settle().flags().stream().filter(flag -> flag.code().equals(code)).findFirst().orElseThrow().message();
+    return scene.settle().flags().stream()
+        .filter(flag -> flag.code().equals(code))
+        .findFirst()
+        .orElseThrow()
+        .message();
   }
 
   @Test
   void theMeanIsOverTimeAndOnlyInsideTheWindow() {
     Scene scene = Scene.steady("");
-    double[][] readings = {{-1, 900}, {0, 0}, {1, 0}, {2, 0}, {3, 0}, {10, 0}, {20, 10}, {50, 10}, {101, 900}};
+    double[][] readings = {
+      {-1, 900}, {0, 0}, {1, 0}, {2, 0}, {3, 0}, {10, 0}, {20, 10}, {50, 10}, {101, 900}
+    };
     for (double[] each : readings) {
       scene.events.add(new Gauge("h", SERVER, "batch", Scene.at(each[0]), each[1], 0));
     }
 
-    assertThat(scene.settle().gauges()).containsExactly(new GaugeSummary("batch", 7, 0, 10, 1, 7, 0.5));
+    assertThat(scene.settle().gauges())
+        .containsExactly(new GaugeSummary("batch", 7, 0, 10, 1, 7, 0.5));
   }
 
   @Test
@@ -75,9 +86,12 @@ class RunGaugesTest {
     with(scene, "h", "1", "throttled", t -> 0.4);
     with(scene, "h", "1", "sm_clock_mhz", t -> 1500 - t);
 
-    assertThat(message(scene, "KV_CACHE_FULL")).contains("for 100% of the time (mean 99%)", "about 200 preemptions");
-    assertThat(message(scene, "SERVER_QUEUEING")).contains("(12 on average, 12 at most), while it ran at most 4.");
-    assertThat(message(scene, "GPU_THROTTLED")).contains("1 of 2 GPUs: GPU 1 for 40% of the time, down to 1,400 MHz.");
+    assertThat(message(scene, "KV_CACHE_FULL"))
+        .contains("for 100% of the time (mean 99%)", "about 200 preemptions");
+    assertThat(message(scene, "SERVER_QUEUEING"))
+        .contains("(12 on average, 12 at most), while it ran at most 4.");
+    assertThat(message(scene, "GPU_THROTTLED"))
+        .contains("1 of 2 GPUs: GPU 1 for 40% of the time, down to 1,400 MHz.");
   }
 
   @Test

@@ -241,7 +241,8 @@ class WorkloadTest {
     String relative = ",'request_clock':'relative','started_at':" + Scene.at(1000);
 
     assertThat(Scene.steady("'skip_first_s':35").point())
-        .extracting(OperatingPoint::windowStart, OperatingPoint::durationS, OperatingPoint::attempts)
+        .extracting(
+            OperatingPoint::windowStart, OperatingPoint::durationS, OperatingPoint::attempts)
         .containsExactly(Scene.at(35), 65.0, 7L);
     assertThat(Scene.steady("'skip_first_s':35" + relative).point())
         .extracting(OperatingPoint::windowStart, OperatingPoint::windowEnd)

@@ -1,20 +1,19 @@
 package dev.joulebook.model.contract;
 
-import java.util.ArrayList;
-import java.util.Objects;
-import java.util.SortedMap;
-import java.util.TreeMap;
-
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

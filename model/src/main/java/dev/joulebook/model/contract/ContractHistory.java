@@ -41,7 +41,11 @@ public final class ContractHistory {
   /** Keys to which equally ranked events give different values, with no later word on them. */
   public List<ContractKey> conflicts() {
     return Arrays.stream(ContractKey.values())
-        .filter(key -> key == ContractKey.PARAMS ? paramsConflict() : topValues(key, Integer.MAX_VALUE).size() > 1)
+        .filter(
+            key ->
+                key == ContractKey.PARAMS
+                    ? paramsConflict()
+                    : topValues(key, Integer.MAX_VALUE).size() > 1)
         .toList();
   }
 
@@ -82,8 +86,12 @@ public final class ContractHistory {
   private Contract params(int version) {
     Contract all =
         declarations.stream()
-            .filter(each -> each.version() <= version && each.contract().keys().contains(ContractKey.PARAMS))
-            .sorted(RANK.thenComparing(each -> each.contract().only(ContractKey.PARAMS::equals).json()))
+            .filter(
+                each ->
+                    each.version() <= version
+                        && each.contract().keys().contains(ContractKey.PARAMS))
+            .sorted(
+                RANK.thenComparing(each -> each.contract().only(ContractKey.PARAMS::equals).json()))
             .map(each -> each.contract().only(ContractKey.PARAMS::equals))
             .reduce(Contract.EMPTY, Contract::overlaidBy);
     return all.settings().stream()
@@ -93,9 +101,11 @@ public final class ContractHistory {
 
   private boolean paramsConflict() {
     for (Contract param : params(Integer.MAX_VALUE).settings()) {
-      List<RunDeclaration> naming = declarations.stream().filter(each -> each.contract().mentions(param)).toList();
+      List<RunDeclaration> naming =
+          declarations.stream().filter(each -> each.contract().mentions(param)).toList();
       RunDeclaration top = naming.get(naming.size() - 1);
-      if (naming.stream().anyMatch(each -> RANK.compare(each, top) == 0 && !each.contract().agreesWith(param))) {
+      if (naming.stream()
+          .anyMatch(each -> RANK.compare(each, top) == 0 && !each.contract().agreesWith(param))) {
         return true;
       }
     }

@@ -1,7 +1,5 @@
 package dev.joulebook.model.contract;
 
-import java.util.Optional;
-
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
@@ -10,6 +8,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,19 +1,19 @@
 package dev.joulebook.model.contract;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.model.BadInputException;
-import java.util.Collections;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.SortedMap;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import dev.joulebook.model.Words;
-
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The value of the contract key {@code params}: text by name, in the order of the names. An empty
@@ -24,8 +24,8 @@ public final class Params {
   public static final String PREFIX = "params.";
 
   /**
-   * Beside the contract's keys, these name something else in a point's setup, where a param of
-   * such a name keeps its prefix.
+   * Beside the contract's keys, these name something else in a point's setup, where a param of such
+   * a name keeps its prefix.
    */
   private static final List<String> TAKEN = List.of("run", "side");
 
@@ -42,12 +42,16 @@ public final class Params {
 
   /** The contract key of this name if there is one, and else a param. */
   public static String keyFor(String name) {
-    return name.startsWith(PREFIX) || name.equals("run") || ContractKey.find(name).isPresent() ? name : PREFIX + name;
+    return name.startsWith(PREFIX) || name.equals("run") || ContractKey.find(name).isPresent()
+        ? name
+        : PREFIX + name;
   }
 
   /** The names that a param cannot go by without its prefix. */
   public static List<String> takenNames() {
-    return Stream.concat(TAKEN.stream(), Arrays.stream(ContractKey.values()).map(ContractKey::label)).toList();
+    return Stream.concat(
+            TAKEN.stream(), Arrays.stream(ContractKey.values()).map(ContractKey::label))
+        .toList();
   }
 
   /** From an object of plain values, or from text such as {@code a=1,b=2}. */

@@ -25,7 +25,9 @@ public enum ValueKind {
   // Far above any real price or limit, and low enough that no product of them overflows.
   private static final double LARGEST = 1e12;
 
-  /** The value as a String, Long, Double, Boolean, or list or map of strings; null if it is blank. */
+  /**
+   * The value as a String, Long, Double, Boolean, or list or map of strings; null if it is blank.
+   */
   @Nullable Object read(Fields fields, String name) {
     return switch (this) {
       case TEXT -> text(fields, name);

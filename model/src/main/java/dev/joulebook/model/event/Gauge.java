@@ -1,10 +1,9 @@
 package dev.joulebook.model.event;
 
-import java.util.Set;
-
 import dev.joulebook.model.Times;
 import dev.joulebook.model.table.Identity;
 import dev.joulebook.model.table.UnixNanos;
+import java.util.Set;
 
 /**
  * A reading that explains a figure. Like a meter, it knows nothing of runs.

@@ -1,7 +1,6 @@
 package dev.joulebook.model.result;
 
 import dev.joulebook.model.table.ColumnName;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -23,8 +23,23 @@ public record SettleOrder(
     List<String> gaugeFiles)
     implements Serializable {
   public SettleOrder(
-      String run, int lastRevision, String lastDigest, long sequence, boolean silent,
-      List<String> runEventFiles, List<String> requestFiles, List<String> powerFiles) {
-    this(run, lastRevision, lastDigest, sequence, silent, runEventFiles, requestFiles, powerFiles, List.of());
+      String run,
+      int lastRevision,
+      String lastDigest,
+      long sequence,
+      boolean silent,
+      List<String> runEventFiles,
+      List<String> requestFiles,
+      List<String> powerFiles) {
+    this(
+        run,
+        lastRevision,
+        lastDigest,
+        sequence,
+        silent,
+        runEventFiles,
+        requestFiles,
+        powerFiles,
+        List.of());
   }
 }

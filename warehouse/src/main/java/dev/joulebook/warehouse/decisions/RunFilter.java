@@ -1,8 +1,5 @@
 package dev.joulebook.warehouse.decisions;
 
-import java.util.Optional;
-import java.util.Set;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.BadInputException;
@@ -14,6 +11,8 @@ import dev.joulebook.warehouse.query.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +68,8 @@ public final class RunFilter {
     if (ContractKey.find(plain.group(1)).isEmpty() && !OWN_COLUMNS.contains(plain.group(1))) {
       Optional<String> param = StoredParams.in(database).find(plain.group(1));
       if (param.isPresent()) {
-        return "params[%s] = %s".formatted(Sql.literal(param.get()), Sql.literal(plain.group(2).strip()));
+        return "params[%s] = %s"
+            .formatted(Sql.literal(param.get()), Sql.literal(plain.group(2).strip()));
       }
     }
     if (!plain.group(1).matches("\\w+")) {

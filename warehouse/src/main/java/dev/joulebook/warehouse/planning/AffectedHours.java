@@ -143,7 +143,7 @@ public final class AffectedHours {
                   Gauge.REACH_NANOS,
                   database.scan(Table.GAUGES, files),
                   Gauge.GPU_UTILIZATION,
- Fields.PRIVATE_HOST_PREFIX),
+                  Fields.PRIVATE_HOST_PREFIX),
           false);
     }
   }

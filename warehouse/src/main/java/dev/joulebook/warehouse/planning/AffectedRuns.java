@@ -35,8 +35,10 @@ public record AffectedRuns(
     Map<String, Long> events = new HashMap<>(requests);
     facts.forEach((run, count) -> events.merge(run, count, Long::sum));
     Set<String> byReadings = new TreeSet<>();
-    byReadings.addAll(reached(Table.POWER, "power_reach.since", "power_reach.until", files, database));
-    byReadings.addAll(reached(Table.GAUGES, "point.window_start", "point.window_end", files, database));
+    byReadings.addAll(
+        reached(Table.POWER, "power_reach.since", "power_reach.until", files, database));
+    byReadings.addAll(
+        reached(Table.GAUGES, "point.window_start", "point.window_end", files, database));
     return new AffectedRuns(requests.keySet(), facts.keySet(), byReadings, events);
   }
 

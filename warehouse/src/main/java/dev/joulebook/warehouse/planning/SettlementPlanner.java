@@ -122,7 +122,7 @@ public final class SettlementPlanner {
                       files(runEvents.getOrDefault(run, List.of())),
                       files(requests.getOrDefault(run, List.of())),
                       files(power),
- gaugeFiles(reach)),
+                      gaugeFiles(reach)),
                   contract(run).json(),
                   new RunOrder.Size(
                       size.requests(),
@@ -271,7 +271,9 @@ public final class SettlementPlanner {
 
   private List<String> gaugeFiles(PowerReach reach) {
     Catalog catalog = database.catalog();
-    return catalog.holding(catalog.files(Table.GAUGES, reach.since(), reach.until()), reach.hosts()).stream()
+    return catalog
+        .holding(catalog.files(Table.GAUGES, reach.since(), reach.until()), reach.hosts())
+        .stream()
         .map(TableFile::path)
         .toList();
   }

@@ -1,13 +1,12 @@
 package dev.joulebook.warehouse.query;
 
-import dev.joulebook.model.contract.Params;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.Params;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.EventLimits;

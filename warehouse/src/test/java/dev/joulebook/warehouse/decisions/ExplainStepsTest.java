@@ -1,24 +1,25 @@
 package dev.joulebook.warehouse.decisions;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.joulebook.model.event.Event;
-import java.util.List;
-import java.util.Map;
-import dev.joulebook.model.event.Request;
-import dev.joulebook.model.event.Status;
-import org.junit.jupiter.api.Test;
-import dev.joulebook.model.Times;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.joulebook.warehouse.query.MemoryWarehouse.START;
 import static dev.joulebook.warehouse.query.MemoryWarehouse.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.Status;
 import dev.joulebook.warehouse.query.MemoryWarehouse;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 class ExplainStepsTest {
   private static final MemoryWarehouse WAREHOUSE = new MemoryWarehouse();
 
-  private static Event request(String id, long sentMs, long ttftMs, long e2eMs, int prompt, Status status) {
+  private static Event request(
+      String id, long sentMs, long ttftMs, long e2eMs, int prompt, Status status) {
     long sent = START + sentMs * Times.MILLISECOND;
     return Request.builder("r", id, sent, sent + e2eMs * Times.MILLISECOND)
         .firstTokenAt(status == Status.EMPTY ? null : sent + ttftMs * Times.MILLISECOND)
@@ -40,7 +41,8 @@ class ExplainStepsTest {
                 request("empty", 1000, 0, 10, 10, Status.EMPTY),
                 request("died", 3000, 5, 10, 10, Status.ERROR))));
     WAREHOUSE.addTotals(
-        "t", "'load':'closed','concurrency':10",
+        "t",
+        "'load':'closed','concurrency':10",
         "'duration_s':10,'attempts':100,'ok_requests':90,'output_tokens':900,'ttft_p99_ms':800,'tpot_p99_ms':20");
   }
 
@@ -51,7 +53,9 @@ class ExplainStepsTest {
 
   @Test
   void aRequestHasItsLatenciesAndWhatItMissed() {
-    assertThat(WAREHOUSE.lines("SELECT id, ttft_ms, tpot_ms, e2e_ms, missed FROM requests ORDER BY sent_at"))
+    assertThat(
+            WAREHOUSE.lines(
+                "SELECT id, ttft_ms, tpot_ms, e2e_ms, missed FROM requests ORDER BY sent_at"))
         .containsExactly(
             "good | 100.0 | 50.0 | 600.0 | null",
             "long | 400.0 | 30.0 | 700.0 | ttft_ms",
@@ -62,7 +66,9 @@ class ExplainStepsTest {
 
   @Test
   void aRunsMissesAreCountedByItsOwnLimitsOrByOthers() {
-    assertThat(WAREHOUSE.lines("SELECT reason, requests, attempts, \"limit\", error FROM run_misses(['r'])"))
+    assertThat(
+            WAREHOUSE.lines(
+                "SELECT reason, requests, attempts, \"limit\", error FROM run_misses(['r'])"))
         .containsExactly(
             "ttft_ms | 2 | 5 | 100.0 | null",
             "empty | 1 | 5 | null | null",
@@ -78,7 +84,8 @@ class ExplainStepsTest {
     assertThat(
             WAREHOUSE.lines(
                 "SELECT reason, requests, value FROM run_misses(['t'], slo := {ttft_ms: 500, tpot_ms: 50, tokens_per_s_per_user: 20})"))
-        .containsExactly("failed | 10 | null", "tokens_per_s_per_user | null | 9.0", "ttft_ms | null | 800.0");
+        .containsExactly(
+            "failed | 10 | null", "tokens_per_s_per_user | null | 9.0", "ttft_ms | null | 800.0");
   }
 
   @Test

@@ -86,7 +86,8 @@ class SuccessAgreementTest {
     Random random = new Random(seed);
     Map<String, List<Event>> stored = new LinkedHashMap<>();
     for (int i = 0; i < RUNS_PER_TRY; i++) {
-      stored.put("r" + i, declared("r" + i, contract(random), limits(random), work("r" + i, random)));
+      stored.put(
+          "r" + i, declared("r" + i, contract(random), limits(random), work("r" + i, random)));
     }
     WAREHOUSE.clear();
     WAREHOUSE.addRuns(stored);
@@ -97,7 +98,9 @@ class SuccessAgreementTest {
                 """
                 SELECT run, count(*) FILTER (counts), count(*) FILTER (counts AND requests.missed IS NULL)
                 FROM _explained_requests('asked') JOIN requests USING (run, id) GROUP BY run ORDER BY run"""))
-        .isEqualTo(WAREHOUSE.lines("SELECT run, attempts, good_requests FROM operating_points ORDER BY run"));
+        .isEqualTo(
+            WAREHOUSE.lines(
+                "SELECT run, attempts, good_requests FROM operating_points ORDER BY run"));
   }
 
   private static void requireSame(Fields again, List<Event> events, String run) {

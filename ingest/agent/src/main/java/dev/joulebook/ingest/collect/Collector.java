@@ -1,8 +1,7 @@
 package dev.joulebook.ingest.collect;
 
-import dev.joulebook.ingest.meters.ServerMetrics;
-
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.meters.UsageCounters;
 import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.model.Times;
@@ -55,7 +54,12 @@ public final class Collector implements Closeable {
   public Collector reading(List<ServerMetrics> servers, Clock clock, Consumer<String> notes) {
     for (ServerMetrics server : servers) {
       pollers.add(
-          GaugePoller.start(server, server.interval(GAUGE_INTERVAL_S), () -> Times.nanos(clock.instant()), relay::offer, notes));
+          GaugePoller.start(
+              server,
+              server.interval(GAUGE_INTERVAL_S),
+              () -> Times.nanos(clock.instant()),
+              relay::offer,
+              notes));
     }
     return this;
   }

@@ -1,14 +1,13 @@
 package dev.joulebook.ingest.collect;
 
-import java.util.function.Consumer;
-import dev.joulebook.model.event.Gauge;
 import dev.joulebook.ingest.gauges.GpuGauge;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Gauge;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.joulebook.model.Times;
-
-import java.util.DoubleSummaryStatistics;
+import java.util.function.Consumer;
 
 /** Publishes the means of a host's GPU gauges every few seconds, as an agent runs for months. */
 final class GaugeMeans {
@@ -32,7 +31,8 @@ final class GaugeMeans {
     for (GpuGauge value : values) {
       first = open.isEmpty() ? at : first;
       last = at;
-      open.computeIfAbsent(List.of(value.gpu(), value.name()), unused -> new DoubleSummaryStatistics())
+      open.computeIfAbsent(
+              List.of(value.gpu(), value.name()), unused -> new DoubleSummaryStatistics())
           .accept(value.value());
     }
   }
@@ -42,7 +42,8 @@ final class GaugeMeans {
     long middle = first + (last - first) / 2;
     open.forEach(
         (series, values) ->
-            gauges.accept(new Gauge(host, series.get(0), series.get(1), middle, values.getAverage(), 0)));
+            gauges.accept(
+                new Gauge(host, series.get(0), series.get(1), middle, values.getAverage(), 0)));
     open.clear();
   }
 }

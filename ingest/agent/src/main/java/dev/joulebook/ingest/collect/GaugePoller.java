@@ -1,12 +1,12 @@
 package dev.joulebook.ingest.collect;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.joulebook.model.event.Gauge;
-import java.util.List;
-import java.util.function.LongSupplier;
 import dev.joulebook.ingest.meters.ServerMetrics;
+import dev.joulebook.model.event.Gauge;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** Reads one server's gauges on a thread of its own. */
 public final class GaugePoller {
@@ -14,7 +14,11 @@ public final class GaugePoller {
 
   /** Interrupt the thread to stop it. {@code clock} gives Unix nanoseconds. */
   public static Thread start(
-      ServerMetrics server, Duration interval, LongSupplier clock, Consumer<? super Gauge> gauges, Consumer<String> notes) {
+      ServerMetrics server,
+      Duration interval,
+      LongSupplier clock,
+      Consumer<? super Gauge> gauges,
+      Consumer<String> notes) {
     // A server that is stopped after its last point is no problem to report.
     Consumer<String> whileRunning =
         note -> {

@@ -1,14 +1,13 @@
 package dev.joulebook.ingest.collect;
 
 import dev.joulebook.ingest.gauges.GpuGauge;
-import java.util.List;
-
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.ingest.holders.HoldTracker;
 import dev.joulebook.ingest.holders.ScrapeGaps;
 import dev.joulebook.ingest.holders.UtilizationMinutes;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.model.event.Event;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**

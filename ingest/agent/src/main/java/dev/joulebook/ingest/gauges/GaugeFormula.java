@@ -1,34 +1,44 @@
 package dev.joulebook.ingest.gauges;
 
 import dev.joulebook.model.BadInputException;
-import java.util.Collections;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.event.Gauge;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
 import java.util.TreeMap;
-import dev.joulebook.model.Words;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a gauge follows from a server's metrics.
  *
  * @param per the counter whose rise divides that of {@code metric}
  */
-public record GaugeFormula(String name, String metric, boolean rate, @Nullable String per, double divisor) {
+public record GaugeFormula(
+    String name, String metric, boolean rate, @Nullable String per, double divisor) {
   private static final String METRIC = "([a-zA-Z_:][\\w:]*)";
   private static final Pattern RATE = Pattern.compile("rate\\( *" + METRIC + " *\\)");
   private static final Pattern QUOTIENT =
       Pattern.compile(METRIC + "(?: */ *(?:" + METRIC + "|([1-9]\\d{0,14})))?");
   private static final Set<String> FRACTIONS =
-      Set.of(Gauge.KV_CACHE_USAGE, Gauge.PREFIX_CACHE_HIT_RATE, Gauge.SPECULATIVE_ACCEPTANCE, Gauge.GPU_UTILIZATION, Gauge.THROTTLED);
+      Set.of(
+          Gauge.KV_CACHE_USAGE,
+          Gauge.PREFIX_CACHE_HIT_RATE,
+          Gauge.SPECULATIVE_ACCEPTANCE,
+          Gauge.GPU_UTILIZATION,
+          Gauge.THROTTLED);
 
   /** By kind of server. Of a gauge's formulas, the first whose metrics are there counts. */
   public static final Map<String, List<GaugeFormula>> BUILT_IN =
-      Collections.unmodifiableMap(new TreeMap<>(Map.of(
-          "vllm", lines("""
+      Collections.unmodifiableMap(
+          new TreeMap<>(
+              Map.of(
+                  "vllm",
+                      lines(
+                          """
               requests_waiting=vllm:num_requests_waiting
               requests_running=vllm:num_requests_running
               kv_cache_usage=vllm:kv_cache_usage_perc
@@ -37,7 +47,9 @@ public record GaugeFormula(String name, String metric, boolean rate, @Nullable S
               prefix_cache_hit_rate=vllm:prefix_cache_hits_total / vllm:prefix_cache_queries_total
               speculative_acceptance=vllm:spec_decode_num_accepted_tokens_total / vllm:spec_decode_num_draft_tokens_total
               """),
-          "sglang", lines("""
+                  "sglang",
+                      lines(
+                          """
               requests_waiting=sglang:num_queue_reqs
               requests_running=sglang:num_running_reqs
               kv_cache_usage=sglang:token_usage
@@ -45,11 +57,15 @@ public record GaugeFormula(String name, String metric, boolean rate, @Nullable S
               prefix_cache_hit_rate=sglang:cache_hit_rate
               speculative_acceptance=sglang:spec_accept_rate
               """),
-          "llama.cpp", lines("""
+                  "llama.cpp",
+                      lines(
+                          """
               requests_waiting=llamacpp:requests_deferred
               requests_running=llamacpp:requests_processing
               """),
-          "tensorrt-llm", lines("""
+                  "tensorrt-llm",
+                      lines(
+                          """
               requests_waiting=trtllm_num_requests_waiting
               requests_running=trtllm_num_requests_running
               kv_cache_usage=trtllm_kv_cache_utilization
@@ -69,7 +85,8 @@ public record GaugeFormula(String name, String metric, boolean rate, @Nullable S
   public static GaugeFormula parse(String name, String formula) {
     if (!name.matches("[a-z][a-z0-9_]{0,63}")) {
       throw new BadInputException(
-          "a gauge is named %s; use lower-case letters, digits and _, as in requests_waiting".formatted(Words.quote(name)));
+          "a gauge is named %s; use lower-case letters, digits and _, as in requests_waiting"
+              .formatted(Words.quote(name)));
     }
     Matcher rate = RATE.matcher(formula.strip());
     if (rate.matches()) {

@@ -1,25 +1,26 @@
 package dev.joulebook.ingest.gauges;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.toMap;
+
+import dev.joulebook.model.Times;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.Gauge;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import dev.joulebook.model.Times;
 import java.util.TreeMap;
 import java.util.TreeSet;
-
-import static java.util.stream.Collectors.toMap;
-import java.util.DoubleSummaryStatistics;
 
 /** Turns one server's successive scrapes into gauges. One thread uses it. */
 public final class ServerGauges {
   /** SGLang repeats a scheduler's figure for each of its ranks, and beside a total, by priority. */
-  private static final Set<String> REPEATING_LABELS = Set.of("tp_rank", "pp_rank", "moe_ep_rank", "priority");
+  private static final Set<String> REPEATING_LABELS =
+      Set.of("tp_rank", "pp_rank", "moe_ep_rank", "priority");
 
   /** One series' value. */
   public record Sample(String metric, Map<String, String> labels, double value) {}
@@ -30,7 +31,8 @@ public final class ServerGauges {
    * @param found the gauges whose metrics are there, though a counter may have no rise yet
    * @param outOfRange the fractions that are not from 0 to 1, which are left out
    */
-  public record Values(SortedMap<String, Double> byName, Set<String> found, List<String> outOfRange) {}
+  public record Values(
+      SortedMap<String, Double> byName, Set<String> found, List<String> outOfRange) {}
 
   private final List<GaugeFormula> formulas;
   private final Set<String> metrics = new HashSet<>();
@@ -50,7 +52,8 @@ public final class ServerGauges {
   }
 
   public Values read(long at, List<Sample> scrape) {
-    List<Sample> samples = scrape.stream().filter(each -> Math.abs(each.value()) <= EventLimits.LARGEST).toList();
+    List<Sample> samples =
+        scrape.stream().filter(each -> Math.abs(each.value()) <= EventLimits.LARGEST).toList();
     Values values = new Values(new TreeMap<>(), new TreeSet<>(), new ArrayList<>());
     for (GaugeFormula formula : formulas) {
       if (!series(samples, formula.metric()).isEmpty() && values.found().add(formula.name())) {
@@ -70,10 +73,14 @@ public final class ServerGauges {
     return values;
   }
 
-  /** Over several engines, counts add up, the fullest cache counts, and other shares are averaged. */
+  /**
+   * Over several engines, counts add up, the fullest cache counts, and other shares are averaged.
+   */
   private double value(GaugeFormula formula, List<Sample> samples, long at) {
     if (formula.rate()) {
-      return at > beforeAt ? rise(samples, formula.metric()) / Times.seconds(at - beforeAt) : Double.NaN;
+      return at > beforeAt
+          ? rise(samples, formula.metric()) / Times.seconds(at - beforeAt)
+          : Double.NaN;
     }
     if (formula.per() != null) {
       double whole = rise(samples, formula.per());

@@ -13,7 +13,8 @@ final class AmdMapping implements Exporter.Mapping {
   @Override
   public boolean wants(String metric) {
     return GpuMetric.AMD.stream().anyMatch(known -> known.mayBe(metric))
-        || ActivityMetric.named(metric).isPresent() || ScrapedGauges.wants(metric);
+        || ActivityMetric.named(metric).isPresent()
+        || ScrapedGauges.wants(metric);
   }
 
   @Override

@@ -15,7 +15,8 @@ final class DcgmMapping implements Exporter.Mapping {
   @Override
   public boolean wants(String metric) {
     return GpuMetric.DCGM.stream().anyMatch(known -> known.mayBe(metric))
-        || ActivityMetric.named(metric).isPresent() || ScrapedGauges.wants(metric);
+        || ActivityMetric.named(metric).isPresent()
+        || ScrapedGauges.wants(metric);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.joulebook.ingest.meters;
 
 import dev.joulebook.ingest.gauges.GpuGauge;
-
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
 import java.time.Duration;

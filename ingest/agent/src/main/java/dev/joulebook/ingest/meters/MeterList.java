@@ -1,12 +1,11 @@
 package dev.joulebook.ingest.meters;
 
-import dev.joulebook.ingest.gauges.GaugeFormula;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.config.Keys;
+import dev.joulebook.ingest.gauges.GaugeFormula;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
@@ -46,7 +45,7 @@ public final class MeterList {
       @Nullable String host,
       @Nullable List<SourceConfig> meters,
       @Nullable List<SourceConfig> usage,
- @Nullable List<SourceConfig> serverMetrics) {}
+      @Nullable List<SourceConfig> serverMetrics) {}
 
   private MeterList() {}
 
@@ -103,21 +102,28 @@ public final class MeterList {
   }
 
   /** The servers whose gauges a file asks for. {@code host} outranks the file's own. */
-  public static List<ServerMetrics> serverMetrics(Path file, List<GaugeFormula> formulas, @Nullable String host) {
+  public static List<ServerMetrics> serverMetrics(
+      Path file, List<GaugeFormula> formulas, @Nullable String host) {
     ConfigReader reader = ConfigReader.of(new InputFile(file));
     return reader.located(
         () -> {
           Config config = reader.bind(Config.class);
-          String name = host != null ? host : requireNonNullElseGet(config.host(), MeterList::hostName);
-          return reader.each("server_metrics", config.serverMetrics(), entry -> new ServerMetrics(entry, formulas, name));
+          String name =
+              host != null ? host : requireNonNullElseGet(config.host(), MeterList::hostName);
+          return reader.each(
+              "server_metrics",
+              config.serverMetrics(),
+              entry -> new ServerMetrics(entry, formulas, name));
         });
   }
 
   /** A server of any kind. */
-  public static ServerMetrics serverMetrics(String url, List<GaugeFormula> formulas, @Nullable String host) {
+  public static ServerMetrics serverMetrics(
+      String url, List<GaugeFormula> formulas, @Nullable String host) {
     try {
       return new ServerMetrics(
-          ConfigReader.of(Map.of("type", ServerMetrics.ANY_SERVER, "url", url)).bind(SourceConfig.class),
+          ConfigReader.of(Map.of("type", ServerMetrics.ANY_SERVER, "url", url))
+              .bind(SourceConfig.class),
           formulas,
           requireNonNullElseGet(host, MeterList::hostName));
     } catch (BadInputException bad) {

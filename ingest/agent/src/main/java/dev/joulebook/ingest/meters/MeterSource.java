@@ -1,7 +1,6 @@
 package dev.joulebook.ingest.meters;
 
 import dev.joulebook.ingest.gauges.GpuGauge;
-
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Words;
 import java.time.Duration;
@@ -82,7 +81,9 @@ public final class MeterSource implements AutoCloseable {
     }
   }
 
-  /** Its GPUs' clocks, temperatures and throttling at the last {@link #read}; none if that failed. */
+  /**
+   * Its GPUs' clocks, temperatures and throttling at the last {@link #read}; none if that failed.
+   */
   public List<GpuGauge> gauges() {
     return answered ? device.gauges() : List.of();
   }

@@ -1,21 +1,20 @@
 package dev.joulebook.ingest.meters;
 
-import dev.joulebook.model.event.Gauge;
-import dev.joulebook.ingest.gauges.GpuGauge;
-import java.util.HashSet;
-import java.util.function.IntSupplier;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import dev.joulebook.ingest.gauges.GpuGauge;
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Gauge;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -122,9 +121,13 @@ final class Nvml implements Device {
       if (offers("temperature", () -> nvml().nvmlDeviceGetTemperature(handle, DIE_SENSOR, out()))) {
         GpuGauge.of(gpu.uuid(), Gauge.TEMPERATURE_C, out().getInt(0)).ifPresent(gauges::add);
       }
-      if (offers("event reasons", () -> nvml().nvmlDeviceGetCurrentClocksEventReasons(handle, out()))
-          || offers("throttle reasons", () -> nvml().nvmlDeviceGetCurrentClocksThrottleReasons(handle, out()))) {
-        GpuGauge.of(gpu.uuid(), Gauge.THROTTLED, GpuGauge.throttled((double) out().getLong(0))).ifPresent(gauges::add);
+      if (offers(
+              "event reasons", () -> nvml().nvmlDeviceGetCurrentClocksEventReasons(handle, out()))
+          || offers(
+              "throttle reasons",
+              () -> nvml().nvmlDeviceGetCurrentClocksThrottleReasons(handle, out()))) {
+        GpuGauge.of(gpu.uuid(), Gauge.THROTTLED, GpuGauge.throttled((double) out().getLong(0)))
+            .ifPresent(gauges::add);
       }
     }
     return gauges;

@@ -1,14 +1,14 @@
 package dev.joulebook.ingest.meters;
 
-import java.util.Arrays;
-import dev.joulebook.model.event.Gauge;
 import dev.joulebook.ingest.gauges.GpuGauge;
+import dev.joulebook.ingest.gauges.ViolationCounters;
+import dev.joulebook.model.event.Gauge;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import dev.joulebook.ingest.gauges.ViolationCounters;
 
 /** The clocks, temperatures and throttling in a GPU exporter's successive scrapes. */
 final class ScrapedGauges {
@@ -54,9 +54,16 @@ final class ScrapedGauges {
     for (Scrape.Sample sample : samples) {
       Metric metric = Metric.named(sample.metric()).orElse(null);
       if (metric != null && !sample.gpu().isLaterPartition()) {
-        GpuGauge.of(sample.gpu().meter().orElse(ScrapedGpus.UNNAMED), metric.gauge, value(metric, sample, renewed, at))
-            .ifPresent(gauge -> highest.merge(
-                List.of(gauge.gpu(), gauge.name()), gauge, (one, other) -> one.value() >= other.value() ? one : other));
+        GpuGauge.of(
+                sample.gpu().meter().orElse(ScrapedGpus.UNNAMED),
+                metric.gauge,
+                value(metric, sample, renewed, at))
+            .ifPresent(
+                gauge ->
+                    highest.merge(
+                        List.of(gauge.gpu(), gauge.name()),
+                        gauge,
+                        (one, other) -> one.value() >= other.value() ? one : other));
       }
     }
     return List.copyOf(highest.values());
@@ -66,9 +73,13 @@ final class ScrapedGauges {
     return switch (metric) {
       case EVENT_REASONS, THROTTLE_REASONS -> GpuGauge.throttled(sample.value());
       case POWER_VIOLATION, THERMAL_VIOLATION ->
-          renewed ? violations.share(metric + " " + sample.gpu().meter(), at, sample.value()) : Double.NaN;
+          renewed
+              ? violations.share(metric + " " + sample.gpu().meter(), at, sample.value())
+              : Double.NaN;
       case AMD_CLOCK ->
-          sample.label("clock_type").orElse("").toLowerCase(Locale.ROOT).endsWith("system") ? sample.value() : Double.NaN;
+          sample.label("clock_type").orElse("").toLowerCase(Locale.ROOT).endsWith("system")
+              ? sample.value()
+              : Double.NaN;
       default -> sample.value();
     };
   }

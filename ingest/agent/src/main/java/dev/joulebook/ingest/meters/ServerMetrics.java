@@ -1,24 +1,24 @@
 package dev.joulebook.ingest.meters;
 
-import java.util.ArrayList;
-import dev.joulebook.model.BadInputException;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.joulebook.model.event.Gauge;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.ingest.gauges.GaugeFormula;
+import dev.joulebook.ingest.gauges.ServerGauges;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Gauge;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.LongSupplier;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import dev.joulebook.ingest.gauges.ServerGauges;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
-import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.model.Words;
-
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** An inference server's {@code /metrics}, read as gauges. */
 public final class ServerMetrics {
@@ -37,14 +37,20 @@ public final class ServerMetrics {
   ServerMetrics(SourceConfig entry, List<GaugeFormula> given, String host) {
     entry.allowOnly("host labels gauges" + SourceConfig.HTTP_KEYS);
     List<GaugeFormula> builtIn =
-        entry.type().equals(ANY_SERVER) ? GaugeFormula.builtIn() : GaugeFormula.BUILT_IN.get(entry.type());
+        entry.type().equals(ANY_SERVER)
+            ? GaugeFormula.builtIn()
+            : GaugeFormula.BUILT_IN.get(entry.type());
     if (builtIn == null) {
       throw new BadInputException(
           "unknown type %s; use one of %s, or %s for any server"
-              .formatted(Words.quote(entry.type()), String.join(", ", GaugeFormula.BUILT_IN.keySet()), ANY_SERVER));
+              .formatted(
+                  Words.quote(entry.type()),
+                  String.join(", ", GaugeFormula.BUILT_IN.keySet()),
+                  ANY_SERVER));
     }
     mapped = new ArrayList<>(given);
-    requireNonNullElse(entry.gauges(), Tree.EMPTY).texts()
+    requireNonNullElse(entry.gauges(), Tree.EMPTY)
+        .texts()
         .forEach((name, formula) -> mapped.add(GaugeFormula.parse(name, formula)));
     gauges = new ServerGauges(Stream.concat(mapped.stream(), builtIn.stream()).toList());
     endpoint = new Endpoint(entry, Endpoint.Login.UP_FRONT);
@@ -86,7 +92,9 @@ public final class ServerMetrics {
             at,
             Scrape.parse(reply, gauges::wants).stream()
                 .filter(this::isChosen)
-                .map(sample -> new ServerGauges.Sample(sample.metric(), sample.labels(), sample.value()))
+                .map(
+                    sample ->
+                        new ServerGauges.Sample(sample.metric(), sample.labels(), sample.value()))
                 .toList());
     report(problemOf(values), notes);
     return values.byName().entrySet().stream()
@@ -96,17 +104,25 @@ public final class ServerMetrics {
 
   private boolean isChosen(Scrape.Sample sample) {
     return labels.entrySet().stream()
-        .allMatch(want -> sample.label(want.getKey().toLowerCase(Locale.ROOT)).equals(Optional.of(want.getValue())));
+        .allMatch(
+            want ->
+                sample
+                    .label(want.getKey().toLowerCase(Locale.ROOT))
+                    .equals(Optional.of(want.getValue())));
   }
 
   private @Nullable String problemOf(ServerGauges.Values values) {
     List<String> absent =
-        mapped.stream().filter(formula -> !values.found().contains(formula.name())).map(GaugeFormula::metric).toList();
+        mapped.stream()
+            .filter(formula -> !values.found().contains(formula.name()))
+            .map(GaugeFormula::metric)
+            .toList();
     if (!absent.isEmpty()) {
       return "%s exports no %s; check the spelling".formatted(label(), Words.some(absent));
     }
     if (values.found().isEmpty()) {
-      return label() + " exports no gauge that is known; switch its metrics on, or map them with --gauge NAME=METRIC";
+      return label()
+          + " exports no gauge that is known; switch its metrics on, or map them with --gauge NAME=METRIC";
     }
     return values.outOfRange().isEmpty()
         ? null

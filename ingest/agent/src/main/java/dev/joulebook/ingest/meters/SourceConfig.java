@@ -15,7 +15,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of {@code meters}, {@code usage} or {@code server_metrics}. Its type decides which other keys it may have. */
+/**
+ * An entry of {@code meters}, {@code usage} or {@code server_metrics}. Its type decides which other
+ * keys it may have.
+ */
 public record SourceConfig(
     @Required String type,
     @Nullable String host,

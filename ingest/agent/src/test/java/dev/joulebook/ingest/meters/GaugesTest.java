@@ -1,25 +1,25 @@
 package dev.joulebook.ingest.meters;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import dev.joulebook.model.event.Gauge;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.joulebook.ingest.Fixtures;
 import dev.joulebook.ingest.gauges.GaugeFormula;
 import dev.joulebook.ingest.gauges.GpuGauge;
-import com.sun.net.httpserver.HttpServer;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Gauge;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import dev.joulebook.model.Times;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static java.util.stream.Collectors.toMap;
-import static org.assertj.core.api.Assertions.entry;
-import dev.joulebook.ingest.Fixtures;
 
 class GaugesTest {
   private final List<String> notes = new ArrayList<>();
@@ -37,7 +37,8 @@ class GaugesTest {
   }
 
   private ServerMetrics metrics(String... formulas) {
-    return MeterList.serverMetrics(server.url(), Stream.of(formulas).map(GaugeFormula::parse).toList(), "h");
+    return MeterList.serverMetrics(
+        server.url(), Stream.of(formulas).map(GaugeFormula::parse).toList(), "h");
   }
 
   /** Two seconds after the last. */
@@ -54,10 +55,14 @@ class GaugesTest {
   @Test
   void realScrapesGiveOurNames() throws IOException {
     assertThat(real("production/metrics/sglang-docs.prom"))
-        .contains(entry("requests_waiting", 2826.0), entry("requests_running", 162.0), entry("kv_cache_usage", 0.28));
+        .contains(
+            entry("requests_waiting", 2826.0),
+            entry("requests_running", 162.0),
+            entry("kv_cache_usage", 0.28));
     assertThat(real("production/metrics/vllm-idle.prom"))
         .containsOnlyKeys("requests_waiting", "requests_running", "kv_cache_usage");
-    assertThat(real("llm-server/llama-metrics.txt")).containsOnlyKeys("requests_waiting", "requests_running");
+    assertThat(real("llm-server/llama-metrics.txt"))
+        .containsOnlyKeys("requests_waiting", "requests_running");
     assertThat(notes).isEmpty();
   }
 
@@ -70,7 +75,8 @@ class GaugesTest {
     assertThat(read(metrics, counters.formatted(500, 900, 1000))).isEmpty();
     assertThat(read(metrics, counters.formatted(506, 925, 1100)))
         .containsOnly(entry("preemptions", 3.0), entry("prefix_cache_hit_rate", 0.25));
-    assertThat(read(metrics, counters.formatted(506, 925, 1100))).containsOnly(entry("preemptions", 0.0));
+    assertThat(read(metrics, counters.formatted(506, 925, 1100)))
+        .containsOnly(entry("preemptions", 0.0));
     assertThat(read(metrics, counters.formatted(1, 2, 3))).isEmpty();
   }
 
@@ -95,7 +101,8 @@ class GaugesTest {
     assertThat(read(metrics("kv_cache_usage=used / 100", "batch=size"), "used 45\nsize 8\n"))
         .containsOnly(entry("kv_cache_usage", 0.45), entry("batch", 8.0));
     ServerMetrics percent = metrics("kv_cache_usage=used");
-    assertThat(List.of(read(percent, "used 45\n"), read(percent, "used 46\n"))).containsOnly(Map.of());
+    assertThat(List.of(read(percent, "used 45\n"), read(percent, "used 46\n")))
+        .containsOnly(Map.of());
     read(metrics(), "used 45\n");
 
     assertThat(notes).hasSize(2);
@@ -109,8 +116,10 @@ class GaugesTest {
     ScrapedGauges gauges = new ScrapedGauges();
     List<Double> throttled = new ArrayList<>();
     for (long second = 0; second <= 60; second++) {
-      String scrape = "DCGM_FI_DEV_POWER_VIOLATION{UUID=\"GPU-a\"} " + second / 30 * 15 * Times.SECOND;
-      gauges.in(Scrape.parse(scrape, ScrapedGauges::wants), second * Times.SECOND)
+      String scrape =
+          "DCGM_FI_DEV_POWER_VIOLATION{UUID=\"GPU-a\"} " + second / 30 * 15 * Times.SECOND;
+      gauges
+          .in(Scrape.parse(scrape, ScrapedGauges::wants), second * Times.SECOND)
           .forEach(gauge -> throttled.add(gauge.value()));
     }
 

@@ -1,21 +1,20 @@
 package dev.joulebook.ingest.meters;
 
-import java.util.stream.Collectors;
-import dev.joulebook.ingest.gauges.GpuGauge;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.jna.NativeLibrary;
+import dev.joulebook.ingest.gauges.GpuGauge;
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -124,7 +123,9 @@ class NvmlTest {
 
     Map<String, List<Double>> values =
         nvml.gauges().stream()
-            .collect(Collectors.groupingBy(GpuGauge::name, Collectors.mapping(GpuGauge::value, Collectors.toList())));
+            .collect(
+                Collectors.groupingBy(
+                    GpuGauge::name, Collectors.mapping(GpuGauge::value, Collectors.toList())));
 
     assertThat(values.get("sm_clock_mhz")).hasSize(8).startsWith(1980.0, 1880.0);
     assertThat(values.get("temperature_c")).hasSize(7).startsWith(60.0, 62.0);

@@ -39,7 +39,9 @@ public final class Quantities {
               ? Quantity.MONEY
               : label.endsWith("_ms")
                   ? Quantity.MILLIS
-                  : label.matches("(timeout|warmup|skip_first)_s") ? Quantity.SECONDS : Quantity.NUMBER;
+                  : label.matches("(timeout|warmup|skip_first)_s")
+                      ? Quantity.SECONDS
+                      : Quantity.NUMBER;
     };
   }
 

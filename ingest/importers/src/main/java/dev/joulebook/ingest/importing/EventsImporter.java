@@ -1,7 +1,5 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.model.event.Gauge;
-
 import dev.joulebook.ingest.importing.power.PowerTableImporter;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.Line;
@@ -14,6 +12,7 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventSchema;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.PowerSample;

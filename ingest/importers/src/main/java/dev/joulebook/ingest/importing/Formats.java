@@ -1,8 +1,7 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.ingest.importing.aiperf.AiperfServerMetricsImporter;
-
 import dev.joulebook.ingest.importing.aiperf.AiperfImporter;
+import dev.joulebook.ingest.importing.aiperf.AiperfServerMetricsImporter;
 import dev.joulebook.ingest.importing.aiperf.AiperfTelemetryImporter;
 import dev.joulebook.ingest.importing.endpoints.EndpointsImporter;
 import dev.joulebook.ingest.importing.guidellm.GuidellmImporter;
@@ -49,7 +48,7 @@ public final class Formats {
       List.of(
           new AiperfImporter(),
           new AiperfTelemetryImporter(),
- new AiperfServerMetricsImporter(),
+          new AiperfServerMetricsImporter(),
           new VllmImporter(Client.VLLM),
           new VllmImporter(Client.INFERENCEX),
           new VllmImporter(Client.SGLANG),

@@ -1,16 +1,16 @@
 package dev.joulebook.ingest.importing;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
-import java.util.Collection;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Gauge;
-import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.model.event.PowerSample;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import dev.joulebook.model.event.PowerSample;
-
-import static java.util.Objects.requireNonNullElse;
 
 /** The gauges of one file, whose host may yet depend on the runs that it comes with. */
 record GaugeLog(InputFile file, StagedMessages gauges) {
@@ -18,7 +18,10 @@ record GaugeLog(InputFile file, StagedMessages gauges) {
   void tie(Collection<RunDraft> runs, ImportGroup group, Staging staging) {
     Map<String, Optional<Span>> reaches = new LinkedHashMap<>();
     runs.forEach(
-        run -> reaches.put(Contract.privateHost(run.name()), run.span().map(span -> span.widened(PowerSample.REACH_NANOS))));
+        run ->
+            reaches.put(
+                Contract.privateHost(run.name()),
+                run.span().map(span -> span.widened(PowerSample.REACH_NANOS))));
     gauges.eachEvent(
         event -> {
           Gauge gauge = (Gauge) event;
@@ -29,7 +32,8 @@ record GaugeLog(InputFile file, StagedMessages gauges) {
           }
           if (runs.isEmpty()) {
             throw new BadInputException(
-                file + ": the gauges are tied to no host or run; give --host or --run, or import them with their run");
+                file
+                    + ": the gauges are tied to no host or run; give --host or --run, or import them with their run");
           }
           reaches.forEach(
               (own, reach) -> {

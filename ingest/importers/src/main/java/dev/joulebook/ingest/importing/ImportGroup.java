@@ -22,7 +22,12 @@ public record ImportGroup(
     Settings settings,
     @Nullable PathPattern pattern) {
   public ImportGroup(
-      List<Path> paths, List<Path> power, @Nullable String host, @Nullable Boundary boundary, @Nullable String meter, Settings settings) {
+      List<Path> paths,
+      List<Path> power,
+      @Nullable String host,
+      @Nullable Boundary boundary,
+      @Nullable String meter,
+      Settings settings) {
     this(paths, power, host, boundary, meter, settings, null);
   }
 }

@@ -182,7 +182,11 @@ final class Inputs {
       InputFile file = new InputFile(path, progress);
       inputs.put(
           Input.key(path),
-          new Input(file, Formats.detect(file, power, options), settings(path, power, ofFolders), inFolder));
+          new Input(
+              file,
+              Formats.detect(file, power, options),
+              settings(path, power, ofFolders),
+              inFolder));
     } catch (BadInputException unknown) {
       if (unknown.code() == BadInputException.Code.AMBIGUOUS) {
         throw unknown;

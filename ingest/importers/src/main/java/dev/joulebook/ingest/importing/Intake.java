@@ -1,7 +1,5 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.model.event.Gauge;
-
 import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.ingest.table.Sheet;
 import dev.joulebook.ingest.text.FastLineParser;
@@ -16,6 +14,7 @@ import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.ReportedFigure;

@@ -1,7 +1,5 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.model.contract.Params;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.table.ColumnMap;
@@ -15,6 +13,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.Params;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.model.event.Boundary;
 import java.nio.file.Files;
@@ -162,7 +161,7 @@ public final class Manifest {
         boundary == null ? common.boundary() : Boundary.named(boundary),
         meter == null ? common.meter() : meter,
         common.settings().overlaidBy(Settings.read(keys, options.zone())),
- common.pattern());
+        common.pattern());
   }
 
   private static Path beside(Path manifest, String name) {

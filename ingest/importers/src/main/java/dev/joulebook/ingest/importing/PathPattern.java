@@ -1,28 +1,29 @@
 package dev.joulebook.ingest.importing;
 
-import java.util.ArrayList;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.Params;
+import dev.joulebook.model.contract.ValueKind;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.joulebook.model.contract.Params;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.util.Set;
-import dev.joulebook.model.contract.ValueKind;
-import dev.joulebook.model.Words;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Takes params and contract keys from a file's path, as {@code tp{tensor_parallel}/c{concurrency}.json}
- * does. It is matched against the end of the path, or else of the nearest folder above that fits.
+ * Takes params and contract keys from a file's path, as {@code
+ * tp{tensor_parallel}/c{concurrency}.json} does. It is matched against the end of the path, or else
+ * of the nearest folder above that fits.
  */
 public final class PathPattern {
   private static final Pattern PART = Pattern.compile("\\{([^{}/]*)}|\\*+|[^{}*]+|[{}]");
@@ -38,12 +39,19 @@ public final class PathPattern {
     StringBuilder built = new StringBuilder("(?:^|/)");
     boolean afterField = false;
     int fields = 0;
-    for (MatchResult part : PART.matcher(text.replace('\\', '/').replaceAll("^(\\./|/)+|/+$", "")).results().toList()) {
+    for (MatchResult part :
+        PART.matcher(text.replace('\\', '/').replaceAll("^(\\./|/)+|/+$", "")).results().toList()) {
       boolean field = part.group(1) != null || part.group().startsWith("*");
-      if (part.group().matches("[{}]") || (field && afterField) || (field && ++fields > MOST_FIELDS)) {
-        throw wrong("write up to %d {names} or *, with some text between each two".formatted(MOST_FIELDS));
+      if (part.group().matches("[{}]")
+          || (field && afterField)
+          || (field && ++fields > MOST_FIELDS)) {
+        throw wrong(
+            "write up to %d {names} or *, with some text between each two".formatted(MOST_FIELDS));
       }
-      built.append(part.group(1) != null ? capture(part.group(1).strip()) : field ? "[^/]*" : Pattern.quote(part.group()));
+      built.append(
+          part.group(1) != null
+              ? capture(part.group(1).strip())
+              : field ? "[^/]*" : Pattern.quote(part.group()));
       afterField = field;
     }
     if (keys.isEmpty()) {
@@ -64,7 +72,8 @@ public final class PathPattern {
         try {
           return Optional.of(Settings.read(values, zone));
         } catch (BadInputException bad) {
-          throw new BadInputException(BadInputException.Code.AMBIGUOUS, file + ": by --path-pattern, " + bad.reason());
+          throw new BadInputException(
+              BadInputException.Code.AMBIGUOUS, file + ": by --path-pattern, " + bad.reason());
         }
       }
     }
@@ -93,14 +102,17 @@ public final class PathPattern {
     }
     keys.add(key);
     // So that c{concurrency} does not take a folder named code.
-    return ContractKey.find(key).filter(known -> WHOLE.contains(known.kind())).isPresent() ? "(\\d+)" : "([^/]+?)";
+    return ContractKey.find(key).filter(known -> WHOLE.contains(known.kind())).isPresent()
+        ? "(\\d+)"
+        : "([^/]+?)";
   }
 
   /** Without its extension first, so that a last field does not take that too. */
   private static List<String> candidates(Path file) {
     String whole = Input.key(file).toString().replace('\\', '/');
     String unzipped = whole.replaceFirst("\\.gz$", "");
-    List<String> candidates = new ArrayList<>(List.of(unzipped.replaceFirst("\\.[A-Za-z]\\w*$", ""), unzipped, whole));
+    List<String> candidates =
+        new ArrayList<>(List.of(unzipped.replaceFirst("\\.[A-Za-z]\\w*$", ""), unzipped, whole));
     for (int end = whole.lastIndexOf('/'); end > 0; end = whole.lastIndexOf('/', end - 1)) {
       candidates.add(whole.substring(0, end));
     }

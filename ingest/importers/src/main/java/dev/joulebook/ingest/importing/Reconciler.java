@@ -16,7 +16,6 @@ import dev.joulebook.model.result.FlagCode;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 

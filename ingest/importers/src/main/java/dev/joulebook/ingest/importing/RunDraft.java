@@ -1,12 +1,11 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.model.Numbers;
-import dev.joulebook.model.Times;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.contract.ContractKey;
@@ -161,12 +160,14 @@ final class RunDraft {
     String what = requireNonNullElse(contract.text(ContractKey.IMPORTED_FROM), name);
     if (requests.size() == 0 || "none".equals(contract.text(ContractKey.REQUEST_CLOCK))) {
       throw new BadInputException(
-          what + ": has no time for each request, so its start cannot be skipped; import it without --skip-first");
+          what
+              + ": has no time for each request, so its start cannot be skipped; import it without --skip-first");
     }
     if (skipS >= Times.seconds(end - start)) {
       throw new BadInputException(
           "%s: lasts %s s, so --skip-first %s would leave nothing; skip less"
-              .formatted(what, Numbers.rounded(Times.seconds(end - start)), Numbers.rounded(skipS)));
+              .formatted(
+                  what, Numbers.rounded(Times.seconds(end - start)), Numbers.rounded(skipS)));
     }
   }
 

@@ -1,7 +1,5 @@
 package dev.joulebook.ingest.importing;
 
-import dev.joulebook.model.contract.Params;
-
 import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.table.Quantities;
 import dev.joulebook.ingest.text.InputFile;
@@ -10,6 +8,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.Params;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -63,7 +62,8 @@ public record Settings(@Nullable String run, Contract contract) {
     for (String assignment : assignments) {
       String[] parts = assignment.split("=", 2);
       if (parts.length < 2) {
-        throw new BadInputException("--param " + Words.quote(assignment) + " has no value; write key=value");
+        throw new BadInputException(
+            "--param " + Words.quote(assignment) + " has no value; write key=value");
       }
       try {
         params = params.overlaidBy(Params.one(parts[0], parts[1]));

@@ -136,8 +136,8 @@ final class Staging implements Closeable {
         shelf) {
       load.close();
       for (GaugeLog log : gaugeLogs) {
- log.gauges().close();
- }
+        log.gauges().close();
+      }
     }
   }
 }

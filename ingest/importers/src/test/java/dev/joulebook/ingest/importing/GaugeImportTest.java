@@ -1,18 +1,18 @@
 package dev.joulebook.ingest.importing;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.model.event.Gauge;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.ingest.Fixtures;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.event.Gauge;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GaugeImportTest {
   private static final String HEADER =
@@ -32,7 +32,9 @@ class GaugeImportTest {
 
   private List<String> gauges() {
     return imports.all(Gauge.class).stream()
-        .map(gauge -> "%s %s %s %s".formatted(gauge.host(), gauge.source(), gauge.name(), gauge.value()))
+        .map(
+            gauge ->
+                "%s %s %s %s".formatted(gauge.host(), gauge.source(), gauge.name(), gauge.value()))
         .toList();
   }
 
@@ -49,8 +51,13 @@ class GaugeImportTest {
 
     assertThat(gauges())
         .containsExactly(
-            "h 0 gpu_utilization 0.95", "h 0 sm_clock_mhz 1980.0", "h 0 temperature_c 61.0", "h 0 throttled 0.0",
-            "h 0 sm_clock_mhz 1410.0", "h 0 temperature_c 84.0", "h 0 throttled 1.0");
+            "h 0 gpu_utilization 0.95",
+            "h 0 sm_clock_mhz 1980.0",
+            "h 0 temperature_c 61.0",
+            "h 0 throttled 0.0",
+            "h 0 sm_clock_mhz 1410.0",
+            "h 0 temperature_c 84.0",
+            "h 0 throttled 1.0");
   }
 
   @Test
@@ -64,7 +71,8 @@ class GaugeImportTest {
             20260302 10:00:00 0 600 63 - 1755 40 0
             """));
 
-    assertThat(gauges()).containsExactly("h 0 sm_clock_mhz 1755.0", "h 0 temperature_c 63.0", "h 0 throttled 0.4");
+    assertThat(gauges())
+        .containsExactly("h 0 sm_clock_mhz 1755.0", "h 0 temperature_c 63.0", "h 0 throttled 0.4");
   }
 
   @Test
@@ -72,10 +80,20 @@ class GaugeImportTest {
     imports.load(Fixtures.real("load/aiperf-rtx6000ada-qwen3-0.6b/c8"));
 
     List<Gauge> gauges = imports.all(Gauge.class);
-    assertThat(gauges).extracting(Gauge::host).containsOnly(Contract.privateHost(imports.names().first()));
-    assertThat(gauges).filteredOn(gauge -> gauge.name().equals("sm_clock_mhz")).hasSize(204)
-        .extracting(Gauge::value).contains(240.0, 2700.0);
-    assertThat(gauges.stream().filter(gauge -> gauge.name().equals("throttled")).mapToDouble(Gauge::value).average().orElseThrow())
+    assertThat(gauges)
+        .extracting(Gauge::host)
+        .containsOnly(Contract.privateHost(imports.names().first()));
+    assertThat(gauges)
+        .filteredOn(gauge -> gauge.name().equals("sm_clock_mhz"))
+        .hasSize(204)
+        .extracting(Gauge::value)
+        .contains(240.0, 2700.0);
+    assertThat(
+            gauges.stream()
+                .filter(gauge -> gauge.name().equals("throttled"))
+                .mapToDouble(Gauge::value)
+                .average()
+                .orElseThrow())
         .isBetween(0.001, 0.01);
   }
 
@@ -85,7 +103,9 @@ class GaugeImportTest {
     String line =
         "{'endpoint_url':'http://s/metrics','timestamp_ns':%d000000000,'metrics':{'vllm:num_preemptions':[{'value':%d}],"
             + "'vllm:num_requests_waiting':[{'labels':{'engine':'0'},'value':3}]}}\n";
-    imports.write("run/server_metrics_export.jsonl", line.formatted(1772445601, 10) + line.formatted(1772445603, 14));
+    imports.write(
+        "run/server_metrics_export.jsonl",
+        line.formatted(1772445601, 10) + line.formatted(1772445603, 14));
 
     imports.load(imports.folder.resolve("run"), "run=r");
 

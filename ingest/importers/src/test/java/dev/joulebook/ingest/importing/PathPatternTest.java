@@ -1,23 +1,31 @@
 package dev.joulebook.ingest.importing;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.joulebook.model.contract.Params;
-import java.nio.file.Path;
-import dev.joulebook.model.event.RunDeclaration;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.joulebook.model.contract.Params;
+import dev.joulebook.model.event.RunDeclaration;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PathPatternTest {
   @TempDir Path folder;
 
   private ImportGroup group(String pattern, String... settings) {
-    return new ImportGroup(List.of(folder), List.of(), null, null, null, Settings.parse(List.of(settings), null), new PathPattern(pattern));
+    return new ImportGroup(
+        List.of(folder),
+        List.of(),
+        null,
+        null,
+        null,
+        Settings.parse(List.of(settings), null),
+        new PathPattern(pattern));
   }
 
   private static String load(int tokens) {
@@ -37,7 +45,12 @@ class PathPatternTest {
           {params.model}-(a)/*       | /x/big one-(a)/r.csv              | {'params':{'model':'big one'}}
           """)
   void aPathGivesParamsAndContractKeys(String pattern, String path, String contract) {
-    assertThat(new PathPattern(pattern).settingsOf(Path.of(path), null).orElseThrow().contract().json())
+    assertThat(
+            new PathPattern(pattern)
+                .settingsOf(Path.of(path), null)
+                .orElseThrow()
+                .contract()
+                .json())
         .isEqualTo(contract.replace('\'', '"'));
   }
 
@@ -53,7 +66,8 @@ class PathPatternTest {
     imports.write("tp2.csv", load(2));
     imports.write("rerun.csv", load(3));
 
-    assertThatThrownBy(() -> imports.load(group("tp{tp}.csv"))).hasMessageContaining("rerun.csv: holds a run");
+    assertThatThrownBy(() -> imports.load(group("tp{tp}.csv")))
+        .hasMessageContaining("rerun.csv: holds a run");
   }
 
   @Test
@@ -62,11 +76,17 @@ class PathPatternTest {
     imports.write("tp2.csv", load(2));
     imports.write("joulebook.yaml", "params: {tp: 1, dtype: bf16}");
     imports.load(group("tp{tp}.csv"));
-    imports.events.add(new RunDeclaration(imports.names().first(), Params.one("tp", "8"), 1, false));
+    imports.events.add(
+        new RunDeclaration(imports.names().first(), Params.one("tp", "8"), 1, false));
 
     imports.load(group("tp{tp}.csv", "params.batch=64"));
 
-    assertThat(imports.onlyContract().params()).isEqualTo(Map.of("tp", "8", "dtype", "bf16", "batch", "64"));
-    assertThat(imports.notes).filteredOn(note -> note.contains("keeps its later value")).singleElement().asString().contains("of tp, 8");
+    assertThat(imports.onlyContract().params())
+        .isEqualTo(Map.of("tp", "8", "dtype", "bf16", "batch", "64"));
+    assertThat(imports.notes)
+        .filteredOn(note -> note.contains("keeps its later value"))
+        .singleElement()
+        .asString()
+        .contains("of tp, 8");
   }
 }

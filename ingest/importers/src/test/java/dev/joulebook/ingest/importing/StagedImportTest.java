@@ -216,11 +216,16 @@ class StagedImportTest {
 
   @Test
   void aStartThatCannotBeSkippedIsRefused() {
-    Path load = imports.write("load.csv", "sent_at,ended_at,output_tokens\n1772445600,1772445610,5\n");
+    Path load =
+        imports.write("load.csv", "sent_at,ended_at,output_tokens\n1772445600,1772445610,5\n");
     Path totals = imports.write("points.csv", "duration_s,attempts,output_tokens\n100,5,50\n");
 
-    assertThatThrownBy(() -> imports.load(load, "skip_first_s=10")).hasMessageContaining("lasts 10 s");
-    assertThatThrownBy(() -> imports.load(totals, "skip_first_s=10")).hasMessageContaining("no time for each request");
-    assertThat(imports.load(load, "skip_first_s=2 s").onlyContract().number(ContractKey.SKIP_FIRST_S)).isEqualTo(2);
+    assertThatThrownBy(() -> imports.load(load, "skip_first_s=10"))
+        .hasMessageContaining("lasts 10 s");
+    assertThatThrownBy(() -> imports.load(totals, "skip_first_s=10"))
+        .hasMessageContaining("no time for each request");
+    assertThat(
+            imports.load(load, "skip_first_s=2 s").onlyContract().number(ContractKey.SKIP_FIRST_S))
+        .isEqualTo(2);
   }
 }

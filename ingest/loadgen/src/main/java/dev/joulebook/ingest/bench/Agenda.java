@@ -4,10 +4,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The points of one block that are still to be measured. A search adds to them as it goes. */
 final class Agenda {
@@ -45,7 +44,8 @@ final class Agenda {
   }
 
   private void add(Point point) {
-    earlier.measured(experiment, point)
+    earlier
+        .measured(experiment, point)
         .ifPresentOrElse(
             run -> {
               passedOver.add(run);

@@ -1,18 +1,17 @@
 package dev.joulebook.ingest.bench;
 
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.model.event.Gauge;
-import dev.joulebook.ingest.collect.GaugePoller;
-import dev.joulebook.ingest.holders.GpuState;
-import dev.joulebook.ingest.meters.ServerMetrics;
-
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.collect.GaugePoller;
 import dev.joulebook.ingest.collect.Poller;
+import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.ingest.load.Loop;
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +38,11 @@ final class BenchMeters implements AutoCloseable {
   private final Map<MeterSource, PowerSample> latest = new ConcurrentHashMap<>();
 
   BenchMeters(
-      List<MeterSource> sources, List<ServerMetrics> servers, Loop clock, Consumer<Event> events, Consumer<String> notes) {
+      List<MeterSource> sources,
+      List<ServerMetrics> servers,
+      Loop clock,
+      Consumer<Event> events,
+      Consumer<String> notes) {
     this.sources = sources;
     this.servers = servers;
     this.clock = clock;
@@ -53,7 +56,10 @@ final class BenchMeters implements AutoCloseable {
             // zero.
             events.accept(sample.through("bench " + source.label()));
           };
-      threads.add(new Poller(source, clock::now, samples, () -> null, notes).telling(at -> readGpus(source, at)).start());
+      threads.add(
+          new Poller(source, clock::now, samples, () -> null, notes)
+              .telling(at -> readGpus(source, at))
+              .start());
     }
   }
 
@@ -61,10 +67,14 @@ final class BenchMeters implements AutoCloseable {
   Runnable watchServers(String run) {
     List<Thread> pollers =
         servers.stream()
-            .map(server ->
-                GaugePoller.start(
-                    server, server.interval(GAUGE_INTERVAL_S), clock::now,
-                    gauge -> events.accept(gauge.onHost(Contract.privateHost(run))), notes))
+            .map(
+                server ->
+                    GaugePoller.start(
+                        server,
+                        server.interval(GAUGE_INTERVAL_S),
+                        clock::now,
+                        gauge -> events.accept(gauge.onHost(Contract.privateHost(run))),
+                        notes))
             .toList();
     return () -> pollers.forEach(Thread::interrupt);
   }
@@ -73,7 +83,8 @@ final class BenchMeters implements AutoCloseable {
     source.gauges().forEach(gauge -> events.accept(gauge.at(source.host(), at)));
     for (GpuState gpu : source.gpus()) {
       if (gpu.utilization() != null) {
-        events.accept(new Gauge(source.host(), gpu.gpu(), Gauge.GPU_UTILIZATION, at, gpu.utilization(), 0));
+        events.accept(
+            new Gauge(source.host(), gpu.gpu(), Gauge.GPU_UTILIZATION, at, gpu.utilization(), 0));
       }
     }
   }

@@ -1,18 +1,18 @@
 package dev.joulebook.ingest.bench;
 
-import java.util.ArrayList;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import dev.joulebook.model.Words;
+import java.util.stream.Stream;
 
 /** What the warehouse already has of a sweep, so that it can go on where it stopped. */
 public final class EarlierRuns {
@@ -21,12 +21,21 @@ public final class EarlierRuns {
   /** If one of these has changed, the stored run answers another question. */
   private static final Set<ContractKey> DEFINING =
       EnumSet.of(
-          ContractKey.MODEL, ContractKey.ENDPOINT, ContractKey.STREAMING, ContractKey.DATASET, ContractKey.LOAD,
-          ContractKey.ARRIVALS, ContractKey.WARMUP_S, ContractKey.STEADY_STATE, ContractKey.CACHE_STATE,
-          ContractKey.ENGINE, ContractKey.PARAMS);
+          ContractKey.MODEL,
+          ContractKey.ENDPOINT,
+          ContractKey.STREAMING,
+          ContractKey.DATASET,
+          ContractKey.LOAD,
+          ContractKey.ARRIVALS,
+          ContractKey.WARMUP_S,
+          ContractKey.STEADY_STATE,
+          ContractKey.CACHE_STATE,
+          ContractKey.ENGINE,
+          ContractKey.PARAMS);
 
   /** One stored run. */
-  public record Run(String name, Contract contract, boolean complete, boolean meetsSlo, boolean serverFailed) {}
+  public record Run(
+      String name, Contract contract, boolean complete, boolean meetsSlo, boolean serverFailed) {}
 
   private final Map<String, Run> byName = new TreeMap<>();
 
@@ -36,7 +45,10 @@ public final class EarlierRuns {
 
   /** The seed of the sweep, with which its remaining points get the same lengths. */
   public Optional<Long> seed() {
-    return byName.values().stream().map(run -> run.contract().integer(ContractKey.SEED)).filter(Objects::nonNull).findFirst();
+    return byName.values().stream()
+        .map(run -> run.contract().integer(ContractKey.SEED))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   /** Whether points remain, other than those of a server that failed. */
@@ -45,7 +57,9 @@ public final class EarlierRuns {
       Agenda agenda = new Agenda(experiment, block, this);
       Optional<Point> next = agenda.next();
       boolean failed =
-          Stream.concat(agenda.passedOver().stream(), next.stream().flatMap(point -> tries(experiment.runName(point)).stream()))
+          Stream.concat(
+                  agenda.passedOver().stream(),
+                  next.stream().flatMap(point -> tries(experiment.runName(point)).stream()))
               .anyMatch(Run::serverFailed);
       if (next.isPresent() && !failed) {
         return true;
@@ -56,14 +70,18 @@ public final class EarlierRuns {
 
   /** How many of its points need not be measured. Refuses runs that are of another experiment. */
   public int measuredOf(Experiment experiment) {
-    return experiment.blocks().stream().mapToInt(block -> new Agenda(experiment, block, this).passedOver().size()).sum();
+    return experiment.blocks().stream()
+        .mapToInt(block -> new Agenda(experiment, block, this).passedOver().size())
+        .sum();
   }
 
   /** The complete run of a point. */
   Optional<Run> measured(Experiment experiment, Point point) {
-    Optional<Run> found = tries(experiment.runName(point)).stream().filter(Run::complete).findFirst();
+    Optional<Run> found =
+        tries(experiment.runName(point)).stream().filter(Run::complete).findFirst();
     Contract planned = experiment.contract(point, Contract.EMPTY).only(DEFINING::contains);
-    for (Contract setting : Contract.EMPTY.with(ContractKey.STEADY_STATE, false).overlaidBy(planned).settings()) {
+    for (Contract setting :
+        Contract.EMPTY.with(ContractKey.STEADY_STATE, false).overlaidBy(planned).settings()) {
       if (found.isPresent() && !found.get().contract().agreesWith(setting)) {
         throw new BadInputException(
             "the warehouse already has a run %s with another %s, so this sweep cannot resume it; choose another --run"
@@ -80,7 +98,9 @@ public final class EarlierRuns {
 
   private List<Run> tries(String planned) {
     List<Run> tries = new ArrayList<>();
-    for (Run run = byName.get(planned); run != null; run = byName.get(nameOfTry(planned, tries.size() + 1))) {
+    for (Run run = byName.get(planned);
+        run != null;
+        run = byName.get(nameOfTry(planned, tries.size() + 1))) {
       tries.add(run);
     }
     return tries;

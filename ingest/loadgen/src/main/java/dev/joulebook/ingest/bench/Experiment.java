@@ -1,12 +1,5 @@
 package dev.joulebook.ingest.bench;
 
-import dev.joulebook.ingest.sweep.CommandTemplate;
-import dev.joulebook.ingest.sweep.Configuration;
-import dev.joulebook.ingest.sweep.Matrix;
-import java.util.Optional;
-
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.config.ConfigReader;
@@ -15,6 +8,9 @@ import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.Tokenizer;
 import dev.joulebook.ingest.load.Stage;
 import dev.joulebook.ingest.openai.Target;
+import dev.joulebook.ingest.sweep.CommandTemplate;
+import dev.joulebook.ingest.sweep.Configuration;
+import dev.joulebook.ingest.sweep.Matrix;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.workload.Arrivals;
 import dev.joulebook.ingest.workload.Task;
@@ -37,10 +33,12 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +53,7 @@ public final class Experiment {
           ContractKey.RATE_PER_S,
           ContractKey.WINDOW_START,
           ContractKey.WINDOW_END,
- ContractKey.STEADY_STATE);
+          ContractKey.STEADY_STATE);
   private static final double MOST_USERS = 1_000_000;
 
   final Target target;
@@ -106,7 +104,12 @@ public final class Experiment {
     matrix =
         config.server() == null
             ? null
-            : new Matrix(reader, config.server(), requireNonNullElse(config.matrix(), Tree.EMPTY), overrides, target);
+            : new Matrix(
+                reader,
+                config.server(),
+                requireNonNullElse(config.matrix(), Tree.EMPTY),
+                overrides,
+                target);
     refuseOwnKeys(configurations().get(0).contract());
     tokenizer = config.tokenizer() == null ? null : new Tokenizer(config.tokenizer());
     mix = new TaskMix(reader, tokenizer);
@@ -129,7 +132,10 @@ public final class Experiment {
     warmupS = requireNonNullElse(config.warmup(), 5.0);
     // A count, a trace and the rules each fix which requests are measured.
     steady =
-        warmupS > 0 && requests == Stage.UNLIMITED && load != LoadModel.TRACE && !byRules
+        warmupS > 0
+            && requests == Stage.UNLIMITED
+            && load != LoadModel.TRACE
+            && !byRules
             && !requireNonNullElse(config.drainWarmup(), false);
     idleS = requireNonNullElse(config.idle(), 0.0);
     drainS = requireNonNullElse(config.drain(), -1.0);
@@ -138,14 +144,24 @@ public final class Experiment {
     seed = requireNonNullElse(config.seed(), (long) new Random().nextInt(1_000_000_000));
     seedGiven = config.seed() != null;
     String chosen = config.run() == null ? settings.run() : config.run();
-    String now = DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss").format(OffsetDateTime.now(ZoneOffset.UTC));
+    String now =
+        DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss").format(OffsetDateTime.now(ZoneOffset.UTC));
     sweepStem =
         matrix == null || chosen != null
             ? null
-            : "sweep-" + new Fingerprint().add(reader.tree().digest()).add(overrides.json()).hex().substring(0, 6) + "-";
+            : "sweep-"
+                + new Fingerprint()
+                    .add(reader.tree().digest())
+                    .add(overrides.json())
+                    .hex()
+                    .substring(0, 6)
+                + "-";
     name =
         requireNonNullElse(
-            chosen, sweepStem != null ? sweepStem + now : "bench-" + now + "-" + UUID.randomUUID().toString().substring(0, 4));
+            chosen,
+            sweepStem != null
+                ? sweepStem + now
+                : "bench-" + now + "-" + UUID.randomUUID().toString().substring(0, 4));
     if (findMax && (byRules || levels.size() > 1 || repeat > 1 || !hasSlo())) {
       throw new BadInputException(
           "find_max starts from one level, without rules or repeat, and needs a limit such as --set slo_ttft_ms=500");
@@ -177,7 +193,9 @@ public final class Experiment {
         .flatMap(
             repetition ->
                 configurations().stream()
-                    .flatMap(configuration -> levels.stream().map(level -> point(level, repetition, configuration))))
+                    .flatMap(
+                        configuration ->
+                            levels.stream().map(level -> point(level, repetition, configuration))))
         .toList();
   }
 
@@ -185,12 +203,17 @@ public final class Experiment {
   List<List<Point>> blocks() {
     List<Point> points = points();
     int size = matrix == null ? points.size() : levels.size();
-    return IntStream.range(0, points.size() / size).mapToObj(i -> points.subList(i * size, (i + 1) * size)).toList();
+    return IntStream.range(0, points.size() / size)
+        .mapToObj(i -> points.subList(i * size, (i + 1) * size))
+        .toList();
   }
 
   Point point(double level, int repetition, Configuration configuration) {
     return new Point(
-        level, repetition, byRules ? Double.valueOf(EndpointsRules.seconds(level)) : durationS, configuration);
+        level,
+        repetition,
+        byRules ? Double.valueOf(EndpointsRules.seconds(level)) : durationS,
+        configuration);
   }
 
   /** Present if the experiment starts the server itself. */
@@ -198,7 +221,9 @@ public final class Experiment {
     return Optional.ofNullable(matrix);
   }
 
-  /** For a sweep that was given no name: what that of every sweep with the same plan begins with. */
+  /**
+   * For a sweep that was given no name: what that of every sweep with the same plan begins with.
+   */
   public Optional<String> sweepStem() {
     return Optional.ofNullable(sweepStem);
   }
@@ -222,7 +247,9 @@ public final class Experiment {
       return stem;
     }
     String letter = load == LoadModel.CLOSED ? "c" : load == LoadModel.OPEN ? "rate" : "x";
-    return stem + "-" + letter
+    return stem
+        + "-"
+        + letter
         + plain(point.level())
         + (repeat > 1 ? "-r" + point.repetition() : "");
   }
@@ -272,7 +299,9 @@ public final class Experiment {
 
   /** A steady load is one stage. Otherwise the warm-up finishes before the window opens. */
   List<Stage> stages(Point point) {
-    return (warmupS > 0 && !steady ? Stream.of(Phase.WARMUP, Phase.MEASURE) : Stream.of(Phase.MEASURE))
+    return (warmupS > 0 && !steady
+            ? Stream.of(Phase.WARMUP, Phase.MEASURE)
+            : Stream.of(Phase.MEASURE))
         .map(phase -> stage(point, phase))
         .toList();
   }
@@ -306,7 +335,7 @@ public final class Experiment {
         drainS < 0 ? Stage.UNLIMITED : Math.round(drainS * 1e9),
         retries,
         tokenizer != null,
- steady ? Math.max(1, Math.round(warmupS * 1e9)) : 0);
+        steady ? Math.max(1, Math.round(warmupS * 1e9)) : 0);
   }
 
   /**

@@ -1,10 +1,9 @@
 package dev.joulebook.ingest.bench;
 
-import dev.joulebook.ingest.sweep.ServerConfig;
-
 import dev.joulebook.ingest.config.Keys;
 import dev.joulebook.ingest.config.Range;
 import dev.joulebook.ingest.config.Values;
+import dev.joulebook.ingest.sweep.ServerConfig;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
 import java.nio.file.Path;
@@ -17,10 +16,10 @@ record ExperimentConfig(
     @Nullable String run,
     @Nullable Tree contract,
     @Nullable Path meters,
- @Nullable Values serverMetrics,
- @Nullable Tree gauge,
- @Nullable Tree matrix,
- @Nullable ServerConfig server,
+    @Nullable Values serverMetrics,
+    @Nullable Tree gauge,
+    @Nullable Tree matrix,
+    @Nullable ServerConfig server,
     @Nullable Path tokenizer,
     @Nullable Values concurrency,
     @Nullable Values rate,
@@ -29,7 +28,7 @@ record ExperimentConfig(
     @Nullable Values speed,
     @Nullable String rules,
     @Nullable Boolean findMax,
- @Nullable Boolean drainWarmup,
+    @Nullable Boolean drainWarmup,
     @Range(least = 1, most = 1_000_000) @Nullable Long maxConcurrency,
     @Range(least = 1, most = 1e18) @Nullable Long requests,
     @Range(least = 0.001, most = 1e7) @Nullable Double duration,
@@ -45,7 +44,8 @@ record ExperimentConfig(
           "concurrency, rate, trace and rules are different experiments; give one of them");
     }
     if (matrix != null && server == null) {
-      throw new BadInputException("matrix needs a server to take its values; add server: {start: [PROGRAM, ARGUMENT, ...]}");
+      throw new BadInputException(
+          "matrix needs a server to take its values; add server: {start: [PROGRAM, ARGUMENT, ...]}");
     }
     if (rate == null) {
       Keys.refuse("arrivals", arrivals);

@@ -1,34 +1,39 @@
 package dev.joulebook.ingest.bench;
 
 import dev.joulebook.ingest.load.Attempt;
+import dev.joulebook.ingest.load.Driver;
+import dev.joulebook.ingest.load.NettyLoop;
+import dev.joulebook.ingest.load.Stage;
+import dev.joulebook.ingest.load.SteadyWindow;
+import dev.joulebook.ingest.openai.HttpTransport;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.Phase;
+import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.result.FlagCode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.model.contract.ContractKey;
-import dev.joulebook.ingest.load.Driver;
-import java.time.Duration;
-import dev.joulebook.model.event.Event;
-import dev.joulebook.model.result.FlagCode;
-import dev.joulebook.ingest.openai.HttpTransport;
-import java.io.IOException;
-import java.util.List;
 import java.util.function.LongSupplier;
-import dev.joulebook.ingest.load.NettyLoop;
-import java.util.Optional;
-import dev.joulebook.model.event.Phase;
-import java.util.Queue;
-import dev.joulebook.model.event.RunDeclaration;
-import dev.joulebook.ingest.load.SteadyWindow;
-import dev.joulebook.model.Times;
-import dev.joulebook.model.Words;
-
-import dev.joulebook.ingest.load.Stage;
 
 /** Drives one run's stages on the loop, and turns their attempts into events on this thread. */
 record Measurement(
-    String run, String label, NettyLoop loop, HttpTransport transport, Recorder recorder,
-    Consumer<Event> events, Journal journal, Session.Surroundings around) {
+    String run,
+    String label,
+    NettyLoop loop,
+    HttpTransport transport,
+    Recorder recorder,
+    Consumer<Event> events,
+    Journal journal,
+    Session.Surroundings around) {
   static final Duration BEAT = Duration.ofMillis(100);
 
   /** An interruption cancels what is in flight, journals it, and is then thrown. */
@@ -99,7 +104,9 @@ record Measurement(
           showProgress();
         }
         if (stage.phase() == Phase.MEASURE && opened.isDone()) {
-          clientBound.join().ifPresent(message -> events.accept(FlagCode.CLIENT_BOUND.on(run, message)));
+          clientBound
+              .join()
+              .ifPresent(message -> events.accept(FlagCode.CLIENT_BOUND.on(run, message)));
         }
       } catch (InterruptedException | IOException stopped) {
         loop.at(0, driver::cancel);
@@ -107,7 +114,10 @@ record Measurement(
         throw stopped;
       } finally {
         take();
-        driver.window().ifPresent(window -> window.end().ifPresent(end -> declare(ContractKey.WINDOW_END, end)));
+        driver
+            .window()
+            .ifPresent(
+                window -> window.end().ifPresent(end -> declare(ContractKey.WINDOW_END, end)));
       }
     }
 

@@ -1,9 +1,9 @@
 package dev.joulebook.ingest.bench;
 
 import dev.joulebook.ingest.load.Attempt;
+import dev.joulebook.ingest.workload.Task;
 import dev.joulebook.model.Numbers;
 import java.util.Optional;
-import dev.joulebook.ingest.workload.Task;
 
 /** Holds the prompts' lengths, as the server counts them, against those that were asked for. */
 final class PromptLengths {
@@ -21,7 +21,10 @@ final class PromptLengths {
     Integer wanted = step.promptTokens();
     Integer usage = attempt.reply().usage().input();
     // A later turn holds its history too, and a count of zero is a placeholder.
-    if (wanted != null && usage != null && usage > 0 && (attempt.step() == 0 || !step.withHistory())) {
+    if (wanted != null
+        && usage != null
+        && usage > 0
+        && (attempt.step() == 0 || !step.withHistory())) {
       prompts++;
       asked += wanted;
       counted += usage;

@@ -121,7 +121,9 @@ final class Recorder {
                           ? "have it stream or count its reasoning, or pass --tokenizer"
                           : "have it stream or count its reasoning, and check --tokenizer")));
     }
-    prompts.mismatch().ifPresent(message -> events.add(FlagCode.PROMPT_LENGTH_MISMATCH.on(run, message)));
+    prompts
+        .mismatch()
+        .ifPresent(message -> events.add(FlagCode.PROMPT_LENGTH_MISMATCH.on(run, message)));
     if (whole) {
       events.add(new RunEnd(run, requests, 0));
     }

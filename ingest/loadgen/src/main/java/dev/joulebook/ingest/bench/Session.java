@@ -1,46 +1,31 @@
 package dev.joulebook.ingest.bench;
 
-import dev.joulebook.model.BadInputException;
-import dev.joulebook.ingest.sweep.Configuration;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import dev.joulebook.ingest.sweep.ManagedServer;
-import java.util.Map;
-import dev.joulebook.ingest.sweep.Matrix;
-import dev.joulebook.model.event.RunEnd;
-import java.util.Set;
-
-import dev.joulebook.ingest.meters.ServerMetrics;
-
 import dev.joulebook.ingest.importing.Progress;
-import dev.joulebook.ingest.load.Attempt;
-import dev.joulebook.ingest.load.Driver;
 import dev.joulebook.ingest.load.NettyLoop;
-import dev.joulebook.ingest.load.Stage;
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.openai.HttpTransport;
-import dev.joulebook.model.Times;
+import dev.joulebook.ingest.sweep.Configuration;
+import dev.joulebook.ingest.sweep.ManagedServer;
+import dev.joulebook.ingest.sweep.Matrix;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
-import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.RunDeclaration;
+import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.result.FlagCode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an experiment's points, one after another, into a journal. */
@@ -97,12 +82,16 @@ public final class Session implements AutoCloseable {
     } finally {
       server.stop();
     }
-    return "sweeping %s as %s".formatted(Words.count(matrix.configurations().size(), "configuration"), experiment.name());
+    return "sweeping %s as %s"
+        .formatted(Words.count(matrix.configurations().size(), "configuration"), experiment.name());
   }
 
-  /** Whether the endpoint is a real one on this machine, so that this machine's meters measure it. */
+  /**
+   * Whether the endpoint is a real one on this machine, so that this machine's meters measure it.
+   */
   public boolean isLocal() throws IOException {
-    InetAddress server = (experiment.matrix == null ? transport.server() : experiment.target.address()).orElse(null);
+    InetAddress server =
+        (experiment.matrix == null ? transport.server() : experiment.target.address()).orElse(null);
     return server != null
         && !transport.hasSeenSimulation()
         && (server.isLoopbackAddress() || NetworkInterface.getByInetAddress(server) != null);
@@ -129,7 +118,8 @@ public final class Session implements AutoCloseable {
   }
 
   /** An interruption cancels what is in flight, journals it, and is then thrown. */
-  public void run(List<MeterSource> sources, List<ServerMetrics> servers, Journal journal, Surroundings around)
+  public void run(
+      List<MeterSource> sources, List<ServerMetrics> servers, Journal journal, Surroundings around)
       throws IOException, InterruptedException {
     Consumer<Event> events =
         event -> {
@@ -170,7 +160,13 @@ public final class Session implements AutoCloseable {
     private final Surroundings around;
     private @Nullable String lastRun;
 
-    Block(List<Point> points, List<String> hosts, BenchMeters meters, Consumer<Event> events, Journal journal, Surroundings around) {
+    Block(
+        List<Point> points,
+        List<String> hosts,
+        BenchMeters meters,
+        Consumer<Event> events,
+        Journal journal,
+        Surroundings around) {
       agenda = new Agenda(experiment, points, earlier);
       configuration = points.get(0).configuration();
       prefix = configuration.label().isEmpty() ? "" : configuration.label() + ": ";
@@ -216,7 +212,11 @@ public final class Session implements AutoCloseable {
       } catch (ManagedServer.Failure failure) {
         String cause = experiment.target.withoutSecrets(String.valueOf(failure.getMessage()));
         recordFailure(cause);
-        around.note(prefix + "the server failed: " + cause + server.keptLog().map(log -> " (all of it is in " + log + ")").orElse(""));
+        around.note(
+            prefix
+                + "the server failed: "
+                + cause
+                + server.keptLog().map(log -> " (all of it is in " + log + ")").orElse(""));
       } finally {
         journal.flush();
         around.step(prefix + "stopping the server", 0, 0);
@@ -228,18 +228,23 @@ public final class Session implements AutoCloseable {
     private void recordFailure(String cause) {
       failed.add(configuration);
       if (lastRun != null) {
-        events.accept(FlagCode.SERVER_FAILED.on(lastRun, "The server did not outlast this run: " + cause));
+        events.accept(
+            FlagCode.SERVER_FAILED.on(lastRun, "The server did not outlast this run: " + cause));
         return;
       }
       String run = declareNext(Contract.EMPTY);
-      events.accept(FlagCode.SERVER_FAILED.on(run, "The server did not start, so nothing was measured: " + cause));
+      events.accept(
+          FlagCode.SERVER_FAILED.on(
+              run, "The server did not start, so nothing was measured: " + cause));
       events.accept(new RunEnd(run, 0, 0));
     }
 
     /** What running has shown: the meters' hosts, the idle period, a simulated server. */
     private Contract survey() throws IOException, InterruptedException {
       Contract found =
-          idle().with(ContractKey.HOSTS, hosts).withKnown(ContractKey.SIMULATED, transport.hasSeenSimulation() ? true : null);
+          idle()
+              .with(ContractKey.HOSTS, hosts)
+              .withKnown(ContractKey.SIMULATED, transport.hasSeenSimulation() ? true : null);
       return found.only(found::has);
     }
 
@@ -256,7 +261,9 @@ public final class Session implements AutoCloseable {
         Thread.sleep(Measurement.BEAT.toMillis());
         journal.flush();
       }
-      return Contract.EMPTY.with(ContractKey.IDLE_START, start).with(ContractKey.IDLE_END, start + length);
+      return Contract.EMPTY
+          .with(ContractKey.IDLE_START, start)
+          .with(ContractKey.IDLE_END, start + length);
     }
 
     private String declareNext(Contract found) {
@@ -278,11 +285,21 @@ public final class Session implements AutoCloseable {
                   measured.size() + 1,
                   experiment.findMax ? "" : "/" + experiment.points().size(),
                   experiment.describe(point.level()).replaceFirst(",.*", ""));
-      List<Event> kept = new ArrayList<>(List.of(new RunDeclaration(run, experiment.contract(point, found), 0, false)));
+      List<Event> kept =
+          new ArrayList<>(
+              List.of(new RunDeclaration(run, experiment.contract(point, found), 0, false)));
       Recorder recorder = new Recorder(run, experiment.target, experiment.tokenizer);
       Runnable stopWatching = meters.watchServers(run);
       try {
-        new Measurement(run, label, loop, transport, recorder, experiment.findMax ? events.andThen(kept::add) : events, journal, around)
+        new Measurement(
+                run,
+                label,
+                loop,
+                transport,
+                recorder,
+                experiment.findMax ? events.andThen(kept::add) : events,
+                journal,
+                around)
             .run(experiment.stages(point));
       } finally {
         stopWatching.run();

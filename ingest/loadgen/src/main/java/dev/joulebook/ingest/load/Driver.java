@@ -1,8 +1,5 @@
 package dev.joulebook.ingest.load;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.Optional;
-
 import dev.joulebook.ingest.workload.Message;
 import dev.joulebook.ingest.workload.Task;
 import dev.joulebook.model.Times;
@@ -11,7 +8,9 @@ import dev.joulebook.model.event.Status;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,13 +77,16 @@ public final class Driver {
    */
   private void admit(int first) {
     int user = first;
-    while (user < Math.min(stage.users(), first + USERS_AT_ONCE) && dueAt(user) <= loop.now() && !stopped) {
+    while (user < Math.min(stage.users(), first + USERS_AT_ONCE)
+        && dueAt(user) <= loop.now()
+        && !stopped) {
       startNext(start);
       user++;
     }
     int next = user;
     if (next < stage.users() && !stopped) {
-      callOffTimer = loop.at(Math.max(dueAt(next), loop.now() + Times.MILLISECOND), () -> admit(next));
+      callOffTimer =
+          loop.at(Math.max(dueAt(next), loop.now() + Times.MILLISECOND), () -> admit(next));
     } else if (flows.isEmpty()) {
       stop();
     }
@@ -102,14 +104,13 @@ public final class Driver {
   }
 
   private boolean mayStart(long offset) {
-    return !stopped
-        && started < stage.mostTasks()
-        && isInTime(offset)
-        && stage.tasks().hasNext();
+    return !stopped && started < stage.mostTasks() && isInTime(offset) && stage.tasks().hasNext();
   }
 
   private boolean isInTime(long offset) {
-    return window != null ? window.needsLoad() : offset < stage.durationNanos() || started < stage.leastTasks();
+    return window != null
+        ? window.needsLoad()
+        : offset < stage.durationNanos() || started < stage.leastTasks();
   }
 
   /** Judged by when the last answer ended, so that the window is never short of the duration. */
@@ -123,8 +124,7 @@ public final class Driver {
 
   private void scheduleNext() {
     Task task = mayStart(0) ? stage.tasks().next() : null;
-    if (task == null
-        || !isInTime(task.dueNanos())) {
+    if (task == null || !isInTime(task.dueNanos())) {
       stop();
       return;
     }
@@ -193,7 +193,8 @@ public final class Driver {
               call,
               reply -> {
                 Phase phase = window == null ? stage.phase() : window.phase();
-                attempts.accept(new Attempt(call, id, task, step, number, phase, scheduledAt, reply));
+                attempts.accept(
+                    new Attempt(call, id, task, step, number, phase, scheduledAt, reply));
                 if (window != null) {
                   window.answered(serial, reply);
                 }

@@ -30,8 +30,25 @@ public record Stage(
 
   /** One that is of one phase throughout. */
   public Stage(
-      Phase phase, int users, Iterator<Task> tasks, long durationNanos, long leastTasks, long mostTasks,
-      long drainNanos, int retries, boolean keepText) {
-    this(phase, users, tasks, durationNanos, leastTasks, mostTasks, drainNanos, retries, keepText, 0);
+      Phase phase,
+      int users,
+      Iterator<Task> tasks,
+      long durationNanos,
+      long leastTasks,
+      long mostTasks,
+      long drainNanos,
+      int retries,
+      boolean keepText) {
+    this(
+        phase,
+        users,
+        tasks,
+        durationNanos,
+        leastTasks,
+        mostTasks,
+        drainNanos,
+        retries,
+        keepText,
+        0);
   }
 }

@@ -1,11 +1,10 @@
 package dev.joulebook.ingest.load;
 
-import java.util.concurrent.CompletableFuture;
+import dev.joulebook.ingest.workload.Task;
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.Status;
-import dev.joulebook.ingest.workload.Task;
-
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The measured part of a load that runs on through it. It opens once the warm-up has passed and
@@ -93,7 +92,8 @@ public final class SteadyWindow {
     long nanos = reply.endedAt() - reply.sentAt();
     longestAnswerNanos = Math.max(longestAnswerNanos, reply.status() == Status.OK ? nanos : 0);
     boolean hung =
-        reply.status() == Status.TIMEOUT || (reply.status() == Status.CANCELLED && nanos > 2 * longestAnswerNanos);
+        reply.status() == Status.TIMEOUT
+            || (reply.status() == Status.CANCELLED && nanos > 2 * longestAnswerNanos);
     if (hung && task <= lastInside) {
       end = Math.max(end, reply.endedAt());
     }

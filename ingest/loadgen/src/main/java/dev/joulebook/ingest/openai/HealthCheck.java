@@ -1,19 +1,19 @@
 package dev.joulebook.ingest.openai;
 
-import dev.joulebook.model.BadInputException;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.ingest.http.HttpRequester;
-import java.net.HttpURLConnection;
+import dev.joulebook.ingest.http.ServerTrust;
+import dev.joulebook.ingest.text.ProxySettings;
+import dev.joulebook.ingest.text.WebAddress;
+import dev.joulebook.model.BadInputException;
 import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.joulebook.ingest.text.ProxySettings;
-import dev.joulebook.ingest.http.ServerTrust;
-import java.net.URI;
-import dev.joulebook.ingest.text.WebAddress;
-
-import static java.util.Objects.requireNonNullElse;
 
 /** Asks whether the endpoint's server is up. */
 public final class HealthCheck {
@@ -40,7 +40,9 @@ public final class HealthCheck {
     client =
         new HttpRequester(
             // The API key goes to no other server.
-            origin.equals(uri.getScheme() + "://" + uri.getRawAuthority()) ? target.headers() : Map.of(),
+            origin.equals(uri.getScheme() + "://" + uri.getRawAuthority())
+                ? target.headers()
+                : Map.of(),
             null,
             authority == null ? ServerTrust.DEFAULT : ServerTrust.authority("ca_file", authority),
             new ProxySettings(System.getenv()),

@@ -1,8 +1,5 @@
 package dev.joulebook.ingest.openai;
 
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +24,9 @@ import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,18 +2,20 @@ package dev.joulebook.ingest.sweep;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import dev.joulebook.model.Words;
+import org.jspecify.annotations.Nullable;
 
 /** A program and its arguments, in which {@code {name}} stands for a value. No shell reads it. */
 public record CommandTemplate(List<String> words) {
-  private static final Pattern PLACEHOLDER = Pattern.compile("(?<![${])\\{([\\p{L}_][\\p{L}\\p{N}_.-]*)}");
-  private static final Pattern SHELL = Pattern.compile("(.*/)?((ba|da|a|k|z|c|tc|fi)?sh|su|runuser)");
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("(?<![${])\\{([\\p{L}_][\\p{L}\\p{N}_.-]*)}");
+  private static final Pattern SHELL =
+      Pattern.compile("(.*/)?((ba|da|a|k|z|c|tc|fi)?sh|su|runuser)");
   private static final Pattern SCRIPT_FLAG = Pattern.compile("-[a-z]*c[a-z]*|--command");
   private static final Pattern TAKES_A_WORD = Pattern.compile("-[a-z]*o|su|runuser");
   private static final Pattern NO_SHELL_SYNTAX = Pattern.compile("[\\w.,:/=+@%-]+");
@@ -22,14 +24,17 @@ public record CommandTemplate(List<String> words) {
   public static CommandTemplate read(Fields given, String key) {
     if (!(given.raw(key) instanceof List<?> list) || list.isEmpty()) {
       throw new BadInputException(
-          key + " must list a program and its arguments, such as [vllm, serve, MODEL, --max-num-seqs, '{batch}']; no shell splits it");
+          key
+              + " must list a program and its arguments, such as [vllm, serve, MODEL, --max-num-seqs, '{batch}']; no shell splits it");
     }
     return new CommandTemplate(list.stream().map(each -> word(key, each)).toList());
   }
 
   static String word(String key, @Nullable Object node) {
     // Without quotes, YAML takes {name} for a mapping.
-    if (node instanceof Map<?, ?> map && map.size() == 1 && map.values().iterator().next() == null) {
+    if (node instanceof Map<?, ?> map
+        && map.size() == 1
+        && map.values().iterator().next() == null) {
       return "{" + map.keySet().iterator().next() + "}";
     }
     if (!(node instanceof String text) || text.indexOf('\0') >= 0) {
@@ -49,7 +54,9 @@ public record CommandTemplate(List<String> words) {
   }
 
   static String fill(String text, Map<String, String> values) {
-    return PLACEHOLDER.matcher(text).replaceAll(place -> Matcher.quoteReplacement(value(place.group(1), values)));
+    return PLACEHOLDER
+        .matcher(text)
+        .replaceAll(place -> Matcher.quoteReplacement(value(place.group(1), values)));
   }
 
   private static String value(String name, Map<String, String> values) {
@@ -57,7 +64,11 @@ public record CommandTemplate(List<String> words) {
     if (value == null) {
       throw new BadInputException(
           "{%s} is neither in the matrix nor a param; %s"
-              .formatted(name, values.isEmpty() ? "add it to one" : "did you mean {" + Words.nearest(name, values.keySet()) + "}?"));
+              .formatted(
+                  name,
+                  values.isEmpty()
+                      ? "add it to one"
+                      : "did you mean {" + Words.nearest(name, values.keySet()) + "}?"));
     }
     return value;
   }
@@ -77,7 +88,9 @@ public record CommandTemplate(List<String> words) {
     }
   }
 
-  /** Whether this is the first operand of a shell that has the option -c. Later ones are its $0, $1. */
+  /**
+   * Whether this is the first operand of a shell that has the option -c. Later ones are its $0, $1.
+   */
   private boolean isScript(int position) {
     boolean flagged = false;
     for (int i = position - 1; i >= 0; i--) {

@@ -1,19 +1,19 @@
 package dev.joulebook.ingest.sweep;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.ingest.importing.Settings;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
-import java.util.Collections;
-import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.Fingerprint;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.Params;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.contract.Params;
-import dev.joulebook.ingest.importing.Settings;
-import dev.joulebook.ingest.text.Tree;
-
-import static java.util.stream.Collectors.joining;
 
 /**
  * One cell of a matrix.
@@ -33,39 +33,56 @@ public record Configuration(Map<String, String> values, Contract contract) {
     for (Map.Entry<String, @Nullable Object> axis : matrix.values().entrySet()) {
       List<String> values = valuesOf(axis.getKey(), axis.getValue());
       if ((long) all.size() * values.size() > MOST) {
-        throw new BadInputException("matrix has over %d combinations; list fewer values".formatted(MOST));
+        throw new BadInputException(
+            "matrix has over %d combinations; list fewer values".formatted(MOST));
       }
-      all = all.stream().flatMap(cell -> values.stream().map(value -> cell.with(axis.getKey(), value))).toList();
+      all =
+          all.stream()
+              .flatMap(cell -> values.stream().map(value -> cell.with(axis.getKey(), value)))
+              .toList();
     }
     return all;
   }
 
-  /** Its part of a run's name, with a hyphen before it. A hash stands for what a name cannot hold. */
+  /**
+   * Its part of a run's name, with a hyphen before it. A hash stands for what a name cannot hold.
+   */
   public String inNames() {
-    String whole = values.entrySet().stream().map(each -> "-" + each.getKey() + "_" + each.getValue()).collect(joining());
+    String whole =
+        values.entrySet().stream()
+            .map(each -> "-" + each.getKey() + "_" + each.getValue())
+            .collect(joining());
     String plain = whole.replaceAll("[^\\w.-]", "");
     return plain.equals(whole) && plain.length() <= LONGEST_IN_NAMES
         ? plain
-        : plain.substring(0, Math.min(plain.length(), LONGEST_IN_NAMES)) + "-" + new Fingerprint().add(whole).hex().substring(0, 8);
+        : plain.substring(0, Math.min(plain.length(), LONGEST_IN_NAMES))
+            + "-"
+            + new Fingerprint().add(whole).hex().substring(0, 8);
   }
 
   /** Empty for {@link #NONE}. */
   public String label() {
-    return values.entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()).collect(joining(", "));
+    return values.entrySet().stream()
+        .map(each -> each.getKey() + "=" + each.getValue())
+        .collect(joining(", "));
   }
 
   private Configuration with(String name, String value) {
     Map<String, String> more = new LinkedHashMap<>(values);
     more.put(name, value);
     String key = name.equals("run") ? Params.PREFIX + name : Params.keyFor(name);
-    return new Configuration(more, contract.overlaidBy(Settings.read(Map.of(key, value), null).contract()));
+    return new Configuration(
+        more, contract.overlaidBy(Settings.read(Map.of(key, value), null).contract()));
   }
 
   private static List<String> valuesOf(String name, @Nullable Object given) {
     List<?> listed = given instanceof List<?> list ? list : Collections.singletonList(given);
     List<String> values = new ArrayList<>();
     for (Object value : listed) {
-      if (value instanceof String text && !text.isBlank() && !values.contains(text.strip()) && listed.size() <= MOST) {
+      if (value instanceof String text
+          && !text.isBlank()
+          && !values.contains(text.strip())
+          && listed.size() <= MOST) {
         values.add(text.strip());
       }
     }

@@ -1,24 +1,24 @@
 package dev.joulebook.ingest.sweep;
 
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.joulebook.ingest.openai.HealthCheck;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.Numbers;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import dev.joulebook.model.Words;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
-import java.io.RandomAccessFile;
 import java.util.function.BooleanSupplier;
-import java.lang.ProcessBuilder.Redirect;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server of one configuration. Its start command either stays in the foreground, or ends with
@@ -49,7 +49,8 @@ public final class ManagedServer {
   private boolean keepLog;
 
   /** The commands run in {@code folder}. Call {@link #stop}, whatever happens. */
-  public ManagedServer(ServerConfig config, Map<String, String> values, Path folder, HealthCheck health)
+  public ManagedServer(
+      ServerConfig config, Map<String, String> values, Path folder, HealthCheck health)
       throws IOException {
     this.config = config;
     this.values = values;
@@ -61,7 +62,8 @@ public final class ManagedServer {
   /** Makes sure that no other server answers, whose figures would be stored under our settings. */
   public void requireFree() throws Failure, InterruptedException {
     if (health.passes() && !(runStopCommand() && awaitDown())) {
-      throw new Failure("another server already answers at %s; stop it, or use another port".formatted(health));
+      throw new Failure(
+          "another server already answers at %s; stop it, or use another port".formatted(health));
     }
   }
 
@@ -78,7 +80,8 @@ public final class ManagedServer {
         throw failure("its start command ended with status " + started.exitValue());
       }
       if (!started.isAlive() && config.stop() == null) {
-        throw failure("its start command ended at once; keep it in the foreground, or give a stop command");
+        throw failure(
+            "its start command ended at once; keep it in the foreground, or give a stop command");
       }
       if (ready) {
         return;
@@ -96,7 +99,10 @@ public final class ManagedServer {
   public void requireRunning() throws Failure {
     Process started = requireNonNull(process);
     if (!started.isAlive() && !health.passes() && !health.passes()) {
-      throw failure(started.exitValue() == 0 ? "it stopped answering" : "it ended with status " + started.exitValue());
+      throw failure(
+          started.exitValue() == 0
+              ? "it stopped answering"
+              : "it ended with status " + started.exitValue());
     }
   }
 
@@ -177,7 +183,8 @@ public final class ManagedServer {
       return started;
     } catch (IOException cannotRun) {
       throw new Failure(
-          "the program %s cannot be run; check that it exists and is executable".formatted(Words.quote(arguments.get(0))));
+          "the program %s cannot be run; check that it exists and is executable"
+              .formatted(Words.quote(arguments.get(0))));
     }
   }
 
@@ -197,10 +204,14 @@ public final class ManagedServer {
   }
 
   private static List<ProcessHandle> family(Process leader) {
-    return Stream.concat(Stream.of(leader.toHandle()), leader.isAlive() ? leader.descendants() : Stream.empty()).toList();
+    return Stream.concat(
+            Stream.of(leader.toHandle()), leader.isAlive() ? leader.descendants() : Stream.empty())
+        .toList();
   }
 
-  /** In a container, nothing may ever collect an orphan that has ended. Such a one has no command. */
+  /**
+   * In a container, nothing may ever collect an orphan that has ended. Such a one has no command.
+   */
   private static boolean isRunning(ProcessHandle handle) {
     return handle.isAlive() && handle.info().command().isPresent();
   }
@@ -211,7 +222,11 @@ public final class ManagedServer {
       file.seek(file.length() - bytes.length);
       file.readFully(bytes);
       List<String> lines =
-          new String(bytes, UTF_8).replaceAll("\\e\\[[\\d;]*[A-Za-z]", "").lines().filter(line -> !line.isBlank()).toList();
+          new String(bytes, UTF_8)
+              .replaceAll("\\e\\[[\\d;]*[A-Za-z]", "")
+              .lines()
+              .filter(line -> !line.isBlank())
+              .toList();
       return lines.stream()
           .skip(Math.max(0, lines.size() - TAIL_LINES))
           .map(line -> Words.safe(Words.shorten(line.strip(), LONGEST_LINE)))

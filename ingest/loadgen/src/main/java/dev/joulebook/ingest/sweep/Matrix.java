@@ -1,17 +1,17 @@
 package dev.joulebook.ingest.sweep;
 
-import dev.joulebook.model.BadInputException;
-import java.util.stream.Collectors;
 import dev.joulebook.ingest.config.ConfigReader;
-import dev.joulebook.model.contract.Contract;
 import dev.joulebook.ingest.openai.HealthCheck;
+import dev.joulebook.ingest.openai.Target;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.contract.Contract;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.joulebook.ingest.openai.Target;
-import dev.joulebook.ingest.text.Tree;
+import java.util.stream.Collectors;
 
 /** An experiment's configurations, and how to start a server with each. */
 public final class Matrix {
@@ -22,17 +22,20 @@ public final class Matrix {
   private final HealthCheck health;
 
   /** {@code given} is what the user says of every run; the commands may use its params too. */
-  public Matrix(ConfigReader reader, ServerConfig server, Tree matrix, Contract given, Target target) {
+  public Matrix(
+      ConfigReader reader, ServerConfig server, Tree matrix, Contract given, Target target) {
     this.server = server;
     params = given.params();
     folder = reader.resolve(".").normalize().toAbsolutePath();
     configurations = Configuration.allOf(matrix);
     for (Contract setting : configurations.get(0).contract().settings()) {
       if (given.mentions(setting)) {
-        throw new BadInputException("matrix: %s is also given for all runs; keep one".formatted(setting.name()));
+        throw new BadInputException(
+            "matrix: %s is also given for all runs; keep one".formatted(setting.name()));
       }
     }
-    if (configurations.stream().map(Configuration::contract).distinct().count() < configurations.size()) {
+    if (configurations.stream().map(Configuration::contract).distinct().count()
+        < configurations.size()) {
       throw new BadInputException("matrix lists one value in two spellings; keep one");
     }
     health =
@@ -57,7 +60,8 @@ public final class Matrix {
   /** For people: each argument in quotes where it needs them. */
   public String startCommand(Configuration configuration) {
     return server.start().arguments(values(configuration)).stream()
-        .map(word -> word.matches("[\\w.,:/=+@%-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+        .map(
+            word -> word.matches("[\\w.,:/=+@%-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
         .collect(Collectors.joining(" "));
   }
 

@@ -1,17 +1,17 @@
 package dev.joulebook.ingest.sweep;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.ingest.config.Range;
+import dev.joulebook.ingest.config.Required;
+import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.joulebook.ingest.config.Range;
-import dev.joulebook.ingest.config.Required;
-import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.model.Words;
-
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * The key {@code server} of an experiment.
@@ -40,11 +40,13 @@ public record ServerConfig(
   Map<String, String> environment(Map<String, String> values) {
     Map<String, String> variables = new LinkedHashMap<>();
     values.forEach((name, value) -> variables.put(variable(name), value));
-    requireNonNullElse(env, Tree.EMPTY).values()
+    requireNonNullElse(env, Tree.EMPTY)
+        .values()
         .forEach(
             (name, value) -> {
               if (!name.matches("[A-Za-z_]\\w*")) {
-                throw new BadInputException("env has %s, which is no variable's name".formatted(Words.quote(name)));
+                throw new BadInputException(
+                    "env has %s, which is no variable's name".formatted(Words.quote(name)));
               }
               variables.put(name, CommandTemplate.fill(CommandTemplate.word(name, value), values));
             });

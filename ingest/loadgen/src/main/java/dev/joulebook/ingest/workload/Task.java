@@ -1,7 +1,6 @@
 package dev.joulebook.ingest.workload;
 
 import java.util.ArrayList;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,11 @@ public record Task(
    * @param promptTokens the length that was asked for, where the prompt is made up
    */
   public record Step(
-      List<Message> messages, int outputTokens, boolean withHistory, long pauseNanos, @Nullable Integer promptTokens) {
+      List<Message> messages,
+      int outputTokens,
+      boolean withHistory,
+      long pauseNanos,
+      @Nullable Integer promptTokens) {
     public Step(List<Message> messages, int outputTokens, boolean withHistory, long pauseNanos) {
       this(messages, outputTokens, withHistory, pauseNanos, null);
     }
@@ -35,8 +38,14 @@ public record Task(
   public Task withFirstAnswerCut(double share) {
     List<Step> cut = new ArrayList<>(steps);
     Step first = steps.get(0);
-    cut.set(0, new Step(first.messages(), (int) Math.ceil(first.outputTokens() * share),
-        first.withHistory(), first.pauseNanos(), first.promptTokens()));
+    cut.set(
+        0,
+        new Step(
+            first.messages(),
+            (int) Math.ceil(first.outputTokens() * share),
+            first.withHistory(),
+            first.pauseNanos(),
+            first.promptTokens()));
     return new Task(workloadClass, cut, check, dueNanos);
   }
 }

@@ -134,8 +134,14 @@ final class TaskClass {
     return new Task(name, made, prompt.check(), 0);
   }
 
-  private static Task.Step step(List<Message> messages, int output, Shape shape, boolean first, @Nullable Integer promptTokens) {
-    return new Task.Step(messages, output, shape.withHistory(), first ? 0 : shape.pauseNanos(), promptTokens);
+  private static Task.Step step(
+      List<Message> messages,
+      int output,
+      Shape shape,
+      boolean first,
+      @Nullable Integer promptTokens) {
+    return new Task.Step(
+        messages, output, shape.withHistory(), first ? 0 : shape.pauseNanos(), promptTokens);
   }
 
   @Override

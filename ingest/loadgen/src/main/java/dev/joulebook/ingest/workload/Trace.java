@@ -79,7 +79,9 @@ record Trace(String name, List<Arrival> arrivals) {
             arrival -> {
               Message prompt =
                   Message.user(texts.blocks(arrival.blocks(), BLOCK_TOKENS, arrival.inputTokens()));
-              Task.Step step = new Task.Step(List.of(prompt), arrival.outputTokens(), false, 0, arrival.inputTokens());
+              Task.Step step =
+                  new Task.Step(
+                      List.of(prompt), arrival.outputTokens(), false, 0, arrival.inputTokens());
               return new Task(
                   null, List.of(step), null, Math.round((arrival.nanos() - first) / speed));
             })

@@ -1,8 +1,5 @@
 package dev.joulebook.ingest.bench;
 
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.model.contract.ContractKey;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +9,8 @@ import dev.joulebook.ingest.load.VirtualLoop;
 import dev.joulebook.ingest.workload.Task;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Phase;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -118,13 +117,17 @@ class ExperimentTest {
       delimiter = '|',
       value = {
         "concurrency: 4|1|true", "rate: 2, duration: 9|1|true", "drain_warmup: true|2|false",
-        "requests: 9|2|false", "warmup: 0|1|false", "rules: endpoints-0.7, max_concurrency: 64|2|false"
+        "requests: 9|2|false", "warmup: 0|1|false",
+            "rules: endpoints-0.7, max_concurrency: 64|2|false"
       })
   void aTimedLoadWithAWarmUpIsSteady(String yaml, int stages, boolean steady) throws IOException {
     Experiment experiment = experiment(yaml);
     Point point = experiment.points().get(0);
 
-    assertThat(experiment.stages(point)).hasSize(stages).allMatch(stage -> (stage.warmupNanos() > 0) == steady);
-    assertThat(experiment.contract(point, Contract.EMPTY).isTrue(ContractKey.STEADY_STATE)).isEqualTo(steady);
+    assertThat(experiment.stages(point))
+        .hasSize(stages)
+        .allMatch(stage -> (stage.warmupNanos() > 0) == steady);
+    assertThat(experiment.contract(point, Contract.EMPTY).isTrue(ContractKey.STEADY_STATE))
+        .isEqualTo(steady);
   }
 }

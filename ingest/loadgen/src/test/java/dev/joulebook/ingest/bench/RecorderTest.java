@@ -1,8 +1,5 @@
 package dev.joulebook.ingest.bench;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.ingest.Fixtures;
@@ -30,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RecorderTest {
   private static final String PROMPT = " aa bb cc dd ee ff gg hh ii jj kk ll mm nn oo pp";
@@ -141,10 +140,17 @@ class RecorderTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"64, 184, true", "64, 83, false", "16, 35, false", "4000, 4300, false", "4000, 2048, true"})
+  @CsvSource({
+    "64, 184, true",
+    "64, 83, false",
+    "16, 35, false",
+    "4000, 4300, false",
+    "4000, 2048, true"
+  })
   void promptsFarFromTheLengthAskedForAreFlagged(int asked, int counted, boolean flagged) {
     Attempt plain = attempt(counted, null, "a");
-    Task task = new Task(null, List.of(new Task.Step(plain.call().messages(), 9, true, 0, asked)), null, 0);
+    Task task =
+        new Task(null, List.of(new Task.Step(plain.call().messages(), 9, true, 0, asked)), null, 0);
     PromptLengths lengths = new PromptLengths();
 
     lengths.add(new Attempt(plain.call(), "1", task, 0, 1, Phase.MEASURE, null, plain.reply()));

@@ -1,40 +1,49 @@
 package dev.joulebook.ingest.bench;
 
-import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.contract.Contract;
-import dev.joulebook.model.contract.ContractKey;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.joulebook.ingest.sweep.Matrix;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.joulebook.ingest.importing.Settings;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.joulebook.ingest.Fixtures;
+import dev.joulebook.ingest.importing.Settings;
+import dev.joulebook.ingest.sweep.Matrix;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SweepPlanTest {
-  private static final String SERVER = "matrix: {slots: [1, 4]}, server: {start: [serve, -c, {slots}]}, ";
+  private static final String SERVER =
+      "matrix: {slots: [1, 4]}, server: {start: [serve, -c, {slots}]}, ";
 
   @TempDir Path folder;
 
   private Experiment experiment(String yaml) throws IOException {
-    return new Experiment(Fixtures.settings(folder, "url: 127.0.0.1, model: m, run: e, " + yaml), Settings.NONE);
+    return new Experiment(
+        Fixtures.settings(folder, "url: 127.0.0.1, model: m, run: e, " + yaml), Settings.NONE);
   }
 
-  private static EarlierRuns.Run stored(Experiment experiment, Point point, boolean complete, boolean met, boolean failed) {
-    return new EarlierRuns.Run(experiment.runName(point), experiment.contract(point, Contract.EMPTY), complete, met, failed);
+  private static EarlierRuns.Run stored(
+      Experiment experiment, Point point, boolean complete, boolean met, boolean failed) {
+    return new EarlierRuns.Run(
+        experiment.runName(point),
+        experiment.contract(point, Contract.EMPTY),
+        complete,
+        met,
+        failed);
   }
 
   @Test
   void everyConfigurationIsStartedOnceInEachRepetition() throws IOException {
     Experiment experiment =
-        experiment("matrix: {slots: [1, 4], precision: fp8}, server: {start: [s]}, concurrency: [2, 8], repeat: 2");
+        experiment(
+            "matrix: {slots: [1, 4], precision: fp8}, server: {start: [s]}, concurrency: [2, 8], repeat: 2");
 
     assertThat(experiment.blocks().stream().map(block -> experiment.runName(block.get(1))))
         .containsExactly(
@@ -48,11 +57,15 @@ class SweepPlanTest {
   @Test
   void aValueStaysOneArgumentAndGivesItsRunANameOfItsOwn() throws IOException {
     Experiment experiment =
-        experiment("matrix: {v: ['a; b $1', 'a  b $1']}, server: {start: [bash, run.sh, -c, 'x={v}', '${v}', '{{.Id}}']}");
+        experiment(
+            "matrix: {v: ['a; b $1', 'a  b $1']}, server: {start: [bash, run.sh, -c, 'x={v}', '${v}', '{{.Id}}']}");
     Matrix matrix = experiment.matrix().orElseThrow();
 
-    assertThat(matrix.startCommand(matrix.configurations().get(0))).isEqualTo("bash run.sh -c 'x=a; b $1' '${v}' '{{.Id}}'");
-    assertThat(experiment.points().stream().map(experiment::runName)).doesNotHaveDuplicates().allMatch(name -> name.matches("[\\w-]+"));
+    assertThat(matrix.startCommand(matrix.configurations().get(0)))
+        .isEqualTo("bash run.sh -c 'x=a; b $1' '${v}' '{{.Id}}'");
+    assertThat(experiment.points().stream().map(experiment::runName))
+        .doesNotHaveDuplicates()
+        .allMatch(name -> name.matches("[\\w-]+"));
   }
 
   @ParameterizedTest
@@ -73,7 +86,9 @@ class SweepPlanTest {
           matrix: {a: [1]}, server: {start: [s]}, contract: {params: {a: 2}}   | also given for all runs
           """)
   void aSweepThatCannotMeanWhatItSaysIsRefused(String yaml, String remedy) {
-    assertThatThrownBy(() -> experiment(yaml)).isInstanceOf(BadInputException.class).hasMessageContaining(remedy);
+    assertThatThrownBy(() -> experiment(yaml))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(remedy);
   }
 
   @Test
@@ -81,13 +96,18 @@ class SweepPlanTest {
     Experiment experiment = experiment(SERVER + "concurrency: [2, 8]");
     List<Point> points = experiment.points();
     EarlierRuns earlier =
-        new EarlierRuns(List.of(stored(experiment, points.get(0), true, true, false), stored(experiment, points.get(1), false, false, false)));
+        new EarlierRuns(
+            List.of(
+                stored(experiment, points.get(0), true, true, false),
+                stored(experiment, points.get(1), false, false, false)));
 
     assertThat(earlier.wasInterrupted(experiment)).isTrue();
     assertThat(earlier.seed()).contains(experiment.seed);
-    assertThat(new Agenda(experiment, experiment.blocks().get(0), earlier).next()).contains(points.get(1));
+    assertThat(new Agenda(experiment, experiment.blocks().get(0), earlier).next())
+        .contains(points.get(1));
     assertThat(earlier.freeName("e-slots_1-c8")).isEqualTo("e-slots_1-c8-try2");
-    assertThatThrownBy(() -> earlier.measuredOf(experiment(SERVER + "concurrency: [2, 8], input_tokens: 9")))
+    assertThatThrownBy(
+            () -> earlier.measuredOf(experiment(SERVER + "concurrency: [2, 8], input_tokens: 9")))
         .hasMessageContaining("with another dataset");
   }
 
@@ -97,21 +117,31 @@ class SweepPlanTest {
     List<Point> points = experiment.points();
 
     assertThat(
-            new EarlierRuns(List.of(stored(experiment, points.get(0), false, false, true), stored(experiment, points.get(1), true, true, false)))
+            new EarlierRuns(
+                    List.of(
+                        stored(experiment, points.get(0), false, false, true),
+                        stored(experiment, points.get(1), true, true, false)))
                 .wasInterrupted(experiment))
         .isFalse();
   }
 
   @Test
   void aSearchGoesOnFromWhatItHadFound() throws IOException {
-    Experiment experiment = experiment(SERVER + "concurrency: 4, find_max: true, contract: {slo_ttft_ms: 100}");
+    Experiment experiment =
+        experiment(SERVER + "concurrency: 4, find_max: true, contract: {slo_ttft_ms: 100}");
     Point first = experiment.points().get(0);
     EarlierRuns earlier =
         new EarlierRuns(
             List.of(
                 stored(experiment, first, true, true, false),
-                stored(experiment, experiment.point(8, 1, first.configuration()), true, false, false)));
+                stored(
+                    experiment,
+                    experiment.point(8, 1, first.configuration()),
+                    true,
+                    false,
+                    false)));
 
-    assertThat(new Agenda(experiment, List.of(first), earlier).next().map(Point::level)).contains(6.0);
+    assertThat(new Agenda(experiment, List.of(first), earlier).next().map(Point::level))
+        .contains(6.0);
   }
 }

@@ -1,7 +1,5 @@
 package dev.joulebook.ingest.load;
 
-import java.util.stream.Collectors;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -21,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -226,9 +225,21 @@ class DriverTest {
   private SteadyWindow steady(Transport server, int users, Iterator<Task> tasks, long drain) {
     Driver driver =
         new Driver(
-            loop, server,
-            new Stage(Phase.MEASURE, users, tasks, 60 * SECOND, 0, Stage.UNLIMITED, drain, 0, false, 4 * SECOND),
-            attempts::add, () -> finished++);
+            loop,
+            server,
+            new Stage(
+                Phase.MEASURE,
+                users,
+                tasks,
+                60 * SECOND,
+                0,
+                Stage.UNLIMITED,
+                drain,
+                0,
+                false,
+                4 * SECOND),
+            attempts::add,
+            () -> finished++);
     driver.start();
     loop.run();
     assertThat(finished).isEqualTo(1);
@@ -236,24 +247,37 @@ class DriverTest {
   }
 
   private long inFlightAt(long instant) {
-    return attempts.stream().filter(each -> each.reply().sentAt() <= instant && each.reply().endedAt() > instant).count();
+    return attempts.stream()
+        .filter(each -> each.reply().sentAt() <= instant && each.reply().endedAt() > instant)
+        .count();
   }
 
   @Test
   void aSteadyLoadIsWholeAtBothEdgesAndHasNoWavesThoughAnswersOutlastTheWarmUp() {
-    Task task = new Task(null, List.of(new Task.Step(List.of(Message.user("q")), 200, true, 0)), null, 0);
+    Task task =
+        new Task(null, List.of(new Task.Step(List.of(Message.user("q")), 200, true, 0)), null, 0);
     Transport tenTokensASecond =
-        (call, done) -> server(() -> loop.now() + call.outputTokens() * SECOND / 10, () -> Status.OK).send(call, done);
+        (call, done) ->
+            server(() -> loop.now() + call.outputTokens() * SECOND / 10, () -> Status.OK)
+                .send(call, done);
 
     SteadyWindow window = steady(tenTokensASecond, 40, endless(task), Stage.UNLIMITED);
 
     long start = window.opened().join();
     long end = window.end().orElseThrow();
     assertThat(end - start).isEqualTo(60 * SECOND);
-    assertThat(List.of(inFlightAt(start), inFlightAt(end), inFlightAt(end + 10 * SECOND))).containsOnly(40L);
-    List<Attempt> measured = attempts.stream().filter(each -> each.phase() == Phase.MEASURE).toList();
-    assertThat(measured).allMatch(each -> each.call().outputTokens() == 200 && each.reply().endedAt() >= start);
-    assertThat(measured.stream().collect(Collectors.groupingBy(each -> each.reply().sentAt() / SECOND, Collectors.counting())).values())
+    assertThat(List.of(inFlightAt(start), inFlightAt(end), inFlightAt(end + 10 * SECOND)))
+        .containsOnly(40L);
+    List<Attempt> measured =
+        attempts.stream().filter(each -> each.phase() == Phase.MEASURE).toList();
+    assertThat(measured)
+        .allMatch(each -> each.call().outputTokens() == 200 && each.reply().endedAt() >= start);
+    assertThat(
+            measured.stream()
+                .collect(
+                    Collectors.groupingBy(
+                        each -> each.reply().sentAt() / SECOND, Collectors.counting()))
+                .values())
         .as("starts in any one second")
         .allMatch(count -> count <= 5);
   }
@@ -261,11 +285,15 @@ class DriverTest {
   @Test
   void aSteadyOpenLoadKeepsOneScheduleThroughItsWindow() {
     SteadyWindow window =
-        steady(server(() -> loop.now() + 3 * SECOND, () -> Status.OK), 0,
-            Arrivals.parse("constant").schedule(endless(PLAIN), 10, random), Stage.UNLIMITED);
+        steady(
+            server(() -> loop.now() + 3 * SECOND, () -> Status.OK),
+            0,
+            Arrivals.parse("constant").schedule(endless(PLAIN), 10, random),
+            Stage.UNLIMITED);
 
     assertThat(window.opened().join()).isEqualTo(4 * SECOND);
-    assertThat(List.of(inFlightAt(4 * SECOND), inFlightAt(64 * SECOND), inFlightAt(66 * SECOND))).containsOnly(30L);
+    assertThat(List.of(inFlightAt(4 * SECOND), inFlightAt(64 * SECOND), inFlightAt(66 * SECOND)))
+        .containsOnly(30L);
     assertThat(loop.now()).isLessThan(71 * SECOND);
   }
 
@@ -276,10 +304,14 @@ class DriverTest {
     Transport firstHangs =
         (call, done) -> {
           boolean hangs = sent.incrementAndGet() == 1;
-          return server(() -> loop.now() + (hangs ? 300 : 1) * SECOND, () -> hangs ? Status.TIMEOUT : Status.OK).send(call, done);
+          return server(
+                  () -> loop.now() + (hangs ? 300 : 1) * SECOND,
+                  () -> hangs ? Status.TIMEOUT : Status.OK)
+              .send(call, done);
         };
 
-    SteadyWindow window = steady(firstHangs, 2, endless(PLAIN), drainS < 0 ? Stage.UNLIMITED : drainS * SECOND);
+    SteadyWindow window =
+        steady(firstHangs, 2, endless(PLAIN), drainS < 0 ? Stage.UNLIMITED : drainS * SECOND);
 
     assertThat(window.opened().join()).isEqualTo(64 * SECOND);
     assertThat(window.end()).hasValue(endS * SECOND);

@@ -1,22 +1,22 @@
 package dev.joulebook.ingest.sweep;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.joulebook.ingest.bench.Experiment;
-import java.nio.file.Files;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
-import dev.joulebook.ingest.importing.Settings;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.joulebook.ingest.Fixtures;
+import dev.joulebook.ingest.bench.Experiment;
+import dev.joulebook.ingest.importing.Settings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** With real processes. The "server" is up while a file of that name exists. */
 @Tag("system")
@@ -43,9 +43,12 @@ class ManagedServerTest {
   }
 
   private ManagedServer server(String keys) throws IOException {
-    String yaml = "url: '127.0.0.1:%d', model: m, matrix: {v: ['$(touch run); *']}, server: {stop_timeout: 1, %s}";
+    String yaml =
+        "url: '127.0.0.1:%d', model: m, matrix: {v: ['$(touch run); *']}, server: {stop_timeout: 1, %s}";
     Matrix matrix =
-        new Experiment(Fixtures.settings(folder, yaml.formatted(health.getAddress().getPort(), keys)), Settings.NONE)
+        new Experiment(
+                Fixtures.settings(folder, yaml.formatted(health.getAddress().getPort(), keys)),
+                Settings.NONE)
             .matrix()
             .orElseThrow();
     return matrix.server(matrix.configurations().get(0));
@@ -63,19 +66,25 @@ class ManagedServerTest {
     server.requireRunning();
     server.stop();
 
-    assertThat(Files.readAllLines(folder.resolve("got"))).hasSize(3).containsOnly("$(touch run); *");
+    assertThat(Files.readAllLines(folder.resolve("got")))
+        .hasSize(3)
+        .containsOnly("$(touch run); *");
     assertThat(folder).isDirectoryNotContaining("glob:**/{up,run}");
   }
 
   @Test
   void aServerThatNeverAnswersIsEndedWithItsChildrenThoughItIgnoresTheSignal() throws Exception {
     ManagedServer server =
-        server("start: [sh, -c, 'trap \"\" TERM; sleep 600 & echo $! > child; echo loading; wait'], ready_timeout: 1");
+        server(
+            "start: [sh, -c, 'trap \"\" TERM; sleep 600 & echo $! > child; echo loading; wait'], ready_timeout: 1");
 
-    assertThatThrownBy(server::start).hasMessageContainingAll("within ready_timeout", "its output ends: loading");
+    assertThatThrownBy(server::start)
+        .hasMessageContainingAll("within ready_timeout", "its output ends: loading");
     server.stop();
 
-    assertThat(ProcessHandle.of(Long.parseLong(Files.readString(folder.resolve("child")).strip())).flatMap(child -> child.info().command()))
+    assertThat(
+            ProcessHandle.of(Long.parseLong(Files.readString(folder.resolve("child")).strip()))
+                .flatMap(child -> child.info().command()))
         .isEmpty();
     Files.delete(server.keptLog().orElseThrow());
   }

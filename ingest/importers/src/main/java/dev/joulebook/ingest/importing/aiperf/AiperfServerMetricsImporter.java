@@ -1,18 +1,18 @@
 package dev.joulebook.ingest.importing.aiperf;
 
-import java.util.ArrayList;
-import dev.joulebook.model.Fields;
-import dev.joulebook.model.event.Gauge;
 import dev.joulebook.ingest.gauges.GaugeFormula;
-import java.util.HashMap;
+import dev.joulebook.ingest.gauges.ServerGauges;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
-import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.importing.Intake;
+import dev.joulebook.ingest.text.InputFile;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.event.Gauge;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.joulebook.ingest.gauges.ServerGauges;
-import dev.joulebook.ingest.text.Tree;
 
 /** AIPerf's {@code server_metrics_export.jsonl}: a line per server and scrape. */
 public final class AiperfServerMetricsImporter implements Importer {
@@ -36,11 +36,21 @@ public final class AiperfServerMetricsImporter implements Importer {
         line -> {
           Tree row = Tree.parse(line.text());
           Fields fields = row.fields();
-          String source = fields.required("endpoint_url", fields::name).replaceFirst("//[^/]*@", "//").replaceFirst("(?<=.)\\?.*", "");
+          String source =
+              fields
+                  .required("endpoint_url", fields::name)
+                  .replaceFirst("//[^/]*@", "//")
+                  .replaceFirst("(?<=.)\\?.*", "");
           long at = fields.required("timestamp_ns", fields::time);
-          ServerGauges server = servers.computeIfAbsent(source, unused -> new ServerGauges(GaugeFormula.builtIn()));
-          server.read(at, samples(row.child("metrics"), server)).byName()
-              .forEach((name, value) -> intake.acceptForRuns(file, new Gauge(Intake.UNNAMED, source, name, at, value, 0)));
+          ServerGauges server =
+              servers.computeIfAbsent(source, unused -> new ServerGauges(GaugeFormula.builtIn()));
+          server
+              .read(at, samples(row.child("metrics"), server))
+              .byName()
+              .forEach(
+                  (name, value) ->
+                      intake.acceptForRuns(
+                          file, new Gauge(Intake.UNNAMED, source, name, at, value, 0)));
         });
     if (intake.isEmpty()) {
       intake.note(file + ": has no gauge of vLLM, SGLang, llama.cpp or TensorRT-LLM");

@@ -58,7 +58,9 @@ public final class AiperfTelemetryImporter implements Importer {
                       0)
                   .ofGpu(index(row));
           intake.acceptForRuns(file, reading);
-          gauges.of(reading, row.at("telemetry_data")).forEach(gauge -> intake.acceptForRuns(file, gauge));
+          gauges
+              .of(reading, row.at("telemetry_data"))
+              .forEach(gauge -> intake.acceptForRuns(file, gauge));
         });
   }
 

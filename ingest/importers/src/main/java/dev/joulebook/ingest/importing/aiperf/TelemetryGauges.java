@@ -1,17 +1,17 @@
 package dev.joulebook.ingest.importing.aiperf;
 
-import dev.joulebook.model.event.Gauge;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.ingest.gauges.GpuGauge;
+import dev.joulebook.ingest.gauges.ViolationCounters;
+import dev.joulebook.ingest.text.Tree;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.PowerSample;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.joulebook.model.event.PowerSample;
 import java.util.stream.Stream;
-import dev.joulebook.ingest.text.Tree;
-import dev.joulebook.ingest.gauges.ViolationCounters;
-
-import static java.util.Objects.requireNonNullElse;
 
 /** The gauges in the lines of AIPerf's GPU telemetry, under each release's names. */
 final class TelemetryGauges {
@@ -22,9 +22,15 @@ final class TelemetryGauges {
   List<Gauge> of(PowerSample reading, Tree data) {
     String gpu = reading.meter();
     return Stream.of(
-            GpuGauge.of(gpu, Gauge.GPU_UTILIZATION, first(data, "gpu_utilization", "nvidia_gpu_utilization", "amd_gfx_activity") / 100),
+            GpuGauge.of(
+                gpu,
+                Gauge.GPU_UTILIZATION,
+                first(data, "gpu_utilization", "nvidia_gpu_utilization", "amd_gfx_activity") / 100),
             GpuGauge.of(gpu, Gauge.SM_CLOCK_MHZ, first(data, "sm_clock_frequency")),
-            GpuGauge.of(gpu, Gauge.TEMPERATURE_C, first(data, "gpu_temperature", "nvidia_temperature", "amd_temperature")),
+            GpuGauge.of(
+                gpu,
+                Gauge.TEMPERATURE_C,
+                first(data, "gpu_temperature", "nvidia_temperature", "amd_temperature")),
             GpuGauge.of(gpu, Gauge.THROTTLED, throttled(reading, data)))
         .flatMap(Optional::stream)
         .map(gauge -> gauge.at(reading.host(), reading.sampledAt()))
@@ -47,7 +53,8 @@ final class TelemetryGauges {
       nanos.put("heat", first(data, "thermal_violation"));
     }
     return nanos.entrySet().stream()
-        .mapToDouble(each -> violations.share(series + each.getKey(), reading.sampledAt(), each.getValue()))
+        .mapToDouble(
+            each -> violations.share(series + each.getKey(), reading.sampledAt(), each.getValue()))
         .filter(Double::isFinite)
         .max()
         .orElse(Double.NaN);

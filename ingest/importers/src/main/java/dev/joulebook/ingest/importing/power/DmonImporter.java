@@ -1,14 +1,8 @@
 package dev.joulebook.ingest.importing.power;
 
-import java.math.BigDecimal;
-import dev.joulebook.model.event.Gauge;
-import dev.joulebook.ingest.gauges.GpuGauge;
-import dev.joulebook.model.Numbers;
-import java.util.stream.Stream;
-import java.util.function.ToDoubleFunction;
-
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.gauges.GpuGauge;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
 import dev.joulebook.ingest.importing.Intake;
@@ -19,13 +13,18 @@ import dev.joulebook.ingest.text.TimeCells;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The output of {@code nvidia-smi dmon -o DT}. */
 public final class DmonImporter implements Importer {
@@ -85,11 +84,19 @@ public final class DmonImporter implements Importer {
                   Map.of("pwr", cell.equals("-") ? "NaN" : cell, "gpu", stamp.series()), null);
           PowerSample reading =
               new PowerSample(
-                  Intake.UNNAMED, fields.required("gpu", fields::name), boundary, dates.read(stamp, false),
-                  fields.required("pwr", fields::reading), null, null, 0);
+                  Intake.UNNAMED,
+                  fields.required("gpu", fields::name),
+                  boundary,
+                  dates.read(stamp, false),
+                  fields.required("pwr", fields::reading),
+                  null,
+                  null,
+                  0);
           intake.acceptForRuns(file, reading);
           gauges(reading.meter(), row, header)
-              .forEach(gauge -> intake.acceptForRuns(file, gauge.at(Intake.UNNAMED, reading.sampledAt())));
+              .forEach(
+                  gauge ->
+                      intake.acceptForRuns(file, gauge.at(Intake.UNNAMED, reading.sampledAt())));
         });
   }
 
@@ -98,7 +105,9 @@ public final class DmonImporter implements Importer {
     ToDoubleFunction<String> cell =
         name ->
             header.contains(name)
-                ? Numbers.decimal(row.get(header.indexOf(name))).map(BigDecimal::doubleValue).orElse(Double.NaN)
+                ? Numbers.decimal(row.get(header.indexOf(name)))
+                    .map(BigDecimal::doubleValue)
+                    .orElse(Double.NaN)
                 : Double.NaN;
     double throttled = cell.applyAsDouble("tviol") > 0 ? 1 : cell.applyAsDouble("pviol") / 100;
     return Stream.of(

@@ -1,7 +1,5 @@
 package dev.joulebook.ingest.importing.tables;
 
-import java.util.EnumSet;
-
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Importer;
 import dev.joulebook.ingest.importing.Intake;
@@ -22,6 +20,7 @@ import dev.joulebook.model.event.RunDeclaration;
 import dev.joulebook.model.event.Totals;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
