@@ -90,8 +90,22 @@ public final class Main {
   /** Those for which DuckDB is loaded early. Never one that measures: it must stay undisturbed. */
   private static final Set<String> QUERYING =
       Set.of(
-          "demo", "import", "amend", "export", "runs", "show", "sql", "report", "curve", "check",
-          "compare", "history", "plan", "service", "calibrate", "fleet");
+          "demo",
+          "import",
+          "amend",
+          "export",
+          "runs",
+          "show",
+          "sql",
+          "report",
+          "curve",
+          "check",
+          "compare",
+          "history",
+          "plan",
+          "service",
+          "calibrate",
+          "fleet");
 
   @Option(
       names = {"-h", "--help"},

@@ -6,6 +6,8 @@ import dev.joulebook.energy.cost.Pricing;
 import dev.joulebook.energy.flags.FlagReason;
 import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.energy.flags.Phrase;
+import dev.joulebook.energy.gauge.Bottlenecks;
+import dev.joulebook.energy.gauge.RunGauges;
 import dev.joulebook.energy.meter.Boundaries;
 import dev.joulebook.energy.meter.Enclosure;
 import dev.joulebook.energy.meter.IdlePower;
@@ -28,6 +30,7 @@ import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.result.BoundaryEnergy;
 import dev.joulebook.model.result.Cost;
+import dev.joulebook.model.result.FlagCode;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.result.PowerReach;
 import dev.joulebook.model.result.RunResult;
@@ -95,6 +98,10 @@ final class RunCalculation {
   }
 
   private RunResult nothingMeasured() {
+    // That flag says why already.
+    if (flags.has(FlagCode.SERVER_FAILED)) {
+      return withoutFigures(RunState.INCOMPLETE);
+    }
     flags.raise(FlagReason.NOTHING_IN_RUN);
     return withoutFigures(RunState.COMPLETE);
   }
@@ -165,6 +172,9 @@ final class RunCalculation {
         enclosures.stream().map(each -> each.result(point, idle.watts().get(each.name()))).toList();
     Cost cost = Pricing.cost(workload, enclosures, contract, flags);
     allocation = Allocation.of(requests, declared, placement, enclosures);
+    RunGauges gauges =
+        RunGauges.read(order.run(), archive, placement.onWallClock(), contract, digest);
+    Bottlenecks.flag(gauges, point, flags);
     return new RunResult(
         order.run(),
         order.lastRevision() + 1,
@@ -178,7 +188,7 @@ final class RunCalculation {
         boundaries == null ? List.of() : boundaries.meterResults(),
         cost,
         flags.list(),
-        Audit.check(declared.reported(), point, energy),
+        Audit.check(declared.reported(), point, energy, placement.skips(contract)),
         Timeline.of(
             requests,
             placement,
@@ -188,7 +198,9 @@ final class RunCalculation {
         work.classes(),
         allocation.map(Allocation::uses).orElse(List.of()),
         workload.billedInputTokens(),
-        workload.billedOutputTokens());
+        workload.billedOutputTokens(),
+        List.of(),
+        gauges.summaries());
   }
 
   private static void requireBeforeEndOfTime(@Nullable Window window) {

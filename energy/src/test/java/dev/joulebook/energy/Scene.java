@@ -4,6 +4,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;
@@ -146,5 +147,10 @@ public final class Scene implements RunArchive {
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
     new EventList(events).power(hosts, since, until, visitor);
+  }
+
+  @Override
+  public void gauges(Set<String> hosts, long since, long until, Consumer<Gauge> visitor) {
+    new EventList(events).gauges(hosts, since, until, visitor);
   }
 }

@@ -252,7 +252,17 @@ public final class Server {
                 stored,
                 writer.catalog());
     control(
-        writer, runs, fleet, traffic, jobs, scheduler, () -> { stored.step(writer.catalog()); terms.read(writer.catalog()); }, watch);
+        writer,
+        runs,
+        fleet,
+        traffic,
+        jobs,
+        scheduler,
+        () -> {
+          stored.step(writer.catalog());
+          terms.read(writer.catalog());
+        },
+        watch);
   }
 
   private void readSpans(

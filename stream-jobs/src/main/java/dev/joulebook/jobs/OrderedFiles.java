@@ -3,6 +3,7 @@ package dev.joulebook.jobs;
 import dev.joulebook.energy.RunArchive;
 import dev.joulebook.jobs.parquet.OpenFiles;
 import dev.joulebook.jobs.parquet.RecordFileReader;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestGaps;
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.parquet.filter2.predicate.FilterApi;
+import org.apache.parquet.filter2.predicate.Operators;
 
 /** A run's events, read from the Parquet files that its order names. */
 record OrderedFiles(SettleOrder order, OpenFiles opened, MemoryBudget.Lease memory)
@@ -47,5 +50,21 @@ record OrderedFiles(SettleOrder order, OpenFiles opened, MemoryBudget.Lease memo
   @Override
   public void power(Set<String> hosts, long since, long until, Consumer<PowerSample> visitor) {
     new PowerFiles(order.powerFiles(), opened, memory).power(hosts, since, until, visitor);
+  }
+
+  @Override
+  public void gauges(Set<String> hosts, long since, long until, Consumer<Gauge> visitor) {
+    Operators.LongColumn time = FilterApi.longColumn("sampled_at");
+    new RecordFileReader<>(Gauge.class, Set.of(), opened)
+        .read(
+            order.gaugeFiles(),
+            hosts,
+            FilterApi.and(FilterApi.gtEq(time, since), FilterApi.ltEq(time, until)),
+            gauge -> {
+              if (gauge.sampledAt() >= since && gauge.sampledAt() <= until) {
+                memory.addReading();
+                visitor.accept(gauge);
+              }
+            });
   }
 }

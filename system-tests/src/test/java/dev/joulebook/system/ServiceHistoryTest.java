@@ -31,9 +31,7 @@ class ServiceHistoryTest {
 
   @BeforeAll
   static void simulate(@TempDir Path folder) throws IOException {
-    simulated =
-        new SimulatedTenants(
-            1, 120, 1.5);
+    simulated = new SimulatedTenants(1, 120, 1.5);
     product = new Product(folder);
     product.run(
         "import",

@@ -17,10 +17,12 @@ import dev.joulebook.ingest.importing.power.PrometheusHistory;
 import dev.joulebook.ingest.meters.MeterCheck;
 import dev.joulebook.ingest.meters.MeterSource;
 import dev.joulebook.ingest.meters.Reading;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.meters.UsageCounters;
 import dev.joulebook.ingest.spool.Destination;
 import dev.joulebook.ingest.spool.Relay;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.event.PowerSample;
@@ -52,7 +54,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "collect",
-    description = "Publish this host's power meters, and its servers' usage, until stopped.")
+    description =
+        "Publish this host's power meters, and its servers' usage and gauges, until stopped.")
 public final class CollectCommand implements Callable<Integer> {
   @Option(
       names = "--check",
@@ -95,10 +98,12 @@ public final class CollectCommand implements Callable<Integer> {
       if (onlyFollows && meters.host != null) {
         throw new BadInputException("Prometheus's labels name the hosts; leave out --host");
       }
-      List<MeterSource> sources =
-          onlyFollows ? List.of() : meters.sources(status::note, servers::add);
+      List<MeterSource> sources = onlyFollows ? List.of() : sources(status, servers);
+      List<ServerMetrics> gauged = meters.servers(sources);
       if (check) {
-        return Math.max(check(sources, followed, status), checkUsage(servers, status));
+        return Math.max(
+            check(sources, followed, status),
+            Math.max(checkUsage(servers, status), checkGauges(gauged, status)));
       }
       ServerAddress server = common.server().orElse(null);
       if (server == null && named == null) {
@@ -120,9 +125,11 @@ public final class CollectCommand implements Callable<Integer> {
         status.note(
             "reading "
                 + Words.some(
-                    Stream.concat(
+                    Stream.of(
                             sources.stream().map(MeterSource::label),
-                            servers.stream().map(UsageCounters::label))
+                            servers.stream().map(UsageCounters::label),
+                            gauged.stream().map(ServerMetrics::label))
+                        .flatMap(labels -> labels)
                         .toList())
                 + (sources.isEmpty() ? "" : " for host " + sources.get(0).host()));
       }
@@ -132,7 +139,8 @@ public final class CollectCommand implements Callable<Integer> {
                 new Relay(
                     destination, folder, (long) spoolMb << 20, Clock.systemUTC(), status::note);
             try (Collector unused =
-                new Collector(sources, servers, relay, Clock.systemUTC(), status::note)) {
+                new Collector(sources, servers, relay, Clock.systemUTC(), status::note)
+                    .reading(gauged, Clock.systemUTC(), status::note)) {
               if (plan == null) {
                 Thread.sleep(Math.round(durationS * 1e3));
               } else {
@@ -142,6 +150,20 @@ public final class CollectCommand implements Callable<Integer> {
           });
     }
     return 0;
+  }
+
+  /** A host without meters may still have a server whose gauges are wanted. */
+  private List<MeterSource> sources(StatusLine status, List<UsageCounters> servers)
+      throws InterruptedException {
+    try {
+      return meters.sources(status::note, servers::add);
+    } catch (BadInputException none) {
+      if (meters.areNamed() || meters.serverMetrics.isEmpty()) {
+        throw none;
+      }
+      status.note(none.reason());
+      return List.of();
+    }
   }
 
   /** On a thread of its own, because a request that is under way cannot be interrupted. */
@@ -223,6 +245,19 @@ public final class CollectCommand implements Callable<Integer> {
       exit = problem == null ? exit : 1;
     }
     return exit;
+  }
+
+  private static int checkGauges(List<ServerMetrics> servers, StatusLine status) {
+    for (ServerMetrics server : servers) {
+      List<String> values =
+          server.read(() -> Times.nanos(Instant.now()), status::note).stream()
+              .map(gauge -> gauge.name() + " " + Numbers.rounded(gauge.value()))
+              .toList();
+      if (!values.isEmpty()) {
+        status.note(server.label() + " gives " + String.join(", ", values));
+      }
+    }
+    return servers.stream().anyMatch(server -> server.problem().isPresent()) ? 1 : 0;
   }
 
   private Path defaultSpool(@Nullable ServerAddress server, @Nullable KafkaAddress named) {

@@ -6,9 +6,12 @@ import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.options.MeterOptions;
 import dev.joulebook.cli.options.WriteOptions;
+import dev.joulebook.cli.terminal.AnswerPage;
 import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.cli.terminal.UntilStopped;
+import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.SweepAnswer;
 import dev.joulebook.files.Disk;
 import dev.joulebook.ingest.api.ApiClient;
 import dev.joulebook.ingest.api.ApiDestination;
@@ -21,7 +24,9 @@ import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.meters.MeterSource;
+import dev.joulebook.ingest.meters.ServerMetrics;
 import dev.joulebook.ingest.spool.Relay;
+import dev.joulebook.ingest.sweep.Configuration;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.server.api.Reservations;
@@ -39,10 +44,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -86,21 +94,69 @@ public final class BenchCommand implements Callable<Integer> {
         replay.experiment(
             reader, writing.common, () -> reader.located(() -> new Experiment(reader, given)));
     meters.file = meters.file == null ? experiment.meters() : meters.file;
+    meters.serverMetrics =
+        meters.serverMetrics.isEmpty() ? experiment.serverMetrics() : meters.serverMetrics;
+    meters.gauges.addAll(experiment.gauges());
     Clusters clusters = writing.clusters.clusters();
     try (StatusLine status = writing.common.status()) {
       if (dryRun) {
         printPlan(experiment, status);
         return 0;
       }
-      // The probe comes first, so that a wrong address fails before anything slow has started.
-      try (Session session = new Session(experiment)) {
-        status.step("Probing", 0, 0);
-        status.note(session.probe());
-        ServerAddress server = server(clusters).orElse(null);
-        try (Reservation unused = server == null ? null : reserve(experiment, server, status)) {
+      return run(Resumption.of(reader, given, experiment, writing, status), clusters, status);
+    }
+  }
+
+  private int run(Resumption plan, Clusters clusters, StatusLine status)
+      throws IOException, InterruptedException {
+    Experiment experiment = plan.experiment();
+    // The probe comes first, so that a wrong address fails before anything slow has started.
+    try (Session session = new Session(experiment, plan.earlier())) {
+      status.step("Probing", 0, 0);
+      status.note(session.probe());
+      ServerAddress server = server(clusters).orElse(null);
+      try (Reservation unused = server == null ? null : reserve(experiment, server, status)) {
+        if (experiment.matrix().isEmpty()) {
           requireFreshNames(experiment);
-          return measure(session, sources(experiment, session.isLocal(), status), server, status);
         }
+        boolean stopped =
+            measure(session, sources(experiment, session.isLocal(), status), server, status);
+        session.conclusions().forEach(status::note);
+        if (experiment.matrix().isPresent()) {
+          concludeSweep(experiment, session, stopped, status);
+        }
+        return stopped || session.measured().isEmpty() ? 1 : 0;
+      }
+    }
+  }
+
+  private void concludeSweep(
+      Experiment experiment, Session session, boolean stopped, StatusLine status) {
+    if (stopped || session.measured().isEmpty()) {
+      status.note(
+          stopped
+              ? "to resume the sweep, run the same command again"
+              : "no server started, so nothing was measured");
+      return;
+    }
+    if (experiment.points().get(0).configuration().equals(Configuration.NONE)) {
+      return;
+    }
+    Map<String, String> labels = new LinkedHashMap<>();
+    session.measured().forEach((run, configuration) -> labels.put(run, configuration.label()));
+    try (Database database = writing.common.open()) {
+      Answer answer =
+          SweepAnswer.of(
+              database,
+              experiment.name(),
+              labels,
+              session.failed().stream().map(Configuration::label).toList());
+      if (writing.output.format.isForPeople()) {
+        writing.common.out().println();
+        new AnswerPage(writing.common.out(), spec.commandLine().getErr())
+            .print(answer, writing.output.format, null);
+      } else {
+        answer.verdict().lines().forEach(status::note);
       }
     }
   }
@@ -122,9 +178,11 @@ public final class BenchCommand implements Callable<Integer> {
         List.of("the experiment " + experiment.name()));
   }
 
-  private int measure(
+  /** Returns whether it was stopped. */
+  private boolean measure(
       Session session, List<MeterSource> sources, @Nullable ServerAddress server, StatusLine status)
       throws IOException, InterruptedException {
+    List<ServerMetrics> servers = meters.servers(sources);
     boolean stopped;
     try (Journal journal = Journal.create(writing.common.journals())) {
       Path spool = Files.createTempDirectory("joulebook-");
@@ -140,7 +198,7 @@ public final class BenchCommand implements Callable<Integer> {
       try (relay) {
         stopped =
             UntilStopped.run(
-                () -> session.run(sources, journal, new BenchSurroundings(status, relay)));
+                () -> session.run(sources, servers, journal, new BenchSurroundings(status, relay)));
       } finally {
         Disk.deleteTree(spool);
       }
@@ -149,8 +207,7 @@ public final class BenchCommand implements Callable<Integer> {
       }
       store(session, journal, relay != null && relay.hasSentAll(), status);
     }
-    session.conclusion().ifPresent(status::note);
-    return stopped ? 1 : 0;
+    return stopped;
   }
 
   private void store(Session session, Journal journal, boolean relayed, StatusLine status)
@@ -253,9 +310,16 @@ public final class BenchCommand implements Callable<Integer> {
                     experiment.isSearch()
                         ? "and as many more points as the search takes"
                         : "and the time that the last answers of each point take"));
-    lines.forEach(
-        writing.output.format == Format.TABLE
-            ? line -> writing.common.out().println(Words.safe(line))
-            : status::note);
+    Stream.concat(
+            experiment.matrix().stream()
+                .flatMap(
+                    matrix ->
+                        matrix.configurations().stream()
+                            .map(each -> "starts: " + matrix.startCommand(each))),
+            lines.stream())
+        .forEach(
+            writing.output.format == Format.TABLE
+                ? line -> writing.common.out().println(Words.safe(line))
+                : status::note);
   }
 }

@@ -8,6 +8,7 @@ import dev.joulebook.ingest.importing.Formats;
 import dev.joulebook.ingest.importing.ImportGroup;
 import dev.joulebook.ingest.importing.ImportOptions;
 import dev.joulebook.ingest.importing.Manifest;
+import dev.joulebook.ingest.importing.PathPattern;
 import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.ingest.importing.Tokenizer;
@@ -18,6 +19,7 @@ import dev.joulebook.ingest.text.DecimalMark;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.contract.Contract;
+import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -147,6 +150,19 @@ public final class ImportCommand implements Callable<Integer> {
       description = "The model's tokenizer.json, for logs that hold text and no token counts.")
   @Nullable Path tokenizer;
 
+  @Option(
+      names = "--path-pattern",
+      paramLabel = "PATTERN",
+      description =
+          "Take params and contract keys from each run's path, as with 'tp{tensor_parallel}/c{concurrency}.json'.")
+  @Nullable String pathPattern;
+
+  @Option(
+      names = "--skip-first",
+      paramLabel = "SECONDS",
+      description = "Leave each run's first seconds out of its figures.")
+  @Nullable String skipFirst;
+
   @Option(names = "--strict", description = "Store nothing if any line cannot be read.")
   boolean strict;
 
@@ -220,9 +236,8 @@ public final class ImportCommand implements Callable<Integer> {
             Fields.nameOf("--host", host),
             boundary == null ? null : Boundary.named(boundary),
             Fields.nameOf("--meter", meter),
-            contract
-                .settings()
-                .overlaidBy(new Settings(Fields.nameOf("--run", run), Contract.EMPTY)));
+            contract.settings().overlaidBy(new Settings(Fields.nameOf("--run", run), skipped())),
+            pathPattern == null ? null : new PathPattern(pathPattern));
     if (manifest == null) {
       if (paths.isEmpty() && power.isEmpty()) {
         throw new BadInputException(
@@ -235,6 +250,16 @@ public final class ImportCommand implements Callable<Integer> {
       groups.add(group);
     }
     return groups;
+  }
+
+  private Contract skipped() {
+    try {
+      return skipFirst == null
+          ? Contract.EMPTY
+          : Settings.read(Map.of(ContractKey.SKIP_FIRST_S.label(), skipFirst), null).contract();
+    } catch (BadInputException bad) {
+      throw bad.at("--skip-first");
+    }
   }
 
   private static List<String> stripped(List<String> names) {

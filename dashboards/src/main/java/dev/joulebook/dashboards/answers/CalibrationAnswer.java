@@ -1,7 +1,6 @@
 package dev.joulebook.dashboards.answers;
 
 import dev.joulebook.model.Numbers;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.warehouse.Rows;

@@ -84,6 +84,10 @@ public final class CurveAnswer {
   }
 
   public static Answer of(Database database, RunSelection choice, Options options) {
+    return CurveExplanation.addTo(measured(database, choice, options), database, options);
+  }
+
+  private static Answer measured(Database database, RunSelection choice, Options options) {
     choice.requireRuns(database);
     CurveAnswer curve = new CurveAnswer(database, choice, options);
     curve.requireWhatWasAskedFor();

@@ -8,12 +8,17 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.Params;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.decisions.StoredParams;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Which runs, or published rows: those that have, for every key, one of its values. */
 public record RunSelection(Map<String, List<String>> conditions) {
@@ -44,7 +49,34 @@ public record RunSelection(Map<String, List<String>> conditions) {
 
   /** The right spelling of a key that runs can be chosen by. */
   public static String runKey(String typed) {
+    if (typed.strip().startsWith(Params.PREFIX)) {
+      return paramKey(Params.one(typed.strip().substring(Params.PREFIX.length()), "").name());
+    }
     return typed.strip().equalsIgnoreCase("run") ? "run" : ContractKey.named(typed).label();
+  }
+
+  /** Like {@link #runKey}, and a stored param needs no prefix. */
+  public static UnaryOperator<String> runKeys(Database database) {
+    return typed -> {
+      if (typed.strip().equalsIgnoreCase("run") || ContractKey.find(typed).isPresent()) {
+        return runKey(typed);
+      }
+      StoredParams params = StoredParams.in(database);
+      Optional<String> param = params.find(typed);
+      if (param.isPresent() || params.names().isEmpty()) {
+        return param.map(RunSelection::paramKey).orElseGet(() -> runKey(typed));
+      }
+      List<String> known =
+          Stream.concat(params.names().stream(), Params.takenNames().stream()).toList();
+      throw new BadInputException(
+          "%s is no contract key, and no run has such a param; did you mean %s?"
+              .formatted(Words.quote(typed), Words.nearest(typed, known)));
+    };
+  }
+
+  /** A param's key in a point's setup, as _param_keys gives it. */
+  private static String paramKey(String name) {
+    return Params.takenNames().contains(name) ? Params.PREFIX + name : name;
   }
 
   /** The right spelling of a column that published rows can be chosen by. */

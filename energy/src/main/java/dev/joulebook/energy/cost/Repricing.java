@@ -116,7 +116,9 @@ public final class Repricing {
             (use, name, factor) ->
                 new EnergyUse(name, use.outcome(), use.requests(), use.energyWh() * factor)),
         then.billedInputTokens(),
-        then.billedOutputTokens());
+        then.billedOutputTokens(),
+        List.of(),
+        then.gauges());
   }
 
   @FunctionalInterface
@@ -180,6 +182,7 @@ public final class Repricing {
             ContractKey.CONCURRENCY,
             ContractKey.WINDOW_START,
             ContractKey.WINDOW_END,
+            ContractKey.SKIP_FIRST_S,
             ContractKey.IDLE_START,
             ContractKey.IDLE_END,
             ContractKey.MIN_COVERAGE,

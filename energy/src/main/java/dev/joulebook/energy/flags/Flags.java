@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.result.Flag;
+import dev.joulebook.model.result.FlagCode;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
@@ -35,6 +36,10 @@ public final class Flags {
   /** A flag that a producer or a frozen result has already worded. Its text is an input. */
   public void passOn(String code, String text) {
     add(code, Phrase.VERBATIM.of(text));
+  }
+
+  public boolean has(FlagCode code) {
+    return raised.containsKey(code.name());
   }
 
   /** Adds the codes and arguments, and none of the wording. */

@@ -15,9 +15,9 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Decides which spans of one window are calls, by the rule of {@code TraceCalls}: one with usage is no call
- * if a descendant has usage too. Settling sees a whole trace; this sees the spans that still wait,
- * and eight bytes of some that have gone.
+ * Decides which spans of one window are calls, by the rule of {@code TraceCalls}: one with usage is
+ * no call if a descendant has usage too. Settling sees a whole trace; this sees the spans that
+ * still wait, and eight bytes of some that have gone.
  */
 public final class CallWindow {
   /** Exporters send in batches, 5 s apart by default, and a Collector adds its own wait. */

@@ -1,11 +1,9 @@
 package dev.joulebook.energy.live;
 
-import dev.joulebook.energy.workload.CallJudge;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-
+import dev.joulebook.energy.workload.CallJudge;
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.live.LiveCall;
 import dev.joulebook.model.live.LiveSnapshot;
@@ -47,11 +45,12 @@ public record LiveService(
     /** Each call is judged as a task of its own, and none is without {@code terms}. */
     public static Tokens of(List<LiveCall> calls, @Nullable Service terms) {
       CallJudge judge = terms == null ? null : new CallJudge(terms.criterion());
- boolean limitsTasks = terms != null && terms.sloTaskMs() != null;
+      boolean limitsTasks = terms != null && terms.sloTaskMs() != null;
       Tokens sum = NONE;
       for (LiveCall call : calls) {
         if (call.ok()) {
-          Boolean useful = judge == null || (limitsTasks && call.inTask()) ? null : isUseful(call, judge);
+          Boolean useful =
+              judge == null || (limitsTasks && call.inTask()) ? null : isUseful(call, judge);
           double weight = call.weight();
           double output = weight * requireNonNullElse(call.outputTokens(), 0);
           boolean uncounted = call.outputTokens() == null;

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +90,16 @@ public enum ContractKey {
   AVAILABILITY(ValueKind.TEXT),
   DIVISION(ValueKind.TEXT),
   ACCURACY(ValueKind.NUMBER),
-  ACCURACY_TARGET(ValueKind.NUMBER);
+  ACCURACY_TARGET(ValueKind.NUMBER),
+
+  // Later keys go last, so that the columns of the runs view keep their places.
+
+  /** Whether the load ran on from before the window until after it. */
+  STEADY_STATE(ValueKind.TRUTH, false),
+  /** The window opens this much later than it otherwise would. */
+  SKIP_FIRST_S(ValueKind.AMOUNT),
+  /** Settings under names of the user's choosing. Each is set, amended and cleared by itself. */
+  PARAMS(ValueKind.MAP);
 
   private final ValueKind kind;
   private final @Nullable Object fallback;
@@ -115,17 +125,26 @@ public enum ContractKey {
 
   /** Finds a key, forgiving case, spaces and hyphens; an unknown one names its nearest. */
   public static ContractKey named(String name) {
-    String label = name.strip().toLowerCase(Locale.ROOT).replaceAll("[ -]", "_");
-    for (ContractKey key : values()) {
-      if (key.label().equals(label)) {
-        return key;
-      }
+    Optional<ContractKey> found = find(name);
+    if (found.isPresent()) {
+      return found.get();
     }
+    String label = spelling(name);
     List<String> labels = Arrays.stream(values()).map(ContractKey::label).toList();
     throw new BadInputException(
         Code.BAD_CONTRACT,
         "unknown contract key %s; did you mean %s? (docs/events.md lists them all)"
             .formatted(Words.quote(name), Words.nearest(label, labels)));
+  }
+
+  /** Like {@link #named}, and empty for an unknown key. */
+  public static Optional<ContractKey> find(String name) {
+    String label = spelling(name);
+    return Arrays.stream(values()).filter(key -> key.label().equals(label)).findFirst();
+  }
+
+  private static String spelling(String name) {
+    return name.strip().toLowerCase(Locale.ROOT).replaceAll("[ -]", "_");
   }
 
   /** The keys that decide what counts as a success. */

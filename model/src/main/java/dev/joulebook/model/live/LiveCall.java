@@ -1,12 +1,11 @@
 package dev.joulebook.model.live;
 
-import dev.joulebook.model.event.Phase;
-import dev.joulebook.model.event.Request;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.event.Call;
+import dev.joulebook.model.event.Phase;
+import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Span;
 import dev.joulebook.model.event.Status;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +83,29 @@ public record LiveCall(
 
   /** As a task of its own, with only what judging needs. */
   public Request asRequest() {
-    return new Request(service, "", null, 0, null, 1, null, Phase.MEASURE, scheduledAt, sentAt, firstTokenAt, endedAt, null,
-        outputTokens, firstChunkTokens, null, null, ok ? Status.OK : Status.ERROR, null, passed, null, 0, 0);
+    return new Request(
+        service,
+        "",
+        null,
+        0,
+        null,
+        1,
+        null,
+        Phase.MEASURE,
+        scheduledAt,
+        sentAt,
+        firstTokenAt,
+        endedAt,
+        null,
+        outputTokens,
+        firstChunkTokens,
+        null,
+        null,
+        ok ? Status.OK : Status.ERROR,
+        null,
+        passed,
+        null,
+        0,
+        0);
   }
 }

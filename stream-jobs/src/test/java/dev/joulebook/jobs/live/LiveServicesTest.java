@@ -1,22 +1,21 @@
 package dev.joulebook.jobs.live;
 
-import java.util.stream.IntStream;
-import java.util.Random;
-import dev.joulebook.model.event.Span;
-import dev.joulebook.energy.service.TraceCalls;
-
 import static dev.joulebook.model.event.Boundary.GPU;
 import static dev.joulebook.model.event.Boundary.WALL;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.joulebook.energy.service.TraceCalls;
+import dev.joulebook.model.event.Span;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.Signal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -229,13 +228,30 @@ class LiveServicesTest {
     List<LiveEvents> batches = List.of(new LiveEvents(), new LiveEvents());
     List<Span> spans = new ArrayList<>();
     for (int id = 0; id < 40; id++) {
-      LiveEvents one = new LiveEvents().span("s", "n" + id, id < 4 ? "" : "n" + random.nextInt(id), 30 + id / 10.0, 54 - id / 4.0,
-          random.nextInt(3) == 0 ? "'model_call':false" : "'output_tokens':" + random.nextInt(1000));
+      LiveEvents one =
+          new LiveEvents()
+              .span(
+                  "s",
+                  "n" + id,
+                  id < 4 ? "" : "n" + random.nextInt(id),
+                  30 + id / 10.0,
+                  54 - id / 4.0,
+                  random.nextInt(3) == 0
+                      ? "'model_call':false"
+                      : "'output_tokens':" + random.nextInt(1000));
       spans.add((Span) one.events.get(0));
-      IntStream.rangeClosed(0, random.nextInt(2)).forEach(copy -> batches.get(random.nextInt(2)).events.addAll(one.events));
+      IntStream.rangeClosed(0, random.nextInt(2))
+          .forEach(copy -> batches.get(random.nextInt(2)).events.addAll(one.events));
     }
-    assertThat(tokensCounted(scene -> scene.events.addAll(batches.get(0).events), 0, scene -> scene.events.addAll(batches.get(1).events)))
-        .isEqualTo(TraceCalls.of(spans).stream().mapToInt(call -> requireNonNull(call.outputTokens())).sum());
+    assertThat(
+            tokensCounted(
+                scene -> scene.events.addAll(batches.get(0).events),
+                0,
+                scene -> scene.events.addAll(batches.get(1).events)))
+        .isEqualTo(
+            TraceCalls.of(spans).stream()
+                .mapToInt(call -> requireNonNull(call.outputTokens()))
+                .sum());
   }
 
   @Test

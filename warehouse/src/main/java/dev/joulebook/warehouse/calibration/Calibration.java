@@ -1,7 +1,5 @@
 package dev.joulebook.warehouse.calibration;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Times;
@@ -14,7 +12,6 @@ import dev.joulebook.warehouse.history.ServicePeriod;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +25,8 @@ public final class Calibration {
    * included.
    */
   public record BreakEven(
-      ServicePeriod hours, String currency,
+      ServicePeriod hours,
+      String currency,
       double cost,
       double input,
       double cached,
@@ -76,7 +74,7 @@ public final class Calibration {
                 ? production
                 : own);
     breakEven = breakEven(database, period.inWholeHours(), fit);
- inUse = inUse(database, period);
+    inUse = inUse(database, period);
   }
 
   /**
@@ -246,17 +244,35 @@ public final class Calibration {
   }
 
   private static ServiceHour.Weights inUse(Database database, ServicePeriod period) {
-    return database.query("SELECT weights.* FROM %s ORDER BY hour DESC LIMIT 1".formatted(period.hoursOf("_busy_hours")))
-        .named().stream().findFirst()
-        .map(row -> new ServiceHour.Weights(
-            row.required("basis", key -> row.choice(key, List.of(ServiceHour.Basis.values()))),
-            row.required("input", row::number), row.required("cached", row::number), row.required("output", row::number)))
+    return database
+        .query(
+            "SELECT weights.* FROM %s ORDER BY hour DESC LIMIT 1"
+                .formatted(period.hoursOf("_busy_hours")))
+        .named()
+        .stream()
+        .findFirst()
+        .map(
+            row ->
+                new ServiceHour.Weights(
+                    row.required(
+                        "basis", key -> row.choice(key, List.of(ServiceHour.Basis.values()))),
+                    row.required("input", row::number),
+                    row.required("cached", row::number),
+                    row.required("output", row::number)))
         .orElse(ServiceHour.Weights.ASSUMED);
   }
 
-  private static @Nullable BreakEven breakEven(Database database, ServicePeriod hours, TokenFit fit) {
+  private static @Nullable BreakEven breakEven(
+      Database database, ServicePeriod hours, TokenFit fit) {
     List<Fields> bill =
-        database.query(WORK_AND_COST.formatted(hours.hoursOf("_service_minutes"), hours.hoursOf("_service_rows"), hours.hoursOf("service_summary"), ServicePeriod.LEAST_SEEN)).named();
+        database
+            .query(
+                WORK_AND_COST.formatted(
+                    hours.hoursOf("_service_minutes"),
+                    hours.hoursOf("_service_rows"),
+                    hours.hoursOf("service_summary"),
+                    ServicePeriod.LEAST_SEEN))
+            .named();
     if (bill.size() != 1) {
       return null;
     }
@@ -264,7 +280,8 @@ public final class Calibration {
     double cost = row.required("cost", row::number);
     double perMillionJoules = 1e6 * cost / fit.joules(Measurements.work(bill).get(0));
     return Double.isFinite(perMillionJoules)
-        ? new BreakEven(hours,
+        ? new BreakEven(
+            hours,
             row.required("currency", row::text),
             cost,
             perMillionJoules * fit.input().value(),

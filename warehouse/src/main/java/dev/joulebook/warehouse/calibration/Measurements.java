@@ -1,7 +1,5 @@
 package dev.joulebook.warehouse.calibration;
 
-import java.util.stream.IntStream;
-
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
@@ -9,11 +7,11 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.history.ServicePeriod;
 import dev.joulebook.warehouse.query.Sql;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,21 +61,33 @@ record Measurements(List<Observation> all, String boundary, int leftOut, boolean
   static List<Fields> minutes(Database database, ServicePeriod period) {
     return database
         .query(
-            MINUTES.formatted(ServicePeriod.LEAST_SEEN, period.hoursOf("_service_rows"), period.hoursOf("_service_minutes"), period.covers("minute")))
+            MINUTES.formatted(
+                ServicePeriod.LEAST_SEEN,
+                period.hoursOf("_service_rows"),
+                period.hoursOf("_service_minutes"),
+                period.covers("minute")))
         .named();
   }
 
   static Measurements ofMinutes(List<Fields> minutes) {
-    List<Fields> steady = IntStream.range(0, minutes.size()).filter(i -> !isEdge(minutes, i)).mapToObj(minutes::get).toList();
+    List<Fields> steady =
+        IntStream.range(0, minutes.size())
+            .filter(i -> !isEdge(minutes, i))
+            .mapToObj(minutes::get)
+            .toList();
     return atOneBoundary(steady, steady.size());
   }
 
-  /** A busy spell's first or last seconds: their batch is far larger than the minute's mean says. */
+  /**
+   * A busy spell's first or last seconds: their batch is far larger than the minute's mean says.
+   */
   private static boolean isEdge(List<Fields> minutes, int at) {
     double own = number(minutes.get(at), "mean_concurrency");
     double before = at == 0 ? 0 : number(minutes.get(at - 1), "mean_concurrency");
     double after = at + 1 == minutes.size() ? 0 : number(minutes.get(at + 1), "mean_concurrency");
-    return own > 0 && Math.min(before, after) == 0 && Math.max(before, after) > EDGE_FACTOR * Math.max(1, own);
+    return own > 0
+        && Math.min(before, after) == 0
+        && Math.max(before, after) > EDGE_FACTOR * Math.max(1, own);
   }
 
   /** {@code model} is the service's, where it is known. */

@@ -6,7 +6,6 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
-import java.time.temporal.ChronoUnit;
 
 /**
  * What a service was asked for. It rests on settled hours, so it outlasts retention.
@@ -46,7 +45,10 @@ public record Demand(
     Fields row =
         database
             .query(
-                QUERY.formatted(period.hoursOf("_service_minutes"), period.covers("minute"), period.hoursOf("_service_rows")))
+                QUERY.formatted(
+                    period.hoursOf("_service_minutes"),
+                    period.covers("minute"),
+                    period.hoursOf("_service_rows")))
             .named()
             .get(0);
     if (row.required("uncounted", row::number) > 0) {

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param to exclusive
  */
 public record ServicePeriod(String service, Instant from, Instant to) {
-  /** Calls are taken for all the traffic if they have this share of the servers' own token counts. */
+  /**
+   * Calls are taken for all the traffic if they have this share of the servers' own token counts.
+   */
   public static final double LEAST_SEEN = 0.95;
 
   /** Whole weeks, so that weekends weigh as they should. */
@@ -57,8 +59,12 @@ public record ServicePeriod(String service, Instant from, Instant to) {
     }
     Instant first = Times.instant(known.required("first", known::total));
     Instant last = Times.instant(known.required("last", known::total));
-    Instant end = to == null ? last : Collections.min(List.of(asked.to(), Collections.max(List.of(last, Instant.now()))));
-    Instant start = from == null ? Collections.max(List.of(first, end.minus(USUAL_LENGTH))) : asked.from();
+    Instant end =
+        to == null
+            ? last
+            : Collections.min(List.of(asked.to(), Collections.max(List.of(last, Instant.now()))));
+    Instant start =
+        from == null ? Collections.max(List.of(first, end.minus(USUAL_LENGTH))) : asked.from();
     if (!start.isBefore(last) || !end.isAfter(first)) {
       throw new BadInputException(
           "%s has no calls in that period; choose --from and --to within %s to %s"
@@ -73,14 +79,21 @@ public record ServicePeriod(String service, Instant from, Instant to) {
         .formatted(Sql.literal(service), timeColumn, literal(from), literal(to));
   }
 
-  /** The service's rows of a macro that takes a period, for the whole of each UTC hour that this touches. */
+  /**
+   * The service's rows of a macro that takes a period, for the whole of each UTC hour that this
+   * touches.
+   */
   public String hoursOf(String macro) {
     ServicePeriod hours = inWholeHours();
-    return "(FROM %s(%s, %s) WHERE service = %s)".formatted(macro, literal(hours.from), literal(hours.to), Sql.literal(service));
+    return "(FROM %s(%s, %s) WHERE service = %s)"
+        .formatted(macro, literal(hours.from), literal(hours.to), Sql.literal(service));
   }
 
   public ServicePeriod inWholeHours() {
-    return new ServicePeriod(service, from.truncatedTo(ChronoUnit.HOURS), to.minusNanos(1).truncatedTo(ChronoUnit.HOURS).plus(1, ChronoUnit.HOURS));
+    return new ServicePeriod(
+        service,
+        from.truncatedTo(ChronoUnit.HOURS),
+        to.minusNanos(1).truncatedTo(ChronoUnit.HOURS).plus(1, ChronoUnit.HOURS));
   }
 
   public double seconds() {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Json;
 import dev.joulebook.model.contract.ContractKey;
+import dev.joulebook.model.contract.Params;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.model.event.Call;
@@ -61,7 +62,9 @@ public final class Views {
           "traffic/benchmarking.sql",
           "decisions/curves.sql",
           "decisions/choosing.sql",
+          "query/requests.sql",
           "decisions/judging.sql",
+          "decisions/explaining.sql",
           "decisions/winners.sql",
           "decisions/rules.sql",
           "decisions/checking.sql",
@@ -213,6 +216,7 @@ public final class Views {
     text =
         Reason.expand(text)
             .replace("${contract_types}", Sql.literal(contractTypes()))
+            .replace("${taken_names}", Sql.list(Params.takenNames()))
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replace("${inside_wall}", Sql.list(Boundary.insideWall()))
@@ -254,6 +258,7 @@ public final class Views {
           switch (key.kind()) {
             case TEXT, CURRENCY -> "VARCHAR";
             case LIST -> "VARCHAR[]";
+            case MAP -> "MAP(VARCHAR, VARCHAR)";
             case COUNT -> "INTEGER";
             case INTEGER, TIME -> "BIGINT";
             case NUMBER, POSITIVE, AMOUNT, FRACTION, FACTOR -> "DOUBLE";

@@ -25,7 +25,7 @@ CREATE OR REPLACE TEMP MACRO _curve(run, terms) AS coalesce(terms.curve, concat_
   CASE
     WHEN terms.system || terms.model || terms.engine IS NOT NULL THEN NULL
     WHEN concat(terms.load, terms.concurrency, terms.rate_per_s, terms.config, terms.power_cap_watts,
-      terms.repetition) = '' THEN run
+      terms.repetition, terms.params::VARCHAR) = '' THEN run
     -- A table of points is a sweep by itself.
     WHEN terms.imported_from IS NOT NULL AND terms.source = 'points-csv' THEN _place_name(terms.imported_from)
     WHEN terms.imported_from IS NOT NULL THEN _place_name(_sweep_folder(terms.imported_from))
@@ -121,14 +121,10 @@ CREATE OR REPLACE TEMP VIEW timeline AS
 SELECT run, item.* REPLACE (${instant item.bucket_start} AS bucket_start)
 FROM (SELECT run, unnest(timeline) AS item FROM _newest);
 
--- Here and below, the row that is kept is the one that settling keeps.
-CREATE OR REPLACE TEMP VIEW requests AS
-SELECT * EXCLUDE (fingerprint) REPLACE (
-  coalesce(task, id) AS task,
-  ${request_instants})
-FROM _requests
-QUALIFY row_number() OVER (PARTITION BY run, id ORDER BY version DESC, fingerprint DESC) = 1;
+CREATE OR REPLACE TEMP VIEW run_gauges AS
+SELECT run, item.* FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
 
+-- Here and below, the row that is kept is the one that settling keeps.
 CREATE OR REPLACE TEMP VIEW power_samples AS
 SELECT * REPLACE (
   ${power_instants},

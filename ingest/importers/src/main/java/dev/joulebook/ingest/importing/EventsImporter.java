@@ -13,6 +13,7 @@ import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventSchema;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PlainRequests;
 import dev.joulebook.model.event.PowerSample;
@@ -110,6 +111,11 @@ final class EventsImporter implements Importer {
     Event event = EventReader.read(fields);
     if (event instanceof Hold hold) {
       intake.accept(hold, HoldOrigin.OBSERVED);
+    } else if (event instanceof Gauge gauge
+        && intake.givenName() != null
+        && gauge.host().startsWith(Contract.privateHost(""))) {
+      // An exported run that is given another name keeps its own gauges.
+      intake.accept(gauge.onHost(Contract.privateHost(intake.givenName())));
     } else if (!(event instanceof Barrier)) {
       intake.accept(event);
     }

@@ -49,6 +49,7 @@ final class GroupReader {
             staging.options(),
             bytes -> progress.step("Reading", bytesRead + bytes, Math.max(1, bytesInAll)));
     readAll(inputs);
+    requirePatternFits();
     List<Input> strays = new ArrayList<>();
     intakes.forEach(
         (input, intake) -> {
@@ -106,6 +107,19 @@ final class GroupReader {
     }
   }
 
+  private void requirePatternFits() {
+    PathPattern pattern = group.pattern();
+    intakes.forEach(
+        (input, intake) -> {
+          if (pattern != null
+              && !input.importer().followsRuns()
+              && intake.hasLoad()
+              && pattern.settingsOf(input.file().path(), staging.options().zone()).isEmpty()) {
+            throw pattern.misfit(input.file().path());
+          }
+        });
+  }
+
   private void tie(Intake intake, Collection<RunDraft> runs) {
     intake
         .log()
@@ -125,6 +139,7 @@ final class GroupReader {
                           .computeIfAbsent(run, unused -> new HashSet<>())
                           .addAll(log.samples().boundaries()));
             });
+    intake.gauges().ifPresent(gauges -> gauges.tie(runs, group, staging));
     intake.storeRejects(runs);
   }
 

@@ -15,6 +15,7 @@ import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.FlatEvent;
+import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.ReportedFigure;
@@ -49,8 +50,10 @@ public final class Intake {
   private final BadLines badLines;
   private long accepted;
   private boolean mayBeEmpty;
+  private boolean hasLoad;
   private @Nullable String neighbour;
   private @Nullable PowerLog log;
+  private @Nullable GaugeLog gauges;
   private @Nullable BadInputException refusedEvent;
 
   /** {@code forcedNames} holds, for each name that the user gave, the run that took it. */
@@ -122,6 +125,7 @@ public final class Intake {
       throw fault;
     }
     accepted++;
+    hasLoad |= event instanceof Request || event instanceof Totals;
     if (event instanceof Request request) {
       draft(request.run()).add(request);
       staging.load().add(request);
@@ -176,6 +180,15 @@ public final class Intake {
       log = new PowerLog(file, staging.samples());
     }
     log.samples().add(sample);
+  }
+
+  /** The same for a gauge. */
+  public void acceptForRuns(InputFile file, Gauge gauge) {
+    accepted++;
+    if (gauges == null) {
+      gauges = staging.gaugeLog(file);
+    }
+    gauges.gauges().add(gauge);
   }
 
   /** Visits each line; one that the visitor finds bad is rejected. */
@@ -279,12 +292,21 @@ public final class Intake {
     }
   }
 
+  /** Whether this input itself gave requests or totals. */
+  boolean hasLoad() {
+    return hasLoad;
+  }
+
   Collection<RunDraft> runs() {
     return runs.values();
   }
 
   Optional<PowerLog> log() {
     return Optional.ofNullable(log);
+  }
+
+  Optional<GaugeLog> gauges() {
+    return Optional.ofNullable(gauges);
   }
 
   void read(InputFile file, Importer importer) {

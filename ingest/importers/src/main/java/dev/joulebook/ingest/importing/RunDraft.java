@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.contract.ContractKey;
@@ -93,12 +95,11 @@ final class RunDraft {
   }
 
   void override(Contract more) {
-    for (ContractKey key : more.keys()) {
-      if (overrides.keys().contains(key)
-          && !Objects.equals(overrides.value(key), more.value(key))) {
+    for (Contract setting : more.settings()) {
+      if (overrides.mentions(setting) && !overrides.agreesWith(setting)) {
         throw new BadInputException(
             "run %s is listed twice with different values of %s; list it once, or name each with run"
-                .formatted(name, key.label()));
+                .formatted(name, setting.name()));
       }
     }
     overrides = overrides.overlaidBy(more);
@@ -147,6 +148,27 @@ final class RunDraft {
     return startedAt == null
         ? Optional.empty()
         : nanos.map(length -> new Span(startedAt, startedAt + length));
+  }
+
+  /** Refuses to skip a start that cannot be told from the rest, or that is all of the run. */
+  void requireSomeAfterSkip() {
+    double skipS = requireNonNullElse(overrides.number(ContractKey.SKIP_FIRST_S), 0.0);
+    if (skipS == 0 || !hasLoad()) {
+      return;
+    }
+    Contract contract = contract();
+    String what = requireNonNullElse(contract.text(ContractKey.IMPORTED_FROM), name);
+    if (requests.size() == 0 || "none".equals(contract.text(ContractKey.REQUEST_CLOCK))) {
+      throw new BadInputException(
+          what
+              + ": has no time for each request, so its start cannot be skipped; import it without --skip-first");
+    }
+    if (skipS >= Times.seconds(end - start)) {
+      throw new BadInputException(
+          "%s: lasts %s s, so --skip-first %s would leave nothing; skip less"
+              .formatted(
+                  what, Numbers.rounded(Times.seconds(end - start)), Numbers.rounded(skipS)));
+    }
   }
 
   /** Whether its own times are true ones, so that it needs no start from the user. */

@@ -63,6 +63,7 @@ public final class StagedImport implements Closeable {
         throw new BadInputException(
             "--service and --call-map are for spans, gateways' logs and tables of calls, and no file was read as those; leave them out, or give --from");
       }
+      staging.drafts().values().forEach(RunDraft::requireSomeAfterSkip);
       Identities.requireOwnStarts(staging.drafts().values());
       StagedImport staged = new StagedImport(staging);
       staged.fromFiles = true;

@@ -8,6 +8,9 @@ import dev.joulebook.ingest.importing.Settings;
 import dev.joulebook.ingest.importing.Tokenizer;
 import dev.joulebook.ingest.load.Stage;
 import dev.joulebook.ingest.openai.Target;
+import dev.joulebook.ingest.sweep.CommandTemplate;
+import dev.joulebook.ingest.sweep.Configuration;
+import dev.joulebook.ingest.sweep.Matrix;
 import dev.joulebook.ingest.text.Tree;
 import dev.joulebook.ingest.workload.Arrivals;
 import dev.joulebook.ingest.workload.Task;
@@ -30,10 +33,12 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +52,8 @@ public final class Experiment {
           ContractKey.CONCURRENCY,
           ContractKey.RATE_PER_S,
           ContractKey.WINDOW_START,
-          ContractKey.WINDOW_END);
+          ContractKey.WINDOW_END,
+          ContractKey.STEADY_STATE);
   private static final double MOST_USERS = 1_000_000;
 
   final Target target;
@@ -59,6 +65,7 @@ public final class Experiment {
   final long seed;
   final boolean findMax;
   final double ceiling;
+  final @Nullable Matrix matrix;
   private final List<Double> levels;
   private final Arrivals arrivals;
   private final @Nullable Double durationS;
@@ -67,25 +74,43 @@ public final class Experiment {
   final int retries;
   private final int repeat;
   private final boolean byRules;
+  private final boolean steady;
   private final String name;
+  private final @Nullable String sweepStem;
+  private final boolean seedGiven;
   private final Contract overrides;
   private final @Nullable Path meters;
+  private final List<String> serverMetrics;
+  private final List<String> gauges;
 
   /** {@code given} outranks the file's own {@code contract}. */
   public Experiment(ConfigReader reader, Settings given) {
     reader.requireKeysOf(
         ExperimentConfig.class, Target.Config.class, TaskMix.Config.class, TaskConfig.class);
+    reader.reading(CommandTemplate.class, CommandTemplate::read);
     ExperimentConfig config = reader.bindPart(ExperimentConfig.class);
     meters = config.meters();
+    serverMetrics = config.serverMetrics() == null ? List.of() : config.serverMetrics().texts();
+    gauges =
+        requireNonNullElse(config.gauge(), Tree.EMPTY).texts().entrySet().stream()
+            .map(gauge -> gauge.getKey() + "=" + gauge.getValue())
+            .toList();
     Settings settings =
         Settings.grouped(requireNonNullElse(config.contract(), Tree.EMPTY).values(), null)
             .overlaidBy(given);
     overrides = settings.contract();
-    if (!Collections.disjoint(overrides.keys(), OWN_KEYS)) {
-      throw new BadInputException(
-          "bench records the load and the window itself; use --concurrency, --rate or --trace instead of contract keys");
-    }
+    refuseOwnKeys(overrides);
     target = new Target(reader, System.getenv());
+    matrix =
+        config.server() == null
+            ? null
+            : new Matrix(
+                reader,
+                config.server(),
+                requireNonNullElse(config.matrix(), Tree.EMPTY),
+                overrides,
+                target);
+    refuseOwnKeys(configurations().get(0).contract());
     tokenizer = config.tokenizer() == null ? null : new Tokenizer(config.tokenizer());
     mix = new TaskMix(reader, tokenizer);
     load =
@@ -105,18 +130,38 @@ public final class Experiment {
         config.duration() != null || (requests == Stage.UNLIMITED && load != LoadModel.TRACE);
     durationS = timed ? requireNonNullElse(config.duration(), 60.0) : null;
     warmupS = requireNonNullElse(config.warmup(), 5.0);
+    // A count, a trace and the rules each fix which requests are measured.
+    steady =
+        warmupS > 0
+            && requests == Stage.UNLIMITED
+            && load != LoadModel.TRACE
+            && !byRules
+            && !requireNonNullElse(config.drainWarmup(), false);
     idleS = requireNonNullElse(config.idle(), 0.0);
     drainS = requireNonNullElse(config.drain(), -1.0);
     retries = requireNonNullElse(config.retries(), 0L).intValue();
     repeat = requireNonNullElse(config.repeat(), 1L).intValue();
     seed = requireNonNullElse(config.seed(), (long) new Random().nextInt(1_000_000_000));
-    String fallback =
-        "bench-"
-            + DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss")
-                .format(OffsetDateTime.now(ZoneOffset.UTC))
-            + "-"
-            + UUID.randomUUID().toString().substring(0, 4);
-    name = requireNonNullElse(config.run(), requireNonNullElse(settings.run(), fallback));
+    seedGiven = config.seed() != null;
+    String chosen = config.run() == null ? settings.run() : config.run();
+    String now =
+        DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss").format(OffsetDateTime.now(ZoneOffset.UTC));
+    sweepStem =
+        matrix == null || chosen != null
+            ? null
+            : "sweep-"
+                + new Fingerprint()
+                    .add(reader.tree().digest())
+                    .add(overrides.json())
+                    .hex()
+                    .substring(0, 6)
+                + "-";
+    name =
+        requireNonNullElse(
+            chosen,
+            sweepStem != null
+                ? sweepStem + now
+                : "bench-" + now + "-" + UUID.randomUUID().toString().substring(0, 4));
     if (findMax && (byRules || levels.size() > 1 || repeat > 1 || !hasSlo())) {
       throw new BadInputException(
           "find_max starts from one level, without rules or repeat, and needs a limit such as --set slo_ttft_ms=500");
@@ -128,6 +173,16 @@ public final class Experiment {
     return meters;
   }
 
+  /** The addresses of the servers' metrics that the file names. */
+  public List<String> serverMetrics() {
+    return serverMetrics;
+  }
+
+  /** The file's mapped gauges, each as {@code NAME=FORMULA}. */
+  public List<String> gauges() {
+    return gauges;
+  }
+
   /**
    * Every level once, then every level again: drift then shows as spread, not as a slope of the
    * curve.
@@ -135,13 +190,46 @@ public final class Experiment {
   public List<Point> points() {
     return IntStream.rangeClosed(1, repeat)
         .boxed()
-        .flatMap(repetition -> levels.stream().map(level -> point(level, repetition)))
+        .flatMap(
+            repetition ->
+                configurations().stream()
+                    .flatMap(
+                        configuration ->
+                            levels.stream().map(level -> point(level, repetition, configuration))))
         .toList();
   }
 
-  Point point(double level, int repetition) {
+  /** The points in order, in groups that each have one start of the server. */
+  List<List<Point>> blocks() {
+    List<Point> points = points();
+    int size = matrix == null ? points.size() : levels.size();
+    return IntStream.range(0, points.size() / size)
+        .mapToObj(i -> points.subList(i * size, (i + 1) * size))
+        .toList();
+  }
+
+  Point point(double level, int repetition, Configuration configuration) {
     return new Point(
-        level, repetition, byRules ? Double.valueOf(EndpointsRules.seconds(level)) : durationS);
+        level,
+        repetition,
+        byRules ? Double.valueOf(EndpointsRules.seconds(level)) : durationS,
+        configuration);
+  }
+
+  /** Present if the experiment starts the server itself. */
+  public Optional<Matrix> matrix() {
+    return Optional.ofNullable(matrix);
+  }
+
+  /**
+   * For a sweep that was given no name: what that of every sweep with the same plan begins with.
+   */
+  public Optional<String> sweepStem() {
+    return Optional.ofNullable(sweepStem);
+  }
+
+  public boolean hasGivenSeed() {
+    return seedGiven;
   }
 
   public boolean isSearch() {
@@ -154,11 +242,12 @@ public final class Experiment {
   }
 
   public String runName(Point point) {
+    String stem = name + point.configuration().inNames();
     if (levels.size() == 1 && repeat == 1 && !findMax) {
-      return name;
+      return stem;
     }
     String letter = load == LoadModel.CLOSED ? "c" : load == LoadModel.OPEN ? "rate" : "x";
-    return name
+    return stem
         + "-"
         + letter
         + plain(point.level())
@@ -201,11 +290,20 @@ public final class Experiment {
 
   /** The seconds besides the points' own: warm-ups, and the idle period. */
   public double overheadSeconds() {
-    return idleS + warmupS * points().size();
+    return idleS * blocks().size() + warmupS * points().size();
   }
 
   public String summary() {
     return "%s on %s; workload: %s; seed %d".formatted(target.model(), target.label(), mix, seed);
+  }
+
+  /** A steady load is one stage. Otherwise the warm-up finishes before the window opens. */
+  List<Stage> stages(Point point) {
+    return (warmupS > 0 && !steady
+            ? Stream.of(Phase.WARMUP, Phase.MEASURE)
+            : Stream.of(Phase.MEASURE))
+        .map(phase -> stage(point, phase))
+        .toList();
   }
 
   Stage stage(Point point, Phase phase) {
@@ -236,7 +334,8 @@ public final class Experiment {
         warmup ? Stage.UNLIMITED : requests,
         drainS < 0 ? Stage.UNLIMITED : Math.round(drainS * 1e9),
         retries,
-        tokenizer != null);
+        tokenizer != null,
+        steady ? Math.max(1, Math.round(warmupS * 1e9)) : 0);
   }
 
   /**
@@ -264,11 +363,24 @@ public final class Experiment {
                 : load == LoadModel.TRACE ? describe(point.level()) : null)
         .with(ContractKey.TIMEOUT_S, target.timeoutS())
         .with(ContractKey.WARMUP_S, warmupS)
+        .withKnown(ContractKey.STEADY_STATE, steady ? true : null)
         .with(ContractKey.RETRIES, retries)
         .with(ContractKey.CACHE_STATE, mix.isWarm() ? "warm" : "cold")
         .with(ContractKey.SEED, seed)
         .with(ContractKey.REPETITION, point.repetition())
-        .overlaidBy(overrides);
+        .overlaidBy(overrides)
+        .overlaidBy(point.configuration().contract());
+  }
+
+  private List<Configuration> configurations() {
+    return matrix == null ? List.of(Configuration.NONE) : matrix.configurations();
+  }
+
+  private static void refuseOwnKeys(Contract given) {
+    if (!Collections.disjoint(given.keys(), OWN_KEYS)) {
+      throw new BadInputException(
+          "bench records the load and the window itself; use --concurrency, --rate or --trace instead of contract keys");
+    }
   }
 
   private boolean hasSlo() {

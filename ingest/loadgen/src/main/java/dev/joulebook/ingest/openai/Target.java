@@ -24,7 +24,9 @@ import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -133,6 +135,15 @@ public final class Target {
 
   URI uri() {
     return uri;
+  }
+
+  /** Empty if its name does not resolve here. */
+  public Optional<InetAddress> address() {
+    try {
+      return Optional.of(InetAddress.getByName(WebAddress.host(uri)));
+    } catch (UnknownHostException unknown) {
+      return Optional.empty();
+    }
   }
 
   public Optional<HttpProxy> proxy() {

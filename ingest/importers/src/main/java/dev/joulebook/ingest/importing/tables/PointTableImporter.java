@@ -20,6 +20,7 @@ import dev.joulebook.model.event.RunDeclaration;
 import dev.joulebook.model.event.Totals;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -100,7 +101,8 @@ public final class PointTableImporter implements Importer {
         statistics.add(statistic.column(latency));
       }
     }
-    for (ContractKey key : ContractKey.values()) {
+    // In people's tables, a column named params is the model's size.
+    for (ContractKey key : EnumSet.complementOf(EnumSet.of(ContractKey.PARAMS))) {
       layout.field(key.label(), Quantities.of(key), aliases.getOrDefault(key.label(), ""));
     }
     return layout.require(RATE, "duration_s").require(statistics.toArray(String[]::new));
