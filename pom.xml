@@ -311,7 +311,7 @@
             <argLine>-XX:TieredStopAtLevel=1 -Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED</argLine>
             <excludedGroups>${tests.excluded}</excludedGroups>
             <!-- With JUnit's limit below, this ends a hang and shows where it is. Neither measures anything. -->
-            <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>2700</forkedProcessTimeoutInSeconds>
             <forkCount>${tests.forks}</forkCount>
             <systemPropertyVariables>
               <aws.disableEc2Metadata>true</aws.disableEc2Metadata>

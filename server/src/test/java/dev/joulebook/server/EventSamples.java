@@ -33,6 +33,7 @@ final class EventSamples {
           Map.entry("PowerSample.host", Contract.privateHost(RUN)),
           Map.entry("currency", "EUR"),
           Map.entry("pue", 1.25),
+          Map.entry("sloAttainment", 0.5),
           Map.entry("match", "namespace=ml-*"),
           Map.entry("usefulTokens", 2L),
           Map.entry("okRequests", 2L),
@@ -45,7 +46,9 @@ final class EventSamples {
           Map.entry("contract", Contract.EMPTY.with(ContractKey.MODEL, "m")),
           Map.entry("Frozen.json", frozenResult()),
           // No producer may claim this, so it is never read from an event.
-          Map.entry("Deletion.applied", false));
+          Map.entry("Deletion.applied", false),
+          Map.entry("Call.revision", 0),
+          Map.entry("Call.repeated", false));
 
   private EventSamples() {}
 

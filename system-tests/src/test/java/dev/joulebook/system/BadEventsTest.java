@@ -37,6 +37,7 @@ class BadEventsTest {
   }
 
   /** One try holds hundreds of cases, since a pipeline takes seconds to start. */
+  @net.jqwik.api.Tag("system")
   @Property(seed = "13", tries = 1, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void extremeEventsLeaveANormalRunAndEveryViewAlone(@ForAll long seed) throws Exception {
     Product product = new Product(Product.sharedFolder("extreme"));

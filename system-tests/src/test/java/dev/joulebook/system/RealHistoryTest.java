@@ -7,12 +7,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A team's folders of old results from several tools, as one history. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("system")
 class RealHistoryTest {
   private Product product;
   private String notes;

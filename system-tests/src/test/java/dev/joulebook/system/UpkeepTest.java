@@ -24,9 +24,11 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("system")
 class UpkeepTest {
   private static final String PRICES =
       "'currency':'USD','accelerator_hour_price':36,'kwh_price':100,'output_price_per_million':1000,'slo_e2e_ms':20000";

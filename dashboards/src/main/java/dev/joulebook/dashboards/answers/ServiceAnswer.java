@@ -75,7 +75,14 @@ public final class ServiceAnswer {
         summary.all().isEmpty()
             ? "No service has calls or hardware in these hours; docs/services.md says how to send calls."
             : "`joulebook service NAME` says where a service's money went.",
-        flags(database, hours, "true", true),
+        Stream.concat(
+                flags(database, hours, "true", true).stream(),
+                summary.where(row -> row.is("simulated")).stream()
+                    .map(
+                        row ->
+                            "%s is simulated; base no decision on it."
+                                .formatted(row.text("service"))))
+            .toList(),
         false);
   }
 
@@ -138,7 +145,7 @@ public final class ServiceAnswer {
       verdict += gap.verdict();
     }
     if (total.is("simulated")) {
-      notes.add("Its power readings are simulated.");
+      notes.add("Simulated data is in these figures; base no decision on it.");
     }
     return new Answer(title, parts, "summary", verdict, notes, false);
   }

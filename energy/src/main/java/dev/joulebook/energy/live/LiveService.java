@@ -50,7 +50,7 @@ public record LiveService(
       for (LiveCall call : calls) {
         if (call.ok()) {
           Boolean useful =
-              judge == null || (limitsTasks && call.inTask()) ? null : isUseful(call, judge);
+              (judge == null || (limitsTasks && call.inTask())) ? null : isUseful(call, judge);
           double weight = call.weight();
           double output = weight * requireNonNullElse(call.outputTokens(), 0);
           boolean uncounted = call.outputTokens() == null;
@@ -69,7 +69,7 @@ public record LiveService(
 
     private static @Nullable Boolean isUseful(LiveCall call, CallJudge judge) {
       CallJudge.Task task = judge.judge(List.of(call.asRequest()), null);
-      return task.unjudged() || task.ungraded() ? null : !task.answers().isEmpty();
+      return (task.unjudged() || task.ungraded()) ? null : !task.answers().isEmpty();
     }
 
     public Tokens plus(Tokens more) {

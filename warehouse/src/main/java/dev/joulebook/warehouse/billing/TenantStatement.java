@@ -37,6 +37,13 @@ public final class TenantStatement {
                 notes.add(
                     "Some energy of %s is metered at another boundary than %s, and is in the cost but not in the kWh; see --boundary."
                         .formatted(names, ledger.boundary())));
+    new Notes(database)
+        .names("service", "SELECT service FROM _own WHERE simulated")
+        .ifPresent(
+            names ->
+                notes.add(
+                    "Simulated data is in these figures (%s); base no decision on it."
+                        .formatted(names)));
     if (shareIdle) {
       tenants.shareIdle();
     }

@@ -8,19 +8,21 @@ standing AS (
   FROM (SELECT *, (revision::BIGINT << 40) + sequence AS revised FROM _ledger_lines WHERE hour = make_timestamp_ns(0))
   JOIN hours USING (host, hour, revised) JOIN _unseen('hours') USING (host)
   WHERE payer.service IS NOT NULL AND s0 < s1)
-SELECT payer.service, epoch_us(hour) AS h0, rates.currency, simulated, hardware, electricity, host_hours,
+SELECT payer.service, epoch_us(hour) AS h0, host, rates.currency, simulated, hardware, electricity, host_hours,
   boundaries, energy_wh, metered_hours, least(1, (epoch_us(now()) - since) / (until - since)) AS part
 FROM _stored_lines(from_time, to_time, false) JOIN hours USING (host, hour, revised)
 WHERE payer.service IS NOT NULL AND since < epoch_us(now())
 UNION ALL
-SELECT payer.service, h0, rates.currency, simulated, hardware, electricity, host_hours,
+SELECT payer.service, h0, host, rates.currency, simulated, hardware, electricity, host_hours,
   boundaries, energy_wh, metered_hours, (least(s1, h0 + 3600000000) - greatest(s0, h0)) / length
 FROM (SELECT *, unnest(range(s0 // 3600000000 * 3600000000, s1, 3600000000)) AS h0 FROM standing);
 
 -- A service's hardware by hour and currency. The two lists have a value for each boundary, from the outside in.
 CREATE OR REPLACE TEMP MACRO _service_hardware(from_time, to_time) AS TABLE
-SELECT service, make_timestamptz(h0) AS hour, currency, bool_or(simulated) AS simulated,
-  sum(hardware.accelerator_hours * part) AS accelerator_hours, sum(hardware.accelerator_cost * part) AS accelerator_cost,
+SELECT service, make_timestamptz(h0) AS hour, currency,
+  bool_or(simulated OR starts_with(host, 'simulated-')) AS simulated,
+  sum(hardware.accelerator_hours * part) AS accelerator_hours,
+  sum(hardware.accelerator_cost * part) AS accelerator_cost,
   sum(electricity.billed_kwh) AS billed_kwh, sum(electricity.energy_cost) AS energy_cost,
   sum(electricity.co2e_kg) AS co2e_kg, sum(host_hours * part) AS host_hours,
   ${by_boundary sum(energy_wh[list_position(boundaries, @)])} AS boundary_wh,

@@ -4,7 +4,8 @@ SELECT service, epoch_us(item.since) AS since, item.* EXCLUDE (since, amounts), 
 FROM (
   SELECT service, boundaries, unnest(tenants) AS item
   FROM _busy_hours(from_time::TIMESTAMPTZ - INTERVAL 59 MINUTE, to_time))
-WHERE epoch_us(item.since) >= epoch_us(from_time::TIMESTAMPTZ) AND epoch_us(item.since) < epoch_us(to_time::TIMESTAMPTZ);
+WHERE epoch_us(item.since) >= epoch_us(from_time::TIMESTAMPTZ)
+  AND epoch_us(item.since) < epoch_us(to_time::TIMESTAMPTZ);
 
 -- The tenants' lines of each day, and an `idle` line with what they leave of the service's lines of the ledger.
 -- `ledger_table` has those by day, service and currency; `boundaries_table` has the boundary of each service's days.
