@@ -21,7 +21,7 @@ final class RecomputeBenchmark {
   private static final int HOSTS = 200;
   private static final int GPUS_PER_HOST = 8;
   private static final int SECONDS_APART = 10;
-  private static final int DAYS = Integer.getInteger("days", 12);
+  private static final int DAYS = Integer.getInteger("days", 8);
   private static final int HOSTS_PER_FILE = 25;
   private static final int REPEATS = Integer.getInteger("repeats", 3);
 

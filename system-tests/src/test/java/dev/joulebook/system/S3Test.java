@@ -80,8 +80,10 @@ class S3Test {
     Disk.deleteTree(store.cache());
     assertThat(remote.figures()).isNotEmpty().isEqualTo(local.figures());
     remote.run("sql", "SHOW TABLES");
-    remote.run("show", "r0");
+    remote.run("runs");
     assertThat(cachedTables()).containsExactly("results");
+    remote.run("show", "r0");
+    assertThat(cachedTables()).containsExactly("requests", "results");
     assertThat(remote.sql("SELECT count(*) FROM requests")).containsExactly("100");
 
     for (Product product : List.of(local, remote)) {

@@ -17,8 +17,10 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Properties;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -54,6 +56,20 @@ public final class Database implements AutoCloseable {
   public void use(Catalog next) {
 
     local().use(next);
+  }
+
+  /**
+   * Until the next refresh, the views may lack the requests of other runs, whose files are not
+   * fetched.
+   */
+  public void narrowRequestsTo(String run) {
+    if (engine instanceof LocalEngine local) {
+      Catalog catalog = local.catalog();
+      Set<TableFile> files = new HashSet<>(catalog.files());
+      catalog.files(Table.REQUESTS).forEach(files::remove);
+      files.addAll(catalog.files(Table.REQUESTS, List.of(run)));
+      local.use(catalog.only(files));
+    }
   }
 
   public Catalog catalog() {

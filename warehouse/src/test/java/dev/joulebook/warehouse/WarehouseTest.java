@@ -63,6 +63,23 @@ class WarehouseTest {
   }
 
   @Test
+  void narrowedToARunItReadsNoFileOfAnothersRequests() throws IOException {
+    Path requests = Files.createDirectories(warehouse().tables().resolve("requests"));
+    try (Database database = new Database(warehouse())) {
+      for (String run : List.of("a", "b")) {
+        database.execute(
+            "COPY (SELECT '%s' AS run, '1' AS id) TO %s (FORMAT parquet)"
+                .formatted(
+                    run, Sql.literal(requests.resolve("part-" + run + ".parquet").toString())));
+      }
+      WarehouseWriter.tryOpen(warehouse()).orElseThrow().close();
+      database.refresh();
+      database.narrowRequestsTo("b");
+      assertThat(database.query("SELECT run FROM requests").rows()).containsExactly(List.of("b"));
+    }
+  }
+
+  @Test
   void aCrashKeepsWhatWasCommittedAndDropsWhatWasNot() throws IOException {
     Path scratch = warehouse().folder().resolve(".scratch");
     writeOldRejects(scratch.resolve("a.committed"), "part-a.parquet", 1);

@@ -22,8 +22,9 @@ public final class ShowCommand implements Runnable {
   @Override
   public void run() {
     try (Database database = common.open()) {
-      new RunPage(database, common.out(), new StoredRuns(database).require(run))
-          .print(output.format);
+      String known = new StoredRuns(database).require(run);
+      database.narrowRequestsTo(known);
+      new RunPage(database, common.out(), known).print(output.format);
     }
   }
 }
