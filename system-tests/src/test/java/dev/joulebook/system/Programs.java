@@ -229,8 +229,9 @@ final class Programs implements AutoCloseable {
             "task.off-heap.size: 64m",
             "framework.heap.size: 128m",
             "framework.off-heap.size: 128m",
-            "network.min: 32m",
-            "network.max: 32m",
+            // Flink's least by default, and what the manual asks for with two slots.
+            "network.min: 64m",
+            "network.max: 64m",
             "managed.size: 16m",
             "jvm-metaspace.size: 256m",
             "jvm-overhead.min: 192m",
