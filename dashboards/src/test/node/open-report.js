@@ -1,33 +1,9 @@
 // Opens reports in headless Chromium, on a desktop, a phone and paper: node open-report.js FILE...
 // It prints each fault, and leaves FILE.desktop.png, FILE.phone.png and FILE.pdf to look at.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { faultsOfLayout, launch, SCREENS } from './browser.js';
 
-const SCREENS = { desktop: { width: 1200, height: 900 }, phone: { width: 375, height: 800 } };
-
-/** Runs in the page. */
-function faultsOfLayout() {
-  const faults = [];
-  if (document.documentElement.scrollWidth > innerWidth) faults.push('the page scrolls sideways');
-  for (const figure of document.querySelectorAll('[data-chart]')) {
-    const title = figure.querySelector('h3').textContent;
-    const chart = echarts.getInstanceByDom(figure.querySelector('.plot'));
-    const colour = chart?.getOption().color[0];
-    if (!figure.querySelector(`svg [stroke="${colour}"], svg [fill="${colour}"]`)) faults.push(`"${title}" is not drawn`);
-    chart?.dispatchAction({ type: 'showTip', seriesIndex: 0, dataIndex: 0 });
-  }
-  if (/\b(NaN|undefined|null|Infinity)\b/.test(document.body.innerText)) faults.push('a missing value shows as code');
-  if (document.querySelector('img, b')) faults.push('a name has become markup');
-  return faults;
-}
-
-const browser = await chromium.launch({
-  executablePath: process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium')).find(existsSync),
-  args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking',
-    '--disable-component-update', '--disable-sync'],
-});
+const browser = await launch();
 const faults = [];
 try {
   for (const file of process.argv.slice(2)) {

@@ -16,9 +16,9 @@ final class NodeScript {
   private NodeScript() {}
 
   /** What it printed, which is nothing if it found no fault. */
-  static String faults(String script, List<Path> files) throws IOException, InterruptedException {
+  static String faults(String script, List<?> arguments) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of("node", FOLDER.resolve(script).toString()));
-    files.forEach(file -> command.add(file.toString()));
+    arguments.forEach(argument -> command.add(argument.toString()));
     Process node = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(node.getInputStream().readAllBytes(), UTF_8);
     assertThat(node.waitFor() == 0).as(output).isEqualTo(output.isEmpty());

@@ -64,11 +64,7 @@ public final class Database implements AutoCloseable {
    */
   public void narrowRequestsTo(String run) {
     if (engine instanceof LocalEngine local) {
-      Catalog catalog = local.catalog();
-      Set<TableFile> files = new HashSet<>(catalog.files());
-      catalog.files(Table.REQUESTS).forEach(files::remove);
-      files.addAll(catalog.files(Table.REQUESTS, List.of(run)));
-      local.use(catalog.only(files));
+      local.narrow(Table.REQUESTS, List.of(run));
     }
   }
 
@@ -94,26 +90,9 @@ public final class Database implements AutoCloseable {
 
   /** For SQL that names files rather than views. */
   public Rows rows(String query, List<Object> parameters) {
-    List<String> names = new ArrayList<>();
-    List<List<@Nullable Object>> rows = new ArrayList<>();
-    each(
-        query,
-        parameters,
-        new RowSink() {
-          @Override
-          public void start(List<String> columns) {
-            names.addAll(columns);
-          }
-
-          @Override
-          public void row(List<? extends @Nullable Object> values) {
-            rows.add(new ArrayList<>(values));
-          }
-
-          @Override
-          public void end() {}
-        });
-    return new Rows(names, rows);
+    RowCollector rows = new RowCollector();
+    each(query, parameters, rows);
+    return rows.rows();
   }
 
   /** The same, a row at a time. */

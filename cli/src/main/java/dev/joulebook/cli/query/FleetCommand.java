@@ -8,7 +8,7 @@ import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatementPage;
-import dev.joulebook.cli.terminal.StatementTable;
+
 import dev.joulebook.cli.terminal.StatusLine;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.model.BadInputException;

@@ -128,7 +128,10 @@ public final class ServeCommand implements Callable<Integer> {
     try (ServeLog unusedLog = new ServeLog(common.spec.commandLine().getErr(), logLevel);
         Closeable unusedExport = iceberg.start(warehouse);
         SqlEndpoint queries = sql.start(warehouse);
-        HttpApi api = new HttpApi(access, queries.database(), readOnly, ServerClock.SYSTEM)) {
+        Site site = new Site(queries.database(), access.tokens() != null, Clock.systemUTC());
+        HttpApi api = new HttpApi(access, queries.database(), new WebPages(site.pages(), site.assets(), site::refuse), readOnly, ServerClock.SYSTEM)) {
+      site.warnOf(api::problem);
+      LOG.log(Level.INFO, "pages for a browser: " + api.url() + "/");
       LOG.log(Level.INFO, "HTTP for programs and other machines: --server " + api.url());
       if (!access.address().isLoopbackAddress() && access.tls() == null) {
         LOG.log(

@@ -14,7 +14,7 @@ public enum Format {
     return switch (this) {
       case TABLE -> new AlignedTable(out, false, "");
       case MARKDOWN -> new AlignedTable(out, true, "");
-      case CSV -> new SpreadsheetSafe(new CsvTable(out));
+      case CSV -> CsvTable.to(out);
       case JSON -> new JsonTable(out);
     };
   }

@@ -21,20 +21,6 @@ public final class Text {
 
   private Text() {}
 
-  /** The whole value, for a program to read. */
-  static String exact(Object value) {
-    if (value instanceof Double number && Double.isFinite(number)) {
-      String plain = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-      return plain.contains(".") ? plain : plain + ".0";
-    }
-    if (value instanceof BigDecimal number) {
-      return number.toPlainString();
-    }
-    return value instanceof Collection || value instanceof Map
-        ? Json.write(value)
-        : value.toString();
-  }
-
   static String readable(@Nullable Object value) {
     if (value instanceof Double number && Double.isFinite(number)) {
       BigDecimal decimal = BigDecimal.valueOf(number);
@@ -47,7 +33,7 @@ public final class Text {
     if (value instanceof List<?> list) {
       return list.stream().map(Text::readable).collect(joining(", "));
     }
-    return value == null ? "NULL" : Words.safe(exact(value));
+    return value == null ? "NULL" : Words.safe(CsvTable.exact(value));
   }
 
   /** A figure to four digits, a count in full, or a dash. */

@@ -56,11 +56,9 @@ final class BenchmarkGap {
     this.service = service;
     this.hours = hours;
     this.production = production;
-    List<Row> all =
-        AnsweredQuery.of(
-                database,
-                MacroCall.of("curve_points", curve).with("slo", slo.isEmpty() ? null : slo))
-            .where(row -> row.is("comparable"));
+    AnsweredQuery points =
+        AnsweredQuery.of(database, MacroCall.of("curve_points", curve).with("slo", slo.isEmpty() ? null : slo));
+    List<Row> all = points.where(row -> row.is("comparable"));
     List<Row> alike =
         all.stream().filter(point -> isAlike(point, "input") && isAlike(point, "output")).toList();
     Row best = best(alike);
@@ -78,6 +76,11 @@ final class BenchmarkGap {
                         && point.number("mean_concurrency_mean") > 0)
             .sorted(Comparator.comparingDouble(point -> point.number("mean_concurrency_mean")))
             .toList();
+    Rows drawn =
+        new Rows(
+            points.rows().columns(),
+            line.stream().map(point -> points.rows().rows().get(points.all().indexOf(point))).toList());
+    parts.add(new Answer.Part("curve", "", points.query(), drawn, new Rows(List.of(), List.of())));
     place(line, best);
     explain(best);
     size(

@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.answers;
 
+import java.util.Collections;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What production services delivered over some hours, and what that cost. */
 public final class ServiceAnswer {
-  private static final Map<String, String> SPENT_ON = spentOn();
+  /** The columns of a summary that divide its cost, each in words. */
+  public static final Map<String, String> SPENT_ON = Collections.unmodifiableMap(spentOn());
 
   private ServiceAnswer() {}
 

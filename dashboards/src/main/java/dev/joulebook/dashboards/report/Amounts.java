@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * Figures as a report's reader wants them: three digits and a unit. What is unknown is a dash,
  * never 0.
  */
-final class Amounts {
-  static final String UNKNOWN = "–";
+public final class Amounts {
+  public static final String UNKNOWN = "–";
 
   private static final MathContext THREE_DIGITS = new MathContext(3);
   private static final DateTimeFormatter TIME =
@@ -26,7 +26,7 @@ final class Amounts {
 
   private Amounts() {}
 
-  static String plain(@Nullable Double value) {
+  public static String plain(@Nullable Double value) {
     if (value == null) {
       return UNKNOWN;
     }
@@ -34,17 +34,17 @@ final class Amounts {
   }
 
   /** To four digits, without the zeros that a measurement would have. */
-  static String exact(@Nullable Double value) {
+  public static String exact(@Nullable Double value) {
     return value == null ? UNKNOWN : Numbers.rounded(value);
   }
 
   /** A value that someone chose, with every digit. */
-  static String setting(Number value) {
+  public static String setting(Number value) {
     BigDecimal number = new BigDecimal(value.toString()).stripTrailingZeros();
     return String.format(Locale.ROOT, "%,." + Math.max(0, number.scale()) + "f", number);
   }
 
-  static String whole(@Nullable Number value) {
+  public static String whole(@Nullable Number value) {
     return value == null
         ? UNKNOWN
         : String.format(Locale.ROOT, "%,d", Math.round(value.doubleValue()));
@@ -64,19 +64,19 @@ final class Amounts {
         : Math.abs(count) < 999.5e9 ? with(count / 1e9, "billion") : with(count / 1e12, "trillion");
   }
 
-  static String energy(@Nullable Double wh) {
+  public static String energy(@Nullable Double wh) {
     if (wh == null || Math.abs(wh) < 1000) {
       return with(wh, "Wh");
     }
     return Math.abs(wh) < 1e7 ? with(wh / 1e3, "kWh") : with(wh / 1e6, "MWh");
   }
 
-  static String millis(@Nullable Double ms) {
+  public static String millis(@Nullable Double ms) {
     return ms == null || ms < 999.5 ? with(ms, "ms") : with(ms / 1000, "s");
   }
 
   /** Never rounded to all or nothing: one failure in ten thousand still shows. */
-  static String percent(@Nullable Double share) {
+  public static String percent(@Nullable Double share) {
     if (share == null) {
       return UNKNOWN;
     }
@@ -89,7 +89,7 @@ final class Amounts {
   }
 
   /** To the cent; a smaller amount to three digits, and from a hundred on in whole units. */
-  static String money(@Nullable Double amount, @Nullable String currency) {
+  public static String money(@Nullable Double amount, @Nullable String currency) {
     if (amount == null || Math.abs(amount) < 99.995) {
       return amount == null || amount == 0 || Math.abs(amount) >= 0.9995
           ? cents(amount, currency)
@@ -99,7 +99,7 @@ final class Amounts {
   }
 
   /** As in a bill. */
-  static String cents(@Nullable Double amount, @Nullable String currency) {
+  public static String cents(@Nullable Double amount, @Nullable String currency) {
     return amount == null
         ? UNKNOWN
         : priced(amount, String.format(Locale.ROOT, "%,.2f", Math.abs(amount)), currency);
@@ -109,15 +109,20 @@ final class Amounts {
     return low.equals(UNKNOWN) || high.equals(UNKNOWN) ? UNKNOWN : low + " to " + high;
   }
 
-  static String time(Instant instant) {
+  public static String time(Instant instant) {
     return TIME.format(instant);
   }
 
-  static String time(@Nullable String iso) {
+  public static String time(@Nullable String iso) {
     return iso == null ? UNKNOWN : time(Instant.parse(iso));
   }
 
-  static @Nullable Double ratio(@Nullable Double part, @Nullable Double whole) {
+  /** In UTC, on one line. */
+  public static String day(@Nullable String iso) {
+    return time(iso).replaceFirst(",.*", "").replace(' ', '\u00a0');
+  }
+
+  public static @Nullable Double ratio(@Nullable Double part, @Nullable Double whole) {
     return part == null || whole == null || whole == 0 ? null : part / whole;
   }
 
@@ -126,7 +131,7 @@ final class Amounts {
   }
 
   /** Where an energy figure was taken, in words that need no glossary. */
-  static String boundary(@Nullable String name) {
+  public static String boundary(@Nullable String name) {
     return switch (requireNonNullElse(name, "")) {
       case "gpu" -> "at the GPUs";
       case "cpu" -> "at the CPUs";
@@ -141,7 +146,7 @@ final class Amounts {
     };
   }
 
-  static String sentence(String words) {
+  public static String sentence(String words) {
     return words.isEmpty()
         ? words
         : words.substring(0, 1).toUpperCase(Locale.ROOT) + words.substring(1);

@@ -27,6 +27,8 @@ final class Chart {
     CURVES,
     /** Steps along the time of a run; such charts share a cursor. */
     TIMELINE,
+    /** Points along the calendar, whose x is in Unix milliseconds. */
+    DATES,
     /** A lying bar for each category, stacked. */
     BARS,
     /** An upright bar for each category, stacked. */
@@ -125,7 +127,7 @@ final class Chart {
     if (marks.stream().anyMatch(Mark::isKnown)) {
       List<?> points =
           marks.stream()
-              .filter(mark -> kind == Kind.TIMELINE || mark.isKnown())
+              .filter(mark -> kind == Kind.TIMELINE || kind == Kind.DATES || mark.isKnown())
               .map(mark -> mark.fields)
               .toList();
       series.add(
@@ -148,6 +150,12 @@ final class Chart {
     return this;
   }
 
+  /** Upright lines at these values of x. */
+  Chart moments(List<Long> places) {
+    fields.put("moments", places);
+    return this;
+  }
+
   /** Pairs of x and y. */
   Chart frontier(List<List<Double>> points) {
     if (points.size() > 1) {
@@ -165,14 +173,15 @@ final class Chart {
     return series.isEmpty();
   }
 
-  DomContent render() {
+  DomContent render(Medium medium) {
     return figure(
-            figcaption(h3(title), p(caption)),
+            figcaption(h3(medium.defined(title)), p(caption)),
             div().withClass("legend"),
             div(noscript("The chart needs JavaScript; the tables do not."))
                 .withClass("plot")
                 .attr("role", "img")
                 .attr("aria-label", title))
+        .withClass(Words.label(kind))
         .withData("chart", Json.write(new TreeMap<>(fields)));
   }
 

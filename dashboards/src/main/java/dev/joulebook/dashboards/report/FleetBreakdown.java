@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A statement's waste, the parts of its energy, and its kinds of carbon. {@code totals} has a row
- * for each currency.
+ * for each currency, and {@code query} gives {@code teams}.
  */
-record FleetBreakdown(List<Fields> totals, List<Fields> teams) {
+record FleetBreakdown(List<Fields> totals, List<Fields> teams, String query) {
   private static final double LEAST_KWH = 1e-6;
 
   private record Waste(String what, double hours, @Nullable Double cost, Fields team) {}
@@ -42,7 +42,7 @@ record FleetBreakdown(List<Fields> totals, List<Fields> teams) {
     section
         .table(
             new ReportTable<>(wastes)
-                .text("GPUs", Waste::what)
+                .from(query).text("GPUs", Waste::what)
                 .number("Accelerator-hours", waste -> plain(waste.hours))
                 .number("Cost", waste -> cents(waste.cost, waste.team.text("currency")))
                 .number(
@@ -73,7 +73,7 @@ record FleetBreakdown(List<Fields> totals, List<Fields> teams) {
     section
         .table(
             new ReportTable<>(parts)
-                .text("Part", Part::what)
+                .from(query).text("Part", Part::what)
                 .number("kWh", part -> plain(part.amount))
                 .number("Share", part -> percent(ratio(part.amount, billedKwh)))
                 .marking(whole::equals))
@@ -93,7 +93,7 @@ record FleetBreakdown(List<Fields> totals, List<Fields> teams) {
                         new Part("Electricity, location-based", sum(totals, "co2e_kg")),
                         new Part("Electricity, market-based", sum(totals, "market_co2e_kg")),
                         new Part("Embodied in hardware", sum(totals, "embodied_co2e_kg"))))
-                .text("Kind", Part::what)
+                .from(query).text("Kind", Part::what)
                 .number("kg CO₂e", part -> plain(part.amount)))
         .note(
             "Location-based uses the grid's intensity, and market-based that of the site's contracts. They count the same electricity, so never add them. Embodied carbon is spread over each host's life.");

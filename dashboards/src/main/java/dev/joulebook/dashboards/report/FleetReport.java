@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.report;
 
+import dev.joulebook.warehouse.billing.LineSource;
+
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.cents;
 import static dev.joulebook.dashboards.report.Amounts.energy;
@@ -12,6 +14,7 @@ import static dev.joulebook.dashboards.report.Amounts.sentence;
 import static dev.joulebook.dashboards.report.Amounts.time;
 import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
+import static dev.joulebook.dashboards.report.FleetTable.dearestFirst;
 import static dev.joulebook.dashboards.report.Amounts.with;
 import static java.util.Objects.requireNonNullElse;
 
@@ -69,28 +72,32 @@ public final class FleetReport {
           "Not all was metered.",
           "Energy, electricity and emissions are too low by what was missed; see Notes.");
     }
-    report.figures(page);
+    figures(page, report.totals, report.boundary);
+    FleetTable table = new FleetTable(report.boundary);
+    LineSource source = report.byTeam.source();
     report
         .teams(page.section("By team"))
-        .table(report.table("Team", report.byTeam.rows().named(), true));
-    FleetBreakdown breakdown = new FleetBreakdown(report.totals, report.byTeam.rows().named());
+        .table(
+            table
+                .of("Team", report.byTeam.rows().named(), report.totals, team -> Address.fleet(period, at).with("team", team))
+                .from(source.summary(Grouping.TEAM)));
+    FleetBreakdown breakdown = new FleetBreakdown(report.totals, report.byTeam.rows().named(), source.summary(Grouping.TEAM));
     breakdown.waste(page.section("Waste"));
     breakdown.energy(page.section("Where the billed energy went"));
     breakdown.carbon(page.section("Carbon"));
     new FleetCharts(report.totals, report.boundary)
         .days(
             page.section("By day"),
-            Statement.of(database, period, Grouping.DAY, at).rows().named());
+            report.byTeam.regrouped(database, Grouping.DAY).named());
     page.section("What a token cost in production")
-        .table(report.tokens())
+        .table(report.tokens().from(source.summary(Grouping.TEAM)))
         .note(
             "Over the days on which usage, hardware and meters cover the same time. Where only output tokens are counted, they are not called useful.");
     page.section("By model")
         .table(
-            report.table(
-                "Model", Statement.of(database, period, Grouping.MODEL, at).rows().named(), false));
+            table.of("Model", report.byTeam.regrouped(database, Grouping.MODEL).named(), List.of(), model -> null).from(source.summary(Grouping.MODEL)));
     page.section("Adjustments to closed months")
-        .table(report.table("Team", report.byTeam.adjustments().named(), false))
+        .table(table.of("Team", report.byTeam.adjustments().named(), List.of(), team -> null).from(source.adjustments(database)))
         .note(
             "Data that arrived after those months were closed. These amounts come on top of the figures above.");
     report.byTeam.notes().forEach(page.section("Notes")::say);
@@ -128,7 +135,10 @@ public final class FleetReport {
   }
 
   String period() {
-    Period period = byTeam.period();
+    return inWords(byTeam.period());
+  }
+
+  static String inWords(Period period) {
     return period.month() == null
         ? period.toString()
         : period.month().format(DateTimeFormatter.ofPattern("MMMM uuuu", Locale.ENGLISH))
@@ -170,7 +180,7 @@ public final class FleetReport {
     return new FleetCharts(totals, boundary).teams(section, dearestFirst(byTeam.rows().named()));
   }
 
-  private void figures(Page page) {
+  static void figures(Page page, List<Fields> totals, String boundary) {
     for (Fields total : totals.stream().filter(row -> row.raw("total_cost") != null).toList()) {
       String currency = total.text("currency");
       page.figure(
@@ -180,12 +190,18 @@ public final class FleetReport {
               .formatted(
                   money(total.number("accelerator_cost"), currency),
                   money(total.number("energy_cost"), currency)));
+      if (total.raw("idle_cost") != null) {
+        page.figure(
+            "Idle cost",
+            money(total.number("idle_cost"), currency),
+            percent(ratio(total.number("idle_cost"), total.number("total_cost"))) + " of the total, for GPUs that were held and idle");
+      }
     }
     page.figure(
-        "Accelerator-hours", whole(sum("accelerator_hours")), "held by teams, or unassigned");
+        "Accelerator-hours", whole(sum(totals, "accelerator_hours")), "busy or idle");
     page.figure(
         "Energy " + boundary,
-        energy(times(sum("energy_kwh"), 1000)),
+        energy(times(sum(totals, "energy_kwh"), 1000)),
         totals.stream()
             .map(total -> total.number("coverage"))
             .filter(Objects::nonNull)
@@ -201,36 +217,10 @@ public final class FleetReport {
             .orElse("not metered"));
     page.figure(
         "Emissions",
-        with(sum("co2e_kg"), "kg"),
-        sum("co2e_kg") == null
+        with(sum(totals, "co2e_kg"), "kg"),
+        sum(totals, "co2e_kg") == null
             ? "no grid intensity is set"
             : "location-based CO₂e, where a grid intensity is set");
-  }
-
-  private ReportTable<Fields> table(String heading, List<Fields> rows, boolean withTotals) {
-    List<Fields> sums = withTotals ? totals : List.of();
-    return new ReportTable<>(Stream.concat(dearestFirst(rows).stream(), sums.stream()).toList())
-        .text(
-            heading,
-            row ->
-                !sums.contains(row)
-                    ? name(row)
-                        + (row.raw("name") == null && row.raw("total_cost") == null
-                            ? ", no price"
-                            : "")
-                    : sums.size() == 1
-                        ? "Total"
-                        : "Total, "
-                            + requireNonNullElse(row.text("currency"), "without a currency"))
-        .text("For the month", row -> row.text("for_month"))
-        .number("Accelerator-hours", row -> whole(row.number("accelerator_hours")))
-        .number("kWh " + boundary, row -> plain(row.number("energy_kwh")))
-        .number("Time metered", row -> percent(row.number("coverage")))
-        .number("kg CO₂e", row -> plain(row.number("co2e_kg")))
-        .number("Accelerators", row -> cents(row.number("accelerator_cost"), row.text("currency")))
-        .number("Electricity", row -> cents(row.number("energy_cost"), row.text("currency")))
-        .number("Total cost", row -> cents(row.number("total_cost"), row.text("currency")))
-        .marking(sums::contains);
   }
 
   private ReportTable<Fields> tokens() {
@@ -275,16 +265,6 @@ public final class FleetReport {
         .filter(Objects::nonNull)
         .reduce(Double::sum)
         .orElse(null);
-  }
-
-  private static List<Fields> dearestFirst(List<Fields> rows) {
-    return rows.stream()
-        .sorted(
-            Comparator.<Fields, String>comparing(
-                    row -> requireNonNullElse(row.text("currency"), "~"))
-                .thenComparingDouble(row -> -requireNonNullElse(row.number("total_cost"), 0.0))
-                .thenComparingDouble(row -> -requireNonNullElse(row.number("energy_kwh"), 0.0)))
-        .toList();
   }
 
   static String name(Fields row) {

@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.report;
 
+import java.util.function.Function;
+
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.dd;
 import static j2html.TagCreator.div;
@@ -39,28 +41,28 @@ import java.util.List;
 
 /** A report: the answer first, then what it rests on. Whatever it is given stays text. */
 public final class Page {
-  private static final String ECHARTS =
+  public static final String ECHARTS =
       "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
 
   private final String kind;
   private final String subject;
   private final List<DomContent> opening = new ArrayList<>();
   private final List<DomContent> notices = new ArrayList<>();
-  private final List<DomContent> figures = new ArrayList<>();
+  private final List<Function<Medium, DomContent>> figures = new ArrayList<>();
   private final List<Section> sections = new ArrayList<>();
 
-  Page(String kind, String subject) {
+  public Page(String kind, String subject) {
     this.kind = kind;
     this.subject = subject;
   }
 
   /** The first is the answer, in large type; the others explain it. */
-  void say(String sentence) {
+  public void say(String sentence) {
     opening.add(p(Words.safe(sentence)).withClass(opening.isEmpty() ? "answer" : "context"));
   }
 
   /** What the reader must know before trusting the answer. */
-  void warn(String lead, String rest) {
+  public void warn(String lead, String rest) {
     notices.add(p(strong(lead), text(" " + Words.safe(rest))).withClass("notice"));
   }
 
@@ -70,19 +72,44 @@ public final class Page {
         "These figures come from a model, not from hardware. Base no decision on them.");
   }
 
-  void figure(String label, String value, String detail) {
+  public void figure(String label, String value, String detail) {
     figures.add(
-        div(
-            dt(Words.safe(label)),
+        medium -> div(
+            dt(medium.defined(Words.safe(label))),
             dd(Words.safe(value)).withClass("value"),
             dd(Words.safe(detail)).withClass("detail")));
   }
 
+  /** One that goes before all others. */
+  public Section firstSection(String heading) {
+    sections.add(0, new Section(heading));
+    return sections.get(0);
+  }
+
   /** A section that stays empty is left out. */
-  Section section(String heading) {
+  public Section section(String heading) {
     Section section = new Section(heading);
     sections.add(section);
     return section;
+  }
+
+  public String kind() {
+    return kind;
+  }
+
+  public String subject() {
+    return Words.safe(subject);
+  }
+
+  /** All that stands under the subject. */
+  public DomContent content(Medium medium) {
+    return div()
+        .with(opening)
+        .with(notices)
+        .condWith(
+            !figures.isEmpty(),
+            dl().withClass("figures").with(figures.stream().map(figure -> figure.apply(medium))))
+        .with(sections.stream().flatMap(section -> section.render(medium).stream()));
   }
 
   /** The whole file. Its policy lets it run its own two scripts, and fetch nothing. */
@@ -103,12 +130,8 @@ public final class Page {
                 body(
                     div(span(strong("Joulebook"), text(kind)), span(Amounts.time(written)))
                         .withClass("masthead"),
-                    main(h1(Words.safe(subject)))
-                        .with(opening)
-                        .with(notices)
-                        .condWith(!figures.isEmpty(), dl().withClass("figures").with(figures))
-                        .with(sections.stream().flatMap(section -> section.render().stream())),
-                    footer(
+                    main(h1(Words.safe(subject)), content(Medium.FILE)),
+footer(
                         "Written by Joulebook from its warehouse as it stood on %s. Data that arrives later can revise these figures."
                             .formatted(Amounts.time(written))),
                     each(scripts, source -> script(rawHtml(source)))))

@@ -1,5 +1,11 @@
 package dev.joulebook.dashboards.report;
 
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import dev.joulebook.warehouse.query.Sql;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNullElse;
+
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
 import static dev.joulebook.dashboards.report.Amounts.exact;
@@ -66,22 +72,51 @@ public final class RunReport {
   }
 
   public static Page of(Database database, String run) {
+    return of(database, run, page -> {});
+  }
+
+  /** {@code besideTimeline} may add sections under the run's charts. */
+  public static Page of(Database database, String run, Consumer<Page> besideTimeline) {
     RunReport report = new RunReport(database, run);
     Page page = new Page("Run report", run);
-    report.fill(page);
+    report.fill(page, besideTimeline);
     report.evidence.addTo(page);
     page.section("Method").terms(Evidence.method());
     return page;
   }
 
+  /** The charts of several runs, laid over each other. */
+  public static void overlay(Section section, Database database, List<String> runs) {
+    Map<String, List<Fields>> slices =
+        database
+            .query("FROM timeline WHERE %s ORDER BY run, offset_s".formatted(Sql.in("run", runs)))
+            .named()
+            .stream()
+            .collect(
+                Collectors.groupingBy(
+                    row -> row.required("run", row::text), TreeMap::new, Collectors.toList()));
+    slices.values().stream()
+        .flatMap(List::stream)
+        .mapToDouble(row -> row.required("offset_s", row::number) + row.required("bucket_s", row::number))
+        .max()
+        .ifPresent(seconds -> RunCharts.ofWindow(seconds).overlay(section, slices));
+  }
+
   void fill(Page page) {
+    fill(page, unused -> {});
+  }
+
+  private void fill(Page page, Consumer<Page> besideTimeline) {
     page.say(answer());
     page.say(context());
     evidence.warn(page);
-    if (!point.names().isEmpty()) {
+    if (point.names().isEmpty()) {
+      new RunProgress(database, contract).addTo(page);
+    } else {
       figures(page);
-      new RunCharts(contract, point, rows("timeline", "offset_s"))
-          .addTo(page.section("How the run went"));
+      RunCharts.ofWindow(requireNonNullElse(point.number("duration_s"), 1.0))
+          .addTo(page.section("How the run went"), contract, rows("timeline", "offset_s"), rows("gauge_timeline", "name, offset_s"));
+      besideTimeline.accept(page);
       latencies(page.section("Latency"));
       energyByBoundary(page.section("Energy"));
       uses(page.section("Where the energy went"));
@@ -89,7 +124,7 @@ public final class RunReport {
       classes(page.section("Classes of request"));
       page.section("The source tool's own figures")
           .table(
-              new ReportTable<>(rows("reported_figures", "name"))
+              table("reported_figures", "name")
                   .text("Figure", row -> row.text("name"))
                   .number("Reported", row -> exact(row.number("reported")))
                   .number("Recomputed", row -> exact(row.number("recomputed")))
@@ -226,7 +261,7 @@ public final class RunReport {
                                         name.startsWith(kind.getKey() + "_")
                                             && point.raw(name) != null))
                     .toList())
-            .text("", Map.Entry::getValue);
+            .from(query("operating_points", "run")).text("Latency", Map.Entry::getValue);
     for (String statistic : List.of("mean", "p50", "p90", "p95", "p99", "p999")) {
       grid.number(
           statistic.replace("p999", "p99.9").replace("mean", "Mean"),
@@ -244,7 +279,7 @@ public final class RunReport {
   private void energyByBoundary(Section section) {
     section
         .table(
-            new ReportTable<>(rows("run_energy", "energy_wh DESC NULLS LAST, boundary"))
+            table("run_energy", "energy_wh DESC NULLS LAST, boundary")
                 .text("Boundary", row -> sentence(boundary(row.text("boundary"))))
                 .number("Energy", row -> energy(row.number("energy_wh")))
                 .number(
@@ -274,7 +309,7 @@ public final class RunReport {
     double total = uses.stream().mapToDouble(use -> use.required("energy_wh", use::number)).sum();
     section
         .table(
-            new ReportTable<>(uses)
+            new ReportTable<>(uses).from(query("run_energy_uses", "boundary, energy_wh DESC"))
                 .text("Work", use -> sentence(use.required("outcome", use::text).replace('_', ' ')))
                 .number("Requests", use -> whole(use.number("requests")))
                 .number("Energy " + boundary(at), use -> energy(use.number("energy_wh")))
@@ -287,7 +322,7 @@ public final class RunReport {
     section.table(
         new ReportTable<>(
                 COST_TERMS.stream().filter(term -> cost.raw(term.getKey()) != null).toList())
-            .text("Term", Map.Entry::getValue)
+            .from(query("run_costs", "run")).text("Term", Map.Entry::getValue)
             .text(
                 "Quantity",
                 term ->
@@ -316,7 +351,7 @@ public final class RunReport {
 
   private void classes(Section section) {
     section.table(
-        new ReportTable<>(rows("class_points", "class"))
+        table("class_points", "class")
             .text("Class", row -> row.text("class"))
             .number("Tasks", row -> whole(row.number("tasks")))
             .number(
@@ -327,8 +362,16 @@ public final class RunReport {
             .number("Whole request p95", row -> millis(row.number("e2e_p95_ms"))));
   }
 
+  private ReportTable<Fields> table(String view, String order) {
+    return new ReportTable<>(rows(view, order)).from(query(view, order));
+  }
+
   private List<Fields> rows(String view, String order) {
-    return database.query("FROM %s WHERE run = ? ORDER BY %s".formatted(view, order), run).named();
+    return database.query(query(view, order)).named();
+  }
+
+  private String query(String view, String order) {
+    return "SELECT * FROM %s WHERE run = %s ORDER BY %s".formatted(view, Sql.literal(run), order);
   }
 
   /** Without a name if the view has no row of this run. */

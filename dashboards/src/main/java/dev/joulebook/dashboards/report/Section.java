@@ -1,5 +1,8 @@
 package dev.joulebook.dashboards.report;
 
+import java.util.function.Function;
+import java.util.Locale;
+
 import static j2html.TagCreator.dd;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.dl;
@@ -8,6 +11,7 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.h2;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.section;
+import static j2html.TagCreator.text;
 
 import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.model.Words;
@@ -19,24 +23,26 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A part of a report. What has nothing to show is left out. */
-final class Section {
+public final class Section {
   private final String heading;
-  private final List<DomContent> parts = new ArrayList<>();
+  private final List<Function<Medium, DomContent>> parts = new ArrayList<>();
+  private final String anchor;
   private boolean hasCharts;
 
   Section(String heading) {
     this.heading = heading;
+    anchor = heading.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
   }
 
-  Section say(String text) {
-    parts.add(p(Words.safe(text)));
+  public Section say(String words) {
+    parts.add(medium -> p(Words.safe(words)));
     return this;
   }
 
   /** Small print about what stands above it. */
-  Section note(String text) {
+  public Section note(String words) {
     if (!parts.isEmpty()) {
-      parts.add(p(Words.safe(text)).withClass("note"));
+      parts.add(medium -> p(Words.safe(words)).withClass("note"));
     }
     return this;
   }
@@ -53,40 +59,52 @@ final class Section {
     List<Chart> drawn = Arrays.stream(charts).filter(chart -> !chart.isEmpty()).toList();
     if (!drawn.isEmpty()) {
       hasCharts = true;
-      parts.add(div(each(drawn, Chart::render)).withClass("charts"));
+      parts.add(medium -> div(each(drawn, chart -> chart.render(medium))).withClass("charts"));
     }
     return this;
   }
 
-  Section table(ReportTable<?> grid) {
-    grid.render().ifPresent(parts::add);
+  public Section table(ReportTable<?> grid) {
+    if (!grid.isEmpty()) {
+      parts.add(grid::render);
+    }
     return this;
   }
 
   /** Short values, in columns. */
-  Section pairs(Map<String, String> values) {
+  public Section pairs(Map<String, String> values) {
     return list("pairs", values);
   }
 
   /** Terms, and a sentence or two on each. */
-  Section terms(Map<String, String> meanings) {
+  public Section terms(Map<String, String> meanings) {
     return list("terms", meanings);
+  }
+
+  /** Controls and links, which a file leaves out. */
+  public Section onWeb(DomContent content) {
+    parts.add(medium -> medium == Medium.WEB ? content : text(""));
+    return this;
+  }
+
+  public boolean isEmpty() {
+    return parts.isEmpty();
   }
 
   boolean hasCharts() {
     return hasCharts;
   }
 
-  Optional<DomContent> render() {
+  Optional<DomContent> render(Medium medium) {
     return parts.isEmpty()
         ? Optional.empty()
-        : Optional.of(section(h2(Words.safe(heading))).with(parts));
+        : Optional.of(section().condWith(!heading.isEmpty(), h2(Words.safe(heading))).withCondId(!heading.isEmpty(), anchor).with(parts.stream().map(part -> part.apply(medium))));
   }
 
   private Section list(String style, Map<String, String> entries) {
     if (!entries.isEmpty()) {
       parts.add(
-          dl(each(
+          medium -> dl(each(
                   entries.entrySet(),
                   entry -> div(dt(Words.safe(entry.getKey())), dd(Words.safe(entry.getValue())))))
               .withClass(style));

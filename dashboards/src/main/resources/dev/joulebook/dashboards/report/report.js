@@ -1,13 +1,19 @@
 // Draws each <figure data-chart>. Its JSON is that of Chart.java; every text in it is set as text.
 'use strict';
 
-// Okabe and Ito's colours, which colour-blind readers tell apart. Shapes and patterns repeat the distinction.
-const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#17212b', '#8c8c8c'];
 const SHAPES = ['circle', 'rect', 'triangle', 'diamond'];
 const STROKES = ['solid', 'dashed', 'dotted'];
 const HATCH_DEGREES = [null, -45, 45, 0, 90];
-const [INK, SOFT, RULE, ALLOWED, FRONTIER] = ['#17212b', '#56626f', '#e6eaee', '#009e7314', '#17212b26'];
 const FONT = getComputedStyle(document.body).fontFamily;
+
+// The colours are those of report.css, which has a set for dark screens.
+let COLOURS, INK, SOFT, RULE, PAPER, ALLOWED, LIMIT, FRONTIER;
+
+function readColours() {
+  const of = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  COLOURS = of('series').split(' ');
+  [INK, SOFT, RULE, PAPER, ALLOWED, LIMIT, FRONTIER] = ['ink', 'soft', 'grid', 'paper', 'allowed', 'limit', 'frontier'].map(of);
+}
 
 const colour = (index) => COLOURS[index % COLOURS.length];
 const shape = (index) => SHAPES[index % SHAPES.length];
@@ -58,24 +64,25 @@ function limit({ along, value, label, above }) {
   return {
     type: 'line', silent: true, data: [place], showSymbol: false,
     markLine: {
-      symbol: 'none', data: [edge], precision: 10, lineStyle: { color: '#00785a', type: 'dashed' },
-      label: { formatter: () => label, color: '#00664c', position: along === 'x' ? 'insideEndBottom' : 'insideStartTop' },
+      symbol: 'none', data: [edge], precision: 10, lineStyle: { color: LIMIT, type: 'dashed' },
+      label: { formatter: () => label, color: LIMIT, position: along === 'x' ? 'insideEndBottom' : 'insideStartTop' },
     },
     markArea: { itemStyle: { color: ALLOWED }, data: [above ? [edge, {}] : [{}, edge]] },
   };
 }
 
 function lines(chart) {
-  const timeline = chart.kind === 'timeline';
+  const [timeline, dates] = [chart.kind === 'timeline', chart.kind === 'dates'];
   const series = chart.series.map(({ name, points, slot, joined }) => ({
     // Without a zlevel, ECharts gives the symbol that it shows on hover none, and warns.
-    name, type: 'line', z: 3, zlevel: 0, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: 9,
+    name, type: 'line', z: 3, zlevel: 0, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: !dates ? 9 : points.length > 100 ? 2 : 6,
+    showAllSymbol: true,
     itemStyle: { color: colour(slot) }, emphasis: { lineStyle: { width: joined ? 2 : 0 } },
     lineStyle: { width: joined ? 2 : 0, type: timeline ? stroke(slot) : 'solid' },
     data: points.map(({ x, y, tip, label, hollow }) => ({
       value: [x, y], tip,
-      itemStyle: hollow ? { color: '#fff', borderColor: colour(slot), borderWidth: 1.5 } : undefined,
-      label: label ? { show: true, formatter: () => label, color: colour(slot), fontSize: 11, distance: 4, position: slot % 2 ? 'bottom' : 'top', textBorderColor: '#fff', textBorderWidth: 2 } : undefined,
+      itemStyle: hollow ? { color: PAPER, borderColor: colour(slot), borderWidth: 1.5 } : undefined,
+      label: label ? { show: true, formatter: () => label, color: colour(slot), fontSize: 11, distance: 4, position: slot % 2 ? 'bottom' : 'top', textBorderColor: PAPER, textBorderWidth: 2 } : undefined,
     })),
     labelLayout: { hideOverlap: true },
   }));
@@ -89,12 +96,18 @@ function lines(chart) {
   }
   series.push(...chart.limits.map(limit));
   const [xAxis, yAxis] = [axis(chart.x, false), axis(chart.y, true)];
+  if (dates) {
+    Object.assign(xAxis, { type: 'time', splitNumber: 5 }).axisLabel.formatter = { year: '{yyyy}', month: '{MMM}', day: '{d} {MMM}' };
+    const data = (chart.moments ?? []).map((moment) => ({ xAxis: moment }));
+    series.push({ type: 'line', silent: true, markLine: { data, symbol: 'none', label: { show: false }, lineStyle: { color: SOFT } } });
+  }
+  if (timeline) yAxis.splitNumber = 3;
   for (const { along, value } of chart.limits) {
     // A limit beyond every point must still be seen.
     const values = [value, ...chart.series.flatMap(({ points }) => points.map((point) => point[along]))];
     if (value === Math.max(...values) && !chart[along].log) (along === 'x' ? xAxis : yAxis).max = Number((1.2 * value).toPrecision(2));
   }
-  return { series, xAxis, yAxis, grid: { left: 52, right: 16, top: 42, bottom: 44 } };
+  return { series, xAxis, yAxis, grid: { left: 52, right: 16, top: timeline ? 32 : 42, bottom: dates ? 28 : 44 } };
 }
 
 function bars(chart, width) {
@@ -139,9 +152,10 @@ function legend(chart, plot) {
     item.prepend(element('i', '', { className: look, style: `color: ${ink}; --hatch: ${-degrees}deg` }));
     return item;
   };
-  const look = (slot) => ({ curves: shape(slot), timeline: `line ${stroke(slot)}` })[chart.kind] ?? (hatch(slot) === null ? 'rect' : 'hatched');
+  const look = (slot) => ({ curves: shape(slot), dates: shape(slot), timeline: `line ${stroke(slot)}` })[chart.kind] ?? (hatch(slot) === null ? 'rect' : 'hatched');
   const entries = !needsLegend(chart) ? [] : chart.series.map(({ name, slot }) => {
     const button = entry('button', look(slot), colour(slot), name, hatch(slot));
+    button.type = 'button';
     button.ariaPressed = 'true';
     button.onclick = () => {
       button.ariaPressed = String(button.ariaPressed === 'false');
@@ -156,30 +170,50 @@ function legend(chart, plot) {
   return entries;
 }
 
+/** The charts on show, each with the function that lays it out. */
+const drawn = new Map();
+
 function draw(figure) {
   const chart = { ...JSON.parse(figure.dataset.chart), title: figure.querySelector('h3').textContent };
   const box = figure.querySelector('.plot');
-  const height = { bars: 56 + 34 * chart.categories.length, timeline: 230, columns: 250 }[chart.kind] ?? 320;
+  const height = { bars: 56 + 34 * chart.categories.length, timeline: 190, dates: 240, columns: 250 }[chart.kind] ?? 320;
   box.style.height = `${height}px`;
-  const plot = echarts.init(box, null, { renderer: 'svg' });
+  // Paper wants SVG. The pages' policy forbids the style attributes that ECharts writes into it.
+  const plot = echarts.init(box, null, { renderer: document.body.classList.contains('site') ? 'canvas' : 'svg' });
   const layOut = () => {
     plot.resize();
     plot.setOption({
       ...(chart.categories.length > 0 ? bars : lines)(chart, box.clientWidth),
-      animation: false, color: chart.series.map(({ slot }) => colour(slot)), textStyle: { fontFamily: FONT }, legend: { show: false },
+      animation: false, useUTC: true, color: chart.series.map(({ slot }) => colour(slot)), textStyle: { fontFamily: FONT }, legend: { show: false },
       tooltip: {
-        trigger: chart.kind === 'timeline' ? 'axis' : 'item', confine: true,
-        formatter: (hits) => element('div', [hits].flat().map(({ data }) => data.tip).filter(Boolean).join('\n'), { className: 'tip' }),
+        trigger: chart.kind === 'timeline' || (chart.kind === 'dates' && chart.series.length === 1) ? 'axis' : 'item',
+        confine: true, backgroundColor: PAPER, textStyle: { color: INK },
+        formatter: (hits) => element('div', [...new Set([hits].flat().map(({ data }) => data?.tip))].filter(Boolean).join('\n'), { className: 'tip' }),
       },
     });
     // So that paper can scale it.
-    box.querySelector('svg').setAttribute('viewBox', `0 0 ${box.clientWidth} ${height}`);
+    box.querySelector('svg')?.setAttribute('viewBox', `0 0 ${box.clientWidth} ${height}`);
   };
   layOut();
-  addEventListener('resize', () => matchMedia('print').matches || layOut());
-  figure.querySelector('.legend').append(...legend(chart, plot));
+  figure.querySelector('.legend').replaceChildren(...legend(chart, plot));
   if (chart.kind === 'timeline') plot.group = 'timeline';
+  drawn.set(figure, { plot, layOut });
 }
 
-document.querySelectorAll('[data-chart]').forEach(draw);
-echarts.connect('timeline');
+/** Draws the figures that are new, or with `again` all, and lets go of those that have left. */
+function drawCharts(again) {
+  readColours();
+  for (const [figure, { plot }] of drawn) {
+    if (again || !figure.isConnected) {
+      plot.dispose();
+      drawn.delete(figure);
+    }
+  }
+  document.querySelectorAll('[data-chart]').forEach((figure) => drawn.has(figure) || draw(figure));
+  echarts.connect('timeline');
+  document.dispatchEvent(new Event('charts-drawn'));
+}
+
+drawCharts();
+addEventListener('resize', () => matchMedia('print').matches || drawn.forEach(({ layOut }) => layOut()));
+matchMedia('screen and (prefers-color-scheme: dark)').addEventListener('change', () => drawCharts(true));

@@ -45,6 +45,16 @@ record GaugeSeries(List<Gauge> readings) {
     return IntStream.range(1, readings.size()).mapToLong(this::gapBefore).sum();
   }
 
+  /** The median; 0 for one reading. */
+  long usualGapNanos() {
+    return IntStream.range(1, readings.size())
+        .mapToLong(this::gapBefore)
+        .sorted()
+        .skip((readings.size() - 1) / 2)
+        .findFirst()
+        .orElse(0);
+  }
+
   /** Each reading stands for half the time to either neighbour. */
   private double overTime(DoubleUnaryOperator figure) {
     if (readings.size() == 1) {

@@ -1,5 +1,10 @@
 package dev.joulebook.energy.gauge;
 
+import java.util.function.Function;
+import dev.joulebook.model.result.GaugeSlice;
+import java.util.Map;
+
+import static java.util.stream.Collectors.averagingDouble;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -30,6 +35,7 @@ public final class RunGauges {
   /** Names are the producer's to choose, and each is stored with every revision. */
   private static final int MOST_NAMES = 100;
 
+  private static final int MOST_SLICES = 60;
   private static final long MINUTE = 60 * Times.SECOND;
   private static final Pattern PORT = Pattern.compile("^(?:\\w+://)?[^/]*:(\\d+)(?:/|$)");
   private static final Comparator<Gauge> BY_SERIES =
@@ -105,7 +111,33 @@ public final class RunGauges {
         all.size(),
         all.stream().mapToInt(series -> series.readings().size()).sum(),
         all.stream().mapToLong(GaugeSeries::coveredNanos).min().orElseThrow()
-            / (double) window.nanos());
+            / (double) window.nanos(), slices(all));
+  }
+
+  /** At least as wide as the readings are apart, so that only an outage leaves one empty. */
+  private List<GaugeSlice> slices(List<GaugeSeries> all) {
+    long apart = all.stream().mapToLong(GaugeSeries::usualGapNanos).max().orElseThrow();
+    long seconds = (Math.max(apart, window.nanos() / MOST_SLICES) - 1) / Times.SECOND + 1;
+    long width = seconds * Times.SECOND;
+    Function<Gauge, Long> offset =
+        gauge -> Math.min(gauge.sampledAt() - window.start(), window.nanos() - 1) / width * width;
+    return all.stream()
+        .flatMap(
+            series ->
+                series.readings().stream()
+                    .collect(groupingBy(offset, averagingDouble(Gauge::value)))
+                    .entrySet()
+                    .stream())
+        .collect(groupingBy(Map.Entry::getKey, TreeMap::new, averagingDouble(Map.Entry::getValue)))
+        .entrySet()
+        .stream()
+        .map(
+            slice ->
+                new GaugeSlice(
+                    Times.seconds(slice.getKey()),
+                    Times.seconds(Math.min(width, window.nanos() - slice.getKey())),
+                    slice.getValue()))
+        .toList();
   }
 
   /** Of equal versions the least value stands, as in the view {@code gauges}. */

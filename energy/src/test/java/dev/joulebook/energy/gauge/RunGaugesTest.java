@@ -1,5 +1,8 @@
 package dev.joulebook.energy.gauge;
 
+import dev.joulebook.model.result.GaugeSlice;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.energy.Scene;
@@ -49,7 +52,8 @@ class RunGaugesTest {
     }
 
     assertThat(scene.settle().gauges())
-        .containsExactly(new GaugeSummary("batch", 7, 0, 10, 1, 7, 0.5));
+        .containsExactly(new GaugeSummary("batch", 7, 0, 10, 1, 7, 0.5,
+  List.of(new GaugeSlice(0, 7, 0), new GaugeSlice(7, 7, 0), new GaugeSlice(14, 7, 10), new GaugeSlice(49, 7, 10))));
   }
 
   @Test

@@ -18,6 +18,7 @@ final class AccessControl implements Handler {
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+) *");
 
   private final ApiSettings settings;
+  private final @Nullable SignIn signIn;
   private final ServerClock clock;
 
   /** The requests of each client in the present second. */
@@ -25,7 +26,8 @@ final class AccessControl implements Handler {
 
   private long second;
 
-  AccessControl(ApiSettings settings, ServerClock clock) {
+  AccessControl(ApiSettings settings, @Nullable SignIn signIn, ServerClock clock) {
+    this.signIn = signIn;
     this.settings = settings;
     this.clock = clock;
   }
@@ -33,12 +35,16 @@ final class AccessControl implements Handler {
   @Override
   public void handle(Context request) {
     refuseWebPages(request);
+    if (request.routeRoles().isEmpty()) {
+      count(" " + request.ip());
+      return;
+    }
     TokenFile tokens = settings.tokens();
     Matcher bearer = BEARER.matcher(requireNonNullElse(request.header("Authorization"), ""));
     Caller caller =
         tokens == null
             ? new Caller(request.ip(), Role.ADMIN)
-            : bearer.matches() ? tokens.find(bearer.group(1)).orElse(null) : null;
+            : bearer.matches() ? tokens.find(bearer.group(1)).orElse(null) : signedIn(request);
     count((caller == null ? "" : caller.name()) + " " + request.ip());
     if (caller == null) {
       throw new ApiException(
@@ -49,6 +55,10 @@ final class AccessControl implements Handler {
     }
     caller.attachTo(request);
     request.routeRoles().forEach(role -> caller.require((Role) role, "call " + request.path()));
+  }
+
+  private @Nullable Caller signedIn(Context request) {
+    return signIn == null || Route.isForPrograms(request.path()) ? null : signIn.caller(request).orElse(null);
   }
 
   /**
@@ -63,7 +73,11 @@ final class AccessControl implements Handler {
           "without --tokens the server answers only to localhost or 127.0.0.1; use that address, or start it with --tokens FILE");
     }
     String origin = request.header("Origin");
-    if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host)) {
+    // An image or a frame names no origin. Only a link that someone follows may come from elsewhere.
+    boolean embedded =
+        String.valueOf(request.header("Sec-Fetch-Site")).endsWith("-site")
+            && !"document".equals(request.header("Sec-Fetch-Dest"));
+    if (embedded || (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host))) {
       throw new ApiException(
           403, "the server takes no requests from other sites' web pages; call it from a program");
     }

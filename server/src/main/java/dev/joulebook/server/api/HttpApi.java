@@ -43,6 +43,7 @@ public final class HttpApi implements Closeable {
   private final Resources resources = new Resources();
   private final ApiSettings settings;
   private final ServerClock clock;
+  private final WebPages web;
   private final boolean readOnly;
   private final String instance = UUID.randomUUID().toString();
   private final List<Route> routes = new ArrayList<>();
@@ -52,9 +53,10 @@ public final class HttpApi implements Closeable {
 
   /** Listens when it returns. */
   public HttpApi(
-      ApiSettings settings, ReadOnlyDatabase database, boolean readOnly, ServerClock clock)
+      ApiSettings settings, ReadOnlyDatabase database, WebPages web, boolean readOnly, ServerClock clock)
       throws IOException {
     this.settings = settings;
+    this.web = web;
     this.readOnly = readOnly;
     this.clock = clock;
     routes.add(Route.json(GET, "/status", Role.READ, this::status));
@@ -84,6 +86,11 @@ public final class HttpApi implements Closeable {
   /** Tells this start of serve from any other that may listen at the same address. */
   public String instance() {
     return instance;
+  }
+
+  /** Why the pipeline is not taking data in, if there is one and it is not. */
+  public Optional<String> problem() {
+    return Optional.ofNullable(pipeline).map(RunningPipeline::problem);
   }
 
   public CallIntake calls() {
@@ -143,24 +150,34 @@ public final class HttpApi implements Closeable {
     config.http.prefer405over404 = true;
     config.jetty.threadPool = threads();
     config.jetty.addConnector((server, http) -> connector(server, http, port));
-    config.routes.beforeMatched(new AccessControl(settings, clock));
+    SignIn signIn = settings.tokens() == null ? null : new SignIn(settings.tokens(), clock);
+    config.routes.beforeMatched(new AccessControl(settings, signIn, clock));
+    if (signIn != null) {
+      config.routes.post(SignIn.IN, signIn::enter);
+      config.routes.post(SignIn.OUT, signIn::leave);
+    }
+    web.assets().forEach((path, asset) -> config.routes.get(path, asset));
+    web.pages().forEach((path, page) -> config.routes.get(path, page, Role.READ));
     routes.forEach(
         route ->
             config.routes.addHttpHandler(
                 route.method(), route.fullPath(), route.handler(), route.role()));
-    config.routes.exception(Exception.class, HttpApi::refuse);
+    config.routes.exception(Exception.class, this::refuse);
     config.routes.exception(
         HttpResponseException.class,
         (unmatched, request) ->
             refuse(
                 new ApiException(
                     unmatched.getStatus(),
-                    "there is no such route or method; GET " + PREFIX + "/openapi.yaml lists them"),
+                    isOfBrowser(request) ? "there is no page at this address" : "there is no such route or method; GET " + PREFIX + "/openapi.yaml lists them"),
                 request));
   }
 
   private ServerConnector connector(
       org.eclipse.jetty.server.Server server, HttpConfiguration http, int port) {
+    // A page's address holds its whole query, and the reply repeats that address.
+    http.setRequestHeaderSize(64 << 10);
+    http.setMaxResponseHeaderSize(128 << 10);
     ServerConnector connector;
     if (settings.tls() == null) {
       connector = new ServerConnector(server, new HttpConnectionFactory(http));
@@ -199,7 +216,7 @@ public final class HttpApi implements Closeable {
     }
   }
 
-  private static void refuse(Exception failure, Context request) {
+  private void refuse(Exception failure, Context request) {
     ApiException refusal = ApiException.of(failure);
     int status = refusal.status();
     String line =
@@ -215,8 +232,16 @@ public final class HttpApi implements Closeable {
     }
     if (request.path().startsWith(Route.OTLP_PREFIX)) {
       CallRoutes.refuseOtlp(request.status(status), refusal.reason());
+    } else if (isOfBrowser(request)) {
+      web.refusal().write(request, status, refusal.reason());
     } else {
       Route.send(request.status(status), Map.of("error", refusal.reason()));
     }
+  }
+
+  /** A program that has mistyped a route still gets JSON. */
+  private static boolean isOfBrowser(Context request) {
+    return !Route.isForPrograms(request.path())
+        && (request.header("HX-Request") != null || String.valueOf(request.header("Accept")).contains("text/html"));
   }
 }

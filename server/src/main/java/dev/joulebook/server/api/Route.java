@@ -30,6 +30,11 @@ record Route(HandlerType method, String path, Role role, Handler handler) {
     request.contentType("application/json").result((Json.write(reply) + "\n").getBytes(UTF_8));
   }
 
+  /** Any other path is a browser's. */
+  static boolean isForPrograms(String path) {
+    return path.startsWith("/api/") || path.startsWith(OTLP_PREFIX);
+  }
+
   String fullPath() {
     return path.startsWith(OTLP_PREFIX) ? path : HttpApi.PREFIX + path;
   }

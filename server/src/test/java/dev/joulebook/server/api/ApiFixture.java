@@ -77,6 +77,10 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
         new HttpApi(
             new ApiSettings(InetAddress.getLoopbackAddress(), 0, tokens, null, rate),
             database,
+            new WebPages(
+                Map.of("/page", request -> request.result("for " + Caller.of(request).name())),
+                Map.of("/style", request -> request.result("for anyone")),
+                (request, status, reason) -> request.status(status).result("page: " + reason)),
             false,
             clock);
     AutoCloseable unused = api.attach(this);
@@ -87,13 +91,17 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
   }
 
   Reply send(String method, String route, byte[] body, String... headers) throws Exception {
+    return exchange(method, (route.startsWith(Route.OTLP_PREFIX) ? "" : HttpApi.PREFIX) + route, body, headers);
+  }
+
+  /** To a path outside the API. */
+  Reply browse(String method, String path, String body, String... headers) throws Exception {
+    return exchange(method, path, body.getBytes(UTF_8), headers);
+  }
+
+  private Reply exchange(String method, String path, byte[] body, String... headers) throws Exception {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(
-                URI.create(
-                    api.url()
-                        + (route.startsWith(Route.OTLP_PREFIX) ? "" : HttpApi.PREFIX)
-                        + route))
-            .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+        HttpRequest.newBuilder(URI.create(api.url() + path)).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
     HttpResponse<String> reply =
         http.send(
             (headers.length == 0 ? request : request.headers(headers)).build(),

@@ -28,6 +28,7 @@ final class Ledger {
   private final Period period;
   private final Closings closings;
   private final @Nullable Closing frozen;
+  private final LineSource source;
   private final String boundary;
 
   /** Closed months keep no holders, so {@code byHolder} always gives present data. */
@@ -36,35 +37,9 @@ final class Ledger {
     this.period = period;
     closings = new Closings(database);
     frozen = byHolder ? null : closings.of(period);
-    if (frozen == null) {
-      boundary =
-          asked != null
-              ? asked.label()
-              : closings.last().map(Closing::boundary).orElseGet(this::widestBoundary);
-      database.query(
-          "CREATE OR REPLACE TEMP TABLE _own AS SELECT *, '%s' AS for_month FROM fleet_lines('%s', '%s', in_zone := '%s', at_boundary := '%s', by_holder := %s)"
-              .formatted(
-                  Objects.toString(period.month(), ""),
-                  period.from(),
-                  period.to(),
-                  period.zoneName(),
-                  boundary,
-                  byHolder));
-      return;
-    }
-    if (!frozen.zone().equals(period.zoneName())
-        || (asked != null && !asked.label().equals(frozen.boundary()))) {
-      throw new BadInputException(
-          "%s was closed in the zone %s, at the %s boundary; for another view of it, use --from and --to"
-              .formatted(period.month(), frozen.zone(), frozen.boundary()));
-    }
-    boundary = frozen.boundary();
-    database.query("CREATE OR REPLACE TEMP TABLE _own AS " + frozenLines("="));
-  }
-
-  private String frozenLines(String comparison) {
-    return "FROM closed_lines WHERE month = '%s' AND day IS NOT NULL AND for_month %s month"
-        .formatted(period.month(), comparison);
+    source = LineSource.of(database, closings, period, asked, byHolder);
+    boundary = source.boundary();
+    database.query("CREATE OR REPLACE TEMP TABLE _own AS " + source.lines(byHolder));
   }
 
   String boundary() {
@@ -84,22 +59,12 @@ final class Ledger {
   void findAdjustments() {
     database.query(
         "CREATE OR REPLACE TEMP TABLE _adjustments AS "
-            + (frozen != null ? frozenLines("<>") : "FROM _own WHERE false"));
+            + (frozen != null ? source.frozenLines("<>") : "FROM _own WHERE false"));
     closings
         .adjustedIn(period)
         .forEach(
-            (month, closing) -> {
-              Period then = Period.of(month, ZoneId.of(closing.zone()));
-              database.query(
-                  "INSERT INTO temp.main._adjustments BY NAME SELECT *, '%1$s' AS for_month FROM _fleet_changes('%1$s', '%2$s', '%3$s', '%4$s', '%5$s', %6$s)"
-                      .formatted(
-                          month,
-                          then.from(),
-                          then.to(),
-                          then.zoneName(),
-                          Boundary.named(closing.boundary()).label(),
-                          closing.caveats() != null));
-            });
+            (month, closing) ->
+                database.query("INSERT INTO temp.main._adjustments BY NAME " + LineSource.changes(month, closing)));
   }
 
   /** The events that freeze the lines, the adjustments and these notes. */
@@ -135,14 +100,5 @@ final class Ledger {
       events.add(StatementLine.read(new Fields(values, null)));
     }
     return events;
-  }
-
-  private String widestBoundary() {
-    Fields widest =
-        database
-            .query("FROM _widest_boundary('%s', '%s')".formatted(period.from(), period.to()))
-            .named()
-            .get(0);
-    return widest.required("widest", widest::text);
   }
 }

@@ -71,6 +71,15 @@ public record Statement(
         notes);
   }
 
+  /** Its rows by another key than holder or tenant. It must be the database's last statement. */
+  public Rows regrouped(Database database, Grouping other) {
+    return summary(database, "_own", Words.label(other));
+  }
+
+  public LineSource source() {
+    return new LineSource(period, boundary, closedAt != null);
+  }
+
   /** The rows of an earlier period, and then its totals, to compare a statement with. */
   public static Rows figures(Database database, Period period, Grouping by) {
     // A month that was closed in another zone is taken as it is now.

@@ -1,5 +1,11 @@
 package dev.joulebook.warehouse.query;
 
+import dev.joulebook.model.Words;
+
+import java.util.EnumMap;
+import dev.joulebook.warehouse.storage.FileStats;
+import java.util.function.Predicate;
+
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
@@ -26,6 +32,15 @@ import org.duckdb.StatementReturnType;
 
 /** A DuckDB connection in this process, over one snapshot of a warehouse's files. */
 public final class LocalEngine implements QueryEngine {
+  private static final Pattern FIT_FOR_TRANSACTION =
+      Pattern.compile("(?i)\\s*(select|from|with|create or replace temp table|insert into temp)\\b");
+
+  /** Gives null for a statement that has no rows. */
+  @FunctionalInterface
+  private interface Execution {
+    @Nullable ResultSet start() throws SQLException;
+  }
+
   private final Warehouse warehouse;
   private final Connection connection;
   private final RunningStatement running;
@@ -33,11 +48,26 @@ public final class LocalEngine implements QueryEngine {
   /** The statement that each view was last made with. */
   private final Map<String, String> created = new HashMap<>();
 
+  private final Predicate<String> ownViews;
+
+  /** The runs, hosts or services to which some tables are narrowed. */
+  private final Map<Table, Collection<String>> narrowed = new EnumMap<>(Table.class);
+
   private Catalog catalog;
   private volatile boolean cancelled;
 
   /** Takes the connection over, and makes its views in that connection alone. */
   public LocalEngine(Warehouse warehouse, Catalog catalog, Connection connection) {
+    this(warehouse, catalog, connection, name -> true);
+  }
+
+  /**
+   * Makes only {@code ownViews}. The connection's database must have all others, which then read
+   * these: a temporary view hides one of the same name.
+   */
+  public LocalEngine(
+      Warehouse warehouse, Catalog catalog, Connection connection, Predicate<String> ownViews) {
+    this.ownViews = ownViews;
     this.warehouse = warehouse;
     this.catalog = catalog;
     this.connection = connection;
@@ -51,6 +81,15 @@ public final class LocalEngine implements QueryEngine {
 
   public void use(Catalog next) {
     catalog = next;
+    narrowed.clear();
+  }
+
+  /**
+   * Until the next catalog, the views have only these runs', hosts' or services' rows of a table,
+   * and other files are not fetched.
+   */
+  public void narrow(Table table, Collection<String> keys) {
+    narrowed.put(table, List.copyOf(keys));
   }
 
   public Catalog catalog() {
@@ -110,8 +149,8 @@ public final class LocalEngine implements QueryEngine {
   }
 
   public void execute(String sql) {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(sql);
+    try {
+      running.execute(sql).close();
     } catch (SQLException failure) {
       throw Database.fault(failure);
     }
@@ -129,18 +168,46 @@ public final class LocalEngine implements QueryEngine {
   @Override
   public void createViews(String query) {
     // DuckDB binds a view again at each use, so those that rest on a changed one need no change.
-    Views.neededBy(query, catalog, warehouse::fetch)
+    Views.neededOver(query, catalog, this::storedRows)
         .forEach(
             (name, statement) -> {
-              if (!statement.equals(created.get(name))) {
+              if (ownViews.test(name) && !statement.equals(created.get(name))) {
                 execute(statement);
                 created.put(name, statement);
               }
             });
   }
 
+  /** The views that have been made so far. */
+  public Set<String> views() {
+    return Set.copyOf(created.keySet());
+  }
+
+  private String storedRows(Table table) {
+    Collection<String> keys = narrowed.get(table);
+    return keys == null
+        ? Sql.scan(table, warehouse.fetch(catalog.files(table)), false)
+        : "FROM (%s) WHERE %s"
+            .formatted(
+                Sql.scan(table, warehouse.fetch(catalog.files(table, keys)), false),
+                Sql.in(FileStats.keyColumn(table), keys));
+  }
+
   @Override
   public void run(String query, List<Object> parameters, RowSink sink) throws SQLException {
+    // DuckDB plans a prepared statement again when it runs, and planning is most of a macro's time.
+    if (parameters.isEmpty() && !isScript(query) && FIT_FOR_TRANSACTION.matcher(query).lookingAt()) {
+      try (Statement statement = connection.createStatement()) {
+        running.watch(statement);
+        stream(() -> statement.execute(query) ? statement.getResultSet() : null, query, sink);
+      }
+    } else {
+      runPrepared(query, parameters, sink);
+    }
+    sink.end();
+  }
+
+  private void runPrepared(String query, List<Object> parameters, RowSink sink) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       running.watch(statement);
       for (int i = 0; i < parameters.size(); i++) {
@@ -148,33 +215,39 @@ public final class LocalEngine implements QueryEngine {
       }
       if (statement.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()
           == StatementReturnType.QUERY_RESULT) {
-        stream(statement, query, parameters, sink);
+        // A script would repeat its other statements.
+        stream(statement::executeQuery, parameters.isEmpty() && !isScript(query) ? query : null, sink);
       } else {
         statement.execute();
         sink.start(List.of());
       }
-      sink.end();
     }
+  }
+
+  private static boolean isScript(String query) {
+    return query.matches("(?s).*;\\s*\\S.*");
   }
 
   /**
    * The driver takes an error after the first rows for their end, and a part would pass for the
    * whole. Only the transaction, which the error spoils, still tells of it.
    */
-  private void stream(
-      PreparedStatement statement, String query, List<Object> parameters, RowSink sink)
+  private void stream(Execution execution, @Nullable String repeatable, RowSink sink)
       throws SQLException {
     boolean own = succeeds("BEGIN");
     try {
-      try (ResultSet results = statement.executeQuery()) {
-        SqlValues.copy(results, sink);
+      try (ResultSet results = execution.start()) {
+        if (results == null) {
+          sink.start(List.of());
+        } else {
+          SqlValues.copy(results, sink);
+        }
       }
       if (!succeeds("SELECT 1")) {
         own = !succeeds("ROLLBACK");
-        // Runs it again without streaming, for the message. A script would repeat its other
-        // statements.
-        if (!cancelled && parameters.isEmpty() && !query.matches("(?s).*;\\s*\\S.*")) {
-          running.execute("EXPLAIN ANALYZE " + query).close();
+        // Runs it again without streaming, for the message.
+        if (!cancelled && repeatable != null) {
+          running.execute("EXPLAIN ANALYZE " + repeatable).close();
         }
         throw new SQLException("the query failed part-way, so its rows are incomplete");
       }

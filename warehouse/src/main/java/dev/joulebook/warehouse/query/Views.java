@@ -63,6 +63,7 @@ public final class Views {
           "decisions/curves.sql",
           "decisions/choosing.sql",
           "query/requests.sql",
+          "query/progress.sql",
           "decisions/judging.sql",
           "decisions/explaining.sql",
           "decisions/winners.sql",
@@ -131,13 +132,25 @@ public final class Views {
    */
   public static Map<String, String> neededBy(
       String query, Catalog catalog, Function<List<TableFile>, List<String>> fetch) {
+    return neededOver(
+        query, catalog, table -> Sql.scan(table, fetch.apply(catalog.files(table)), false));
+  }
+
+  /** The same, where {@code rows} gives the query of a table's stored rows. */
+  static Map<String, String> neededOver(
+      String query, Catalog catalog, Function<Table, String> rows) {
     Predicate<String> read =
         DYNAMIC_SQL.matcher(query).find() ? name -> true : reachedBy(query)::contains;
     // A list of the views needs them all, but none of their files.
     return statements(
         CATALOG_WORDS.matcher(query).find() ? name -> true : read,
         catalog,
-        table -> read.test(name(table)) ? fetch.apply(catalog.files(table)) : List.of());
+        table -> read.test(name(table)) ? rows.apply(table) : Sql.scan(table, List.of(), false));
+  }
+
+  /** Whether a view's own statement depends on the catalog. That of any other never changes. */
+  public static boolean followsCatalog(String name) {
+    return !DEFINED.containsKey(name) || name.equals(HOSTING);
   }
 
   /** The views and macros that a query names, and all that those rest on. */
@@ -181,12 +194,11 @@ public final class Views {
   }
 
   private static Map<String, String> statements(
-      Predicate<String> wanted, Catalog catalog, Function<Table, List<String>> paths) {
+      Predicate<String> wanted, Catalog catalog, Function<Table, String> rows) {
     Map<String, String> statements = new LinkedHashMap<>();
     for (Table table : Table.values()) {
       if (wanted.test(name(table))) {
-        String scan = Sql.scan(table, paths.apply(table), false);
-        statements.put(name(table), view(name(table), scan));
+        statements.put(name(table), view(name(table), rows.apply(table)));
       }
     }
     if (wanted.test(SET_ASIDE_HOURS)) {

@@ -1,5 +1,9 @@
 package dev.joulebook.warehouse.session;
 
+import dev.joulebook.warehouse.RowCollector;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.query.SqlValues;
+
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.query.RunningStatement;
@@ -44,6 +48,20 @@ public final class QuerySession implements AutoCloseable {
         () -> {
           List<QueryResult.Field> fields = fields(query);
           return new QueryResult(fields, run(bounded(query, fields)));
+        });
+  }
+
+  /** For the product's own queries, whose answers are small: typed values, and no limit on rows. */
+  Rows rows(String query) {
+    return guarded(
+        query,
+        () -> {
+          try (Statement statement = run(query);
+              ResultSet results = statement.getResultSet()) {
+            RowCollector rows = new RowCollector();
+            SqlValues.copy(results, rows);
+            return rows.rows();
+          }
         });
   }
 

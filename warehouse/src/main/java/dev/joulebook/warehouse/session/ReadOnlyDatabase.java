@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.session;
 
+import dev.joulebook.warehouse.query.Views;
+
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.query.LocalEngine;
@@ -80,9 +82,27 @@ public final class ReadOnlyDatabase implements AutoCloseable {
 
   /** A client's own connection, over the files of this moment. */
   public SnapshotSession snapshot() {
+    return new SnapshotSession(this, engine());
+  }
+
+  /** Connections for the product's own queries of one page. */
+  public PageSession page() {
+    return new PageSession(this, engine());
+  }
+
+  public QueryLimits limits() {
+    return limits;
+  }
+
+  /** Making every macro again would take longer than most queries do, so it shares them. */
+  private LocalEngine engine() {
     Catalog catalog = warehouse.catalog();
     try {
-      return new SnapshotSession(this, new LocalEngine(warehouse, catalog, connection()));
+      return new LocalEngine(
+          warehouse,
+          catalog,
+          connection(),
+          name -> Views.followsCatalog(name) || SharedViews.KEPT.contains(name));
     } catch (SQLException failure) {
       throw Database.fault(failure);
     }

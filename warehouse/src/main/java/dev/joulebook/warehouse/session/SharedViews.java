@@ -33,6 +33,7 @@ final class SharedViews {
           "run_costs",
           "run_flags",
           "_headlines",
+          "_used_meters",
           "curves",
           "_run_spans",
           "_curve_points",

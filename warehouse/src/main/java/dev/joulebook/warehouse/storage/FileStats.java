@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.storage;
 
+import dev.joulebook.model.table.Table;
+
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -35,6 +37,16 @@ public record FileStats(
 
   static FileStats unread(long bytes) {
     return new FileStats(bytes, -1, null, null, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  /** The SQL of the key whose range is kept for a table's files. */
+  public static String keyColumn(Table table) {
+    return switch (table) {
+      case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
+      case POWER, HOST_HOURS, GAUGES, HOLDS, LEDGER_LINES, HOLDER_LINES -> "host";
+      case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS -> "service";
+      default -> "NULL::VARCHAR";
+    };
   }
 
   public boolean isKnown() {

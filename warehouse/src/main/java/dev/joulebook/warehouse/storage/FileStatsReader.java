@@ -75,13 +75,7 @@ final class FileStatsReader implements AutoCloseable {
   }
 
   private static String query(Table table) {
-    String key =
-        switch (table) {
-          case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
-          case POWER, HOST_HOURS, GAUGES, HOLDS, LEDGER_LINES, HOLDER_LINES -> "host";
-          case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS -> "service";
-          default -> "NULL::VARCHAR";
-        };
+    String key = FileStats.keyColumn(table);
     String time =
         switch (table) {
           case POWER, GAUGES -> "sampled_at";

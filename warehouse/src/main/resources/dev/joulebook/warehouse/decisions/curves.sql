@@ -51,7 +51,7 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
   -- Outside its own GPUs, a shared host's energy is not the run's.
   [item FOR item IN energy IF item.energy_wh IS NOT NULL AND (item.boundary = 'gpu' OR item.boundary LIKE '%allocated'
     OR NOT list_contains([flag.code FOR flag IN flags], 'SHARED_HOST'))] AS energy,
-  cost.currency, cost.total_cost, cost.failed_tasks_cost,
+  cost.currency, cost.total_cost, cost.failed_tasks_cost, cost.accelerator_hours, cost.accelerator_cost,
   if(cost.energy_cost IS NULL, NULL, cost.energy_boundary) AS priced_boundary,
   cost.energy_cost = cost.total_cost AS electricity_only
 FROM _described WHERE point IS NOT NULL;

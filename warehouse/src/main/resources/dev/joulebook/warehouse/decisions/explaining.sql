@@ -87,3 +87,11 @@ beside AS (
 SELECT run, id, "class", if(unplaced, NULL, (sent - opens) / 1e9) AS sent_s, input_tokens, output_tokens,
   ttft_ms, tpot_ms, e2e_ms, missed, in_flight, before_first_token, sent_meanwhile, longest_other_prompt
 FROM slowest LEFT JOIN beside USING (id) ORDER BY e2e_ms DESC, id;
+
+-- A run's requests that were in flight between two seconds of its window.
+CREATE OR REPLACE TEMP MACRO requests_between(run_name, from_s, to_s) AS TABLE
+WITH asked AS (FROM _under_limits([run_name], NULL))
+SELECT run, id, "class", (sent - opens) / 1e9 AS sent_s, (ended - opens) / 1e9 AS ended_s, input_tokens, output_tokens,
+  ttft_ms, tpot_ms, e2e_ms, missed, error
+FROM _explained_requests('asked')
+WHERE NOT unplaced AND sent_s <= greatest(from_s, to_s) AND ended_s >= least(from_s, to_s);

@@ -253,3 +253,10 @@ SELECT arg_max(curve, turn) AS curve, any_value(point) AS point, count(*) AS run
   min(ran_at) AS first_ran_at, max(ran_at) AS last_ran_at, arg_max(run, turn) AS last_run,
   bool_or(terms.simulated IS true) AS simulated, sessions >= 5 AS searched
 FROM _chosen_sessions(choice) GROUP BY series ORDER BY 1, min(terms.concurrency), min(terms.rate_per_s), 2;
+
+-- A row for each run of those series and each figure that it has.
+CREATE OR REPLACE TEMP MACRO history_values(choice) AS TABLE
+WITH in_sessions AS MATERIALIZED (FROM _chosen_sessions(choice))
+SELECT series, curve, point, run, ran_at, name, unit, value
+FROM _run_values('in_sessions') JOIN in_sessions USING (run)
+ORDER BY terms.concurrency, terms.rate_per_s, series, turn, name, unit;

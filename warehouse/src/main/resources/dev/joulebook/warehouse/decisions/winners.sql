@@ -44,15 +44,29 @@ FROM (
   GROUP BY curve, name HAVING name = axis OR count(DISTINCT coalesce(json_extract_string(setup, name), '')) > 1)
 GROUP BY curve;
 
--- Like `curves`, for chosen runs: at one boundary, along any contract key, and under other limits.
-CREATE OR REPLACE TEMP MACRO curve_points(
-  choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
+-- The runs of `source`, with another price of an accelerator-hour for the kinds that `prices` names. Their other terms
+-- of cost stay. A run that had no price takes the currency of the others, if they have only one.
+CREATE OR REPLACE TEMP MACRO _at_prices(source, prices) AS TABLE
+SELECT * EXCLUDE (new_cost, usual_currency) REPLACE (
+  CASE WHEN new_cost IS NULL OR list_contains(codes, 'UNKNOWN_COST_QUANTITY') THEN total_cost
+    ELSE new_cost + coalesce(total_cost, 0) - coalesce(accelerator_cost, 0) END AS total_cost,
+  if(new_cost IS NULL, currency, coalesce(currency, if(total_cost IS NULL, usual_currency, NULL))) AS currency,
+  if(new_cost IS NULL, electricity_only, false) AS electricity_only)
+FROM (
+  SELECT *, accelerator_hours * (to_json(prices)::MAP(VARCHAR, DOUBLE))[coalesce(terms.accelerator, '')] AS new_cost,
+    (SELECT max(currency) FROM query_table(source) HAVING count(DISTINCT currency) = 1) AS usual_currency
+  FROM query_table(source));
+
+-- Like `curves`, for chosen runs: at one boundary, along any contract key, and under other limits and prices.
+CREATE OR REPLACE TEMP MACRO curve_points(choice,
+  slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL, prices := NULL) AS TABLE
 WITH chosen AS (
   SELECT * REPLACE (if(axis IS NULL, setup,
     json_merge_patch(setup, json_object(coalesce(axis, ''), json_extract(facts, axis::VARCHAR)))) AS setup), '' AS pool
   FROM _choosable WHERE _fits(facts, _choice(choice))
 ),
-chosen_judged AS (FROM _judged('chosen', slo, speed)),
+chosen_priced AS (FROM _at_prices('chosen', prices)),
+chosen_judged AS (FROM _judged('chosen_priced', slo, speed)),
 chosen_points AS (FROM _points('chosen_judged', at_boundary)),
 -- Narrowed before the newest revision is found, which is dear over every run's timeline.
 chosen_results AS (
@@ -129,11 +143,11 @@ QUALIFY holds AND NOT lead(holds) OVER upward AND ceiling > 1.1 * rate
 
 -- The best measured points that meet the SLO, and those that tie with them. An open loop that fell behind its
 -- arrivals cannot be kept up, so it never wins.
-CREATE OR REPLACE TEMP MACRO curve_winners(
-  choice, slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL) AS TABLE
+CREATE OR REPLACE TEMP MACRO curve_winners(choice,
+  slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL, prices := NULL) AS TABLE
 WITH measured AS MATERIALIZED (
-  FROM curve_points(
-    choice, slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts)
+  FROM curve_points(choice,
+    slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts, prices := prices)
 ),
 eligible AS (FROM measured WHERE comparable AND NOT overloaded AND coalesce(meets_slo, limits = '')),
 entries AS (FROM _race_entries('eligible', host_watts)),

@@ -122,7 +122,11 @@ SELECT run, item.* REPLACE (${instant item.bucket_start} AS bucket_start)
 FROM (SELECT run, unnest(timeline) AS item FROM _newest);
 
 CREATE OR REPLACE TEMP VIEW run_gauges AS
-SELECT run, item.* FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
+SELECT run, item.* EXCLUDE (slices) FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
+
+CREATE OR REPLACE TEMP VIEW gauge_timeline AS
+SELECT run, item.name, unnest(item.slices, recursive := true)
+FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
 
 -- Here and below, the row that is kept is the one that settling keeps.
 CREATE OR REPLACE TEMP VIEW power_samples AS

@@ -1,4 +1,4 @@
-package dev.joulebook.cli.terminal;
+package dev.joulebook.dashboards.csv;
 
 import dev.joulebook.model.Numbers;
 import dev.joulebook.warehouse.RowSink;

@@ -1,4 +1,4 @@
-package dev.joulebook.cli.terminal;
+package dev.joulebook.dashboards.csv;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,11 +10,36 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Comma-separated values with a header. NULL is an empty cell, and empty text is two quotes. */
-record CsvTable(PrintWriter out) implements RowSink {
+public final class CsvTable implements RowSink {
   private static final Pattern NEEDS_QUOTES = Pattern.compile("[,\"\r\n]|^$");
 
   /** A cell may hold tabs and lines, but nothing that drives a terminal or ends a C string. */
   private static final Pattern HARMFUL = Pattern.compile("[\\p{Cc}&&[^\\t\\r\\n]]");
+
+  private final PrintWriter out;
+
+  private CsvTable(PrintWriter out) {
+    this.out = out;
+  }
+
+  /** Text that a spreadsheet would run as a formula gets an apostrophe before it. */
+  public static RowSink to(PrintWriter out) {
+    return new SpreadsheetSafe(new CsvTable(out));
+  }
+
+  /** The whole value, for a program to read. */
+  public static String exact(Object value) {
+    if (value instanceof Double number && Double.isFinite(number)) {
+      String plain = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+      return plain.contains(".") ? plain : plain + ".0";
+    }
+    if (value instanceof BigDecimal number) {
+      return number.toPlainString();
+    }
+    return value instanceof Collection || value instanceof Map
+        ? Json.write(value)
+        : value.toString();
+  }
 
   @Override
   public void start(List<String> columns) {
@@ -34,7 +59,7 @@ record CsvTable(PrintWriter out) implements RowSink {
       return "";
     }
     String text =
-        HARMFUL.matcher(Text.exact(value)).replaceAll(part -> Words.visible(part.group()));
+        HARMFUL.matcher(exact(value)).replaceAll(part -> Words.visible(part.group()));
     return NEEDS_QUOTES.matcher(text).find() ? "\"" + text.replace("\"", "\"\"") + "\"" : text;
   }
 }

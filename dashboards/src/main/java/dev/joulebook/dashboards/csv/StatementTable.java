@@ -1,4 +1,4 @@
-package dev.joulebook.cli.terminal;
+package dev.joulebook.dashboards.csv;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.RowSink;

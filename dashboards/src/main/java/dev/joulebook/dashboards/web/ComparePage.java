@@ -1,0 +1,40 @@
+package dev.joulebook.dashboards.web;
+
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.dashboards.report.Address;
+
+/** The scorecard of one curve or run against another. */
+final class ComparePage {
+  private static final Address ALL = Address.of("/compare");
+
+  private ComparePage() {}
+
+  /** {@code key} is "curve" or "run". */
+  static Address of(String key, String baseline, String candidate) {
+    return ALL.with("a", baseline).with("b", candidate).with("of", key.equals("run") ? "runs" : null);
+  }
+
+  static Screen of(PageSession session, Address here) {
+    String a = here.get("a");
+    String b = here.get("b");
+    if (a == null || b == null) {
+      return CurvesPage.list(session, here, "Tick two curves to compare them. Two runs can be ticked in Runs.");
+    }
+    String key = "runs".equals(here.get("of")) ? "run" : "curve";
+    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, List.of(a, b)));
+    chosen.require(key, List.of(a, b));
+    Page page =
+        ComparisonReport.of(
+            session.snapshot(),
+            RunSelection.ALL.and(key, List.of(a)),
+            RunSelection.ALL.and(key, List.of(b)),
+            chosen.judging());
+    return new Screen(page)
+        .under("Compare", ALL)
+        .with(Controls.kept(here, "a", "b", "of", "boundary"))
+        .with(chosen.limitControls())
+        .offering("Swap A and B", here.with("a", b).with("b", a))
+        .offering("Overlay", CurvesPage.ALL.withAll(key, List.of(a, b)))
+        .forwardable(here);
+  }
+}

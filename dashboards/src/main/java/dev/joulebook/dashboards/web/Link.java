@@ -1,0 +1,15 @@
+package dev.joulebook.dashboards.web;
+
+import static j2html.TagCreator.a;
+import dev.joulebook.dashboards.report.Address;
+
+/** Words that lead somewhere. */
+record Link(String words, Address address) {
+  DomContent render() {
+    return a(Words.safe(words)).withHref(address.toString());
+  }
+
+  DomContent asButton() {
+    return a(Words.safe(words)).withHref(address.toString()).withClass("button");
+  }
+}

@@ -1,0 +1,48 @@
+package dev.joulebook.dashboards.web;
+
+import dev.joulebook.warehouse.billing.Period;
+import dev.joulebook.dashboards.report.Address;
+
+/** Reads the values of an address. */
+record Parameters(Address here) {
+  /** From 0 to a thousand million. */
+  @Nullable Double amount(String name) {
+    String typed = here.get(name);
+    return typed == null
+        ? null
+        : Numbers.decimal(typed.strip())
+            .map(BigDecimal::doubleValue)
+            .filter(value -> value >= 0 && value <= 1e9)
+            .orElseThrow(
+                () ->
+                    new BadInputException(
+                        "%s is %s; it must be a number from 0 on, such as 2.5".formatted(name, Words.quote(typed))));
+  }
+
+  @Nullable Boundary boundary() {
+    String typed = here.get("boundary");
+    return typed == null ? null : Boundary.named(typed);
+  }
+
+  ZoneId zone(Supplier<ZoneId> usual) {
+    String typed = here.get("tz");
+    try {
+      return typed == null ? usual.get() : ZoneId.of(typed);
+    } catch (DateTimeException unknown) {
+      throw new BadInputException(
+          "tz is %s, which is no time zone; name one such as Europe/Berlin".formatted(Words.quote(String.valueOf(typed))));
+    }
+  }
+
+  /** That of {@code from} and {@code to}, else of {@code month}; empty if none is given. */
+  Optional<Period> period(ZoneId zone) {
+    String from = here.get("from");
+    String month = here.get("month");
+    if (from == null && here.get("to") != null) {
+      throw new BadInputException("the period has an end and no start; give both");
+    }
+    return from != null
+        ? Optional.of(Period.between(from, requireNonNullElse(here.get("to"), Instant.now().toString()), zone))
+        : Optional.ofNullable(month).map(typed -> Period.of(Period.month(typed), zone));
+  }
+}

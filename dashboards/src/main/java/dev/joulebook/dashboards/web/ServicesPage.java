@@ -1,0 +1,65 @@
+package dev.joulebook.dashboards.web;
+
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.dashboards.report.Address;
+
+/** Every production service, or one. */
+final class ServicesPage {
+  static final Address ALL = Address.of("/services");
+
+  private ServicesPage() {}
+
+  static Screen ofAll(PageSession session, Address here) {
+    Database database = session.snapshot();
+    List<String> hosts = narrow(session, "payer.service IS NOT NULL");
+    if (hosts.isEmpty() && database.query("FROM _service_hours LIMIT 1").rows().isEmpty()) {
+      return GettingStarted.services();
+    }
+    ServiceHours hours = hours(database, here, null);
+    return dated(
+        ServiceReport.ofAll(
+            database,
+            hours,
+            name -> Address.service(name).with("from", here.get("from")).with("to", here.get("to")).with("month", here.get("month"))),
+        here);
+  }
+
+  static Screen of(PageSession session, Address here, String service) {
+    Database database = session.snapshot();
+    narrow(session, "payer.service = " + Sql.literal(service));
+    try {
+      ServiceAnswer.require(database, service);
+    } catch (BadInputException unknown) {
+      throw new NotFoundException("there is no service " + Words.quote(service));
+    }
+    session.narrowToRuns(
+        names(session.newest("SELECT run FROM runs WHERE curve IN (SELECT curve FROM services WHERE service = %s)".formatted(Sql.literal(service)))));
+    return dated(ServiceReport.of(database, service, hours(database, here, service)), here).under("Services", ALL);
+  }
+
+  /** To the hosts that have ever had such a line, which it returns. */
+  private static List<String> narrow(PageSession session, String condition) {
+    List<String> hosts = names(session.snapshot().query("SELECT DISTINCT host FROM _ledger_lines WHERE " + condition));
+    session.narrowToHosts(hosts);
+    return hosts;
+  }
+
+  private static ServiceHours hours(Database database, Address here, @Nullable String service) {
+    return new Parameters(here)
+        .period(ZoneOffset.UTC)
+        .map(ServiceHours::of)
+        .orElseGet(() -> ServiceHours.ofTraffic(database, service));
+  }
+
+  private static Screen dated(Page page, Address here) {
+    return new Screen(page)
+        .with(Controls.kept(here, "name", "month"))
+        .with(Controls.field("From, in UTC", Controls.typed("date", "from", here.get("from"))))
+        .with(Controls.field("Until the start of", Controls.typed("date", "to", here.get("to"))))
+        .forwardable(here);
+  }
+
+  private static List<String> names(Rows rows) {
+    return rows.rows().stream().map(row -> String.valueOf(row.get(0))).toList();
+  }
+}

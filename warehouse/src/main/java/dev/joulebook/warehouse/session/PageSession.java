@@ -1,0 +1,138 @@
+package dev.joulebook.warehouse.session;
+
+import java.util.Arrays;
+import dev.joulebook.warehouse.storage.Catalog;
+import java.util.Collection;
+import dev.joulebook.warehouse.Database;
+import java.util.concurrent.Future;
+import java.util.HashSet;
+import java.util.List;
+import dev.joulebook.warehouse.query.LocalEngine;
+import dev.joulebook.warehouse.Rows;
+import java.util.Set;
+import dev.joulebook.warehouse.query.Sql;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.joulebook.model.table.Table;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeSet;
+import dev.joulebook.warehouse.query.Views;
+import dev.joulebook.warehouse.Warehouse;
+
+/**
+ * The queries of one page. Lists of everything come from the kept views. Tables that must agree
+ * come from one snapshot, which the page narrows to its own runs or hosts: a figure depends only on
+ * its own inputs, so that changes none, and the rest of the warehouse costs nothing.
+ */
+public final class PageSession implements AutoCloseable {
+  private static final long LOOK_MS = 50;
+
+  /** The files that a page rests on. */
+  public record Inputs(Warehouse warehouse, Catalog catalog, List<Table> tables) {
+    public boolean haveChanged() {
+      Catalog now = warehouse.catalog();
+      return tables.stream().anyMatch(table -> !now.files(table).equals(catalog.files(table)));
+    }
+  }
+
+  private final ReadOnlyDatabase database;
+  private final LocalEngine engine;
+  private final Database snapshot;
+  private final QuerySession shared;
+  private final Set<String> sharedViewsRead = new HashSet<>();
+  private volatile boolean overdue;
+
+  PageSession(ReadOnlyDatabase database, LocalEngine engine) {
+    this.database = database;
+    this.engine = engine;
+    snapshot = new Database(engine);
+    shared = database.session();
+  }
+
+  /** Does a page's work within the time that a query may take. */
+  public <T> T limited(Supplier<T> work) {
+    Future<?> watch =
+        database.watchdog.scheduleWithFixedDelay(
+            () -> {
+              overdue = true;
+              engine.cancel();
+              shared.cancel();
+            },
+            database.limits.time().toMillis(),
+            LOOK_MS,
+            TimeUnit.MILLISECONDS);
+    try {
+      return work.get();
+    } catch (IllegalStateException | QueryException failure) {
+      throw overdue ? QueryException.overdue(database.limits) : failure;
+    } finally {
+      watch.cancel(false);
+    }
+  }
+
+  /** From the kept views, as they are at this moment. */
+  public Rows newest(String query) {
+    sharedViewsRead.addAll(Views.reachedBy(query));
+    return shared.rows(query);
+  }
+
+  /** A user's query, behind the gate and the limits of the SQL endpoint. */
+  public QueryResult ask(String query) {
+    sharedViewsRead.addAll(Views.reachedBy(query));
+    return shared.ask(query);
+  }
+
+  /** The warehouse as it was when the session began. */
+  public Database snapshot() {
+    return snapshot;
+  }
+
+  /** Call it before any query of runs. The results of runs that shared a meter with these stay. */
+  public void narrowToRuns(Collection<String> runs) {
+    Set<String> neighbours = new TreeSet<>(runs);
+    newest(
+            """
+            SELECT DISTINCT other.run FROM (FROM _used_meters WHERE %s) AS one
+            JOIN _used_meters AS other USING (host, meter, boundary)
+            WHERE one.since < other.until AND other.since < one.until"""
+                .formatted(Sql.in("run", runs)))
+        .rows()
+        .forEach(row -> neighbours.add(String.valueOf(row.get(0))));
+    engine.narrow(Table.RESULTS, neighbours);
+    engine.narrow(Table.REQUESTS, runs);
+    engine.narrow(Table.RUN_EVENTS, runs);
+    hold("_results");
+  }
+
+  /** The readings, hours and ledger lines of these hosts alone. */
+  public void narrowToHosts(Collection<String> hosts) {
+    Stream.of(Table.POWER, Table.HOST_HOURS, Table.LEDGER_LINES, Table.HOLDER_LINES)
+        .forEach(table -> engine.narrow(table, hosts));
+  }
+
+  /** Computes views once, for the several queries that follow. */
+  public void hold(String... views) {
+    for (String view : views) {
+      engine.createViews(view);
+      engine.execute(
+          "CREATE TEMP TABLE _held%1$s AS FROM %1$s; CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s"
+              .formatted(view));
+    }
+  }
+
+  public Inputs inputs() {
+    Set<String> read = new HashSet<>(engine.views());
+    read.addAll(sharedViewsRead);
+    return new Inputs(
+        engine.warehouse(),
+        engine.catalog(),
+        Arrays.stream(Table.values()).filter(table -> read.contains(Views.name(table))).toList());
+  }
+
+  @Override
+  public void close() {
+    try (shared) {
+      engine.close();
+    }
+  }
+}
