@@ -85,10 +85,21 @@ public final class DemoCommand implements Callable<Integer> {
           ./joulebook sql "SELECT run, boundary, wh_per_successful_task FROM run_energy ORDER BY ALL"
           ./joulebook compare alder birch
           ./joulebook fleet --by team
-          ./joulebook serve --read-only    # for Grafana and psql
 
-        Open the report in a browser: %s
+        A report to forward is in %s
+        To explore it all in a browser, %s
         """,
-        warehouse, report);
+        warehouse,
+        report,
+        writing.common.server().isPresent()
+            ? "open " + warehouse + "/"
+            : "run this, and open the address that it prints:\n  ./joulebook serve --read-only" + warehouseOption(warehouse));
+  }
+
+  /** As a shell takes it; nothing where the command was given none. */
+  private String warehouseOption(String warehouse) {
+    return !writing.common.spec.commandLine().getParseResult().hasMatchedOption("--warehouse")
+        ? ""
+        : " --warehouse " + (warehouse.matches("[\\w./:-]+") ? warehouse : "'" + warehouse.replace("'", "'\\''") + "'");
   }
 }

@@ -17,7 +17,7 @@ final class HttpOptions {
       names = "--http-port",
       paramLabel = "PORT",
       order = 30,
-      description = "The port of the HTTP API (default: 8464, or a free one).")
+      description = "The port of the web pages and the HTTP API (default: 8464, or a free one).")
   @Nullable Integer port;
 
   @Option(

@@ -37,7 +37,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "serve",
     description =
-        "Run the pipeline until stopped: archive what is published, settle runs as they end, and answer SQL.")
+        "Run the pipeline until stopped: archive what is published, settle runs as they end, show the web pages, and answer SQL.")
 public final class ServeCommand implements Callable<Integer> {
   private static final Logger LOG = System.getLogger(ServeCommand.class.getName());
 
@@ -74,7 +74,7 @@ public final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--read-only",
       description =
-          "Only answer queries, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
+          "Only answer pages, queries, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
   boolean readOnly;
 
   @Option(
