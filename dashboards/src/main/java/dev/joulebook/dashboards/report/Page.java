@@ -36,6 +36,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** A report: the answer first, then what it rests on. Whatever it is given stays text. */
 public final class Page {
@@ -48,6 +49,8 @@ public final class Page {
   private final List<DomContent> notices = new ArrayList<>();
   private final List<DomContent> figures = new ArrayList<>();
   private final List<Section> sections = new ArrayList<>();
+
+  private UnaryOperator<String> censor = UnaryOperator.identity();
 
   Page(String kind, String subject) {
     this.kind = kind;
@@ -78,6 +81,11 @@ public final class Page {
             dd(Words.safe(detail)).withClass("detail")));
   }
 
+  /** None of them will be in the file. */
+  void hide(Addresses addresses) {
+    censor = addresses::hide;
+  }
+
   /** A section that stays empty is left out. */
   Section section(String heading) {
     Section section = new Section(heading);
@@ -98,16 +106,21 @@ public final class Page {
                     meta().withCharset("utf-8"),
                     meta().attr("http-equiv", "Content-Security-Policy").withContent(policy),
                     meta().withName("viewport").withContent("width=device-width, initial-scale=1"),
-                    title(Words.safe(kind + ": " + subject)),
+                    title(censor.apply(Words.safe(kind + ": " + subject))),
                     style(rawHtml(resource("report.css")))),
                 body(
                     div(span(strong("Joulebook"), text(kind)), span(Amounts.time(written)))
                         .withClass("masthead"),
-                    main(h1(Words.safe(subject)))
-                        .with(opening)
-                        .with(notices)
-                        .condWith(!figures.isEmpty(), dl().withClass("figures").with(figures))
-                        .with(sections.stream().flatMap(section -> section.render().stream())),
+                    rawHtml(
+                        censor.apply(
+                            main(h1(Words.safe(subject)))
+                                .with(opening)
+                                .with(notices)
+                                .condWith(
+                                    !figures.isEmpty(), dl().withClass("figures").with(figures))
+                                .with(
+                                    sections.stream().flatMap(section -> section.render().stream()))
+                                .render())),
                     footer(
                         "Written by Joulebook from its warehouse as it stood on %s. Data that arrives later can revise these figures."
                             .formatted(Amounts.time(written))),

@@ -82,7 +82,7 @@ public final class RunReport {
       figures(page);
       new RunCharts(contract, point, rows("timeline", "offset_s"))
           .addTo(page.section("How the run went"));
-      latencies(page.section("Latency"));
+      latencies(page.section("Latency").charts(LatencyBars.of(point)));
       energyByBoundary(page.section("Energy"));
       uses(page.section("Where the energy went"));
       costTerms(page.section("Cost"));
