@@ -65,6 +65,16 @@ class PlanTest {
   }
 
   @Test
+  void aPointWhoseQueueGrewSizesOnlyABatch() throws IOException {
+    // It finishes one of the two tasks that arrive each second, all within so loose a limit.
+    String loose =
+        HEAD.replace("ttft_ms: 500", "e2e_ms: 900000").replace("curve: eight", "curve: overload");
+    assertThat(plan(loose, "status, reason_code")).containsExactly("refused,OVERLOADED");
+    assertThat(plan(loose.replace("workload: {", "workload: {scenario: offline, "), "status"))
+        .containsExactly("chosen");
+  }
+
+  @Test
   void aSharedMeterIsRemarkedAndMixedLengthsAreRefused() throws IOException {
     assertThat(
             plan(

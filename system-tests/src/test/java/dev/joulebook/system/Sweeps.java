@@ -122,7 +122,8 @@ final class Sweeps {
             .toList());
     // A queue that grows: arrivals at 2/s, and service at 1/s.
     events.add(
-        json("'type':'run','run':'overload','curve':'overload','load':'open','rate_per_s':2"));
+        json(
+            "'type':'run','run':'overload','curve':'overload','load':'open','rate_per_s':2,'accelerators':1"));
     for (int i = 0; i < 400; i++) {
       events.add(Events.request("overload", i, i / 2.0, i + 1, "'scheduled_at':" + at(i / 2.0)));
     }

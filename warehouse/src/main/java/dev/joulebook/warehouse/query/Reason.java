@@ -146,6 +146,7 @@ public enum Reason {
   SLO_MISSED("no measured point meets the SLO"),
   SLO_UNMEASURABLE(
       "no measured point meets the SLO; its requests lack a time or count that a limit needs"),
+  OVERLOADED("no point that meets the SLO kept up with its arrivals; measure a lower rate"),
   ACCELERATORS_UNKNOWN("its runs do not say how many accelerators they used; amend them"),
   NO_USEFUL_RATE("it has no useful rate in {}"),
   OTHER_UNITS("its results are in {}, and the demand is in {}"),

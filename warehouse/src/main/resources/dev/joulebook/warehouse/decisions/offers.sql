@@ -64,6 +64,8 @@ SELECT *, coalesce(("load" = 'offline' OR lower(scenario) = 'offline') AND traff
     WHEN meets_slo IS NULL THEN ${because SLO_UNPROVEN}
     WHEN NOT meets_slo AND judged_on_code = ${code REQUESTS_LACKING} THEN ${because SLO_UNMEASURABLE}
     WHEN NOT meets_slo THEN ${because SLO_MISSED}
+    -- Its queue grew for as long as it ran, which only a batch can afford.
+    WHEN traffic_kind <> 'offline' AND _overloaded("load", rate_per_s, tasks_per_s, tasks) THEN ${because OVERLOADED}
     WHEN accelerators IS NULL THEN ${because ACCELERATORS_UNKNOWN}
     WHEN coalesce(rate, 0) = 0 THEN ${because NO_USEFUL_RATE demand_unit} END AS refusal
 FROM query_table(points_table), _needs(spec);
