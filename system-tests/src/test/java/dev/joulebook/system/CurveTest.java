@@ -55,7 +55,7 @@ class CurveTest {
                 "SELECT _sweep_folder(unnest(['/a/b/load.csv', '/a/b/c8/profile_export.jsonl', '/a/b/c8/performance/result_summary.json']))"))
         .containsOnly("/a/b");
     assertThat(Sweeps.product().run("curve", "FP8 2").out())
-        .startsWith("s / m / fp8 / default 2 / d / closed");
+        .startsWith("m, along load\nIn common: default 2, fp8, s, closed loop, d.");
   }
 
   @Test
@@ -127,6 +127,24 @@ class CurveTest {
             "(what-if) at gpu + 300 W assumed for the host: 0.06944",
             "favours faster points");
     assertThat(Sweeps.sql("FROM curve_winners('bend', slo := {ttft_ms: 1})")).isEmpty();
+  }
+
+  @Test
+  void theReportShowsTheWhatIfToo(@TempDir Path folder) throws IOException {
+    Path page = folder.resolve("report.html");
+    Sweeps.product()
+        .run(
+            "report",
+            "--curve",
+            "bend",
+            "--slo",
+            "tokens_per_s_per_user=99",
+            "--host-watts",
+            300,
+            "--out",
+            page);
+    assertThat(Files.readString(page))
+        .containsSubsequence("What-if", "0.0694", "300 W assumed for the host");
   }
 
   @Test

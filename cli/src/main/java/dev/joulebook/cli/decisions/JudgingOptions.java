@@ -45,7 +45,7 @@ public final class JudgingOptions {
     return where(conditions, spelling);
   }
 
-  static RunSelection where(List<String> conditions, UnaryOperator<String> spelling) {
+  public static RunSelection where(List<String> conditions, UnaryOperator<String> spelling) {
     Map<String, List<String>> values = new LinkedHashMap<>();
     eachPair(
         "--where",
@@ -63,7 +63,7 @@ public final class JudgingOptions {
   }
 
   /** An option's number, which must be from 0 to {@code most}; a percent sign may follow it. */
-  static @Nullable Double amount(String option, @Nullable String typed, double most) {
+  public static @Nullable Double amount(String option, @Nullable String typed, double most) {
     return typed == null
         ? null
         : Numbers.decimal(typed.strip().replaceFirst("%$", ""))

@@ -43,16 +43,16 @@ import picocli.CommandLine.Option;
 @Command(
     name = "report",
     description =
-        "Write one HTML file to forward: of a run, curves, a comparison, a plan or the fleet; else an overview.")
+        "Write one HTML file to forward: of runs, curves, a comparison, a plan or the fleet; else an overview.")
 public final class ReportCommand implements Callable<Integer> {
   /** What a report is of: the options that ask for it, and the others that it takes. */
   @SuppressWarnings("ImmutableEnumChecker") // List.of
   private enum Subject {
-    RUN("--run", ""),
+    RUN("--run", "--slo --boundary --host-watts"),
     COMPARISON("--compare", "--by --published --where --slo --boundary"),
     PLAN("--plan", ""),
     FLEET("--fleet --month --from", "--to --tz --boundary"),
-    CURVES("--curve --where", "--slo --boundary"),
+    CURVES("--curve --where", "--slo --boundary --host-watts"),
     OVERVIEW("", "");
 
     private final List<String> asking;
@@ -73,8 +73,12 @@ public final class ReportCommand implements Callable<Integer> {
       description = "The file to write (default: joulebook-report.html).")
   Path out = Path.of("joulebook-report.html");
 
-  @Option(names = "--run", paramLabel = "RUN", description = "Of one run.")
-  String run = "";
+  @Option(
+      names = "--run",
+      paramLabel = "RUN",
+      arity = "1..*",
+      description = "Of one run; or of several, side by side.")
+  List<String> runs = new ArrayList<>();
 
   @Option(
       names = "--curve",
@@ -128,6 +132,12 @@ public final class ReportCommand implements Callable<Integer> {
       description = "The zone of the fleet's days (default: that of closed months, else UTC).")
   @Nullable String zone;
 
+  @Option(
+      names = "--host-watts",
+      paramLabel = "W",
+      description = "Show energy at gpu with this much host power added, as a what-if.")
+  @Nullable String hostWatts;
+
   @Mixin JudgingOptions judging;
   @Mixin CommonOptions common;
 
@@ -152,7 +162,7 @@ public final class ReportCommand implements Callable<Integer> {
 
   private Page page(Subject subject, Database database) {
     return switch (subject) {
-      case RUN -> RunReport.of(database, new StoredRuns(database).require(run));
+      case RUN -> ofRuns(database);
       case COMPARISON -> comparison(database);
       case PLAN ->
           PlanReport.of(
@@ -169,10 +179,26 @@ public final class ReportCommand implements Callable<Integer> {
         List<String> names =
             curves.stream().map(name -> RunSelection.curveNamed(database, name)).toList();
         yield CurvesReport.of(
-            database, names.isEmpty() ? where : where.and("curve", names), judging.judging());
+            database,
+            names.isEmpty() ? where : where.and("curve", names),
+            judging.judging(),
+            hostWatts());
       }
       case OVERVIEW -> Overview.of(database);
     };
+  }
+
+  /** A run's own report shows it as it was settled, so a what-if shows it as a point. */
+  private Page ofRuns(Database database) {
+    List<String> names = runs.stream().map(new StoredRuns(database)::require).distinct().toList();
+    return names.size() == 1 && hostWatts == null && judging.judging().equals(Judging.AS_DECLARED)
+        ? RunReport.of(database, names.get(0))
+        : CurvesReport.of(
+            database, RunSelection.ALL.and("run", names), judging.judging(), hostWatts());
+  }
+
+  private @Nullable Double hostWatts() {
+    return JudgingOptions.amount("--host-watts", hostWatts, 1e7);
   }
 
   private Page comparison(Database database) {

@@ -29,7 +29,7 @@ public record AnswerPage(PrintWriter out, PrintWriter err) {
       out.println("**" + lines.get(0) + "**\n");
       lines.stream().skip(1).forEach(line -> out.println(line + "\n"));
     }
-    out.println(markdown ? "## " + escaped(answer.title()) : Words.safe(answer.title()));
+    printTitle(answer, markdown);
     for (Answer.Part part : only == null ? answer.parts() : List.of(chosen)) {
       if (!part.shown().rows().isEmpty()) {
         out.println();
@@ -55,6 +55,14 @@ public record AnswerPage(PrintWriter out, PrintWriter err) {
         .forEach(query -> out.println(Words.safe(query) + ";"));
   }
 
+  private void printTitle(Answer answer, boolean markdown) {
+    String[] lines = answer.title().split("\n", 2);
+    out.println(markdown ? "## " + escaped(lines[0]) : Words.safe(lines[0]));
+    if (lines.length > 1) {
+      out.println(markdown ? "\n" + escaped(lines[1]) : Text.wrapped(lines[1], "  "));
+    }
+  }
+
   private static void printVerdict(Answer answer, PrintWriter to, boolean markdown) {
     answer
         .verdict()
@@ -69,7 +77,7 @@ public record AnswerPage(PrintWriter out, PrintWriter err) {
         .forEach(note -> to.println("- " + (markdown ? escaped(note) : Text.wrapped(note, "  "))));
   }
 
-  private static String escaped(String text) {
+  static String escaped(String text) {
     return Words.safe(text).replaceAll("[\\\\<*\\[]", "\\\\$0");
   }
 }

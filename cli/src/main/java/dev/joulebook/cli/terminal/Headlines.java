@@ -3,14 +3,19 @@ package dev.joulebook.cli.terminal;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.answers.RunList;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.answers.Tail;
+import dev.joulebook.dashboards.labels.RunLabels;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.Rows;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Each run's few figures that matter most, and its flags. */
 public final class Headlines {
@@ -36,13 +42,35 @@ public final class Headlines {
     this.out = out;
   }
 
-  /** Every run, oldest first. */
-  public void printAll(Format format) {
-    Rows rows = database.query("FROM _headlines ORDER BY ran_at, run");
-    if (format.isForPeople()) {
-      table(rows.named(), format, true);
-    } else {
+  public void print(RunList list, Format format) {
+    Rows rows = list.rows(database);
+    if (!format.isForPeople()) {
       rows.copyTo(format.to(out));
+      return;
+    }
+    List<Fields> runs = rows.named();
+    if (runs.isEmpty() && !list.where().equals(RunSelection.ALL)) {
+      out.println(Words.safe("No run fits " + list.where() + "."));
+      return;
+    }
+    RunLabels labels = new RunLabels(runs);
+    table(runs, format, labels);
+    List<String> remarks = new ArrayList<>();
+    if (!labels.shared().isEmpty()) {
+      remarks.add("In common: " + labels.shared() + ".");
+    }
+    if (list.limit() != null) {
+      remarks.add(
+          "%s %,d of %s."
+              .formatted(
+                  list.sort().isEmpty() ? "The newest" : "The first",
+                  runs.size(),
+                  Words.count(list.count(database), "run")));
+    }
+    if (!remarks.isEmpty()) {
+      String text = String.join(" ", remarks);
+      out.println(
+          "\n" + (format == Format.MARKDOWN ? AnswerPage.escaped(text) : Text.wrapped(text, "  ")));
     }
   }
 
@@ -66,7 +94,7 @@ public final class Headlines {
     List<Fields> flags =
         database.query("FROM run_flags WHERE " + AMONG + " ORDER BY code, run", names).named();
     if (rows.rows().size() > MOST_PARAGRAPHS || format == Format.MARKDOWN) {
-      table(rows.named(), format, false);
+      table(rows.named(), format, null);
       legend(flags);
       return;
     }
@@ -130,7 +158,8 @@ public final class Headlines {
         "  %-11s %s%n", label, row.raw(column) == null ? missing : Text.figure(row, column) + rest);
   }
 
-  private void table(List<Fields> rows, Format format, boolean history) {
+  /** {@code labels} are those of a list, which also says what each run was. */
+  private void table(List<Fields> rows, Format format, @Nullable RunLabels labels) {
     Map<String, Function<Fields, String>> columns = new LinkedHashMap<>();
     columns.put("run", row -> Text.figure(row, "run"));
     Function<Fields, String> input = distinctPart(rows);
@@ -142,12 +171,16 @@ public final class Headlines {
                     && Text.figure(row, "run").matches("\\w+-\\p{XDigit}{10}"))) {
       columns.put("input", input);
     }
-    if (history) {
+    if (labels != null) {
       columns.put("state", row -> Text.figure(row, "state"));
       columns.put(
           "ran at (UTC)",
           row -> Text.figure(row, "ran_at").replaceFirst("T(\\d\\d:\\d\\d).*", " $1"));
       columns.put("model", row -> Text.figure(row, "model"));
+      columns.put("load", row -> labels.load(row).isEmpty() ? Text.UNKNOWN : labels.load(row));
+      if (rows.stream().anyMatch(row -> !labels.configuration(row).isEmpty())) {
+        columns.put("configuration", labels::configuration);
+      }
     }
     columns.put("tokens/s", row -> Text.figure(row, "output_tokens_per_s"));
     for (Tail tail : List.of(Tail.ofRuns(rows, "ttft"), Tail.ofRuns(rows, "tpot"))) {

@@ -10,6 +10,7 @@ import java.util.List;
 /**
  * One answer, ready for any medium. All text is plain, and may hold users' names.
  *
+ * @param title its first line names the answer; a second may say what its points share
  * @param parts its tables, in reading order
  * @param main the name of the part that a program most likely wants
  * @param verdict what follows from the tables, in a few sentences

@@ -1,10 +1,14 @@
 package dev.joulebook.dashboards.answers;
 
+import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.decisions.MacroCall;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A query and its answer, on the way to becoming a part. */
 record AnsweredQuery(String query, Rows rows, List<Row> all) {
@@ -28,6 +32,20 @@ record AnsweredQuery(String query, Rows rows, List<Row> all) {
   /** The column's known values, each once; those of a list count singly. */
   List<String> distinct(String column) {
     return all.stream().flatMap(row -> row.list(column).stream()).distinct().toList();
+  }
+
+  /** With a last column {@code label}, which the query itself does not give. */
+  AnsweredQuery labelled(Function<Fields, String> label) {
+    List<String> columns = new ArrayList<>(rows.columns());
+    columns.add("label");
+    List<List<@Nullable Object>> lines = new ArrayList<>();
+    for (int i = 0; i < all.size(); i++) {
+      List<@Nullable Object> line = new ArrayList<>(rows.rows().get(i));
+      line.add(label.apply(all.get(i).fields()));
+      lines.add(line);
+    }
+    Rows more = new Rows(columns, lines);
+    return new AnsweredQuery(query, more, more.named().stream().map(Row::new).toList());
   }
 
   Answer.Part part(String name, String heading, Rows shown) {

@@ -1,5 +1,6 @@
 package dev.joulebook.dashboards.answers;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -63,9 +64,12 @@ public final class CheckAnswer {
     if (runs.stream().anyMatch(run -> run.is("simulated"))) {
       notes.add("The curve has simulated runs.");
     }
+    CurveLabels labels = CurveLabels.ofCurves(database, List.of(curve));
     String name = about.text("name");
     return new Answer(
-        "%s against %s, version %s".formatted(curve, name, about.text("version")),
+        Legend.under(
+            "%s against %s, version %s".formatted(labels.curve(curve), name, about.text("version")),
+            labels),
         List.of(
             all,
             all.showing(
@@ -79,7 +83,7 @@ public final class CheckAnswer {
                 failures.size(),
                 Words.count(rules.where("outcome", "warn").size(), "warning"),
                 undecided.size(),
-                curve,
+                labels.curve(curve),
                 failures.isEmpty() ? "passes" : "fails",
                 name,
                 failures.isEmpty() && !undecided.isEmpty()

@@ -1,5 +1,6 @@
 package dev.joulebook.dashboards.answers;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.warehouse.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,16 @@ final class Columns {
   Columns same(String... columns) {
     Arrays.stream(columns).forEach(column -> add(column, column));
     return this;
+  }
+
+  /** The row's curve, where there are several. */
+  Columns curve(CurveLabels labels) {
+    return add("curve", row -> labels.hasSeveralCurves() ? labels.curve(row.text("curve")) : "");
+  }
+
+  /** The curve and point of a row that has {@code runs}. */
+  Columns place(CurveLabels labels) {
+    return curve(labels).add("point", row -> labels.point(row.fields()));
   }
 
   /** Prose, which is blank rather than unknown where there is none. */

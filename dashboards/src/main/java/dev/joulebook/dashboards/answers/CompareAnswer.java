@@ -1,5 +1,6 @@
 package dev.joulebook.dashboards.answers;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
@@ -11,6 +12,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** B against A, where A is the baseline. */
@@ -24,6 +28,8 @@ public final class CompareAnswer {
   public record Options(Judging judging, @Nullable Integer longPromptTokens, @Nullable Gate gate) {
     public static final Options PLAIN = new Options(Judging.AS_DECLARED, null, null);
   }
+
+  private static final int WIDEST_VALUE = 80;
 
   private CompareAnswer() {}
 
@@ -39,6 +45,7 @@ public final class CompareAnswer {
       throw new BadInputException(
           "some runs are on both sides (%s, and %s); choose sides that differ".formatted(a, b));
     }
+    Sides sides = Sides.of(a, b, points.rows().named());
     Gate gate = options.gate();
     Function<String, MacroCall> gated =
         macro ->
@@ -53,12 +60,14 @@ public final class CompareAnswer {
             gated
                 .apply("compare_scorecard")
                 .with("long_prompt_tokens", options.longPromptTokens()));
-    List<Answer.Part> parts = new ArrayList<>(parts(contracts, scores, points));
+    List<Answer.Part> parts = new ArrayList<>(parts(contracts, scores, points, sides.labels()));
     List<String> verdict = new ArrayList<>();
     boolean failed = false;
     if (gate != null) {
       GateVerdict decided =
-          new GateVerdict(AnsweredQuery.of(database, gated.apply("compare_gate")));
+          new GateVerdict(
+              AnsweredQuery.of(database, gated.apply("compare_gate")),
+              pointLabels(points, sides.labels()));
       parts.add(decided.part());
       verdict.addAll(decided.sentences());
       failed = !decided.passes();
@@ -76,11 +85,17 @@ public final class CompareAnswer {
     List<String> notes = new ArrayList<>(options.judging().notes(points));
     notes.addAll(notes(scores, gate != null));
     return new Answer(
-        title(a, b), parts, "scorecard", String.join("\n", verdict), notes, failed, true);
+        Legend.under(title(sides.a(), sides.b()), sides.labels()),
+        parts,
+        "scorecard",
+        String.join("\n", verdict),
+        notes,
+        failed,
+        true);
   }
 
   private static List<Answer.Part> parts(
-      AnsweredQuery contracts, AnsweredQuery scores, AnsweredQuery points) {
+      AnsweredQuery contracts, AnsweredQuery scores, AnsweredQuery points, CurveLabels labels) {
     return List.of(
         contracts.part(
             "contracts",
@@ -109,9 +124,22 @@ public final class CompareAnswer {
             "points",
             "Not compared",
             new Columns()
-                .same("side", "curve", "point")
+                .same("side")
+                .add("point", row -> labels.point(row.fields()))
                 .add("why", "left_out")
                 .over(points.where(row -> row.has("left_out")))));
+  }
+
+  /** The gate's rows name a point with its whole configuration, and have no runs to know it by. */
+  private static UnaryOperator<String> pointLabels(AnsweredQuery points, CurveLabels labels) {
+    return stored -> {
+      List<String> found =
+          points.where("point", stored).stream()
+              .map(row -> labels.point(row.fields()))
+              .distinct()
+              .toList();
+      return found.size() == 1 ? found.get(0) : stored;
+    };
   }
 
   private static List<String> notes(AnsweredQuery scores, boolean gated) {
@@ -171,7 +199,7 @@ public final class CompareAnswer {
                 .remark("gain", "gain")
                 .over(scores.all()));
     return new Answer(
-        title(a, b),
+        title(a.toString(), b.toString()),
         List.of(
             all,
             all.showing(
@@ -191,14 +219,35 @@ public final class CompareAnswer {
         true);
   }
 
-  private static String title(RunSelection a, RunSelection b) {
+  private static String title(String a, String b) {
     return "B (%s) against A (%s)".formatted(b, a);
   }
 
+  /** A long list of settings is cut, so those that both sides have are left out first. */
   private static String some(Row row, String column) {
-    return row.list(column).isEmpty()
-        ? "(not set)"
-        : Words.shorten(Words.some(row.list(column)), 80);
+    if (row.list(column).isEmpty()) {
+      return "(not set)";
+    }
+    String whole = Words.some(row.list(column));
+    List<List<String>> values =
+        Stream.concat(row.list("a").stream(), row.list("b").stream())
+            .map(value -> List.of(value.split(" ", -1)))
+            .toList();
+    if (values.stream().allMatch(words -> String.join(" ", words).length() <= WIDEST_VALUE)
+        || row.list("a").isEmpty()
+        || row.list("b").isEmpty()) {
+      return Words.shorten(whole, WIDEST_VALUE);
+    }
+    List<String> own =
+        row.list(column).stream()
+            .map(
+                value ->
+                    Stream.of(value.split(" ", -1))
+                        .filter(word -> !values.stream().allMatch(words -> words.contains(word)))
+                        .collect(Collectors.joining(" ", "... ", ""))
+                        .strip())
+            .toList();
+    return Words.shorten(Words.some(own), WIDEST_VALUE);
   }
 
   private static String system(Row row, String side) {

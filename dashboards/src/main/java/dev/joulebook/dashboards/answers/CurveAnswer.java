@@ -2,6 +2,7 @@ package dev.joulebook.dashboards.answers;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
@@ -63,7 +64,7 @@ public final class CurveAnswer {
   private final AnsweredQuery points;
   private final AnsweredQuery winners;
   private final String boundary;
-  private final boolean severalCurves;
+  private final CurveLabels labels;
 
   private CurveAnswer(Database database, RunSelection choice, Options options) {
     this.options = options;
@@ -77,38 +78,35 @@ public final class CurveAnswer {
                     .with("axis", options.axis())
                     .with("speed", options.speed() == Speed.SYSTEM ? null : options.speed().label())
                     .with("host_watts", options.hostWatts()));
-    points = ask.apply("curve_points");
-    winners = ask.apply("curve_winners");
+    AnsweredQuery measured = ask.apply("curve_points");
+    labels = CurveLabels.along(options.axis(), measured.rows().named());
+    points = measured.labelled(labels::full);
+    winners = ask.apply("curve_winners").labelled(labels::full);
     boundary = String.join("", points.distinct("boundary"));
-    severalCurves = points.distinct("curve").size() > 1;
   }
 
   public static Answer of(Database database, RunSelection choice, Options options) {
-    return CurveExplanation.addTo(measured(database, choice, options), database, options);
-  }
-
-  private static Answer measured(Database database, RunSelection choice, Options options) {
     choice.requireRuns(database);
     CurveAnswer curve = new CurveAnswer(database, choice, options);
     curve.requireWhatWasAskedFor();
-    CurveTables tables =
-        new CurveTables(
-            curve.points,
-            curve.winners,
-            options.speed().figure,
-            curve.boundary,
-            curve.severalCurves);
-    Answer.Part all = curve.points.part("points", "Points", tables.table());
+    return CurveExplanation.addTo(curve.measured(), curve.labels, database, options);
+  }
+
+  private Answer measured() {
+    CurveTables tables = new CurveTables(points, winners, options.speed().figure, boundary, labels);
+    Answer.Part all = points.part("points", "Points", tables.table());
     return new Answer(
-        "%s, along %s%s"
-            .formatted(choice, requireNonNullElse(options.axis(), "load"), curve.fixedLoad()),
+        Legend.under(
+            Legend.subject(labels) + ", along " + requireNonNullElse(options.axis(), "load"),
+            labels),
         List.of(
+            all.showing("curves", "Curves", Legend.differences(labels)),
             all,
             all.showing("repetitions", "Repetitions", tables.spreads()),
-            curve.winners.part("winners", "Best measured points", tables.podium())),
+            winners.part("winners", "Best measured points", tables.podium())),
         "points",
-        curve.best().verdict(),
-        curve.notes(),
+        best().verdict(),
+        notes(),
         false);
   }
 
@@ -128,18 +126,20 @@ public final class CurveAnswer {
       throw new BadInputException(
           "there are several curves, so name one: " + Words.some(curves.distinct("curve")));
     }
+    CurveLabels labels = CurveLabels.ofCurves(database, curves.distinct("curve"));
+    AnsweredQuery labelled = curves.labelled(row -> labels.curve(new Row(row).text("curve")));
     Rows shown =
         new Columns()
+            .add("curve", "label")
             .same("points", "runs")
             .add("peak tokens/s", "peak_output_tokens_per_s")
             .add("note", row -> row.is("simulated") ? "simulated" : "")
-            .same("curve")
-            .over(curves.all());
+            .over(labelled.all());
     return new Answer(
-        "Curves",
-        List.of(curves.part("curves", "", shown)),
+        Legend.under("Curves", labels),
+        List.of(labelled.part("curves", "", shown)),
         "curves",
-        "To see a curve, give its name, or words of it that no other has all of.",
+        "To see a curve, give words of it that no other has all of. --format csv has the stored names.",
         List.of(),
         false);
   }
@@ -171,22 +171,12 @@ public final class CurveAnswer {
     }
   }
 
-  /** Labels hold only what differs, so a load that all points share goes in the title. */
-  private String fixedLoad() {
-    Row any = points.all().get(0);
-    return options.axis() == null || points.distinct("load_level").size() != 1
-        ? ""
-        : any.has("rate_per_s")
-            ? any.framed(", at ", "rate_per_s", "/s")
-            : any.framed(", at concurrency ", "concurrency", "");
-  }
-
   private boolean isInsideHost() {
     return boundary.equals("gpu") || boundary.equals("module");
   }
 
   private WinnerWords best() {
-    return new WinnerWords(points, winners, severalCurves);
+    return new WinnerWords(points, winners, labels);
   }
 
   private List<String> notes() {

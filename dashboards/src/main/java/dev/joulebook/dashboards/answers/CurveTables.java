@@ -2,6 +2,7 @@ package dev.joulebook.dashboards.answers;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.warehouse.Rows;
@@ -17,7 +18,7 @@ record CurveTables(
     AnsweredQuery winners,
     String perUserFigure,
     String boundary,
-    boolean severalCurves) {
+    CurveLabels labels) {
   /** Headings and the stems of their columns. */
   private Map<String, String> figures() {
     Map<String, String> figures = new LinkedHashMap<>();
@@ -35,12 +36,8 @@ record CurveTables(
     return List.of(Tail.ofPoints(rows, "ttft"), Tail.ofPoints(rows, "tpot"));
   }
 
-  private Columns named(Columns columns) {
-    return columns.add("curve", row -> severalCurves ? row.text("curve") : "").same("point");
-  }
-
   Rows table() {
-    Columns columns = named(new Columns()).add("runs", "repetitions");
+    Columns columns = new Columns().place(labels).add("runs", "repetitions");
     figures()
         .forEach(
             (heading, figure) ->
@@ -109,7 +106,7 @@ record CurveTables(
                                   "curve",
                                   row.text("curve"),
                                   "point",
-                                  row.text("point"),
+                                  labels.point(row.fields()),
                                   "figure",
                                   heading,
                                   "runs",
@@ -130,12 +127,16 @@ record CurveTables(
                 }
               });
     }
-    return named(new Columns()).same("figure", "runs", "mean", "range", "95% interval").over(lines);
+    return new Columns()
+        .curve(labels)
+        .same("point", "figure", "runs", "mean", "range", "95% interval")
+        .over(lines);
   }
 
   Rows podium() {
-    return named(
-            new Columns().add("title", row -> row.is("tie") ? "  ties with" : row.text("title")))
+    return new Columns()
+        .add("title", row -> row.is("tie") ? "  ties with" : row.text("title"))
+        .place(labels)
         .same("value", "unit")
         .remark("at", "boundary")
         .add("bounds", row -> row.framed("", "low", " to ") + row.framed("", "high", ""))

@@ -7,9 +7,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** What the rows of {@code compare_gate} come to. */
-record GateVerdict(AnsweredQuery rows) {
+record GateVerdict(AnsweredQuery rows, UnaryOperator<String> label) {
   private static final List<String> WORST_FIRST = List.of("fail", "inconclusive", "pass");
 
   private List<Row> that(String verdict) {
@@ -30,7 +31,7 @@ record GateVerdict(AnsweredQuery rows) {
     if (compared().isEmpty()) {
       sentences.add("The gate fails, because nothing was compared.");
     } else if (!that("fail").isEmpty()) {
-      sentences.add("The gate fails: " + listed(that("fail"), GateVerdict::finding) + ".");
+      sentences.add("The gate fails: " + listed(that("fail"), this::finding) + ".");
     } else if (passes()) {
       List<String> limits =
           compared().stream().map(row -> row.text("threshold_pct")).distinct().toList();
@@ -43,7 +44,7 @@ record GateVerdict(AnsweredQuery rows) {
                   Words.count(compared().size(), "comparison")));
     } else {
       sentences.add(
-          "The gate is inconclusive: " + listed(that("inconclusive"), GateVerdict::finding) + ".");
+          "The gate is inconclusive: " + listed(that("inconclusive"), this::finding) + ".");
       sentences.add(remedy());
     }
     if (has(Reason.NOISE_FROM_HISTORY)) {
@@ -94,8 +95,8 @@ record GateVerdict(AnsweredQuery rows) {
     return row.has("loss_pct") && !row.is("verdict", "no claim");
   }
 
-  private static String finding(Row row) {
-    String place = row.text("point") + row.framed(" (", "workload", ")");
+  private String finding(Row row) {
+    String place = label.apply(row.text("point")) + row.framed(" (", "workload", ")");
     if (!row.has("metric")) {
       return "at %s, %s".formatted(place, row.text("note"));
     }
@@ -137,7 +138,7 @@ record GateVerdict(AnsweredQuery rows) {
             .add("gate", "gate_verdict")
             .add("metric", row -> row.text(row.has("metric") ? "metric" : "dimension"))
             .remark("workload", "workload")
-            .same("point")
+            .add("point", row -> label.apply(row.text("point")))
             .add("A", "a")
             .add("B", "b")
             .add("change", GateVerdict::change)

@@ -1,10 +1,14 @@
 package dev.joulebook.dashboards.answers;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.decisions.MacroCall;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The runs at which points' figures shifted. */
 public final class HistoryAnswer {
@@ -16,15 +20,25 @@ public final class HistoryAnswer {
         AnsweredQuery.of(database, MacroCall.of("history_series", choice.conditions()));
     AnsweredQuery changes =
         AnsweredQuery.of(database, MacroCall.of("history_changes", choice.conditions()));
-    boolean severalCurves = series.distinct("curve").size() > 1;
     List<Row> searched = series.where(row -> row.is("searched"));
+    // A default name holds the engine's version, so a change may lie in an earlier curve.
+    CurveLabels labels =
+        CurveLabels.ofCurves(
+            database,
+            Stream.concat(series.distinct("curve").stream(), changes.distinct("curve").stream())
+                .toList());
     return new Answer(
-        "History of " + choice,
+        Legend.under(
+            "History of "
+                + (choice.isOfCurves() && !series.all().isEmpty()
+                    ? Legend.subject(labels)
+                    : choice),
+            labels),
         List.of(
             series.part(
                 "series",
                 "Points searched",
-                named(severalCurves)
+                named(labels)
                     .same("runs", "sessions")
                     .add("from", row -> day(row, "first_ran_at"))
                     .add("to", row -> day(row, "last_ran_at"))
@@ -32,7 +46,7 @@ public final class HistoryAnswer {
             changes.part(
                 "changes",
                 "Changes",
-                named(severalCurves)
+                named(labels)
                     .add("since", "run")
                     .add("day", row -> day(row, "ran_at"))
                     .add("figure", "name")
@@ -50,8 +64,20 @@ public final class HistoryAnswer {
         false);
   }
 
-  private static Columns named(boolean severalCurves) {
-    return new Columns().add("curve", row -> severalCurves ? row.text("curve") : "").same("point");
+  private static Columns named(CurveLabels labels) {
+    return new Columns()
+        .curve(labels)
+        .add("point", row -> withoutShared(row.text("point"), labels));
+  }
+
+  /** A series is named by its dataset and workload too, which the title may have said. */
+  private static String withoutShared(String point, CurveLabels labels) {
+    String shared = ", " + labels.shared() + ",";
+    String own =
+        Stream.of(point.split(", ", -1))
+            .filter(part -> part.startsWith("concurrency ") || !shared.contains(", " + part + ","))
+            .collect(joining(", "));
+    return own.isEmpty() ? point : own;
   }
 
   private static String day(Row row, String column) {

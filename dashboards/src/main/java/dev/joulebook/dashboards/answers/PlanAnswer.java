@@ -1,5 +1,6 @@
 package dev.joulebook.dashboards.answers;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
@@ -30,6 +31,7 @@ public final class PlanAnswer {
             call.query(),
             new Rows(growing.rows().columns(), growing.rows().rows().subList(0, count)),
             growing.all().subList(0, count));
+    CurveLabels labels = CurveLabels.ofCurves(database, curves(plan));
     Row any = today.all().get(0);
     String currency = any.text("currency");
     List<Row> sized = today.where(row -> row.has("monthly_cost"));
@@ -86,7 +88,10 @@ public final class PlanAnswer {
             stacks.showing(
                 "outcome",
                 "Outcome",
-                named().same("status", "reason").remark("rests on", "basis").over(today.all())),
+                named()
+                    .same("status", "reason")
+                    .add("rests on", row -> labels.reword(row.framed("", "basis", "")))
+                    .over(today.all())),
             growing.part("traffic", "As traffic grows", traffic(growing))),
         "candidates",
         verdict(today),
@@ -100,6 +105,18 @@ public final class PlanAnswer {
       return "at once";
     }
     return months < 1 ? "under a month" : String.format(Locale.ROOT, "%,.1f months", months);
+  }
+
+  private static List<String> curves(Map<String, Object> plan) {
+    List<String> curves = new ArrayList<>();
+    if (plan.get("candidates") instanceof List<?> candidates) {
+      for (Object candidate : candidates) {
+        if (candidate instanceof Map<?, ?> keys && keys.get("curve") instanceof String curve) {
+          curves.add(curve);
+        }
+      }
+    }
+    return curves;
   }
 
   private static Columns named() {

@@ -3,6 +3,7 @@ package dev.joulebook.dashboards.answers;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -90,7 +91,7 @@ public record RunSelection(Map<String, List<String>> conditions) {
     return key;
   }
 
-  /** The curve that has this name, else the only one whose name holds it, or all its words. */
+  /** The curve that has this name or label, else the only one that has all its words. */
   public static String curveNamed(Database database, String typed) {
     String name = requireNonNullElse(Fields.nameOf("the curve", Words.shorten(typed, 512)), "");
     List<String> curves =
@@ -103,6 +104,9 @@ public record RunSelection(Map<String, List<String>> conditions) {
     if (holding.isEmpty()) {
       holding = holding(curves, List.of(name.split("\\s+", -1)));
     }
+    if (holding.size() != 1 && !name.isEmpty()) {
+      holding = labelled(CurveLabels.ofCurves(database, curves), name, holding);
+    }
     if (holding.size() == 1) {
       return holding.get(0);
     }
@@ -114,6 +118,22 @@ public record RunSelection(Map<String, List<String>> conditions) {
                     .formatted(Words.quote(typed), Words.nearest(name, curves))
                 : "%s is in the names of several curves (%s); add a word that only one has"
                     .formatted(Words.quote(typed), Words.some(holding)));
+  }
+
+  /** The curve that the list of all shows under this label; else those that have all its words. */
+  private static List<String> labelled(CurveLabels labels, String name, List<String> holding) {
+    List<String> exact =
+        labels.curves().stream()
+            .filter(curve -> labels.curve(curve).equalsIgnoreCase(name))
+            .toList();
+    if (!exact.isEmpty() || !holding.isEmpty()) {
+      return exact.isEmpty() ? holding : exact;
+    }
+    List<String> words = List.of(name.split("[,·\\s]+", -1));
+    return labels.curves().stream()
+        .filter(
+            curve -> !holding(List.of(curve + " " + labels.description(curve)), words).isEmpty())
+        .toList();
   }
 
   private static List<String> holding(List<String> curves, List<String> parts) {
@@ -155,6 +175,10 @@ public record RunSelection(Map<String, List<String>> conditions) {
       both = both.and(condition.getKey(), condition.getValue());
     }
     return both;
+  }
+
+  boolean isOfCurves() {
+    return conditions.containsKey("curve");
   }
 
   /** Refuses a choice of no run, with the values that its keys do have. */

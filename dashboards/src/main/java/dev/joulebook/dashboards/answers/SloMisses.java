@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -20,12 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class SloMisses {
   private static final int LONGEST_ERROR = 80;
 
-  private final AnsweredQuery points;
   private final List<Row> missing;
   private final AnsweredQuery reasons;
 
   SloMisses(Database database, AnsweredQuery points, Judging judging, @Nullable String speed) {
-    this.points = points;
     missing = points.where(point -> point.isNot("meets_slo"));
     List<String> runs = missing.stream().flatMap(point -> point.list("runs").stream()).toList();
     reasons =
@@ -37,16 +36,11 @@ final class SloMisses {
                 MacroCall.of("run_misses", runs).with("slo", judging.slo()).with("speed", speed));
   }
 
-  Answer.Part part() {
-    boolean severalCurves = points.distinct("curve").size() > 1;
+  Answer.Part part(CurveLabels labels) {
     return reasons.part(
         "misses",
         "Why points miss the SLO",
-        new Columns()
-            .add("curve", point -> severalCurves ? point.text("curve") : "")
-            .same("point")
-            .add("because", this::because)
-            .over(missing));
+        new Columns().place(labels).add("because", this::because).over(missing));
   }
 
   /** The commonest reason first. */

@@ -3,6 +3,7 @@ package dev.joulebook.dashboards.answers;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.warehouse.Database;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class SweepAnswer {
               .formatted(String.join(" and with ", failed)));
     }
     return new Answer(
-        "Sweep " + name,
+        Legend.under("Sweep " + name, CurveLabels.of(curve.part("points").rows().named())),
         curve.parts(),
         curve.main(),
         String.join("\n", sentences),

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.event.Gauge;
@@ -50,9 +51,8 @@ final class ThroughputLimit {
   }
 
   /** A sentence for each line along load that has a knee, or else a saturated point. */
-  static List<String> of(Database database, AnsweredQuery points) {
+  static List<String> of(Database database, AnsweredQuery points, CurveLabels labels) {
     List<String> sentences = new ArrayList<>();
-    boolean severalCurves = points.distinct("curve").size() > 1;
     for (List<Row> line : lines(points)) {
       int bend =
           IntStream.concat(
@@ -66,9 +66,9 @@ final class ThroughputLimit {
             "Past %s%s%s, %s"
                 .formatted(
                     knee.is("knee") ? "the knee at " : "",
-                    knee.text("point"),
-                    severalCurves ? " of " + knee.text("curve") : "",
-                    new ThroughputLimit(database, knee, line.get(bend + 1)).finding()));
+                    labels.point(knee.fields()),
+                    labels.hasSeveralCurves() ? " of " + labels.curve(knee.text("curve")) : "",
+                    new ThroughputLimit(database, knee, line.get(bend + 1)).finding(labels)));
       }
     }
     return sentences;
@@ -102,7 +102,7 @@ final class ThroughputLimit {
     return Json.write(new TreeMap<>(setup));
   }
 
-  private String finding() {
+  private String finding(CurveLabels labels) {
     List<String> flags = beyond.list("flags");
     List<String> causes = new ArrayList<>();
     if (flags.contains(FlagCode.CLIENT_BOUND.name())) {
@@ -139,7 +139,7 @@ final class ThroughputLimit {
     return causes.isEmpty()
         ? fromLatencies()
         : "throughput is limited by %s, as measured at %s."
-            .formatted(String.join(" and by ", causes), beyond.text("point"));
+            .formatted(String.join(" and by ", causes), labels.point(beyond.fields()));
   }
 
   /** Which latency takes up the extra load is a hint, and is worded as one. */

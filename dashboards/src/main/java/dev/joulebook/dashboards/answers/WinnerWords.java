@@ -2,12 +2,13 @@ package dev.joulebook.dashboards.answers;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A curve's best points in sentences, and what weakens their claim. */
-record WinnerWords(AnsweredQuery points, AnsweredQuery winners, boolean severalCurves) {
+record WinnerWords(AnsweredQuery points, AnsweredQuery winners, CurveLabels labels) {
   String verdict() {
     if (winners.all().isEmpty()) {
       List<Row> meeting = points.where(row -> row.is("meets_slo") && row.is("complete"));
@@ -25,7 +26,7 @@ record WinnerWords(AnsweredQuery points, AnsweredQuery winners, boolean severalC
       sentences.add(
           "  %s %s %s%s: %s %s%s."
               .formatted(
-                  best.stream().map(this::name).collect(joining(" and ")),
+                  best.stream().map(row -> row.text("label")).collect(joining(" and ")),
                   best.size() > 1 ? "tie as" : "is",
                   title,
                   first.framed(" at ", "boundary", ""),
@@ -40,7 +41,7 @@ record WinnerWords(AnsweredQuery points, AnsweredQuery winners, boolean severalC
     List<String> notes = new ArrayList<>();
     List<String> behind =
         points.where(row -> row.is("overloaded") && !row.isNot("meets_slo")).stream()
-            .map(row -> "%s (%s/s done)".formatted(name(row), row.text("tasks_per_s")))
+            .map(row -> "%s (%s/s done)".formatted(row.text("label"), row.text("tasks_per_s")))
             .toList();
     if (!behind.isEmpty()) {
       notes.add(
@@ -54,11 +55,8 @@ record WinnerWords(AnsweredQuery points, AnsweredQuery winners, boolean severalC
     }
     winners
         .distinct("note")
-        .forEach(note -> notes.add("The fastest is in doubt, because " + note + "."));
+        .forEach(
+            note -> notes.add("The fastest is in doubt, because " + labels.reword(note) + "."));
     return notes;
-  }
-
-  private String name(Row row) {
-    return (severalCurves ? row.text("curve") + " at " : "") + row.text("point");
   }
 }

@@ -10,6 +10,8 @@ import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.CompareAnswer;
 import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.answers.RunSelection;
+import dev.joulebook.dashboards.answers.Sides;
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
 import dev.joulebook.model.Fields;
@@ -44,7 +46,9 @@ public final class ComparisonReport {
     List<Fields> scores = answer.part("scorecard").rows().named();
     List<Fields> points = answer.part("points").rows().named();
     Evidence evidence = Evidence.ofPoints(database, points);
-    Page page = new Page("Comparison", "%s (B) against %s (A)".formatted(b, a));
+    Sides sides = Sides.of(a, b, points);
+    CurveLabels labels = sides.labels();
+    Page page = new Page("Comparison", "%s (B) against %s (A)".formatted(sides.b(), sides.a()));
 
     List<String> workloads =
         scores.stream()
@@ -56,10 +60,14 @@ public final class ComparisonReport {
       List<String> findings =
           headlines(page, scores.stream().filter(row -> workload.equals(workload(row))).toList());
       if (!findings.isEmpty()) {
-        page.say("Against %s, %s has %s%s.".formatted(a, b, listed(findings), workload));
+        page.say(
+            "Against %s, %s has %s%s.".formatted(sides.a(), sides.b(), listed(findings), workload));
       }
     }
     page.say(answer.verdict());
+    if (!labels.shared().isEmpty()) {
+      page.say("In common: " + labels.shared() + ".");
+    }
     evidence.warn(page);
     if (scores.stream().anyMatch(row -> Objects.equals(row.truth("unrepeated"), true))) {
       page.warn(
@@ -92,8 +100,7 @@ public final class ComparisonReport {
                 drawn,
                 row -> sentence(row.required("dimension", row::text)) + workload(row),
                 row -> row.number("change_pct")));
-    new CurveCharts(points, point -> "A".equals(point.text("side")) ? "A: " + a : "B: " + b)
-        .addTo(page);
+    new CurveCharts(points, sides::line, labels::onLine).addTo(page);
     Section scorecard =
         page.section("Scorecard").table(ReportTable.of(answer.part("scorecard").shown()));
     scorecard.notesOf(answer);

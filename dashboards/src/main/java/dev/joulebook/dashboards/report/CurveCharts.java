@@ -7,6 +7,7 @@ import static dev.joulebook.dashboards.report.Amounts.millis;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.with;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Tail;
@@ -16,18 +17,19 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Operating points, as the {@code curves} view has them, drawn as one line for each name. */
 final class CurveCharts {
   private static final String THROUGHPUT = "output_tokens_per_s";
+  private static final String TASKS = "tasks_per_s";
   private static final String PER_USER = "tokens_per_s_per_user";
   private static final String ENERGY = "wh_per_successful_task";
   private static final String COST = "cost_per_million_useful_tokens";
@@ -35,17 +37,31 @@ final class CurveCharts {
   private static final String TOKENS = "output tokens a second";
 
   private final List<Fields> points;
+  private final Function<Fields, String> label;
   private final Objective slo;
-  private final Map<String, List<Fields>> lines;
+  private final Map<String, List<Fields>> lines = new LinkedHashMap<>();
 
-  CurveCharts(List<Fields> all, Function<Fields, String> name) {
+  /** {@code name} gives a point's line, and {@code label} its place on that. */
+  CurveCharts(List<Fields> all, Function<Fields, String> name, Function<Fields, String> label) {
+    this.label = label;
     points =
         all.stream()
             .filter(CurveCharts::isSound)
             .sorted(Comparator.comparingDouble(CurveCharts::place))
             .toList();
     slo = new Objective(points);
-    lines = points.stream().collect(Collectors.groupingBy(name, TreeMap::new, Collectors.toList()));
+    inOrder(all, name).forEach(line -> lines.put(line, new ArrayList<>()));
+    points.forEach(point -> requireNonNull(lines.get(name.apply(point))).add(point));
+  }
+
+  /** The lines' names in the order of their colours, which is that of the tables. */
+  static List<String> inOrder(List<Fields> points, Function<Fields, String> name) {
+    return points.stream()
+        .filter(CurveCharts::isSound)
+        .sorted(Comparator.comparing(point -> value(point, "side")))
+        .map(name)
+        .distinct()
+        .toList();
   }
 
   static boolean didLikeWork(List<Fields> points) {
@@ -73,8 +89,8 @@ final class CurveCharts {
                     entries.add(
                         new PointBars.Entry(
                             names.size() == 1
-                                ? value(point, "point")
-                                : own.size() == 1 ? name : name + ", " + point.text("point"),
+                                ? label.apply(point)
+                                : own.size() == 1 ? name : name + ", " + label.apply(point),
                             names.indexOf(name),
                             point))));
     Function<Predicate<Fields>, List<PointBars.Entry>> those =
@@ -112,11 +128,15 @@ final class CurveCharts {
     (didLikeWork(points) ? List.of(points) : lines.values())
         .forEach(rivals -> tradeOff.frontier(frontier(rivals)));
 
-    List<Chart> speeds = new ArrayList<>(List.of(tradeOff, latency("Time to first token", "ttft")));
-    // Each limit of the SLO gets a chart, so that the reader sees which one a point missed.
-    slo.limit("tpot_ms")
-        .ifPresent(unused -> speeds.add(latency("Time for each further token", "tpot")));
-    slo.limit("e2e_ms").ifPresent(unused -> speeds.add(latency("Time for a whole answer", "e2e")));
+    List<Chart> speeds = new ArrayList<>(List.of(tradeOff));
+    speeds.addAll(latency("Time to first token", "ttft"));
+    // Each limit of the SLO gets a chart, so that the reader sees which one a point missed. A
+    // summary may not say how many users there were, and then this is all that shows their speed.
+    if (slo.limit("tpot_ms").isPresent() || means(PER_USER).size() < points.size()) {
+      speeds.addAll(latency("Time for each further token", "tpot"));
+    }
+    slo.limit("e2e_ms")
+        .ifPresent(unused -> speeds.addAll(latency("Time for a whole answer", "e2e")));
     page.section("Speed as load rises")
         .charts(speeds.toArray(Chart[]::new))
         .note(
@@ -156,20 +176,55 @@ final class CurveCharts {
     page.section("Cost and energy as load rises").charts(spending.toArray(Chart[]::new));
   }
 
-  private Chart latency(String title, String name) {
-    Tail tail = Tail.ofPoints(points, name);
+  /** Tools report different percentiles, which never share an axis; so there may be several. */
+  private List<Chart> latency(String title, String name) {
+    List<Chart> charts = new ArrayList<>();
+    List<Fields> left = new ArrayList<>(points);
+    while (true) {
+      Tail tail = Tail.ofPoints(left, name);
+      if (!left.removeIf(point -> tail.value(point) != null)) {
+        return charts;
+      }
+      charts.add(latency(title, name, tail));
+    }
+  }
+
+  private Chart latency(String title, String name, Tail tail) {
     String figure = tail.figure();
+    boolean counted = !means(THROUGHPUT).isEmpty();
     Chart chart =
-        chart(title, "Down and to the right is better.", THROUGHPUT, figure, point -> true)
-            .axis("x", TOKENS)
-            .axisFor("y", tail.percentile() + ", in ms", means(figure));
+        chart(
+                title + ", " + tail.percentile(),
+                "Down and to the right is better.",
+                counted ? THROUGHPUT : TASKS,
+                figure,
+                point -> true)
+            .axis("x", counted ? TOKENS : "tasks a second")
+            .axisFor("y", "ms", means(figure));
     slo.limit(name + "_ms")
         .ifPresent(ceiling -> chart.ceiling("y", ceiling, "SLO: " + exact(ceiling) + " ms"));
     return chart;
   }
 
   private Chart chart(String title, String caption, String x, String y, Predicate<Fields> shown) {
-    Chart chart = new Chart(Kind.CURVES, title, caption).hollowMeans("Misses the SLO");
+    List<String> drawn =
+        lines.entrySet().stream()
+            .filter(
+                line ->
+                    line.getValue().stream()
+                        .anyMatch(
+                            point ->
+                                shown.test(point)
+                                    && along(point, x) != null
+                                    && along(point, y) != null))
+            .map(Map.Entry::getKey)
+            .toList();
+    // A lone line has no legend.
+    String whose =
+        drawn.size() == 1 && lines.size() > 1
+            ? " Only " + drawn.get(0) + " has these figures."
+            : "";
+    Chart chart = new Chart(Kind.CURVES, title, caption + whose).hollowMeans("Misses the SLO");
     int slot = 0;
     for (Map.Entry<String, List<Fields>> line : lines.entrySet()) {
       List<Fields> own = line.getValue();
@@ -184,12 +239,12 @@ final class CurveCharts {
     return chart;
   }
 
-  private static Mark mark(String name, Fields point, String x, String y) {
+  private Mark mark(String name, Fields point, String x, String y) {
     Tail ttft = Tail.ofPoints(List.of(point), "ttft");
     String tip =
         String.join(
             "\n",
-            name + ", " + point.text("point"),
+            name.endsWith(label.apply(point)) ? name : name + ", " + label.apply(point),
             with(point.number(THROUGHPUT + "_mean"), "tokens/s")
                 + ", "
                 + plain(point.number(PER_USER + "_mean"))
@@ -205,14 +260,24 @@ final class CurveCharts {
                 + "; "
                 + Words.count(requireNonNullElse(point.total("repetitions"), 1L), "run"));
     Mark mark =
-        new Mark(point.number(x + "_mean"), point.number(y + "_mean"), tip)
+        new Mark(along(point, x), along(point, y), tip)
             .between("x", point.number(x + "_min"), point.number(x + "_max"))
             .between("y", point.number(y + "_min"), point.number(y + "_max"))
             .hollow(Objects.equals(point.truth("meets_slo"), false))
-            .labelled(Words.shorten(value(point, "point").replace("concurrency ", ""), 16));
+            .labelled(
+                Words.shorten(
+                    label
+                        .apply(point)
+                        .replaceFirst("^concurrency ", "")
+                        .replaceFirst("^([\\d./s]+), .*", "$1"),
+                    16));
     return y.equals(ENERGY)
         ? mark.between("y", point.number(y + "_low"), point.number(y + "_high"))
         : mark;
+  }
+
+  private static @Nullable Double along(Fields point, String figure) {
+    return point.number(figure.equals(TASKS) ? figure : figure + "_mean");
   }
 
   static String slo(Fields point) {

@@ -7,14 +7,15 @@ import static dev.joulebook.dashboards.report.Amounts.percent;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.CurveAnswer;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.Legend;
+import dev.joulebook.dashboards.answers.RunList;
 import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.answers.Tail;
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -24,10 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Curves: which measured point serves best within the SLO. */
 public final class CurvesReport {
@@ -37,36 +37,41 @@ public final class CurvesReport {
   private final Answer answer;
   private final List<Fields> points;
   private final List<Fields> winners;
-  private final Map<String, String> names = new TreeMap<>();
+  private final CurveLabels labels;
   final Evidence evidence;
 
   CurvesReport(Database database, RunSelection choice, Judging judging) {
+    this(database, choice, judging, null);
+  }
+
+  CurvesReport(
+      Database database, RunSelection choice, Judging judging, @Nullable Double hostWatts) {
     answer =
         CurveAnswer.of(
             database,
             choice,
-            new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, null));
+            new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, hostWatts));
     points = answer.part("points").rows().named();
     winners = answer.part("winners").rows().named();
     evidence = Evidence.ofPoints(database, points);
-    points.forEach(
-        point ->
-            names.put(
-                point.required("curve", point::text),
-                requireNonNullElse(point.text("engine"), "")));
-    // A stack's name reads better than a curve's, where it is enough to tell them apart.
-    long stacks = points.stream().map(point -> point.text("engine")).distinct().count();
-    if (names.containsValue("")
-        || Set.copyOf(names.values()).size() < names.size()
-        || stacks > names.size()) {
-      names.replaceAll((curve, engine) -> curve);
-    }
+    labels = CurveLabels.of(points);
   }
 
   public static Page of(Database database, RunSelection choice, Judging judging) {
-    CurvesReport report = new CurvesReport(database, choice, judging);
+    return of(database, choice, judging, null);
+  }
+
+  /** {@code hostWatts} is power to assume outside the accelerators, as a what-if. */
+  public static Page of(
+      Database database, RunSelection choice, Judging judging, @Nullable Double hostWatts) {
+    CurvesReport report = new CurvesReport(database, choice, judging, hostWatts);
     Page page = new Page("Curve report", report.subject());
     report.fill(page);
+    // Repetitions merge into one point, and a run without figures is in none.
+    if (choice.conditions().containsKey("run")) {
+      page.section("The runs")
+          .table(RunsTable.of(new RunList(choice, List.of("load"), null).rows(database).named()));
+    }
     report.evidence.addTo(page);
     page.section("Method").terms(method());
     return page;
@@ -81,17 +86,7 @@ public final class CurvesReport {
   }
 
   String subject() {
-    List<String> models =
-        points.stream()
-            .map(point -> point.text("model"))
-            .filter(Objects::nonNull)
-            .distinct()
-            .toList();
-    String stacks =
-        names.size() == 2 ? String.join(" and ", names.values()) : Words.some(names.values());
-    return models.size() == 1 && !stacks.contains(models.get(0))
-        ? models.get(0) + " on " + stacks
-        : stacks;
+    return Legend.subject(labels);
   }
 
   void fill(Page page) {
@@ -100,6 +95,9 @@ public final class CurvesReport {
     List<Fields> fastest = titled("fastest");
     page.say(sentence(cheapest, frugal, fastest));
     page.say(margin(cheapest) + new Objective(points).inWords());
+    if (!labels.shared().isEmpty()) {
+      page.say("In common: " + labels.shared() + ".");
+    }
     evidence.warn(page);
     if (winners.stream().anyMatch(winner -> Objects.equals(winner.truth("unrepeated"), true))) {
       page.warn(
@@ -108,7 +106,7 @@ public final class CurvesReport {
     winners.stream()
         .map(winner -> winner.text("note"))
         .filter(Objects::nonNull)
-        .forEach(note -> page.warn("Too few loads.", Amounts.sentence(note) + "."));
+        .forEach(note -> page.warn("Too few loads.", Amounts.sentence(labels.reword(note)) + "."));
     if (!CurveCharts.didLikeWork(points)) {
       page.warn(
           "Different work.",
@@ -130,6 +128,15 @@ public final class CurvesReport {
                     "Energy per success " + boundary(best.text("boundary")),
                     energy(best.number("value")),
                     where(frugal)));
+    List<Fields> whatIf = titled("most frugal (what-if)");
+    whatIf.stream()
+        .findFirst()
+        .ifPresent(
+            best ->
+                page.figure(
+                    "What-if: energy per success",
+                    energy(best.number("value")),
+                    where(whatIf) + "; " + best.text("boundary")));
     fastest.stream()
         .findFirst()
         .ifPresent(
@@ -142,14 +149,16 @@ public final class CurvesReport {
         "Points that meet the SLO",
         "%d of %d".formatted(points.stream().filter(CurvesReport::meetsSlo).count(), points.size()),
         "from " + Words.count(evidence.runs(), "run"));
-    if (names.size() > 1 && points.size() > names.size()) {
+    if (lines().size() > 1 && points.size() > lines().size()) {
       page.section("The best of each, within the SLO")
           .charts(
               PointBars.cost(bestOfEach(COST, cheapest)),
               PointBars.energyPerSuccess(bestOfEach(ENERGY, frugal)));
     }
-    new CurveCharts(points, this::name).addTo(page);
+    new CurveCharts(points, labels::line, labels::onLine).addTo(page);
     page.section("Every point").table(table()).notesOf(answer);
+    page.section("What else sets the curves apart")
+        .table(ReportTable.of(answer.part("curves").shown()));
     page.section("Why points miss the SLO").table(ReportTable.of(answer.part("misses").shown()));
     page.section("Repetitions").table(ReportTable.of(answer.part("repetitions").shown()));
   }
@@ -215,12 +224,15 @@ public final class CurvesReport {
 
   /** Without an overall winner the figures are not comparable, so there are none. */
   private List<PointBars.Entry> bestOfEach(String figure, List<Fields> overall) {
-    List<String> sorted = overall.isEmpty() ? List.of() : names.values().stream().sorted().toList();
+    List<String> sorted = overall.isEmpty() ? List.of() : lines();
     return sorted.stream()
         .flatMap(
             name ->
                 lowest(figure, point -> name(point).equals(name))
-                    .map(point -> new PointBars.Entry(name, sorted.indexOf(name), point))
+                    .map(
+                        point ->
+                            new PointBars.Entry(
+                                name, sorted.indexOf(name), point, labels.onLine(point) + ": "))
                     .stream())
         .toList();
   }
@@ -234,8 +246,11 @@ public final class CurvesReport {
                 .findFirst()
                 .orElse(null));
     return new ReportTable<>(points)
-        .text("Curve", point -> names.size() > 1 ? name(point) : "")
-        .text("Point", point -> point.text("point"))
+        .text(
+            "Curve",
+            point ->
+                labels.hasSeveralCurves() ? labels.curve(point.required("curve", point::text)) : "")
+        .text("Point", labels::point)
         .number(
             "Runs",
             point -> evidence.runs() > points.size() ? whole(point.number("repetitions")) : "")
@@ -244,6 +259,7 @@ public final class CurvesReport {
         .latency(Tail.ofPoints(points, "ttft"), point -> point)
         .latency(Tail.ofPoints(points, "tpot"), point -> point)
         .number("Wh per success " + boundary, point -> plain(point.number(ENERGY + "_mean")))
+        .number("With the host (what-if)", point -> plain(point.number("what_if_" + ENERGY)))
         .number(
             "Cost per million useful tokens",
             point -> money(point.number(COST + "_mean"), point.text("currency")))
@@ -282,19 +298,27 @@ public final class CurvesReport {
   }
 
   private String place(Fields winner) {
-    String point = winner.required("point", winner::text);
+    String point = labels.onLine(winner);
     String load =
         point.matches("concurrency \\d{1,9}")
             ? Words.count(Long.parseLong(point.replaceAll("\\D", "")), "concurrent user")
                 .replaceFirst(" ", "\u00a0")
             : point;
-    return names.size() > 1
+    if (name(winner).endsWith(point)) {
+      return name(winner);
+    }
+    return lines().size() > 1
         ? name(winner) + " at " + load
-        : load.equals(point) ? point : "a load of " + load;
+        : !load.equals(point) || point.matches("[\\d.]+/s") ? "a load of " + load : point;
   }
 
   private String name(Fields point) {
-    return requireNonNull(names.get(point.text("curve")));
+    return labels.line(point);
+  }
+
+  /** In the order of their colours. */
+  private List<String> lines() {
+    return CurveCharts.inOrder(points, this::name);
   }
 
   private Fields pointOf(Fields winner) {

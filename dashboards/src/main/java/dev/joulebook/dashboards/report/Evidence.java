@@ -62,6 +62,7 @@ final class Evidence {
   }
 
   void addTo(Page page) {
+    page.hide(new Addresses(runs));
     Section contract = page.section("Contract").pairs(contract());
     if (runs.size() > 1) {
       contract.note(

@@ -1,13 +1,8 @@
 package dev.joulebook.dashboards.report;
 
-import static dev.joulebook.dashboards.report.Amounts.money;
-import static dev.joulebook.dashboards.report.Amounts.plain;
-import static dev.joulebook.dashboards.report.Amounts.time;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.RunList;
 import dev.joulebook.dashboards.answers.RunSelection;
-import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -106,7 +101,11 @@ public final class Overview {
                 .formatted(Words.count(runs, "run")));
       }
       contents
-          .table(recent(database))
+          .table(
+              RunsTable.of(
+                  new RunList(RunSelection.ALL, List.of("-ran_at"), MOST_ROWS)
+                      .rows(database)
+                      .named()))
           .note(
               "The newest runs, at most %d. They did different work, so the rows are no ranking. The rest of this page is about the newest work alone."
                   .formatted(MOST_ROWS));
@@ -115,30 +114,9 @@ public final class Overview {
       evidence.addTo(page);
       page.section("Method").terms(CurvesReport.method());
     }
+    // The list of runs goes beyond the newest work.
+    page.hide(
+        new Addresses(database.query("SELECT DISTINCT endpoint, engine, model FROM runs").named()));
     return page;
-  }
-
-  private static ReportTable<Fields> recent(Database database) {
-    List<Fields> runs =
-        database
-            .query("FROM _headlines ORDER BY ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS)
-            .named();
-    return new ReportTable<>(runs)
-        .text("Run", row -> row.text("run"))
-        .text("Model", row -> row.text("model"))
-        .text("Day", row -> time(row.text("ran_at")).replaceFirst(",.*", "").replace(' ', '\u00a0'))
-        .number("Tokens a second", row -> plain(row.number("output_tokens_per_s")))
-        .latency(Tail.ofRuns(runs, "ttft"), row -> row)
-        .latency(Tail.ofRuns(runs, "tpot"), row -> row)
-        .number("Wh per success", row -> plain(row.number("wh_per_successful_task")))
-        .text("Boundary", row -> row.text("boundary"))
-        .number(
-            "Cost per million useful tokens",
-            row -> money(row.number("cost_per_million_useful_tokens"), row.text("currency")))
-        .text(
-            "Flags",
-            row ->
-                ("complete".equals(row.text("state")) ? "" : row.text("state") + " ")
-                    + String.join(", ", requireNonNullElse(row.list("flags"), List.of())));
   }
 }

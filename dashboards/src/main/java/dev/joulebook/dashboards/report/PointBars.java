@@ -17,8 +17,15 @@ import java.util.function.BiFunction;
 
 /** Operating points side by side, as bars: for those that no axis of load would tell apart. */
 final class PointBars {
-  /** A point, under a name that no other has. {@code slot} is its colour. */
-  record Entry(String name, int slot, Fields point) {}
+  /**
+   * A point, under a name that no other has. {@code slot} is its colour, and {@code place} leads
+   * its figure.
+   */
+  record Entry(String name, int slot, Fields point, String place) {
+    Entry(String name, int slot, Fields point) {
+      this(name, slot, point, "");
+    }
+  }
 
   private PointBars() {}
 
@@ -91,7 +98,7 @@ final class PointBars {
       if (value != null) {
         String label = words.apply(point, value);
         Mark mark =
-            new Mark(names.size(), value, entry.name() + "\n" + point.text("point") + ": " + label)
+            new Mark(names.size(), value, entry.name() + "\n" + entry.place() + label)
                 .between("y", point.number(figure + low), point.number(figure + high))
                 .hollow(Objects.equals(point.truth("meets_slo"), false))
                 .labelled(label);
