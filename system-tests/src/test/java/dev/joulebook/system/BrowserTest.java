@@ -1,5 +1,18 @@
 package dev.joulebook.system;
 
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.nio.file.Path;
+import dev.joulebook.server.api.Role;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import dev.joulebook.server.api.TokenFile;
+import static org.assertj.core.api.Assertions.assertThat;
+
 /** Each page's main job, in Chromium. The screenshots stay in {@code target/pages}. */
 @Tag("system")
 class BrowserTest {

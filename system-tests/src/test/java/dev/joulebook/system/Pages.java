@@ -1,5 +1,12 @@
 package dev.joulebook.system;
 
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.io.IOException;
+import java.net.URI;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 

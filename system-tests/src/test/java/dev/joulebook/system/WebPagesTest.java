@@ -1,5 +1,21 @@
 package dev.joulebook.system;
 
+import org.junit.jupiter.api.AfterAll;
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeAll;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.TreeSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.joulebook.dashboards.report.Address;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;

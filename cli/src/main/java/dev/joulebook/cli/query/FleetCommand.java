@@ -1,5 +1,7 @@
 package dev.joulebook.cli.query;
 
+import dev.joulebook.dashboards.csv.StatementTable;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 

@@ -1,5 +1,9 @@
 package dev.joulebook.cli.serve;
 
+import java.time.Clock;
+import dev.joulebook.dashboards.web.Site;
+import dev.joulebook.server.api.WebPages;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.ClusterOptions;

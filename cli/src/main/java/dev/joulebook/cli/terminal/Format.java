@@ -1,5 +1,7 @@
 package dev.joulebook.cli.terminal;
 
+import dev.joulebook.dashboards.csv.CsvTable;
+
 import dev.joulebook.warehouse.RowSink;
 import java.io.PrintWriter;
 

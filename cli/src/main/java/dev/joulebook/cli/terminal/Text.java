@@ -1,5 +1,7 @@
 package dev.joulebook.cli.terminal;
 
+import dev.joulebook.dashboards.csv.CsvTable;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Fields;

@@ -1,5 +1,10 @@
 package dev.joulebook.dashboards.csv;
 
+import java.math.BigDecimal;
+import java.util.Collection;
+import dev.joulebook.model.Json;
+import java.util.Map;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Words;

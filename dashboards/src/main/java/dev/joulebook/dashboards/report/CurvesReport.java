@@ -1,5 +1,8 @@
 package dev.joulebook.dashboards.report;
 
+import java.util.stream.Collectors;
+import dev.joulebook.warehouse.query.Sql;
+
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
 import static dev.joulebook.dashboards.report.Amounts.money;
@@ -7,14 +10,15 @@ import static dev.joulebook.dashboards.report.Amounts.percent;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.dashboards.answers.CurveAnswer;
 import dev.joulebook.dashboards.answers.Judging;
+import dev.joulebook.dashboards.answers.Legend;
+import dev.joulebook.dashboards.answers.RunList;
 import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.answers.Tail;
+import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
@@ -24,49 +28,63 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Curves: which measured point serves best within the SLO. */
 public final class CurvesReport {
   private static final String COST = "cost_per_million_useful_tokens";
   private static final String ENERGY = "wh_per_successful_task";
 
+  private static final int MOST_LINKED_RUNS = 50;
+
   private final Answer answer;
   private final List<Fields> points;
   private final List<Fields> winners;
-  private final Map<String, String> names = new TreeMap<>();
+  private final CurveLabels labels;
   final Evidence evidence;
 
   CurvesReport(Database database, RunSelection choice, Judging judging) {
-    answer =
-        CurveAnswer.of(
-            database,
-            choice,
-            new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, null));
+    this(database, choice, new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, null));
+  }
+
+  private CurvesReport(Database database, RunSelection choice, CurveAnswer.Options options) {
+    answer = CurveAnswer.of(database, choice, options);
     points = answer.part("points").rows().named();
     winners = answer.part("winners").rows().named();
     evidence = Evidence.ofPoints(database, points);
-    points.forEach(
-        point ->
-            names.put(
-                point.required("curve", point::text),
-                requireNonNullElse(point.text("engine"), "")));
-    // A stack's name reads better than a curve's, where it is enough to tell them apart.
-    long stacks = points.stream().map(point -> point.text("engine")).distinct().count();
-    if (names.containsValue("")
-        || Set.copyOf(names.values()).size() < names.size()
-        || stacks > names.size()) {
-      names.replaceAll((curve, engine) -> curve);
-    }
+    labels = CurveLabels.of(points);
   }
 
   public static Page of(Database database, RunSelection choice, Judging judging) {
-    CurvesReport report = new CurvesReport(database, choice, judging);
+    return of(database, choice, judging, null);
+  }
+
+  /** {@code hostWatts} is power to assume outside the accelerators, as a what-if. */
+  public static Page of(
+      Database database, RunSelection choice, Judging judging, @Nullable Double hostWatts) {
+    return of(database, choice, new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, hostWatts));
+  }
+
+  public static Page of(Database database, RunSelection choice, CurveAnswer.Options options) {
+    CurvesReport report = new CurvesReport(database, choice, options);
     Page page = new Page("Curve report", report.subject());
     report.fill(page);
+    if (!options.prices().isEmpty()) {
+      page.warn(
+          "A what-if.",
+          "Costs rest on these prices of an accelerator-hour, in place of the runs' own: %s."
+              .formatted(
+                  options.prices().entrySet().stream()
+                      .map(price -> Amounts.setting(price.getValue()) + (price.getKey().isEmpty() ? "" : " for " + price.getKey()))
+                      .collect(Collectors.joining(", "))));
+    }
+    // Repetitions merge into one point, and a run without figures is in none.
+    if (choice.conditions().containsKey("run")) {
+      page.section("The runs")
+          .table(RunsTable.of(new RunList(choice, List.of("load"), null).rows(database).named()).from("SELECT * FROM _headlines WHERE " + Sql.in("run", choice.conditions().getOrDefault("run", List.of()))));
+    }
     report.evidence.addTo(page);
     page.section("Method").terms(method());
     return page;
@@ -81,17 +99,7 @@ public final class CurvesReport {
   }
 
   String subject() {
-    List<String> models =
-        points.stream()
-            .map(point -> point.text("model"))
-            .filter(Objects::nonNull)
-            .distinct()
-            .toList();
-    String stacks =
-        names.size() == 2 ? String.join(" and ", names.values()) : Words.some(names.values());
-    return models.size() == 1 && !stacks.contains(models.get(0))
-        ? models.get(0) + " on " + stacks
-        : stacks;
+    return Legend.subject(labels);
   }
 
   void fill(Page page) {
@@ -100,6 +108,9 @@ public final class CurvesReport {
     List<Fields> fastest = titled("fastest");
     page.say(sentence(cheapest, frugal, fastest));
     page.say(margin(cheapest) + new Objective(points).inWords());
+    if (!labels.shared().isEmpty()) {
+      page.say("In common: " + labels.shared() + ".");
+    }
     evidence.warn(page);
     if (winners.stream().anyMatch(winner -> Objects.equals(winner.truth("unrepeated"), true))) {
       page.warn(
@@ -108,7 +119,7 @@ public final class CurvesReport {
     winners.stream()
         .map(winner -> winner.text("note"))
         .filter(Objects::nonNull)
-        .forEach(note -> page.warn("Too few loads.", Amounts.sentence(note) + "."));
+        .forEach(note -> page.warn("Too few loads.", Amounts.sentence(labels.reword(note)) + "."));
     if (!CurveCharts.didLikeWork(points)) {
       page.warn(
           "Different work.",
@@ -130,6 +141,15 @@ public final class CurvesReport {
                     "Energy per success " + boundary(best.text("boundary")),
                     energy(best.number("value")),
                     where(frugal)));
+    List<Fields> whatIf = titled("most frugal (what-if)");
+    whatIf.stream()
+        .findFirst()
+        .ifPresent(
+            best ->
+                page.figure(
+                    "What-if: energy per success",
+                    energy(best.number("value")),
+                    where(whatIf) + "; " + best.text("boundary")));
     fastest.stream()
         .findFirst()
         .ifPresent(
@@ -142,16 +162,18 @@ public final class CurvesReport {
         "Points that meet the SLO",
         "%d of %d".formatted(points.stream().filter(CurvesReport::meetsSlo).count(), points.size()),
         "from " + Words.count(evidence.runs(), "run"));
-    if (names.size() > 1 && points.size() > names.size()) {
+    if (lines().size() > 1 && points.size() > lines().size()) {
       page.section("The best of each, within the SLO")
           .charts(
               PointBars.cost(bestOfEach(COST, cheapest)),
               PointBars.energyPerSuccess(bestOfEach(ENERGY, frugal)));
     }
-    new CurveCharts(points, this::name).addTo(page);
+    new CurveCharts(points, labels::line, labels::onLine).addTo(page);
     page.section("Every point").table(table()).notesOf(answer);
-    page.section("Why points miss the SLO").table(ReportTable.of(answer.part("misses").shown()));
-    page.section("Repetitions").table(ReportTable.of(answer.part("repetitions").shown()));
+    page.section("What else sets the curves apart")
+        .table(ReportTable.of(answer.part("curves")));
+    page.section("Why points miss the SLO").table(ReportTable.of(answer.part("misses")));
+    page.section("Repetitions").table(ReportTable.of(answer.part("repetitions")));
   }
 
   private String sentence(List<Fields> cheapest, List<Fields> frugal, List<Fields> fastest) {
@@ -215,12 +237,15 @@ public final class CurvesReport {
 
   /** Without an overall winner the figures are not comparable, so there are none. */
   private List<PointBars.Entry> bestOfEach(String figure, List<Fields> overall) {
-    List<String> sorted = overall.isEmpty() ? List.of() : names.values().stream().sorted().toList();
+    List<String> sorted = overall.isEmpty() ? List.of() : lines();
     return sorted.stream()
         .flatMap(
             name ->
                 lowest(figure, point -> name(point).equals(name))
-                    .map(point -> new PointBars.Entry(name, sorted.indexOf(name), point))
+                    .map(
+                        point ->
+                            new PointBars.Entry(
+                                name, sorted.indexOf(name), point, labels.onLine(point) + ": "))
                     .stream())
         .toList();
   }
@@ -233,9 +258,13 @@ public final class CurvesReport {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null));
-    return new ReportTable<>(points)
-        .text("Curve", point -> names.size() > 1 ? name(point) : "")
-        .text("Point", point -> point.text("point"))
+    return new ReportTable<>(points).from(answer.part("points").query())
+        .text(
+            "Curve",
+            point ->
+                labels.hasSeveralCurves() ? labels.curve(point.required("curve", point::text)) : "")
+        .text("Point", labels::point)
+        .linked(CurvesReport::runsOf)
         .number(
             "Runs",
             point -> evidence.runs() > points.size() ? whole(point.number("repetitions")) : "")
@@ -244,6 +273,7 @@ public final class CurvesReport {
         .latency(Tail.ofPoints(points, "ttft"), point -> point)
         .latency(Tail.ofPoints(points, "tpot"), point -> point)
         .number("Wh per success " + boundary, point -> plain(point.number(ENERGY + "_mean")))
+        .number("With the host (what-if)", point -> plain(point.number("what_if_" + ENERGY)))
         .number(
             "Cost per million useful tokens",
             point -> money(point.number(COST + "_mean"), point.text("currency")))
@@ -282,19 +312,27 @@ public final class CurvesReport {
   }
 
   private String place(Fields winner) {
-    String point = winner.required("point", winner::text);
+    String point = labels.onLine(winner);
     String load =
         point.matches("concurrency \\d{1,9}")
             ? Words.count(Long.parseLong(point.replaceAll("\\D", "")), "concurrent user")
                 .replaceFirst(" ", "\u00a0")
             : point;
-    return names.size() > 1
+    if (name(winner).endsWith(point)) {
+      return name(winner);
+    }
+    return lines().size() > 1
         ? name(winner) + " at " + load
-        : load.equals(point) ? point : "a load of " + load;
+        : !load.equals(point) || point.matches("[\\d.]+/s") ? "a load of " + load : point;
   }
 
   private String name(Fields point) {
-    return requireNonNull(names.get(point.text("curve")));
+    return labels.line(point);
+  }
+
+  /** In the order of their colours. */
+  private List<String> lines() {
+    return CurveCharts.inOrder(points, this::name);
   }
 
   private Fields pointOf(Fields winner) {
@@ -318,5 +356,10 @@ public final class CurvesReport {
     return meetsSlo(point)
         && point.raw("attainment_mean") == null
         && point.raw("useful_tokens_per_s_mean") != null;
+  }
+
+  private static Address runsOf(Fields point) {
+    List<String> runs = point.required("runs", point::list);
+    return runs.size() == 1 ? Address.run(runs.get(0)) : Address.of("/runs").withAll("run", runs.subList(0, Math.min(runs.size(), MOST_LINKED_RUNS)));
   }
 }

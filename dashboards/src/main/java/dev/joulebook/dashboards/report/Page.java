@@ -38,6 +38,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** A report: the answer first, then what it rests on. Whatever it is given stays text. */
 public final class Page {
@@ -50,6 +51,8 @@ public final class Page {
   private final List<DomContent> notices = new ArrayList<>();
   private final List<Function<Medium, DomContent>> figures = new ArrayList<>();
   private final List<Section> sections = new ArrayList<>();
+
+  private UnaryOperator<String> censor = UnaryOperator.identity();
 
   public Page(String kind, String subject) {
     this.kind = kind;
@@ -84,6 +87,11 @@ public final class Page {
   public Section firstSection(String heading) {
     sections.add(0, new Section(heading));
     return sections.get(0);
+  }
+
+  /** None of them will be in the file. */
+  void hide(Addresses addresses) {
+    censor = addresses::hide;
   }
 
   /** A section that stays empty is left out. */
@@ -125,12 +133,12 @@ public final class Page {
                     meta().withCharset("utf-8"),
                     meta().attr("http-equiv", "Content-Security-Policy").withContent(policy),
                     meta().withName("viewport").withContent("width=device-width, initial-scale=1"),
-                    title(Words.safe(kind + ": " + subject)),
+                    title(censor.apply(Words.safe(kind + ": " + subject))),
                     style(rawHtml(resource("report.css")))),
                 body(
                     div(span(strong("Joulebook"), text(kind)), span(Amounts.time(written)))
                         .withClass("masthead"),
-                    main(h1(Words.safe(subject)), content(Medium.FILE)),
+rawHtml(censor.apply(main(h1(Words.safe(subject)), content(Medium.FILE)).render())),
 footer(
                         "Written by Joulebook from its warehouse as it stood on %s. Data that arrives later can revise these figures."
                             .formatted(Amounts.time(written))),

@@ -60,14 +60,10 @@ public final class ReportTable<R> {
     this.rows = rows;
   }
 
-  /** An answer's table, as it is worded there. */
+  /** An answer's table, as it is worded there. A column of figures is aligned as one. */
   public static ReportTable<List<@Nullable Object>> of(Answer.Part part) {
-    return of(part.shown()).from(part.query());
-  }
-
-  /** A table that is worded already. A column of figures is aligned as one. */
-  static ReportTable<List<@Nullable Object>> of(Rows shown) {
-    ReportTable<List<@Nullable Object>> grid = new ReportTable<>(shown.rows());
+    Rows shown = part.shown();
+    ReportTable<List<@Nullable Object>> grid = new ReportTable<>(shown.rows()).from(part.query());
     for (int i = 0; i < shown.columns().size(); i++) {
       int index = i;
       Function<List<@Nullable Object>, @Nullable String> cell =

@@ -117,7 +117,7 @@ public final class RunReport {
       RunCharts.ofWindow(requireNonNullElse(point.number("duration_s"), 1.0))
           .addTo(page.section("How the run went"), contract, rows("timeline", "offset_s"), rows("gauge_timeline", "name, offset_s"));
       besideTimeline.accept(page);
-      latencies(page.section("Latency"));
+      latencies(page.section("Latency").charts(LatencyBars.of(point)));
       energyByBoundary(page.section("Energy"));
       uses(page.section("Where the energy went"));
       costTerms(page.section("Cost"));

@@ -1,5 +1,15 @@
 package dev.joulebook.dashboards.web;
 
+import j2html.tags.DomContent;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.link;
 import static j2html.TagCreator.script;

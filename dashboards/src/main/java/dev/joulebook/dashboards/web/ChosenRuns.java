@@ -1,5 +1,19 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.BadInputException;
+import java.util.stream.Collectors;
+import j2html.tags.DomContent;
+import dev.joulebook.model.Fields;
+import dev.joulebook.dashboards.answers.Judging;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.joulebook.warehouse.session.PageSession;
+import java.util.TreeMap;
+import dev.joulebook.model.Words;
+
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.fieldset;
 import static j2html.TagCreator.legend;

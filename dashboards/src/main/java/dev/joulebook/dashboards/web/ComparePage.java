@@ -1,5 +1,11 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.dashboards.report.ComparisonReport;
+import java.util.List;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.dashboards.answers.RunSelection;
+import dev.joulebook.warehouse.query.Sql;
+
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
 

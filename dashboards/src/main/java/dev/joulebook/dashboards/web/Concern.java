@@ -1,5 +1,11 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.ArrayList;
+import dev.joulebook.model.Fields;
+import java.util.List;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.model.Words;
+
 import dev.joulebook.dashboards.report.Address;
 
 /** Something that makes figures missing or doubtful, and what to do about it. */

@@ -1,5 +1,17 @@
 package dev.joulebook.dashboards.web;
 
+import java.math.BigDecimal;
+import java.util.Collection;
+import j2html.tags.DomContent;
+import java.util.stream.IntStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.joulebook.model.Words;
+
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.input;

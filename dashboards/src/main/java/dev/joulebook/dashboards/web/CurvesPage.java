@@ -1,5 +1,20 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.ArrayList;
+import dev.joulebook.dashboards.answers.CurveAnswer;
+import dev.joulebook.dashboards.report.CurvesReport;
+import dev.joulebook.model.Fields;
+import java.util.List;
+import java.util.Objects;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.dashboards.report.ReportTable;
+import dev.joulebook.dashboards.report.RunReport;
+import dev.joulebook.dashboards.answers.RunSelection;
+import java.util.Set;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.model.Words;
+import static java.util.Objects.requireNonNullElse;
+
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.day;

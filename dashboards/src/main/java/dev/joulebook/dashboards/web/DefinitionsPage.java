@@ -1,5 +1,8 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.Arrays;
+import java.util.Comparator;
+
 import static j2html.TagCreator.dd;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.dl;

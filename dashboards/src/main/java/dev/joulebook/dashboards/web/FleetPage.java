@@ -1,5 +1,25 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.ArrayList;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.warehouse.Database;
+import java.util.EnumMap;
+import dev.joulebook.dashboards.report.FleetPartReport;
+import dev.joulebook.dashboards.report.FleetReport;
+import dev.joulebook.warehouse.billing.FocusExport;
+import dev.joulebook.warehouse.billing.Grouping;
+import dev.joulebook.warehouse.billing.LineSource;
+import java.util.List;
+import java.util.Map;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.billing.StatementPart;
+import dev.joulebook.dashboards.csv.StatementTable;
+import java.util.stream.Stream;
+import dev.joulebook.model.Words;
+import java.time.YearMonth;
+import java.time.ZoneId;
+
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
 import dev.joulebook.dashboards.report.Address;

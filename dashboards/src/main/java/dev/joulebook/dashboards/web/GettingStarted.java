@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.List;
+
 import static j2html.TagCreator.article;
 import static j2html.TagCreator.code;
 import static j2html.TagCreator.div;

@@ -1,5 +1,14 @@
 package dev.joulebook.dashboards.web;
 
+import j2html.tags.DomContent;
+import dev.joulebook.model.Fields;
+import dev.joulebook.dashboards.report.HistoryReport;
+import java.util.List;
+import java.util.Objects;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.dashboards.report.RunsTable;
+import dev.joulebook.model.Words;
+
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;

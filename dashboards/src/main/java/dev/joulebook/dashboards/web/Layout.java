@@ -1,5 +1,14 @@
 package dev.joulebook.dashboards.web;
 
+import j2html.tags.DomContent;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import dev.joulebook.dashboards.report.Medium;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import dev.joulebook.model.Words;
+
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.button;

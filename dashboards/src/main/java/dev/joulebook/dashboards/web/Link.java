@@ -1,5 +1,8 @@
 package dev.joulebook.dashboards.web;
 
+import j2html.tags.DomContent;
+import dev.joulebook.model.Words;
+
 import static j2html.TagCreator.a;
 import dev.joulebook.dashboards.report.Address;
 

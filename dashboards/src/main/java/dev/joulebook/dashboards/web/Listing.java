@@ -1,5 +1,18 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.Arrays;
+import dev.joulebook.model.BadInputException;
+import j2html.tags.DomContent;
+import dev.joulebook.model.Fields;
+import java.util.List;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.dashboards.report.ReportTable;
+import java.util.Set;
+import dev.joulebook.warehouse.query.Sql;
+import java.util.TreeSet;
+import dev.joulebook.model.Words;
+import static java.util.Objects.requireNonNullElse;
+
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.nav;

@@ -1,5 +1,18 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.BadInputException;
+import java.math.BigDecimal;
+import dev.joulebook.model.event.Boundary;
+import java.time.DateTimeException;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.model.Numbers;
+import java.util.Optional;
+import java.util.function.Supplier;
+import dev.joulebook.model.Words;
+import java.time.ZoneId;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.dashboards.report.Address;
 

@@ -1,5 +1,20 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.model.Fields;
+import java.util.List;
+import java.util.Locale;
+import dev.joulebook.warehouse.decisions.MacroCall;
+import java.util.Objects;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.dashboards.report.ReportTable;
+import dev.joulebook.dashboards.report.RunReport;
+import java.util.Set;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.model.Words;
+import static java.util.Objects.requireNonNullElse;
+
 import static j2html.TagCreator.button;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;

@@ -1,5 +1,15 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.stream.Collectors;
+import dev.joulebook.model.Fields;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.dashboards.report.RunsTable;
+import dev.joulebook.warehouse.query.Sql;
+import java.util.stream.Stream;
+import dev.joulebook.model.Words;
+
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
 import dev.joulebook.dashboards.report.Page;
@@ -61,8 +71,8 @@ final class RunsPage {
     Screen screen = new Screen(page).with(Controls.search(here, "name, model, engine, setting or flag"));
     Stream.concat(FILTERS.stream(), Stream.of("flag"))
         .forEach(key -> screen.with(Controls.choice(sentence(key), here, key, "Any", texts(held.raw(key)))));
-    if (here.get("curve") != null) {
-      screen.with(Controls.kept(here, "curve")).offering("Show the runs of every curve", here.without("curve", "page"));
+    if (here.get("curve") != null || here.get("run") != null) {
+      screen.with(Controls.kept(here, "curve", "run")).offering("Show all runs", here.without("curve", "run", "page"));
     }
     return screen;
   }
@@ -70,7 +80,7 @@ final class RunsPage {
   private static String filtered(Address here) {
     String conditions =
         Stream.concat(
-                Stream.concat(FILTERS.stream(), Stream.of("curve"))
+                Stream.concat(FILTERS.stream(), Stream.of("curve", "run"))
                     .filter(key -> here.get(key) != null)
                     .map(key -> Sql.in("runs." + key, here.all(key))),
                 here.all("flag").stream().map(flag -> "list_contains(flags, " + Sql.literal(flag) + ")"))

@@ -1,5 +1,9 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.ArrayList;
+import j2html.tags.DomContent;
+import java.util.List;
+
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
 

@@ -1,5 +1,19 @@
 package dev.joulebook.dashboards.web;
 
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.concurrent.Future;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.ReadOnlyDatabase;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
 import dev.joulebook.dashboards.report.Address;
 
 import java.time.InstantSource;

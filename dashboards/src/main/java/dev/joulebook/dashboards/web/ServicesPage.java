@@ -1,5 +1,18 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.warehouse.Database;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.dashboards.answers.ServiceAnswer;
+import dev.joulebook.dashboards.answers.ServiceHours;
+import dev.joulebook.dashboards.report.ServiceReport;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.model.Words;
+import java.time.ZoneOffset;
+
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
 

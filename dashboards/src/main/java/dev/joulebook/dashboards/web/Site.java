@@ -1,5 +1,25 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.BadInputException;
+import java.util.function.BiConsumer;
+import dev.joulebook.dashboards.csv.CsvTable;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import dev.joulebook.warehouse.session.PageSession;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import dev.joulebook.warehouse.session.ReadOnlyDatabase;
+import dev.joulebook.warehouse.RowSink;
+import java.util.function.Supplier;
+import dev.joulebook.model.Words;
+import static java.util.Objects.requireNonNullElse;
+
 import static dev.joulebook.dashboards.report.Amounts.sentence;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;

@@ -1,5 +1,21 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.ArrayList;
+import j2html.tags.DomContent;
+import java.util.EnumSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.QueryException;
+import dev.joulebook.warehouse.session.QueryResult;
+import dev.joulebook.warehouse.RowSink;
+import java.util.Set;
+import dev.joulebook.warehouse.session.SqlType;
+import dev.joulebook.warehouse.query.Views;
+import dev.joulebook.model.Words;
+import static java.util.Objects.requireNonNullElse;
+
 import static j2html.TagCreator.button;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;

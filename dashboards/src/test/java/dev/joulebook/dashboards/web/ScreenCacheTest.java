@@ -1,5 +1,19 @@
 package dev.joulebook.dashboards.web;
 
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.function.Function;
+import java.time.Instant;
+import dev.joulebook.warehouse.session.PageSession;
+import java.nio.file.Path;
+import dev.joulebook.warehouse.session.QueryLimits;
+import dev.joulebook.warehouse.session.ReadOnlyDatabase;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import dev.joulebook.warehouse.Warehouse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
 

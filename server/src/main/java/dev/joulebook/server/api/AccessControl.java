@@ -1,5 +1,7 @@
 package dev.joulebook.server.api;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Times;

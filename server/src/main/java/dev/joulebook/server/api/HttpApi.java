@@ -1,5 +1,7 @@
 package dev.joulebook.server.api;
 
+import java.util.Optional;
+
 import static io.javalin.http.HandlerType.GET;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;

@@ -1,5 +1,16 @@
 package dev.joulebook.server.api;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import dev.joulebook.server.runtime.ServerClock;
+import java.util.UUID;
+import static java.util.Objects.requireNonNullElse;
+
 import io.javalin.http.Context;
 import io.javalin.http.Cookie;
 import io.javalin.http.HttpStatus;

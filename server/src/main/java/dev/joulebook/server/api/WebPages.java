@@ -1,5 +1,7 @@
 package dev.joulebook.server.api;
 
+import java.util.Map;
+
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 

@@ -1,5 +1,7 @@
 package dev.joulebook.server.api;
 
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.model.Fields;

@@ -1,5 +1,20 @@
 package dev.joulebook.server.api;
 
+import org.junit.jupiter.api.AfterEach;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeEach;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.net.URLEncoder;
 class SignInTest {
   private ApiFixture server;

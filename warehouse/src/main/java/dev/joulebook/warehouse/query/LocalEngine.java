@@ -1,5 +1,8 @@
 package dev.joulebook.warehouse.query;
 
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+
 import dev.joulebook.model.Words;
 
 import java.util.EnumMap;

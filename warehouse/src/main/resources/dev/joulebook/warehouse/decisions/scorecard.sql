@@ -153,10 +153,8 @@ WHERE place = 5 AND if(first_run = a_run, mean_a, mean_b) <= 1.01 * least(mean_a
 GROUP BY place, family;
 
 -- B against A, a row per dimension and workload. A dimension of which nothing is known has one row in all.
-CREATE OR REPLACE TEMP MACRO compare_scorecard(
-  choice_a, choice_b, slo := NULL, at_boundary := NULL, long_prompt_tokens := 2048, gate := NULL) AS TABLE
-WITH paired AS (FROM compare_points(choice_a, choice_b, slo := slo, at_boundary := at_boundary)),
-compared AS MATERIALIZED (FROM _in_families('paired')),
+CREATE OR REPLACE TEMP MACRO _scorecard_of(points_table, long_prompt_tokens := 2048, gate := NULL) AS TABLE
+WITH compared AS MATERIALIZED (FROM _in_families(points_table)),
 cells AS (FROM _cells('compared', long_prompt_tokens, gate)),
 means AS MATERIALIZED (
   SELECT *, if(refused IS NULL, _verdict(coalesce(if(gate_verdict = 'pass', NULL, gate_verdict), worst_outcome),
@@ -190,3 +188,8 @@ SELECT * EXCLUDE (place) FROM (
     ${words POINTS_LEFT_OUT count(*)} AS note, ${code POINTS_LEFT_OUT} AS note_code
   FROM _gaps('compared') HAVING gate IS NOT NULL AND count(*) > 0)
 ORDER BY place > 0, workload, place;
+
+CREATE OR REPLACE TEMP MACRO compare_scorecard(
+  choice_a, choice_b, slo := NULL, at_boundary := NULL, long_prompt_tokens := 2048, gate := NULL) AS TABLE
+WITH paired AS (FROM compare_points(choice_a, choice_b, slo := slo, at_boundary := at_boundary))
+FROM _scorecard_of('paired', long_prompt_tokens := long_prompt_tokens, gate := gate);

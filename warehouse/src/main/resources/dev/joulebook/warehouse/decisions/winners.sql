@@ -143,12 +143,8 @@ QUALIFY holds AND NOT lead(holds) OVER upward AND ceiling > 1.1 * rate
 
 -- The best measured points that meet the SLO, and those that tie with them. An open loop that fell behind its
 -- arrivals cannot be kept up, so it never wins.
-CREATE OR REPLACE TEMP MACRO curve_winners(choice,
-  slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL, prices := NULL) AS TABLE
-WITH measured AS MATERIALIZED (
-  FROM curve_points(choice,
-    slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts, prices := prices)
-),
+CREATE OR REPLACE TEMP MACRO _winners_among(points_table, host_watts := NULL) AS TABLE
+WITH measured AS (FROM query_table(points_table)),
 eligible AS (FROM measured WHERE comparable AND NOT overloaded AND coalesce(meets_slo, limits = '')),
 entries AS (FROM _race_entries('eligible', host_watts)),
 leaders AS MATERIALIZED (FROM _race_leaders('entries')),
@@ -164,3 +160,11 @@ SELECT title, rank > 1 AS tie, curve, point, value, unit, boundary, low, high, c
   judged_on_code, [repetitions, priced_repetitions, metered_repetitions][least(place, 3)] = 1 AS unrepeated,
   grid.words AS note, grid.code AS note_code
 FROM leaders LEFT JOIN doubt USING (place, rank) ORDER BY place, rank;
+
+CREATE OR REPLACE TEMP MACRO curve_winners(choice,
+  slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL, prices := NULL) AS TABLE
+WITH candidates AS MATERIALIZED (
+  FROM curve_points(choice,
+    slo := slo, axis := axis, speed := speed, at_boundary := at_boundary, host_watts := host_watts, prices := prices)
+)
+FROM _winners_among('candidates', host_watts := host_watts);
