@@ -9,7 +9,7 @@ const faults = [];
 const browser = await launch();
 const context = await browser.newContext({ viewport: SCREENS.desktop, baseURL: url, reducedMotion: 'reduce' });
 // It only ends a hang.
-context.setDefaultTimeout(120_000);
+context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 120_000));
 await context.route((address) => address.origin !== url, (route) => {
   faults.push(`a request left for ${route.request().url()}`);
   return route.abort();
@@ -106,7 +106,7 @@ const JOBS = {
     },
     async run() {
       await page.goto('/runs/simulated-birch-c064');
-      const plot = page.locator('figure:has-text("Time to first token") .plot');
+      const plot = page.getByRole('img', { name: 'Time to first token', exact: true });
       await plot.scrollIntoViewIfNeeded();
       const { x, y, width, height } = await plot.boundingBox();
       await page.mouse.move(x + 0.4 * width, y + height / 2);
@@ -178,10 +178,10 @@ const JOBS = {
       await follow('run_energy');
       await shows('energy_wh_low');
       expected = /status of 400/;
-      await field('Query').fill('FROM rns');
+      await page.locator('textarea').fill('FROM rns');
       await change(() => page.keyboard.press('Control+Enter'));
       await shows('did you mean runs?');
-      await field('Query').fill("SELECT '=1+1' AS formula, count(*) AS n FROM runs");
+      await page.locator('textarea').fill("SELECT '=1+1' AS formula, count(*) AS n FROM runs");
       await change(() => page.keyboard.press('Control+Enter'));
       await isInAddress();
       await look('sql');

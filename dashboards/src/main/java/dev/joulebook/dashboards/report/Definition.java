@@ -16,7 +16,7 @@ public enum Definition {
   BOUNDS("Bounds", "bounds", "The least and the most that the energy can have been, given the gaps between readings and the meter's tolerance."),
   WASTE("Idle cost", "idle|waste|nobody", "A GPU is idle in a minute in which it is held and under 5% utilized, which is known only of GPUs that report their utilization. A service is idle in a minute with no call in flight. Both costs are part of the total, and include electricity."),
   TTFT("Time to first token (TTFT)", "ttft|first token", "From sending a request until its answer begins. Only answered requests count."),
-  TPOT("Time per output token (TPOT)", "tpot", "From a request's first token to its last, over the tokens that came after the first chunk."),
+  TPOT("Time per output token (TPOT)", "tpot|time (per|for each) \\w+ token", "From a request's first token to its last, over the tokens that came after the first chunk."),
   E2E("Whole request (E2E)", "e2e|whole request", "From sending a request until its answer ends."),
   PERCENTILE("Percentiles", "^p\\d|^mean$|latency", "p95 is the time within which 95% of answered requests stayed. Percentiles over several hours come from merged histograms, and are never averaged."),
   SLO("Service-level objective (SLO)", "slo|good answers", "Limits on each request, such as on its time to first token, and the share of attempts that must keep them all: 99%, unless another is set. A good answer has no error and keeps every limit. A point meets the SLO only if all of its repetitions do."),

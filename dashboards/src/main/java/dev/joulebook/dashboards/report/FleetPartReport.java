@@ -59,8 +59,8 @@ public final class FleetPartReport {
           if (rows.size() == MOST_ROWS) {
             section.note("The %d that cost most. Without its LIMIT, the SQL gives them all.".formatted(MOST_ROWS));
           }
-          if (rows.stream().anyMatch(row -> row.raw("name") == null)) {
-            section.note("Time that no pod or job held is not named: it follows the assignment.");
+          if (level == Grouping.HOLDER && rows.stream().anyMatch(row -> row.raw("name") == null)) {
+            section.note("Time that no pod or job held follows the GPU's assignment.");
           }
           if (part.isReopened(level) && !within.containsKey(Grouping.HOLDER)) {
             section.note("A closed month keeps no holders, so these are present data.");

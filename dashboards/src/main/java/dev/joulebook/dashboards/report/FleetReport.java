@@ -59,6 +59,7 @@ public final class FleetReport {
                     : ", closed on " + time(report.byTeam.closedAt())));
     page.say(report.answer());
     if (report.isEmpty()) {
+      report.adjustmentsAndNotes(page, database);
       return page;
     }
     page.say(
@@ -96,11 +97,7 @@ public final class FleetReport {
     page.section("By model")
         .table(
             table.of("Model", report.byTeam.regrouped(database, Grouping.MODEL).named(), List.of(), model -> null).from(source.summary(Grouping.MODEL)));
-    page.section("Adjustments to closed months")
-        .table(table.of("Team", report.byTeam.adjustments().named(), List.of(), team -> null).from(source.adjustments(database)))
-        .note(
-            "Data that arrived after those months were closed. These amounts come on top of the figures above.");
-    report.byTeam.notes().forEach(page.section("Notes")::say);
+    report.adjustmentsAndNotes(page, database);
     Map<String, String> method = new LinkedHashMap<>();
     method.put(
         "Accelerators",
@@ -124,6 +121,14 @@ public final class FleetReport {
         "Not measured or not priced, which is not the same as zero. Currencies are never added together.");
     page.section("Method").terms(method);
     return page;
+  }
+
+  private void adjustmentsAndNotes(Page page, Database database) {
+    page.section("Adjustments to closed months")
+        .table(new FleetTable(boundary).of("Team", byTeam.adjustments().named(), List.of(), team -> null).from(byTeam.source().adjustments(database)))
+        .note(
+            "Data that arrived after those months were closed. These amounts come on top of the figures above.");
+    byTeam.notes().forEach(page.section("Notes")::say);
   }
 
   boolean isEmpty() {

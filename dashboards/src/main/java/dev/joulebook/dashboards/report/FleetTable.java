@@ -23,7 +23,7 @@ record FleetTable(String boundary) {
             heading,
             row ->
                 !sums.contains(row)
-                    ? FleetReport.name(row)
+                    ? (row.raw("name") == null && heading.equals("Holder") ? "(no pod or job)" : FleetReport.name(row))
                         + (row.raw("name") == null && row.raw("total_cost") == null ? ", no price" : "")
                     : sums.size() == 1
                         ? "Total"

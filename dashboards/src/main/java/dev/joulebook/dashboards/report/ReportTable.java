@@ -149,7 +149,8 @@ public final class ReportTable<R> {
       body.with(line);
     }
     // With a tab index, the arrow keys scroll it.
-    DomContent table = div(table(thead(headings), body)).withClass("scroll").attr("tabindex", 0);
+    boolean narrow = shown.size() <= 3 && shown.stream().skip(1).noneMatch(each -> each.style.equals("prose"));
+    DomContent table = div(table(thead(headings), body)).withClass(narrow ? "scroll narrow" : "scroll").attr("tabindex", 0);
     return medium == Medium.FILE || query == null
         ? table
         : each(

@@ -132,6 +132,10 @@ public final class RunReport {
     }
   }
 
+  static String latencyName(String kind) {
+    return LATENCIES.stream().filter(each -> each.getKey().equals(kind)).map(Map.Entry::getValue).findFirst().orElse(kind);
+  }
+
   private String answer() {
     if (point.names().isEmpty()) {
       return "This run is %s, so it has no figures yet.".formatted(contract.text("state"));

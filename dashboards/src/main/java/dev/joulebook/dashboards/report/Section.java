@@ -11,7 +11,6 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.h2;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.section;
-import static j2html.TagCreator.text;
 
 import dev.joulebook.dashboards.answers.Answer;
 import dev.joulebook.model.Words;
@@ -25,7 +24,7 @@ import java.util.Optional;
 /** A part of a report. What has nothing to show is left out. */
 public final class Section {
   private final String heading;
-  private final List<Function<Medium, DomContent>> parts = new ArrayList<>();
+  private final List<Function<Medium, @Nullable DomContent>> parts = new ArrayList<>();
   private final String anchor;
   private boolean hasCharts;
 
@@ -83,22 +82,19 @@ public final class Section {
 
   /** Controls and links, which a file leaves out. */
   public Section onWeb(DomContent content) {
-    parts.add(medium -> medium == Medium.WEB ? content : text(""));
+    parts.add(medium -> medium == Medium.WEB ? content : null);
     return this;
   }
 
-  public boolean isEmpty() {
-    return parts.isEmpty();
-  }
 
   boolean hasCharts() {
     return hasCharts;
   }
 
   Optional<DomContent> render(Medium medium) {
-    return parts.isEmpty()
-        ? Optional.empty()
-        : Optional.of(section().condWith(!heading.isEmpty(), h2(Words.safe(heading))).withCondId(!heading.isEmpty(), anchor).with(parts.stream().map(part -> part.apply(medium))));
+    List<DomContent> shown = parts.stream().map(part -> part.apply(medium)).filter(Objects::nonNull).toList();
+    return shown.isEmpty() ? Optional.empty()
+        : Optional.of(section().condWith(!heading.isEmpty(), h2(Words.safe(heading))).withCondId(!heading.isEmpty(), anchor).with(shown));
   }
 
   private Section list(String style, Map<String, String> entries) {

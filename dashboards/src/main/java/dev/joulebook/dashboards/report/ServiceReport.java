@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.report;
 
+import java.util.Optional;
+
 import java.util.stream.Collectors;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.model.Fields;
@@ -72,7 +74,7 @@ public final class ServiceReport {
       return page;
     }
     Fields total = found.get(0);
-    page.say(answer.verdict());
+    page.say(opening(answer, total));
     warnIfSimulated(page, found);
     figures(page, total);
     ServiceCharts charts = new ServiceCharts(total);
@@ -89,10 +91,42 @@ public final class ServiceReport {
         .note("An allocation: each minute's cost is shared among its calls by their weighted tokens.");
     againstBenchmark(page, answer, charts);
     tenants(page.section("Tenants"), database, service, hours, total);
-    page.section("Latency").table(ReportTable.of(answer.part("latencies"))).note("Of answered calls, in ms.");
+    page.section("Latency").table(latencies(answer.part("latencies")));
     answer.notes().forEach(page.section("Notes")::say);
     page.section("Method").terms(Evidence.method());
     return page;
+  }
+
+  private static String opening(Answer answer, Fields total) {
+    if (total.raw(COST) == null) {
+      return answer.verdict();
+    }
+    Optional<Double> benchmark =
+        answer.parts().stream()
+            .filter(part -> part.name().equals("gap"))
+            .flatMap(part -> part.rows().named().stream())
+            .filter(row -> "benchmark".equals(row.text("part")))
+            .findFirst()
+            .map(row -> ratio(total.number(COST), row.number(COST)));
+    return "A million useful tokens cost %s%s.%s"
+        .formatted(
+            money(total.number(COST), total.text("currency")),
+            benchmark.map(times -> ", which is " + plain(times) + " times the benchmark's best").orElse(""),
+            total.raw("wh_per_successful_task") == null
+                ? ""
+                : " A successful task took %s %s."
+                    .formatted(energy(total.number("wh_per_successful_task")), boundary(total.text("energy_boundary"))));
+  }
+
+  private static ReportTable<Fields> latencies(Answer.Part part) {
+    ReportTable<Fields> table =
+        new ReportTable<>(part.rows().named())
+            .from(part.query())
+            .text("Of answered calls", row -> RunReport.latencyName(row.required("latency", row::text)));
+    for (String tail : List.of("p50", "p95", "p99", "p999")) {
+      table.number(tail.replace("p999", "p99.9"), row -> millis(row.number(tail + "_ms")));
+    }
+    return table;
   }
 
   private static void warnIfSimulated(Page page, List<Fields> services) {

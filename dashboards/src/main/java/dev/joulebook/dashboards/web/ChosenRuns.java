@@ -35,7 +35,7 @@ final class ChosenRuns {
           new Limit("tpot_ms", "Each token within, ms", Controls.steps(0, 3)),
           new Limit("e2e_ms", "Whole request within, ms", Controls.steps(2, 6)),
           new Limit("task_ms", "Whole task within, ms", Controls.steps(2, 6)),
-          new Limit("tokens_per_s_per_user", "Tokens a second for each user", Controls.steps(0, 3)),
+          new Limit("tokens_per_s_per_user", "Tokens/s for each user", Controls.steps(0, 3)),
           new Limit("attainment", "Share of good answers", List.of(0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)));
 
   private final Address here;

@@ -81,7 +81,7 @@ final class HomePage {
           .onWeb(ul(each(concerns, concern -> li(concern.link().render(), text(" " + concern.remedy())))).withClass("concerns"));
     }
     page.section("Regressed").table(HistoryReport.changes(regressions, true).from(REGRESSIONS));
-    String newest = RunsPage.RUNS + "\nORDER BY state <> 'running', headline.ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS;
+    String newest = RunsPage.RUNS + "\nORDER BY runs.state <> 'running', headline.ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS;
     page.section("Newest runs").table(RunsTable.of(session.newest(newest).named()).from(newest));
     return new Screen(page);
   }

@@ -116,6 +116,8 @@ record Layout(Address here, boolean signedIn) {
                         .isRequired()
                         .isAutofocus()
                         .attr("autocomplete", "current-password")),
+                // A password manager files the token under this name.
+                input().withType("text").withValue("token").attr("autocomplete", "username").isHidden(),
                 Controls.hidden("next", List.of(here.toString())),
                 button("Sign in").withClass("primary"))
             .withAction("/sign-in")

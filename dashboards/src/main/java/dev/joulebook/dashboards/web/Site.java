@@ -93,7 +93,7 @@ public final class Site implements AutoCloseable {
       return;
     }
     Page page = new Page("Error", status == 404 ? "Not found" : status < 500 ? "That cannot be shown" : "Something went wrong");
-    page.warn(status < 500 ? "Why:" : "The server failed:", sentence(reason).replaceFirst("[.?]?$", "") + (reason.endsWith("?") ? "?" : "."));
+    page.warn(status < 500 ? "Why:" : "The server failed:", reason.matches("(?s).*[.?]") ? reason : reason + ".");
     Address here = address(request);
     String list = here.path().replaceFirst("^(/[a-z]+).*", "$1");
     Screen screen = new Screen(page).offering("Start again", Address.of(pages().containsKey(list) ? list : "/"));

@@ -75,7 +75,7 @@ function lines(chart) {
   const [timeline, dates] = [chart.kind === 'timeline', chart.kind === 'dates'];
   const series = chart.series.map(({ name, points, slot, joined }) => ({
     // Without a zlevel, ECharts gives the symbol that it shows on hover none, and warns.
-    name, type: 'line', z: 3, zlevel: 0, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: !dates ? 9 : points.length > 100 ? 2 : 6,
+    name, type: 'line', z: 3, zlevel: 0, step: timeline && 'end', showSymbol: !timeline, symbol: shape(slot), symbolSize: !dates ? 9 : points.length > 100 ? 3.5 : 6,
     showAllSymbol: true,
     itemStyle: { color: colour(slot) }, emphasis: { lineStyle: { width: joined ? 2 : 0 } },
     lineStyle: { width: joined ? 2 : 0, type: timeline ? stroke(slot) : 'solid' },
@@ -97,7 +97,8 @@ function lines(chart) {
   series.push(...chart.limits.map(limit));
   const [xAxis, yAxis] = [axis(chart.x, false), axis(chart.y, true)];
   if (dates) {
-    Object.assign(xAxis, { type: 'time', splitNumber: 5 }).axisLabel.formatter = { year: '{yyyy}', month: '{MMM}', day: '{d} {MMM}' };
+    Object.assign(xAxis, { type: 'time', splitNumber: 5 });
+    Object.assign(xAxis.axisLabel, { showMaxLabel: false, formatter: { year: '{yyyy}', month: '{MMM}', day: '{d} {MMM}' } });
     const data = (chart.moments ?? []).map((moment) => ({ xAxis: moment }));
     series.push({ type: 'line', silent: true, markLine: { data, symbol: 'none', label: { show: false }, lineStyle: { color: SOFT } } });
   }

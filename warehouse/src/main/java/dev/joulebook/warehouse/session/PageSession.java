@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.session;
 
+import java.util.EnumSet;
+
 import java.util.Arrays;
 import dev.joulebook.warehouse.storage.Catalog;
 import java.util.Collection;
@@ -19,6 +21,7 @@ import java.util.TreeSet;
 import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.Warehouse;
 
+import dev.joulebook.warehouse.session.QueryException.Kind;
 /**
  * The queries of one page. Lists of everything come from the kept views. Tables that must agree
  * come from one snapshot, which the page narrows to its own runs or hosts: a figure depends only on
@@ -73,7 +76,14 @@ public final class PageSession implements AutoCloseable {
   /** From the kept views, as they are at this moment. */
   public Rows newest(String query) {
     sharedViewsRead.addAll(Views.reachedBy(query));
-    return shared.rows(query);
+    try {
+      return shared.rows(query);
+    } catch (QueryException failure) {
+      // The query is ours, so only a limit is the reader's to mend.
+      throw EnumSet.of(Kind.STOPPED, Kind.OUT_OF_MEMORY).contains(failure.kind())
+          ? failure
+          : new IllegalStateException("cannot read the warehouse: " + failure.getMessage());
+    }
   }
 
   /** A user's query, behind the gate and the limits of the SQL endpoint. */
