@@ -17,12 +17,12 @@ import static java.util.stream.Collectors.joining;
 import dev.joulebook.warehouse.billing.Period;
 
 /** Where the web pages show something. It holds all of a page's state. */
-public record Address(String path, Map<String, List<String>> parameters) {
+public record Address(String path, Map<String, List<String>> parameters, String anchor) {
   /** Any other name would be changed by a browser or a proxy on its way. */
   private static final Pattern PATH_SEGMENT = Pattern.compile("\\w[\\w.@=-]*");
 
   public static Address of(String path) {
-    return new Address(path, Map.of());
+    return new Address(path, Map.of(), "");
   }
 
   public static Address run(String name) {
@@ -68,13 +68,18 @@ public record Address(String path, Map<String, List<String>> parameters) {
     Map<String, List<String>> changed = new LinkedHashMap<>(parameters);
     changed.put(name, values.stream().filter(value -> !value.isEmpty()).distinct().toList());
     changed.values().removeIf(List::isEmpty);
-    return new Address(path, changed);
+    return new Address(path, changed, anchor);
   }
 
   public Address without(String... names) {
     Map<String, List<String>> changed = new LinkedHashMap<>(parameters);
     Arrays.stream(names).forEach(changed::remove);
-    return new Address(path, changed);
+    return new Address(path, changed, anchor);
+  }
+
+  /** Of a section, whose anchor is its heading in small letters. */
+  public Address at(String section) {
+    return new Address(path, parameters, section);
   }
 
   public @Nullable String get(String name) {
@@ -94,7 +99,7 @@ public record Address(String path, Map<String, List<String>> parameters) {
                     each.getValue().stream()
                         .map(value -> encoded(each.getKey()) + "=" + encoded(value)))
             .collect(joining("&"));
-    return query.isEmpty() ? path : path + "?" + query;
+    return path + (query.isEmpty() ? "" : "?" + query) + (anchor.isEmpty() ? "" : "#" + anchor);
   }
 
   private static String encoded(String text) {

@@ -59,7 +59,7 @@ public enum Definition {
     return Words.label(this).replace('_', '-');
   }
 
-  String address() {
-    return "/definitions#" + anchor();
+  Address address() {
+    return Address.of("/definitions").at(anchor());
   }
 }

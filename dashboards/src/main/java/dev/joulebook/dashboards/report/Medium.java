@@ -20,7 +20,7 @@ public enum Medium {
     return Definition.of(name)
         .filter(unused -> this == WEB)
         .<DomContent>map(
-            definition -> a(name).withHref(definition.address()).withClass("defined"))
+            definition -> a(name).withHref(definition.address().toString()).withClass("defined"))
         .orElseGet(() -> text(name));
   }
 }

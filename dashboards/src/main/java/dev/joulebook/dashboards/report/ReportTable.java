@@ -187,7 +187,7 @@ public final class ReportTable<R> {
     String style =
         figures
             ? "number"
-            : values.stream().allMatch(value -> value.length() <= 24) ? "short" : "prose";
+            : values.stream().allMatch(value -> value.length() <= 28) ? "short" : "prose";
     columns.add(new Cells(Words.safe(heading), style, values));
     return this;
   }

@@ -75,7 +75,7 @@ public final class RunReport {
     return of(database, run, page -> {});
   }
 
-  /** {@code besideTimeline} may add sections under the run's charts. */
+  /** {@code besideTimeline} may add sections under the charts of a run whose requests have times. */
   public static Page of(Database database, String run, Consumer<Page> besideTimeline) {
     RunReport report = new RunReport(database, run);
     Page page = new Page("Run report", run);
@@ -114,9 +114,12 @@ public final class RunReport {
       new RunProgress(database, contract).addTo(page);
     } else {
       figures(page);
+      List<Fields> slices = rows("timeline", "offset_s");
       RunCharts.ofWindow(requireNonNullElse(point.number("duration_s"), 1.0))
-          .addTo(page.section("How the run went"), contract, rows("timeline", "offset_s"), rows("gauge_timeline", "name, offset_s"));
-      besideTimeline.accept(page);
+          .addTo(page.section("How the run went"), contract, slices, rows("gauge_timeline", "name, offset_s"));
+      if (slices.stream().anyMatch(slice -> slice.raw("in_flight") != null)) {
+ besideTimeline.accept(page);
+}
       latencies(page.section("Latency").charts(LatencyBars.of(point)));
       energyByBoundary(page.section("Energy"));
       uses(page.section("Where the energy went"));

@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.report;
 
+import dev.joulebook.model.Words;
+
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import dev.joulebook.model.Fields;
@@ -26,12 +28,30 @@ public final class RunsTable {
   private RunsTable() {}
 
   /** {@code runs} are the rows of a {@link RunList}. */
-  public static ReportTable<Fields> of(List<Fields> runs) {
-    return of(runs, (table, column) -> {});
+  static ReportTable<Fields> of(List<Fields> runs) {
+    return figures(runs, (table, column) -> {}).text("Flags", row -> state(row) + String.join(", ", flags(row)));
   }
 
-  /** {@code sortable} is told what the table's last column stands for, as each is added. */
-  public static ReportTable<Fields> of(List<Fields> runs, BiConsumer<ReportTable<Fields>, String> sortable) {
+  /**
+   * With only the number of each run's flags, which leads to them.
+   *
+   * @param sortable is told what the table's last column stands for, as each is added
+   */
+  public static ReportTable<Fields> brief(List<Fields> runs, BiConsumer<ReportTable<Fields>, String> sortable) {
+    return figures(runs, sortable)
+        .text("Notes", row -> state(row) + (flags(row).contains("SIMULATED") ? "simulated" : flags(row).isEmpty() ? "" : Words.count(flags(row).size(), "flag")))
+        .linked(row -> flags(row).isEmpty() ? null : Address.run(String.valueOf(row.raw("run"))).at("flags"));
+  }
+
+  private static String state(Fields run) {
+    return "complete".equals(run.text("state")) ? "" : run.text("state") + " ";
+  }
+
+  private static List<String> flags(Fields run) {
+    return requireNonNullElse(run.list("flags"), List.of());
+  }
+
+  private static ReportTable<Fields> figures(List<Fields> runs, BiConsumer<ReportTable<Fields>, String> sortable) {
     RunLabels labels = new RunLabels(runs);
     ReportTable<Fields> table = new ReportTable<>(runs);
     sortable.accept(
@@ -52,10 +72,6 @@ public final class RunsTable {
             "Cost per million useful tokens",
             row -> money(row.number("cost_per_million_useful_tokens"), row.text("currency"))),
         "cost_per_million_useful_tokens");
-    return table.text(
-        "Flags",
-        row ->
-            ("complete".equals(row.text("state")) ? "" : row.text("state") + " ")
-                + String.join(", ", requireNonNullElse(row.list("flags"), List.of())));
+    return table;
   }
 }

@@ -1,5 +1,8 @@
 package dev.joulebook.dashboards.report;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
 import java.util.function.Function;
 import java.util.Locale;
 

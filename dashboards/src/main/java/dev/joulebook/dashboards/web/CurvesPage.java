@@ -30,7 +30,7 @@ final class CurvesPage {
       SELECT curve, max(model) AS model, max(engine) AS engine,
         max(concat_ws(' × ', accelerators, coalesce(accelerator, system)))
           FILTER (coalesce(accelerator, system) IS NOT NULL) AS hardware,
-        max(concat_ws(', ', "precision", dataset, workload, "load")) AS workload, count(*) AS runs,
+        max(concat_ws(', ', "precision", dataset, workload)) AS workload, max("load") AS "load", count(*) AS runs,
         max(ran_at) AS ran_at, max(output_tokens_per_s) AS peak_tokens_per_s
       FROM runs JOIN (SELECT run, output_tokens_per_s FROM operating_points) USING (run) GROUP BY curve""";
 
@@ -99,6 +99,7 @@ final class CurvesPage {
     listing.sortable(table.text("Hardware", row -> row.text("hardware")), "hardware");
     listing.sortable(table.text("Engine", row -> row.text("engine")), "engine");
     table.text("Workload", row -> Words.shorten(Objects.toString(row.raw("workload"), ""), 70));
+    table.text("Load", row -> row.text("load"));
     listing.sortable(table.number("Runs", row -> whole(row.number("runs"))), "runs");
     listing.sortable(table.number("Peak tokens a second", row -> plain(row.number("peak_tokens_per_s"))), "peak_tokens_per_s");
     listing.sortable(table.text("Newest run", row -> day(row.text("ran_at"))), "ran_at");
@@ -111,6 +112,6 @@ final class CurvesPage {
   private static String name(Fields row) {
     String stored = String.valueOf(row.raw("curve"));
     return Words.shorten(
-        stored.contains(" / ") ? requireNonNullElse(row.text("model"), stored.replaceFirst(" / .*", "")) : stored, 70);
+        stored.contains(" / ") ? requireNonNullElse(row.text("model"), stored.replaceFirst("(-\\p{XDigit}{6})? / .*", "")) : stored, 70);
   }
 }

@@ -94,6 +94,6 @@ final class FleetPage {
   private static Period period(Database database, Address here) {
     Parameters given = new Parameters(here);
     ZoneId zone = given.zone(() -> Statement.usualZone(database));
-    return given.period(zone).orElseGet(() -> Period.of(Period.latestMonth(database, zone), zone));
+    return given.period(zone).orElseGet(() -> Period.of(Period.latestMonthOfHardware(database, zone), zone));
   }
 }

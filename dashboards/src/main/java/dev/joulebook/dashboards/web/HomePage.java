@@ -81,8 +81,8 @@ final class HomePage {
           .onWeb(ul(each(concerns, concern -> li(concern.link().render(), text(" " + concern.remedy())))).withClass("concerns"));
     }
     page.section("Regressed").table(HistoryReport.changes(regressions, true).from(REGRESSIONS));
-    String newest = RunsPage.RUNS + "\nORDER BY runs.state <> 'running', headline.ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS;
-    page.section("Newest runs").table(RunsTable.of(session.newest(newest).named()).from(newest));
+    String newest = RunsPage.RUNS + "\nJOIN (SELECT run, min(sequence) AS arrived FROM _results GROUP BY run) USING (run)\n" + "ORDER BY runs.state <> 'running', arrived DESC, headline.ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS;
+    page.section("The runs that arrived last").table(RunsTable.brief(session.newest(newest).named(), (table, column) -> {}).from(newest));
     return new Screen(page);
   }
 

@@ -87,7 +87,7 @@ final class RunPage {
                 MOST_REQUESTS);
     List<Fields> requests = database.query(query).named();
     if (requests.isEmpty()) {
-      section.say("No request is known of that span. A run that came as totals has none, and retention may have pruned them.");
+      section.say("No request was in flight in that span, or retention has pruned them.");
       return;
     }
     long all = requests.get(0).required("in_span", requests.get(0)::total);
@@ -96,13 +96,13 @@ final class RunPage {
             .from(query)
             .text("Request", row -> row.text("id"))
             .text("Class", row -> row.text("class"))
-            .number("Sent at second", row -> exact(row.number("sent_s")))
+            .number("Sent at second", row -> String.format(Locale.ROOT, "%,.3f", row.number("sent_s")))
             .number("Input tokens", row -> whole(row.number("input_tokens")))
             .number("Output tokens", row -> whole(row.number("output_tokens")));
     for (String latency : List.of("ttft_ms", "tpot_ms", "e2e_ms")) {
       table
           .number(latency.replace("_ms", "").toUpperCase(Locale.ROOT), row -> millis(row.number(latency)))
-          .sortedAt(here.with("sort", latency), latency.equals(order) ? "descending" : null);
+          .sortedAt(here.with("sort", latency).at("requests"), latency.equals(order) ? "descending" : null);
     }
     section
         .say(

@@ -64,7 +64,7 @@ final class RunsPage {
     Section section = page.section("");
     listing.addTo(
         section,
-        RunsTable.of(listing.rows, listing::sortable),
+        RunsTable.brief(listing.rows, listing::sortable),
         "Tick runs to overlay them, or two to compare them.",
         CurvesPage.actions("run", listing.ticked()));
     section.note("Runs may have done different work, at different boundaries and in different currencies, so an order is no ranking.");

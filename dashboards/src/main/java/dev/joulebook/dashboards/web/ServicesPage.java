@@ -1,5 +1,9 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.dashboards.report.Amounts;
+import dev.joulebook.dashboards.report.ReportTable;
+import dev.joulebook.model.Times;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.warehouse.Database;
 import java.util.List;
@@ -20,6 +24,8 @@ import dev.joulebook.dashboards.report.Address;
 final class ServicesPage {
   static final Address ALL = Address.of("/services");
 
+  private static final int MOST_OTHERS = 200;
+
   private ServicesPage() {}
 
   static Screen ofAll(PageSession session, Address here) {
@@ -29,12 +35,24 @@ final class ServicesPage {
       return GettingStarted.services();
     }
     ServiceHours hours = hours(database, here, null);
-    return dated(
+    Page page =
         ServiceReport.ofAll(
             database,
             hours,
-            name -> Address.service(name).with("from", here.get("from")).with("to", here.get("to")).with("month", here.get("month"))),
-        here);
+            name -> Address.service(name).with("from", here.get("from")).with("to", here.get("to")).with("month", here.get("month")));
+    String others =
+        """
+        SELECT service, max(hour) AS last FROM _service_hours WHERE busy GROUP BY service
+        HAVING NOT bool_or(epoch_ns(hour) >= %d AND epoch_ns(hour) < %d) ORDER BY last DESC LIMIT %d"""
+            .formatted(Times.nanos(hours.from()), Times.nanos(hours.to()), MOST_OTHERS);
+    page.section("With calls only at other times")
+        .table(
+            new ReportTable<>(database.query(others).named())
+                .from(others)
+                .text("Service", row -> row.text("service"))
+                .linked(row -> Address.service(String.valueOf(row.raw("service"))))
+                .text("Last seen", row -> Amounts.day(row.text("last"))));
+    return dated(page, here);
   }
 
   static Screen of(PageSession session, Address here, String service) {

@@ -58,6 +58,15 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
    * The month of the newest reading, hold or call that is not in the future, else the present one.
    */
   public static YearMonth latestMonth(Database database, ZoneId zone) {
+    return latestMonth(database, zone, true);
+  }
+
+  /** The same, of readings and holds alone. */
+  public static YearMonth latestMonthOfHardware(Database database, ZoneId zone) {
+    return latestMonth(database, zone, false);
+  }
+
+  private static YearMonth latestMonth(Database database, ZoneId zone, boolean withCalls) {
     Long hour =
         database
             .query(
@@ -65,9 +74,9 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
                 SELECT epoch_ns(max(hour)) AS newest FROM (
                   SELECT hour FROM _host_hours WHERE coverage > 0 OR len(flags) > 0
                   UNION ALL SELECT make_timestamp_ns(epoch_ns(valid_to) - 1) FROM _holds WHERE valid_to > valid_from
-                  UNION ALL SELECT hour FROM _service_hours WHERE busy)
+                  UNION ALL SELECT hour FROM _service_hours WHERE busy AND %s)
                 WHERE epoch_us(hour) <= epoch_us(now())
-                """)
+                """.formatted(withCalls))
             .named()
             .get(0)
             .total("newest");
