@@ -21,9 +21,14 @@ record AnsweredQuery(String query, Rows rows, List<Row> all) {
     return new AnsweredQuery(query, rows, rows.named().stream().map(Row::new).toList());
   }
 
-  /** Also leaves the rows in a temporary table, for a later query to build on. */
-  static AnsweredQuery keptAs(String table, Database database, MacroCall call) {
+  /** Puts the rows into a temporary table, for later queries to build on. */
+  static void keep(String table, Database database, MacroCall call) {
     database.query("CREATE OR REPLACE TEMP TABLE %s AS %s".formatted(table, call.query()));
+  }
+
+  /** Does that, and reads them. */
+  static AnsweredQuery keptAs(String table, Database database, MacroCall call) {
+    keep(table, database, call);
     return of(database, "FROM " + table).knownAs(call);
   }
 

@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.answers;
 
+import dev.joulebook.warehouse.Rows;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.dashboards.labels.CurveLabels;
@@ -12,14 +14,22 @@ import java.util.stream.Stream;
 
 /** The runs at which points' figures shifted. */
 public final class HistoryAnswer {
+  private static final String SESSIONS = "_shown_sessions";
+
   private HistoryAnswer() {}
+
+  /** The rows of {@code history_values}, for the choice of the database's last such answer. */
+  public static Rows values(Database database) {
+    return database.query(MacroCall.of("_values_of", SESSIONS).query());
+  }
 
   public static Answer of(Database database, RunSelection choice) {
     choice.requireRuns(database);
+    AnsweredQuery.keep(SESSIONS, database, MacroCall.of("_chosen_sessions", choice.conditions()));
     AnsweredQuery series =
-        AnsweredQuery.of(database, MacroCall.of("history_series", choice.conditions()));
+        AnsweredQuery.byWayOf(MacroCall.of("_series_of", SESSIONS), database, MacroCall.of("history_series", choice.conditions()));
     AnsweredQuery changes =
-        AnsweredQuery.of(database, MacroCall.of("history_changes", choice.conditions()));
+        AnsweredQuery.byWayOf(MacroCall.of("_shifts", SESSIONS), database, MacroCall.of("history_changes", choice.conditions()));
     List<Row> searched = series.where(row -> row.is("searched"));
     // A default name holds the engine's version, so a change may lie in an earlier curve.
     CurveLabels labels =

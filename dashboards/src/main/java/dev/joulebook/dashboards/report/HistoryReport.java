@@ -50,7 +50,7 @@ public final class HistoryReport {
     Answer.Part changes = answer.part("changes");
     page.section("What changed").table(changes(changes.rows().named(), false).from(changes.query()));
     List<Fields> values =
-        database.query(MacroCall.of("history_values", choice.conditions()).query()).named();
+        HistoryAnswer.values(database).named();
     charts(page.section("Over time"), values, changes.rows().named());
     page.section("Points searched").table(ReportTable.of(answer.part("series"))).notesOf(answer);
     return page;

@@ -55,7 +55,7 @@ final class ChosenRuns {
           "that is over %s runs; tick fewer curves or some of their runs, or use the command line".formatted(whole(MOST_RUNS)));
     }
     session.narrowToRuns(runs.stream().map(row -> String.valueOf(row.raw("run"))).toList());
-    session.hold("_described", "_run_figures", "_choosable");
+    session.prepareToChoose();
   }
 
   boolean has(String column, String name) {

@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.table.Table;
+
 import java.util.ArrayList;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.Database;
@@ -50,8 +52,8 @@ final class FleetPage {
     }
     Screen screen;
     if (within.isEmpty()) {
-      if (Stream.of("_host_hours", "_ledger_lines", "_assignments", "_usage", "_statement_lines")
-          .allMatch(table -> database.query("FROM " + table + " LIMIT 1").rows().isEmpty())) {
+      if (Stream.of(Table.HOST_HOURS, Table.LEDGER_LINES, Table.ASSIGNMENTS, Table.USAGE, Table.STATEMENT_LINES)
+          .allMatch(table -> database.catalog().files(table).isEmpty())) {
         return GettingStarted.fleet();
       }
       screen =

@@ -42,7 +42,6 @@ final class RunPage {
     Fields contract = found.get(0);
     session.narrowToRuns(List.of(run));
     session.narrowToHosts(RunsPage.texts(contract.raw("hosts")));
-    session.hold("_described");
     Database database = session.snapshot();
     Screen screen =
         new Screen(RunReport.of(database, run, page -> requests(page.section("Requests"), database, here, run)))

@@ -24,7 +24,7 @@ import java.util.concurrent.ArrayBlockingQueue;
  * if that takes long, the reader gets the old one meanwhile, marked as such.
  */
 final class ScreenCache implements AutoCloseable {
-  private static final int MOST_KEPT = 64;
+  private static final int MOST_KEPT = 256;
   private static final int AT_ONCE = 4;
   private static final int MOST_WAITING = 64;
   private static final Duration PATIENCE = Duration.ofMillis(350);
@@ -33,7 +33,7 @@ final class ScreenCache implements AutoCloseable {
   private static final Duration CLOCK_STEP = Duration.ofMinutes(1);
 
   /** An older screen is not shown even meanwhile. */
-  private static final Duration OLDEST = Duration.ofHours(1);
+  private static final Duration OLDEST = Duration.ofDays(1);
 
   record Made(Screen screen, Instant at, PageSession.Inputs inputs) {}
 

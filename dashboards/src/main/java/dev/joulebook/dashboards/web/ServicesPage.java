@@ -1,5 +1,7 @@
 package dev.joulebook.dashboards.web;
 
+import dev.joulebook.model.table.Table;
+
 import dev.joulebook.dashboards.report.Amounts;
 import dev.joulebook.dashboards.report.ReportTable;
 import dev.joulebook.model.Times;
@@ -31,7 +33,7 @@ final class ServicesPage {
   static Screen ofAll(PageSession session, Address here) {
     Database database = session.snapshot();
     List<String> hosts = narrow(session, "payer.service IS NOT NULL");
-    if (hosts.isEmpty() && database.query("FROM _service_hours LIMIT 1").rows().isEmpty()) {
+    if (hosts.isEmpty() && database.catalog().files(Table.SERVICE_HOURS).isEmpty()) {
       return GettingStarted.services();
     }
     ServiceHours hours = hours(database, here, null);

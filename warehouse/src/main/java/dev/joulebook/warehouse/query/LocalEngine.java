@@ -193,7 +193,7 @@ public final class LocalEngine implements QueryEngine {
         : "FROM (%s) WHERE %s"
             .formatted(
                 Sql.scan(table, warehouse.fetch(catalog.files(table, keys)), false),
-                Sql.in(FileStats.keyColumn(table), keys));
+                Sql.among(FileStats.keyColumn(table), keys));
   }
 
   @Override

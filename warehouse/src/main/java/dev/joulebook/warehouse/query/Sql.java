@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Pieces of SQL text. */
 public final class Sql {
+  private static final int MOST_COMPARED = 250;
+
   private Sql() {}
 
   public static String literal(String text) {
@@ -38,6 +40,16 @@ public final class Sql {
     return values.isEmpty()
         ? "false"
         : column + values.stream().map(Sql::literal).collect(joining(", ", " IN (", ")"));
+  }
+
+  /**
+   * Like {@link #in}, for a Parquet scan. DuckDB reads every row before it applies an IN, and
+   * applies this first; but each row is compared with every value.
+   */
+  static String among(String column, Collection<String> values) {
+    return values.size() < 2 || values.size() > MOST_COMPARED
+        ? in(column, values)
+        : "list_position(%s, %s) > 0".formatted(list(values), column);
   }
 
   /** Edges included; written so that it prunes row groups. */

@@ -1,5 +1,8 @@
 package dev.joulebook.warehouse.session;
 
+import java.util.stream.Collectors;
+import java.util.Map;
+
 import java.util.EnumSet;
 
 import java.util.Arrays;
@@ -30,11 +33,15 @@ import dev.joulebook.warehouse.session.QueryException.Kind;
 public final class PageSession implements AutoCloseable {
   private static final long LOOK_MS = 50;
 
-  /** The files that a page rests on. */
-  public record Inputs(Warehouse warehouse, Catalog catalog, List<Table> tables) {
+  /** The files that a page rests on, as a hash of each table's list. */
+  public record Inputs(Warehouse warehouse, Map<Table, Integer> hashes) {
     public boolean haveChanged() {
-      Catalog now = warehouse.catalog();
-      return tables.stream().anyMatch(table -> !now.files(table).equals(catalog.files(table)));
+      return !of(warehouse, warehouse.catalog(), hashes.keySet().stream()).equals(this);
+    }
+
+    private static Inputs of(Warehouse warehouse, Catalog catalog, Stream<Table> tables) {
+      return new Inputs(
+          warehouse, tables.collect(Collectors.toMap(table -> table, table -> catalog.files(table).hashCode())));
     }
   }
 
@@ -111,7 +118,14 @@ public final class PageSession implements AutoCloseable {
     engine.narrow(Table.RESULTS, neighbours);
     engine.narrow(Table.REQUESTS, runs);
     engine.narrow(Table.RUN_EVENTS, runs);
-    hold("_results");
+    if (!runs.isEmpty()) {
+      hold("_described", "terms, curve", "_newest", "_results");
+    }
+  }
+
+  /** For the macros that choose among the runs, once the session is narrowed to those. */
+  public void prepareToChoose() {
+    hold("_choosable", "facts", "_run_figures");
   }
 
   /** The readings, hours and ledger lines of these hosts alone. */
@@ -120,23 +134,27 @@ public final class PageSession implements AutoCloseable {
         .forEach(table -> engine.narrow(table, hosts));
   }
 
-  /** Computes views once, for the several queries that follow. */
-  public void hold(String... views) {
-    for (String view : views) {
-      engine.createViews(view);
+  /**
+   * Computes a view once, for the several queries that follow. {@code sources} are the views that
+   * it only adds some {@code columns} to, which then read its rows too.
+   */
+  private void hold(String view, String columns, String... sources) {
+    engine.createViews(view);
+    engine.execute("CREATE TEMP TABLE _held%1$s AS FROM %1$s".formatted(view));
+    engine.execute("CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s".formatted(view));
+    for (String source : sources) {
       engine.execute(
-          "CREATE TEMP TABLE _held%1$s AS FROM %1$s; CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s"
-              .formatted(view));
+          "CREATE OR REPLACE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM _held%s".formatted(source, columns, view));
     }
   }
 
   public Inputs inputs() {
     Set<String> read = new HashSet<>(engine.views());
     read.addAll(sharedViewsRead);
-    return new Inputs(
+    return Inputs.of(
         engine.warehouse(),
         engine.catalog(),
-        Arrays.stream(Table.values()).filter(table -> read.contains(Views.name(table))).toList());
+        Arrays.stream(Table.values()).filter(table -> read.contains(Views.name(table))));
   }
 
   @Override

@@ -247,16 +247,21 @@ FROM _sessions('dated_runs') QUALIFY bool_or(_fits(facts, _choice(choice))) OVER
 CREATE OR REPLACE TEMP MACRO history_changes(choice) AS TABLE
 WITH in_sessions AS MATERIALIZED (FROM _chosen_sessions(choice)) FROM _shifts('in_sessions');
 
--- A row for each of those series, and whether it is long enough to be searched.
-CREATE OR REPLACE TEMP MACRO history_series(choice) AS TABLE
+CREATE OR REPLACE TEMP MACRO _series_of(sessions_table) AS TABLE
 SELECT arg_max(curve, turn) AS curve, any_value(point) AS point, count(*) AS runs, max(session) AS sessions,
   min(ran_at) AS first_ran_at, max(ran_at) AS last_ran_at, arg_max(run, turn) AS last_run,
   bool_or(terms.simulated IS true) AS simulated, sessions >= 5 AS searched
-FROM _chosen_sessions(choice) GROUP BY series ORDER BY 1, min(terms.concurrency), min(terms.rate_per_s), 2;
+FROM query_table(sessions_table) GROUP BY series ORDER BY 1, min(terms.concurrency), min(terms.rate_per_s), 2;
+
+-- A row for each of those series, and whether it is long enough to be searched.
+CREATE OR REPLACE TEMP MACRO history_series(choice) AS TABLE
+WITH in_sessions AS (FROM _chosen_sessions(choice)) FROM _series_of('in_sessions');
+
+CREATE OR REPLACE TEMP MACRO _values_of(sessions_table) AS TABLE
+SELECT series, curve, point, run, ran_at, name, unit, value
+FROM _run_values(sessions_table) JOIN query_table(sessions_table) USING (run)
+ORDER BY terms.concurrency, terms.rate_per_s, series, turn, name, unit;
 
 -- A row for each run of those series and each figure that it has.
 CREATE OR REPLACE TEMP MACRO history_values(choice) AS TABLE
-WITH in_sessions AS MATERIALIZED (FROM _chosen_sessions(choice))
-SELECT series, curve, point, run, ran_at, name, unit, value
-FROM _run_values('in_sessions') JOIN in_sessions USING (run)
-ORDER BY terms.concurrency, terms.rate_per_s, series, turn, name, unit;
+WITH in_sessions AS MATERIALIZED (FROM _chosen_sessions(choice)) FROM _values_of('in_sessions');
