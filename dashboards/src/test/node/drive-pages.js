@@ -9,14 +9,15 @@ const faults = [];
 const browser = await launch();
 const context = await browser.newContext({ viewport: SCREENS.desktop, baseURL: url, reducedMotion: 'reduce' });
 // It only ends a hang.
-context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 120_000));
+context.setDefaultTimeout(120_000);
 await context.route((address) => address.origin !== url, (route) => {
   faults.push(`a request left for ${route.request().url()}`);
   return route.abort();
 });
 const page = await context.newPage();
 let expected = null;
-page.on('console', (message) => expected?.test(message.text()) || faults.push(`${page.url()}: ${message.text()}`));
+// The verbose ones are Chromium's hints on style.
+page.on('console', (message) => message.type() === 'verbose' || expected?.test(message.text()) || faults.push(`${page.url()}: ${message.text()}`));
 page.on('pageerror', (error) => faults.push(`${page.url()}: ${error.stack}`));
 
 const shows = (text) => page.getByText(text).first().waitFor();

@@ -55,7 +55,8 @@ class ReportTest {
   void theDemoEndsWithAReportWhoseAnswerComesFirst() throws IOException {
     Product demo = DemoWarehouse.product();
     assertThat(DemoWarehouse.printed())
-.contains(demo.warehouse.resolve("report.html") + "\n").endsWith("./joulebook serve --read-only --warehouse '" + demo.warehouse + "'\n");
+        .contains(demo.warehouse.resolve("report.html") + "\n")
+        .endsWith("./joulebook serve --read-only --warehouse '" + demo.warehouse + "'\n");
     double cheapest =
         demo.number("SELECT min(cost_per_million_useful_tokens) FROM _headlines WHERE meets_slo");
     assertThat(answer("overview"))

@@ -1,25 +1,25 @@
 package dev.joulebook.system;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import java.net.http.HttpResponse;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.dashboards.report.Address;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the pages say. {@link BrowserTest} works their controls. */
 class WebPagesTest {
@@ -59,8 +59,10 @@ class WebPagesTest {
             "400 /sql?q=DROP+VIEW+runs", "read-only");
     for (Map.Entry<String, String> mistake : causes.entrySet()) {
       HttpResponse<String> reply = pages.get(mistake.getKey().substring(4));
-      assertThat(reply.statusCode() + " " + mistake.getKey().substring(4)).isEqualTo(mistake.getKey());
-      assertThat(Jsoup.parse(reply.body()).select("#results .notice").text()).contains(mistake.getValue());
+      assertThat(reply.statusCode() + " " + mistake.getKey().substring(4))
+          .isEqualTo(mistake.getKey());
+      assertThat(Jsoup.parse(reply.body()).select("#results .notice").text())
+          .contains(mistake.getValue());
       assertThat(reply.headers().firstValue("Content-Security-Policy").orElseThrow())
           .contains("default-src 'none'")
           .doesNotContain("unsafe");
@@ -72,20 +74,29 @@ class WebPagesTest {
   void aDownloadIsWhatTheCommandWrites(@TempDir Path folder) throws Exception {
     Map<String, String> reports =
         Map.of(
-            "/runs/simulated-birch-c064?", "--run simulated-birch-c064",
-            CURVES + "&ttft_ms=300&", "--curve alder birch --slo ttft_ms=300",
-            COMPARISON + "&", "--compare alder birch",
-            "/fleet?month=2026-01&", "--month 2026-01");
+            "/runs/simulated-birch-c064?",
+            "--run simulated-birch-c064",
+            CURVES + "&ttft_ms=300&",
+            "--curve alder birch --slo ttft_ms=300",
+            COMPARISON + "&",
+            "--compare alder birch",
+            "/fleet?month=2026-01&",
+            "--month 2026-01");
     Path file = folder.resolve("report.html");
     for (Map.Entry<String, String> report : reports.entrySet()) {
-      demo.run(Stream.concat(Stream.of("report", "--out", file), Arrays.stream(report.getValue().split(" "))).toArray());
+      demo.run(
+          Stream.concat(
+                  Stream.of("report", "--out", file), Arrays.stream(report.getValue().split(" ")))
+              .toArray());
       assertThat(pages.page(report.getKey() + "download=report").select("main").text())
           .isEqualTo(Jsoup.parse(file.toFile()).select("main").text());
     }
     assertThat(pages.body("/fleet?month=2026-01&download=csv"))
         .isEqualTo(demo.run("fleet", "--month", "2026-01", "--format", "csv").out());
     assertThat(pages.body("/fleet?month=2026-01&download=focus"))
-        .hasLineCount((int) demo.run("fleet", "--month", "2026-01", "--format", "focus").out().lines().count());
+        .hasLineCount(
+            (int)
+                demo.run("fleet", "--month", "2026-01", "--format", "focus").out().lines().count());
   }
 
   @Test
@@ -96,9 +107,17 @@ class WebPagesTest {
     List<String> lacking = new ArrayList<>();
     for (String address :
         List.of(
-            "/", "/runs", "/runs/simulated-alder-c128?from_s=1&to_s=2", "/curves", CURVES,
-            "/curves?run=simulated-alder-c064&run=simulated-birch-c064", COMPARISON,
-            "/history?curve=simulated-alder", "/services", "/services/simulated-helpdesk", "/fleet",
+            "/",
+            "/runs",
+            "/runs/simulated-alder-c128?from_s=1&to_s=2",
+            "/curves",
+            CURVES,
+            "/curves?run=simulated-alder-c064&run=simulated-birch-c064",
+            COMPARISON,
+            "/history?curve=simulated-alder",
+            "/services",
+            "/services/simulated-helpdesk",
+            "/fleet",
             "/fleet?team=simulated-research")) {
       Document page = pages.page(address);
       for (Element figure : page.select(".figures dt, th.number, figcaption h3")) {
@@ -127,7 +146,8 @@ class WebPagesTest {
   @Tag("system")
   void figuresWorkedOutOnPaper(@TempDir Path folder) throws Exception {
     // Each run makes 1,000 useful tokens in 100 s, at 360 W. The second and third share the meter.
-    String like = "'load':'closed','concurrency':1,'currency':'EUR','kwh_price':10,'accelerator_hour_price':";
+    String like =
+        "'load':'closed','concurrency':1,'currency':'EUR','kwh_price':10,'accelerator_hour_price':";
     List<String> events = new ArrayList<>(Events.wall(-5, 505, second -> 360));
     events.addAll(Events.steady("a/1", 0, like + "36,'curve':'a','accelerator':'A'"));
     events.addAll(Events.steady("..", 200, like + "72,'curve':'b','accelerator':'B.1'"));
@@ -138,11 +158,16 @@ class WebPagesTest {
     try (ServeThread own = new ServeThread(product, READ_ONLY)) {
       Pages shown = new Pages(own.url());
       String both = "/curves?curve=a&curve=b";
-      assertThat(shown.page(both).select(".answer").text()).contains("€1,100 per million").doesNotContain("B.1");
-      assertThat(shown.page(both + "&price.A=36&price.B.1=18").select(".answer").text()).contains("B.1", "€600 per million");
-      assertThat(shown.page(both + "&e2e_ms=9000").select(".answer").text()).contains("No complete measured point");
+      assertThat(shown.page(both).select(".answer").text())
+          .contains("€1,100 per million")
+          .doesNotContain("B.1");
+      assertThat(shown.page(both + "&price.A=36&price.B.1=18").select(".answer").text())
+          .contains("B.1", "€600 per million");
+      assertThat(shown.page(both + "&e2e_ms=9000").select(".answer").text())
+          .contains("No complete measured point");
 
-      assertThat(shown.page(Address.run("..")).select("#flags").text()).contains("SHARED_METER", "neighbour");
+      assertThat(shown.page(Address.run("..")).select("#flags").text())
+          .contains("SHARED_METER", "neighbour");
       assertThat(
               shown
                   .page(Address.run("a/1").with("from_s", 15).with("to_s", 31))
@@ -150,17 +175,25 @@ class WebPagesTest {
                   .eachText())
           .containsExactly("1", "2", "3");
 
-      // The parts of a month are those of its statement, also once it is closed and its data has changed.
+      // The parts of a month are those of its statement, also once it is closed and its data has
+      // changed.
       String team = product.sql("SELECT team FROM assignments").get(0);
       Address month = Address.of("/fleet").with("month", "2026-03");
       String cost = shown.page(month).select(".figures .value").get(0).text();
-      assertThat(shown.page(month.with("team", team).with("host", "h1")).select(".answer").text()).contains(cost);
+      assertThat(shown.page(month.with("team", team).with("host", "h1")).select(".answer").text())
+          .contains(cost);
       product.run("fleet", "--close", "2026-03", "--force");
       product.run(
           "import",
-          product.write("later.jsonl", List.of(ServiceTest.assignment("h1", "chat", 1, "'accelerator_hour_price':9,'version':2"))));
-      assertThat(shown.page(month.with("team", team)).select("#results").text()).contains("It cost " + cost, "As the month was closed");
-      assertThat(shown.page(month.with("month", "2026-04")).text()).contains("Adjustments to closed months");
+          product.write(
+              "later.jsonl",
+              List.of(
+                  ServiceTest.assignment(
+                      "h1", "chat", 1, "'accelerator_hour_price':9,'version':2"))));
+      assertThat(shown.page(month.with("team", team)).select("#results").text())
+          .contains("It cost " + cost, "As the month was closed");
+      assertThat(shown.page(month.with("month", "2026-04")).text())
+          .contains("Adjustments to closed months");
     }
   }
 }

@@ -93,13 +93,17 @@ public final class DemoCommand implements Callable<Integer> {
         report,
         writing.common.server().isPresent()
             ? "open " + warehouse + "/"
-            : "run this, and open the address that it prints:\n  ./joulebook serve --read-only" + warehouseOption(warehouse));
+            : "run this, and open the address that it prints:\n  ./joulebook serve --read-only"
+                + warehouseOption(warehouse));
   }
 
   /** As a shell takes it; nothing where the command was given none. */
   private String warehouseOption(String warehouse) {
     return !writing.common.spec.commandLine().getParseResult().hasMatchedOption("--warehouse")
         ? ""
-        : " --warehouse " + (warehouse.matches("[\\w./:-]+") ? warehouse : "'" + warehouse.replace("'", "'\\''") + "'");
+        : " --warehouse "
+            + (warehouse.matches("[\\w./:-]+")
+                ? warehouse
+                : "'" + warehouse.replace("'", "'\\''") + "'");
   }
 }

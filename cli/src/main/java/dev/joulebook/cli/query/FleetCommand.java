@@ -1,7 +1,5 @@
 package dev.joulebook.cli.query;
 
-import dev.joulebook.dashboards.csv.StatementTable;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -10,8 +8,8 @@ import dev.joulebook.cli.options.CommonOptions;
 import dev.joulebook.cli.options.ContractOptions;
 import dev.joulebook.cli.terminal.Format;
 import dev.joulebook.cli.terminal.StatementPage;
-
 import dev.joulebook.cli.terminal.StatusLine;
+import dev.joulebook.dashboards.csv.StatementTable;
 import dev.joulebook.ingest.importing.StagedImport;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.event.Boundary;

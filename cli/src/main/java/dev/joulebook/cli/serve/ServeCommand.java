@@ -1,9 +1,5 @@
 package dev.joulebook.cli.serve;
 
-import java.time.Clock;
-import dev.joulebook.dashboards.web.Site;
-import dev.joulebook.server.api.WebPages;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.cli.options.ClusterOptions;
@@ -12,11 +8,13 @@ import dev.joulebook.cli.options.IcebergOptions;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.dashboards.postgres.SqlEndpoint;
 import dev.joulebook.dashboards.prometheus.MetricsServer;
+import dev.joulebook.dashboards.web.Site;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.server.Server;
 import dev.joulebook.server.api.ApiSettings;
 import dev.joulebook.server.api.HttpApi;
+import dev.joulebook.server.api.WebPages;
 import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
@@ -28,6 +26,7 @@ import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -133,7 +132,13 @@ public final class ServeCommand implements Callable<Integer> {
         Closeable unusedExport = iceberg.start(warehouse);
         SqlEndpoint queries = sql.start(warehouse);
         Site site = new Site(queries.database(), access.tokens() != null, Clock.systemUTC());
-        HttpApi api = new HttpApi(access, queries.database(), new WebPages(site.pages(), site.assets(), site::refuse), readOnly, ServerClock.SYSTEM)) {
+        HttpApi api =
+            new HttpApi(
+                access,
+                queries.database(),
+                new WebPages(site.pages(), site.assets(), site::refuse),
+                readOnly,
+                ServerClock.SYSTEM)) {
       site.warnOf(api::problem);
       LOG.log(Level.INFO, "pages for a browser: " + api.url() + "/");
       LOG.log(Level.INFO, "HTTP for programs and other machines: --server " + api.url());

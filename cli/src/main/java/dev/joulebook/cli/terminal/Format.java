@@ -1,7 +1,6 @@
 package dev.joulebook.cli.terminal;
 
 import dev.joulebook.dashboards.csv.CsvTable;
-
 import dev.joulebook.warehouse.RowSink;
 import java.io.PrintWriter;
 

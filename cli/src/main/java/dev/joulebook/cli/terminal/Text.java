@@ -1,20 +1,16 @@
 package dev.joulebook.cli.terminal;
 
-import dev.joulebook.dashboards.csv.CsvTable;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.csv.CsvTable;
 import dev.joulebook.model.Fields;
-import dev.joulebook.model.Json;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Values as a terminal should show them. */

@@ -57,7 +57,8 @@ final class BenchmarkGap {
     this.hours = hours;
     this.production = production;
     AnsweredQuery points =
-        AnsweredQuery.of(database, MacroCall.of("curve_points", curve).with("slo", slo.isEmpty() ? null : slo));
+        AnsweredQuery.of(
+            database, MacroCall.of("curve_points", curve).with("slo", slo.isEmpty() ? null : slo));
     List<Row> all = points.where(row -> row.is("comparable"));
     List<Row> alike =
         all.stream().filter(point -> isAlike(point, "input") && isAlike(point, "output")).toList();
@@ -79,7 +80,9 @@ final class BenchmarkGap {
     Rows drawn =
         new Rows(
             points.rows().columns(),
-            line.stream().map(point -> points.rows().rows().get(points.all().indexOf(point))).toList());
+            line.stream()
+                .map(point -> points.rows().rows().get(points.all().indexOf(point)))
+                .toList());
     parts.add(new Answer.Part("curve", "", points.query(), drawn, new Rows(List.of(), List.of())));
     place(line, best);
     explain(best);

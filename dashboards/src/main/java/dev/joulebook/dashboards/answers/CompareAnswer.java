@@ -39,7 +39,8 @@ public final class CompareAnswer {
     b.requireRuns(database);
     Function<String, MacroCall> call = macro -> MacroCall.of(macro, a.conditions(), b.conditions());
     AnsweredQuery points =
-        AnsweredQuery.keptAs("_shown_sides", database, options.judging().applyTo(call.apply("compare_points")));
+        AnsweredQuery.keptAs(
+            "_shown_sides", database, options.judging().applyTo(call.apply("compare_points")));
     List<String> runs = points.all().stream().flatMap(row -> row.list("runs").stream()).toList();
     if (Set.copyOf(runs).size() < runs.size()) {
       throw new BadInputException(
@@ -56,7 +57,9 @@ public final class CompareAnswer {
     AnsweredQuery contracts = AnsweredQuery.of(database, call.apply("compare_contracts"));
     AnsweredQuery scores =
         AnsweredQuery.byWayOf(
-            MacroCall.of("_scorecard_of", "_shown_sides").with("gate", gate == null ? null : gate.argument()).with("long_prompt_tokens", options.longPromptTokens()),
+            MacroCall.of("_scorecard_of", "_shown_sides")
+                .with("gate", gate == null ? null : gate.argument())
+                .with("long_prompt_tokens", options.longPromptTokens()),
             database,
             gated
                 .apply("compare_scorecard")

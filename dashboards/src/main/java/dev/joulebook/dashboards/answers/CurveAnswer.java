@@ -1,7 +1,5 @@
 package dev.joulebook.dashboards.answers;
 
-import java.util.Map;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.labels.CurveLabels;
@@ -14,6 +12,7 @@ import dev.joulebook.warehouse.decisions.MacroCall;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,8 +58,13 @@ public final class CurveAnswer {
    * @param prices of an hour of each kind of accelerator, as a what-if
    */
   public record Options(
-      Judging judging, @Nullable String axis, Speed speed, @Nullable Double hostWatts, Map<String, Double> prices) {
-    public Options(Judging judging, @Nullable String axis, Speed speed, @Nullable Double hostWatts) {
+      Judging judging,
+      @Nullable String axis,
+      Speed speed,
+      @Nullable Double hostWatts,
+      Map<String, Double> prices) {
+    public Options(
+        Judging judging, @Nullable String axis, Speed speed, @Nullable Double hostWatts) {
       this(judging, axis, speed, hostWatts, Map.of());
     }
 
@@ -84,10 +88,17 @@ public final class CurveAnswer {
                 .with("speed", options.speed() == Speed.SYSTEM ? null : options.speed().label())
                 .with("host_watts", options.hostWatts())
                 .with("prices", options.prices().isEmpty() ? null : options.prices());
-    AnsweredQuery measured = AnsweredQuery.keptAs("_shown_points", database, call.apply("curve_points"));
+    AnsweredQuery measured =
+        AnsweredQuery.keptAs("_shown_points", database, call.apply("curve_points"));
     labels = CurveLabels.along(options.axis(), measured.rows().named());
     points = measured.labelled(labels::full);
-    winners = AnsweredQuery.byWayOf(MacroCall.of("_winners_among", "_shown_points").with("host_watts", options.hostWatts()), database, call.apply("curve_winners")).labelled(labels::full);
+    winners =
+        AnsweredQuery.byWayOf(
+                MacroCall.of("_winners_among", "_shown_points")
+                    .with("host_watts", options.hostWatts()),
+                database,
+                call.apply("curve_winners"))
+            .labelled(labels::full);
     boundary = String.join("", points.distinct("boundary"));
   }
 

@@ -1,12 +1,11 @@
 package dev.joulebook.dashboards.answers;
 
-import dev.joulebook.warehouse.Rows;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.decisions.MacroCall;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +26,15 @@ public final class HistoryAnswer {
     choice.requireRuns(database);
     AnsweredQuery.keep(SESSIONS, database, MacroCall.of("_chosen_sessions", choice.conditions()));
     AnsweredQuery series =
-        AnsweredQuery.byWayOf(MacroCall.of("_series_of", SESSIONS), database, MacroCall.of("history_series", choice.conditions()));
+        AnsweredQuery.byWayOf(
+            MacroCall.of("_series_of", SESSIONS),
+            database,
+            MacroCall.of("history_series", choice.conditions()));
     AnsweredQuery changes =
-        AnsweredQuery.byWayOf(MacroCall.of("_shifts", SESSIONS), database, MacroCall.of("history_changes", choice.conditions()));
+        AnsweredQuery.byWayOf(
+            MacroCall.of("_shifts", SESSIONS),
+            database,
+            MacroCall.of("history_changes", choice.conditions()));
     List<Row> searched = series.where(row -> row.is("searched"));
     // A default name holds the engine's version, so a change may lie in an earlier curve.
     CurveLabels labels =

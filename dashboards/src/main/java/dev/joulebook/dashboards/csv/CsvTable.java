@@ -1,16 +1,15 @@
 package dev.joulebook.dashboards.csv;
 
-import java.math.BigDecimal;
-import java.util.Collection;
-import dev.joulebook.model.Json;
-import java.util.Map;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.RowSink;
 import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +62,7 @@ public final class CsvTable implements RowSink {
     if (value == null) {
       return "";
     }
-    String text =
-        HARMFUL.matcher(exact(value)).replaceAll(part -> Words.visible(part.group()));
+    String text = HARMFUL.matcher(exact(value)).replaceAll(part -> Words.visible(part.group()));
     return NEEDS_QUOTES.matcher(text).find() ? "\"" + text.replace("\"", "\"\"") + "\"" : text;
   }
 }

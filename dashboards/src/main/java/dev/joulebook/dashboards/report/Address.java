@@ -1,20 +1,19 @@
 package dev.joulebook.dashboards.report;
 
-import dev.joulebook.model.event.Boundary;
-import java.time.ZoneOffset;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.warehouse.billing.Period;
+import java.net.URLEncoder;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import static java.util.stream.Collectors.joining;
-import dev.joulebook.warehouse.billing.Period;
+import org.jspecify.annotations.Nullable;
 
 /** Where the web pages show something. It holds all of a page's state. */
 public record Address(String path, Map<String, List<String>> parameters, String anchor) {
@@ -56,7 +55,9 @@ public record Address(String path, Map<String, List<String>> parameters, String 
   }
 
   private static Address named(String list, String name) {
-    return PATH_SEGMENT.matcher(name).matches() ? of(list + "/" + name) : of(list).with("name", name);
+    return PATH_SEGMENT.matcher(name).matches()
+        ? of(list + "/" + name)
+        : of(list).with("name", name);
   }
 
   /** Null or empty text takes the parameter away. */

@@ -82,8 +82,7 @@ public final class ComparisonReport {
                     "Too few loads.",
                     "Goodput within the SLO" + workload(row) + ": " + row.text("note") + "."));
 
-    page.section("What differs between the two")
-        .table(ReportTable.of(answer.part("contracts")));
+    page.section("What differs between the two").table(ReportTable.of(answer.part("contracts")));
     // The other percentiles are in the table.
     List<Fields> drawn =
         scores.stream()
@@ -101,11 +100,9 @@ public final class ComparisonReport {
                 row -> sentence(row.required("dimension", row::text)) + workload(row),
                 row -> row.number("change_pct")));
     new CurveCharts(points, sides::line, labels::onLine).addTo(page);
-    Section scorecard =
-        page.section("Scorecard").table(ReportTable.of(answer.part("scorecard")));
+    Section scorecard = page.section("Scorecard").table(ReportTable.of(answer.part("scorecard")));
     scorecard.notesOf(answer);
-    page.section("Points that were not compared")
-        .table(ReportTable.of(answer.part("points")));
+    page.section("Points that were not compared").table(ReportTable.of(answer.part("points")));
     evidence.addTo(page);
     Map<String, String> method = CurvesReport.method();
     method.put(
@@ -176,9 +173,7 @@ public final class ComparisonReport {
                     row.raw("ratio") == null
                         ? null
                         : 100 * (row.required("ratio", row::number) - 1)));
-    answer
-        .parts()
-        .forEach(part -> page.section(part.heading()).table(ReportTable.of(part)));
+    answer.parts().forEach(part -> page.section(part.heading()).table(ReportTable.of(part)));
     answer.notes().stream().skip(1).forEach(page.section("Method")::say);
     return page;
   }

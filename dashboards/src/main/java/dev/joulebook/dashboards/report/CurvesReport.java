@@ -1,8 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.stream.Collectors;
-import dev.joulebook.warehouse.query.Sql;
-
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
 import static dev.joulebook.dashboards.report.Amounts.money;
@@ -22,6 +19,7 @@ import dev.joulebook.dashboards.labels.CurveLabels;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +63,10 @@ public final class CurvesReport {
   /** {@code hostWatts} is power to assume outside the accelerators, as a what-if. */
   public static Page of(
       Database database, RunSelection choice, Judging judging, @Nullable Double hostWatts) {
-    return of(database, choice, new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, hostWatts));
+    return of(
+        database,
+        choice,
+        new CurveAnswer.Options(judging, null, CurveAnswer.Speed.SYSTEM, hostWatts));
   }
 
   public static Page of(Database database, RunSelection choice, CurveAnswer.Options options) {
@@ -77,13 +79,20 @@ public final class CurvesReport {
           "Costs rest on these prices of an accelerator-hour, in place of the runs' own: %s."
               .formatted(
                   options.prices().entrySet().stream()
-                      .map(price -> Amounts.setting(price.getValue()) + (price.getKey().isEmpty() ? "" : " for " + price.getKey()))
+                      .map(
+                          price ->
+                              Amounts.setting(price.getValue())
+                                  + (price.getKey().isEmpty() ? "" : " for " + price.getKey()))
                       .collect(Collectors.joining(", "))));
     }
     // Repetitions merge into one point, and a run without figures is in none.
     if (choice.conditions().containsKey("run")) {
       page.section("The runs")
-          .table(RunsTable.of(new RunList(choice, List.of("load"), null).rows(database).named()).from("SELECT * FROM _headlines WHERE " + Sql.in("run", choice.conditions().getOrDefault("run", List.of()))));
+          .table(
+              RunsTable.of(new RunList(choice, List.of("load"), null).rows(database).named())
+                  .from(
+                      "SELECT * FROM _headlines WHERE "
+                          + Sql.in("run", choice.conditions().getOrDefault("run", List.of()))));
     }
     report.evidence.addTo(page);
     page.section("Method").terms(method());
@@ -170,8 +179,7 @@ public final class CurvesReport {
     }
     new CurveCharts(points, labels::line, labels::onLine).addTo(page);
     page.section("Every point").table(table()).notesOf(answer);
-    page.section("What else sets the curves apart")
-        .table(ReportTable.of(answer.part("curves")));
+    page.section("What else sets the curves apart").table(ReportTable.of(answer.part("curves")));
     page.section("Why points miss the SLO").table(ReportTable.of(answer.part("misses")));
     page.section("Repetitions").table(ReportTable.of(answer.part("repetitions")));
   }
@@ -258,7 +266,8 @@ public final class CurvesReport {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null));
-    return new ReportTable<>(points).from(answer.part("points").query())
+    return new ReportTable<>(points)
+        .from(answer.part("points").query())
         .text(
             "Curve",
             point ->
@@ -360,6 +369,9 @@ public final class CurvesReport {
 
   private static Address runsOf(Fields point) {
     List<String> runs = point.required("runs", point::list);
-    return runs.size() == 1 ? Address.run(runs.get(0)) : Address.of("/runs").withAll("run", runs.subList(0, Math.min(runs.size(), MOST_LINKED_RUNS)));
+    return runs.size() == 1
+        ? Address.run(runs.get(0))
+        : Address.of("/runs")
+            .withAll("run", runs.subList(0, Math.min(runs.size(), MOST_LINKED_RUNS)));
   }
 }

@@ -42,7 +42,8 @@ record FleetBreakdown(List<Fields> totals, List<Fields> teams, String query) {
     section
         .table(
             new ReportTable<>(wastes)
-                .from(query).text("GPUs", Waste::what)
+                .from(query)
+                .text("GPUs", Waste::what)
                 .number("Accelerator-hours", waste -> plain(waste.hours))
                 .number("Cost", waste -> cents(waste.cost, waste.team.text("currency")))
                 .number(
@@ -73,7 +74,8 @@ record FleetBreakdown(List<Fields> totals, List<Fields> teams, String query) {
     section
         .table(
             new ReportTable<>(parts)
-                .from(query).text("Part", Part::what)
+                .from(query)
+                .text("Part", Part::what)
                 .number("kWh", part -> plain(part.amount))
                 .number("Share", part -> percent(ratio(part.amount, billedKwh)))
                 .marking(whole::equals))
@@ -93,7 +95,8 @@ record FleetBreakdown(List<Fields> totals, List<Fields> teams, String query) {
                         new Part("Electricity, location-based", sum(totals, "co2e_kg")),
                         new Part("Electricity, market-based", sum(totals, "market_co2e_kg")),
                         new Part("Embodied in hardware", sum(totals, "embodied_co2e_kg"))))
-                .from(query).text("Kind", Part::what)
+                .from(query)
+                .text("Kind", Part::what)
                 .number("kg CO₂e", part -> plain(part.amount)))
         .note(
             "Location-based uses the grid's intensity, and market-based that of the site's contracts. They count the same electricity, so never add them. Embodied carbon is spread over each host's life.");

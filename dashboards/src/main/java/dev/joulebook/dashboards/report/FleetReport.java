@@ -1,9 +1,6 @@
 package dev.joulebook.dashboards.report;
 
-import dev.joulebook.warehouse.billing.LineSource;
-
 import static dev.joulebook.dashboards.report.Amounts.boundary;
-import static dev.joulebook.dashboards.report.Amounts.cents;
 import static dev.joulebook.dashboards.report.Amounts.energy;
 import static dev.joulebook.dashboards.report.Amounts.many;
 import static dev.joulebook.dashboards.report.Amounts.money;
@@ -14,24 +11,23 @@ import static dev.joulebook.dashboards.report.Amounts.sentence;
 import static dev.joulebook.dashboards.report.Amounts.time;
 import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
-import static dev.joulebook.dashboards.report.FleetTable.dearestFirst;
 import static dev.joulebook.dashboards.report.Amounts.with;
+import static dev.joulebook.dashboards.report.FleetTable.dearestFirst;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.billing.Grouping;
+import dev.joulebook.warehouse.billing.LineSource;
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
 import java.time.format.DateTimeFormatter;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet's statement for a period: what it cost, and who held it. */
@@ -80,23 +76,33 @@ public final class FleetReport {
         .teams(page.section("By team"))
         .table(
             table
-                .of("Team", report.byTeam.rows().named(), report.totals, team -> Address.fleet(period, at).with("team", team))
+                .of(
+                    "Team",
+                    report.byTeam.rows().named(),
+                    report.totals,
+                    team -> Address.fleet(period, at).with("team", team))
                 .from(source.summary(Grouping.TEAM)));
-    FleetBreakdown breakdown = new FleetBreakdown(report.totals, report.byTeam.rows().named(), source.summary(Grouping.TEAM));
+    FleetBreakdown breakdown =
+        new FleetBreakdown(
+            report.totals, report.byTeam.rows().named(), source.summary(Grouping.TEAM));
     breakdown.waste(page.section("Waste"));
     breakdown.energy(page.section("Where the billed energy went"));
     breakdown.carbon(page.section("Carbon"));
     new FleetCharts(report.totals, report.boundary)
-        .days(
-            page.section("By day"),
-            report.byTeam.regrouped(database, Grouping.DAY).named());
+        .days(page.section("By day"), report.byTeam.regrouped(database, Grouping.DAY).named());
     page.section("What a token cost in production")
         .table(report.tokens().from(source.summary(Grouping.TEAM)))
         .note(
             "Over the days on which usage, hardware and meters cover the same time. Where only output tokens are counted, they are not called useful.");
     page.section("By model")
         .table(
-            table.of("Model", report.byTeam.regrouped(database, Grouping.MODEL).named(), List.of(), model -> null).from(source.summary(Grouping.MODEL)));
+            table
+                .of(
+                    "Model",
+                    report.byTeam.regrouped(database, Grouping.MODEL).named(),
+                    List.of(),
+                    model -> null)
+                .from(source.summary(Grouping.MODEL)));
     report.adjustmentsAndNotes(page, database);
     Map<String, String> method = new LinkedHashMap<>();
     method.put(
@@ -125,7 +131,10 @@ public final class FleetReport {
 
   private void adjustmentsAndNotes(Page page, Database database) {
     page.section("Adjustments to closed months")
-        .table(new FleetTable(boundary).of("Team", byTeam.adjustments().named(), List.of(), team -> null).from(byTeam.source().adjustments(database)))
+        .table(
+            new FleetTable(boundary)
+                .of("Team", byTeam.adjustments().named(), List.of(), team -> null)
+                .from(byTeam.source().adjustments(database)))
         .note(
             "Data that arrived after those months were closed. These amounts come on top of the figures above.");
     byTeam.notes().forEach(page.section("Notes")::say);
@@ -199,11 +208,11 @@ public final class FleetReport {
         page.figure(
             "Idle cost",
             money(total.number("idle_cost"), currency),
-            percent(ratio(total.number("idle_cost"), total.number("total_cost"))) + " of the total, for GPUs that were held and idle");
+            percent(ratio(total.number("idle_cost"), total.number("total_cost")))
+                + " of the total, for GPUs that were held and idle");
       }
     }
-    page.figure(
-        "Accelerator-hours", whole(sum(totals, "accelerator_hours")), "busy or idle");
+    page.figure("Accelerator-hours", whole(sum(totals, "accelerator_hours")), "busy or idle");
     page.figure(
         "Energy " + boundary,
         energy(times(sum(totals, "energy_kwh"), 1000)),

@@ -1,32 +1,30 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.Comparator;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.model.Fields;
-import dev.joulebook.dashboards.answers.HistoryAnswer;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import dev.joulebook.warehouse.decisions.MacroCall;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import dev.joulebook.dashboards.answers.RunSelection;
-import java.util.stream.Stream;
-import dev.joulebook.model.Words;
-import static java.util.Objects.requireNonNullElse;
-
 import static dev.joulebook.dashboards.report.Amounts.exact;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.time;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.HistoryAnswer;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A curve's figures over time, and the runs at which they shifted. */
 public final class HistoryReport {
@@ -36,7 +34,11 @@ public final class HistoryReport {
 
   /** Drawn even where they never shifted. */
   private static final List<String> USUAL =
-      List.of("output_tokens_per_s", "ttft_p50_ms", "wh_per_successful_task", "cost_per_million_useful_tokens");
+      List.of(
+          "output_tokens_per_s",
+          "ttft_p50_ms",
+          "wh_per_successful_task",
+          "cost_per_million_useful_tokens");
 
   private HistoryReport() {}
 
@@ -44,13 +46,14 @@ public final class HistoryReport {
     Answer answer = HistoryAnswer.of(database, choice);
     Page page = new Page("History", answer.title());
     page.say(answer.verdict());
-    if (answer.part("series").rows().named().stream().anyMatch(row -> Objects.equals(row.truth("simulated"), true))) {
+    if (answer.part("series").rows().named().stream()
+        .anyMatch(row -> Objects.equals(row.truth("simulated"), true))) {
       page.warnOfSimulation();
     }
     Answer.Part changes = answer.part("changes");
-    page.section("What changed").table(changes(changes.rows().named(), false).from(changes.query()));
-    List<Fields> values =
-        HistoryAnswer.values(database).named();
+    page.section("What changed")
+        .table(changes(changes.rows().named(), false).from(changes.query()));
+    List<Fields> values = HistoryAnswer.values(database).named();
     charts(page.section("Over time"), values, changes.rows().named());
     page.section("Points searched").table(ReportTable.of(answer.part("series"))).notesOf(answer);
     return page;
@@ -63,18 +66,23 @@ public final class HistoryReport {
         .text("Curve", row -> severalCurves ? row.text("curve") : "")
         .linked(row -> Address.history(row.required("curve", row::text)))
         .text("Point", row -> row.text("point"))
-        .text("Figure", row -> inWords(row.required("name", row::text)) + ", in " + row.text("unit"))
+        .text(
+            "Figure", row -> inWords(row.required("name", row::text)) + ", in " + row.text("unit"))
         .number("Before", row -> exact(row.number("level_before")))
         .number("After", row -> exact(row.number("level_after")))
         .number("Change", HistoryReport::change)
         .text("Since the run", row -> row.text("run"))
         .linked(row -> Address.run(row.required("run", row::text)))
-        .text("Changed in the contract", row -> Words.shorten(requireNonNullElse(row.text("contract_changes"), "nothing"), 200));
+        .text(
+            "Changed in the contract",
+            row -> Words.shorten(requireNonNullElse(row.text("contract_changes"), "nothing"), 200));
   }
 
   private static String change(Fields row) {
     Double percent = row.number("change_pct");
-    return (percent == null ? "" : String.format(Locale.ROOT, "%+,.1f%%, ", percent).replace('-', '−'))
+    return (percent == null
+            ? ""
+            : String.format(Locale.ROOT, "%+,.1f%%, ", percent).replace('-', '−'))
         + (Objects.equals(row.truth("worse"), true) ? "worse" : "better");
   }
 
@@ -86,7 +94,9 @@ public final class HistoryReport {
             .distinct()
             .toList();
     List<String> names =
-        Stream.concat(changes.stream().map(row -> row.required("name", row::text)), USUAL.stream()).distinct().toList();
+        Stream.concat(changes.stream().map(row -> row.required("name", row::text)), USUAL.stream())
+            .distinct()
+            .toList();
     Map<List<String>, List<Fields>> byFigure =
         values.stream()
             .filter(row -> names.contains(row.text("name")))
@@ -99,17 +109,30 @@ public final class HistoryReport {
             .toArray(Chart[]::new));
     section.note(
         "A mark is a run, and an upright line a change point."
-            + (points.size() > MOST_POINTS ? " Of %d points, %d are drawn.".formatted(points.size(), MOST_POINTS) : ""));
+            + (points.size() > MOST_POINTS
+                ? " Of %d points, %d are drawn.".formatted(points.size(), MOST_POINTS)
+                : ""));
   }
 
-  private static Chart chart(List<String> figure, List<Fields> values, List<String> points, List<Fields> changes) {
+  private static Chart chart(
+      List<String> figure, List<Fields> values, List<String> points, List<Fields> changes) {
     Chart chart =
         new Chart(Kind.DATES, inWords(figure.get(0)), "")
             .axis("x", "")
-            .axisFor("y", figure.get(1), values.stream().map(row -> row.required("value", row::number)).toList())
-            .moments(changes.stream().filter(row -> figure(row).equals(figure)).map(HistoryReport::millis).distinct().toList());
+            .axisFor(
+                "y",
+                figure.get(1),
+                values.stream().map(row -> row.required("value", row::number)).toList())
+            .moments(
+                changes.stream()
+                    .filter(row -> figure(row).equals(figure))
+                    .map(HistoryReport::millis)
+                    .distinct()
+                    .toList());
     Map<String, List<Fields>> bySeries =
-        values.stream().collect(groupingBy(row -> row.required("series", row::text), LinkedHashMap::new, toList()));
+        values.stream()
+            .collect(
+                groupingBy(row -> row.required("series", row::text), LinkedHashMap::new, toList()));
     for (List<Fields> series : bySeries.values()) {
       String point = series.get(0).required("point", series.get(0)::text);
       if (points.indexOf(point) < MOST_POINTS) {
@@ -122,7 +145,12 @@ public final class HistoryReport {
                         new Mark(
                             millis(row),
                             row.number("value"),
-                            "%s\n%s\n%s %s".formatted(row.text("run"), time(row.text("ran_at")), plain(row.number("value")), figure.get(1))))
+                            "%s\n%s\n%s %s"
+                                .formatted(
+                                    row.text("run"),
+                                    time(row.text("ran_at")),
+                                    plain(row.number("value")),
+                                    figure.get(1))))
                 .toList());
       }
     }

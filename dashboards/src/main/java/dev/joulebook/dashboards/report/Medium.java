@@ -1,10 +1,10 @@
 package dev.joulebook.dashboards.report;
 
-import j2html.tags.DomContent;
-import org.jspecify.annotations.Nullable;
-
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.text;
+
+import j2html.tags.DomContent;
+import org.jspecify.annotations.Nullable;
 
 /** Where a report is read. A file travels alone, so it links to nothing. */
 public enum Medium {

@@ -1,7 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.function.Function;
-
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.dd;
 import static j2html.TagCreator.div;
@@ -38,6 +36,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** A report: the answer first, then what it rests on. Whatever it is given stays text. */
@@ -77,10 +76,11 @@ public final class Page {
 
   public void figure(String label, String value, String detail) {
     figures.add(
-        medium -> div(
-            dt(medium.defined(Words.safe(label))),
-            dd(Words.safe(value)).withClass("value"),
-            dd(Words.safe(detail)).withClass("detail")));
+        medium ->
+            div(
+                dt(medium.defined(Words.safe(label))),
+                dd(Words.safe(value)).withClass("value"),
+                dd(Words.safe(detail)).withClass("detail")));
   }
 
   /** One that goes before all others. */
@@ -138,8 +138,9 @@ public final class Page {
                 body(
                     div(span(strong("Joulebook"), text(kind)), span(Amounts.time(written)))
                         .withClass("masthead"),
-rawHtml(censor.apply(main(h1(Words.safe(subject)), content(Medium.FILE)).render())),
-footer(
+                    rawHtml(
+                        censor.apply(main(h1(Words.safe(subject)), content(Medium.FILE)).render())),
+                    footer(
                         "Written by Joulebook from its warehouse as it stood on %s. Data that arrives later can revise these figures."
                             .formatted(Amounts.time(written))),
                     each(scripts, source -> script(rawHtml(source)))))

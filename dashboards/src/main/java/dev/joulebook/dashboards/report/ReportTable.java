@@ -1,17 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.ArrayList;
-import j2html.tags.DomContent;
-import dev.joulebook.model.Fields;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.joulebook.warehouse.Rows;
-import dev.joulebook.dashboards.answers.Tail;
-import dev.joulebook.model.Words;
-import static java.util.Objects.requireNonNullElse;
-
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
@@ -22,12 +10,23 @@ import static j2html.TagCreator.td;
 import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.Tail;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Rows;
 import j2html.TagCreator;
+import j2html.tags.DomContent;
 import j2html.tags.specialized.TbodyTag;
 import j2html.tags.specialized.ThTag;
 import j2html.tags.specialized.TrTag;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A table of a report, column by column. A column in which nothing is known is left out. */
 public final class ReportTable<R> {
@@ -131,7 +130,8 @@ public final class ReportTable<R> {
   }
 
   DomContent render(Medium medium) {
-    List<Cells> shown = columns.stream().filter(each -> each.isKnown() || each.order != null).toList();
+    List<Cells> shown =
+        columns.stream().filter(each -> each.isKnown() || each.order != null).toList();
     Function<R, DomContent> input = medium == Medium.WEB ? control : null;
     TrTag headings = tr().condWith(input != null, td());
     shown.forEach(column -> headings.with(heading(column, medium)));
@@ -149,8 +149,12 @@ public final class ReportTable<R> {
       body.with(line);
     }
     // With a tab index, the arrow keys scroll it.
-    boolean narrow = shown.size() <= 3 && shown.stream().skip(1).noneMatch(each -> each.style.equals("prose"));
-    DomContent table = div(table(thead(headings), body)).withClass(narrow ? "scroll narrow" : "scroll").attr("tabindex", 0);
+    boolean narrow =
+        shown.size() <= 3 && shown.stream().skip(1).noneMatch(each -> each.style.equals("prose"));
+    DomContent table =
+        div(table(thead(headings), body))
+            .withClass(narrow ? "scroll narrow" : "scroll")
+            .attr("tabindex", 0);
     return medium == Medium.FILE || query == null
         ? table
         : each(

@@ -1,17 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.ArrayList;
-import dev.joulebook.model.event.Boundary;
-import java.util.Comparator;
-import dev.joulebook.model.Fields;
-import java.util.function.Function;
-import dev.joulebook.model.event.Gauge;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.TreeMap;
-
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.exact;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
@@ -20,6 +8,17 @@ import static java.util.stream.Collectors.toList;
 
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Gauge;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Load, latency, power and gauges on one time axis, which is {@code seconds} long. */
 record RunCharts(double seconds, String axis) {
@@ -47,7 +46,10 @@ record RunCharts(double seconds, String axis) {
   /** From the rows of {@code timeline} and {@code gauge_timeline}. */
   void addTo(Section section, Fields contract, List<Fields> slices, List<Fields> gauges) {
     Chart load =
-        chart("Load and failures", "Requests in flight, and those that failed in each slice.", "requests");
+        chart(
+            "Load and failures",
+            "Requests in flight, and those that failed in each slice.",
+            "requests");
     add(load, slices, "in_flight", "In flight", "requests", 0);
     add(load, slices, "failures", "Failed", "requests", 1);
     Chart throughput = throughput();
@@ -114,7 +116,11 @@ record RunCharts(double seconds, String axis) {
         .series(
             look.title(),
             2,
-            steps(slices, slice -> Amounts.times(slice.number("value"), look.scale()), look.title(), look.unit()));
+            steps(
+                slices,
+                slice -> Amounts.times(slice.number("value"), look.scale()),
+                look.title(),
+                look.unit()));
   }
 
   private Chart chart(String title, String caption, String unit) {

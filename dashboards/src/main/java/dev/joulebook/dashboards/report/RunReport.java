@@ -1,11 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNullElse;
-
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
 import static dev.joulebook.dashboards.report.Amounts.exact;
@@ -20,15 +14,20 @@ import static dev.joulebook.dashboards.report.Amounts.time;
 import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Tail;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +74,9 @@ public final class RunReport {
     return of(database, run, page -> {});
   }
 
-  /** {@code besideTimeline} may add sections under the charts of a run whose requests have times. */
+  /**
+   * {@code besideTimeline} may add sections under the charts of a run whose requests have times.
+   */
   public static Page of(Database database, String run, Consumer<Page> besideTimeline) {
     RunReport report = new RunReport(database, run);
     Page page = new Page("Run report", run);
@@ -97,7 +98,8 @@ public final class RunReport {
                     row -> row.required("run", row::text), TreeMap::new, Collectors.toList()));
     slices.values().stream()
         .flatMap(List::stream)
-        .mapToDouble(row -> row.required("offset_s", row::number) + row.required("bucket_s", row::number))
+        .mapToDouble(
+            row -> row.required("offset_s", row::number) + row.required("bucket_s", row::number))
         .max()
         .ifPresent(seconds -> RunCharts.ofWindow(seconds).overlay(section, slices));
   }
@@ -116,10 +118,14 @@ public final class RunReport {
       figures(page);
       List<Fields> slices = rows("timeline", "offset_s");
       RunCharts.ofWindow(requireNonNullElse(point.number("duration_s"), 1.0))
-          .addTo(page.section("How the run went"), contract, slices, rows("gauge_timeline", "name, offset_s"));
+          .addTo(
+              page.section("How the run went"),
+              contract,
+              slices,
+              rows("gauge_timeline", "name, offset_s"));
       if (slices.stream().anyMatch(slice -> slice.raw("in_flight") != null)) {
- besideTimeline.accept(page);
-}
+        besideTimeline.accept(page);
+      }
       latencies(page.section("Latency").charts(LatencyBars.of(point)));
       energyByBoundary(page.section("Energy"));
       uses(page.section("Where the energy went"));
@@ -136,7 +142,11 @@ public final class RunReport {
   }
 
   static String latencyName(String kind) {
-    return LATENCIES.stream().filter(each -> each.getKey().equals(kind)).map(Map.Entry::getValue).findFirst().orElse(kind);
+    return LATENCIES.stream()
+        .filter(each -> each.getKey().equals(kind))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(kind);
   }
 
   private String answer() {
@@ -268,7 +278,8 @@ public final class RunReport {
                                         name.startsWith(kind.getKey() + "_")
                                             && point.raw(name) != null))
                     .toList())
-            .from(query("operating_points", "run")).text("Latency", Map.Entry::getValue);
+            .from(query("operating_points", "run"))
+            .text("Latency", Map.Entry::getValue);
     for (String statistic : List.of("mean", "p50", "p90", "p95", "p99", "p999")) {
       grid.number(
           statistic.replace("p999", "p99.9").replace("mean", "Mean"),
@@ -316,7 +327,8 @@ public final class RunReport {
     double total = uses.stream().mapToDouble(use -> use.required("energy_wh", use::number)).sum();
     section
         .table(
-            new ReportTable<>(uses).from(query("run_energy_uses", "boundary, energy_wh DESC"))
+            new ReportTable<>(uses)
+                .from(query("run_energy_uses", "boundary, energy_wh DESC"))
                 .text("Work", use -> sentence(use.required("outcome", use::text).replace('_', ' ')))
                 .number("Requests", use -> whole(use.number("requests")))
                 .number("Energy " + boundary(at), use -> energy(use.number("energy_wh")))
@@ -329,7 +341,8 @@ public final class RunReport {
     section.table(
         new ReportTable<>(
                 COST_TERMS.stream().filter(term -> cost.raw(term.getKey()) != null).toList())
-            .from(query("run_costs", "run")).text("Term", Map.Entry::getValue)
+            .from(query("run_costs", "run"))
+            .text("Term", Map.Entry::getValue)
             .text(
                 "Quantity",
                 term ->

@@ -1,11 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-
-import java.util.function.Function;
-import java.util.Locale;
-
 import static j2html.TagCreator.dd;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.dl;
@@ -21,8 +15,12 @@ import j2html.tags.DomContent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A part of a report. What has nothing to show is left out. */
 public final class Section {
@@ -89,24 +87,31 @@ public final class Section {
     return this;
   }
 
-
   boolean hasCharts() {
     return hasCharts;
   }
 
   Optional<DomContent> render(Medium medium) {
-    List<DomContent> shown = parts.stream().map(part -> part.apply(medium)).filter(Objects::nonNull).toList();
-    return shown.isEmpty() ? Optional.empty()
-        : Optional.of(section().condWith(!heading.isEmpty(), h2(Words.safe(heading))).withCondId(!heading.isEmpty(), anchor).with(shown));
+    List<DomContent> shown =
+        parts.stream().map(part -> part.apply(medium)).filter(Objects::nonNull).toList();
+    return shown.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            section()
+                .condWith(!heading.isEmpty(), h2(Words.safe(heading)))
+                .withCondId(!heading.isEmpty(), anchor)
+                .with(shown));
   }
 
   private Section list(String style, Map<String, String> entries) {
     if (!entries.isEmpty()) {
       parts.add(
-          medium -> dl(each(
-                  entries.entrySet(),
-                  entry -> div(dt(Words.safe(entry.getKey())), dd(Words.safe(entry.getValue())))))
-              .withClass(style));
+          medium ->
+              dl(each(
+                      entries.entrySet(),
+                      entry ->
+                          div(dt(Words.safe(entry.getKey())), dd(Words.safe(entry.getValue())))))
+                  .withClass(style));
     }
     return this;
   }

@@ -1,16 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.joulebook.model.Fields;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import dev.joulebook.dashboards.answers.ServiceAnswer;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.percent;
@@ -19,9 +8,19 @@ import static dev.joulebook.dashboards.report.Amounts.ratio;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
 import static dev.joulebook.dashboards.report.Amounts.time;
 import static dev.joulebook.dashboards.report.Amounts.whole;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.dashboards.answers.ServiceAnswer;
 import dev.joulebook.dashboards.report.Chart.Kind;
 import dev.joulebook.dashboards.report.Chart.Mark;
+import dev.joulebook.model.Fields;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A service's hours, its spending, and its place on a curve. {@code total} is its summary. */
 record ServiceCharts(Fields total) {
@@ -34,10 +33,20 @@ record ServiceCharts(Fields total) {
     List<Fields> metered =
         hours.stream().filter(hour -> Objects.equals(hour.text("energy_boundary"), at)).toList();
     section.charts(
-        hourly("Cost per million useful tokens", "A quiet hour pays for the same hardware.", requireNonNullElse(currency, ""), priced, "cost_per_million_useful_tokens"),
+        hourly(
+            "Cost per million useful tokens",
+            "A quiet hour pays for the same hardware.",
+            requireNonNullElse(currency, ""),
+            priced,
+            "cost_per_million_useful_tokens"),
         hourly("Throughput", "", "output tokens a second", hours, "output_tokens_per_s"),
         hourly("Time to first token, p95", "", "ms", hours, "ttft_p95_ms"),
-        hourly("Energy per successful task " + boundary(at), "", "Wh", metered, "wh_per_successful_task"),
+        hourly(
+            "Energy per successful task " + boundary(at),
+            "",
+            "Wh",
+            metered,
+            "wh_per_successful_task"),
         hourly("Cost an hour", "", requireNonNullElse(currency, ""), priced, "total_cost"));
   }
 
@@ -63,14 +72,17 @@ record ServiceCharts(Fields total) {
         .series("Not useful", 1, waste);
   }
 
-  /** {@code loads} are production's minutes, grouped by the nearest of the curve's {@code points}. */
+  /**
+   * {@code loads} are production's minutes, grouped by the nearest of the curve's {@code points}.
+   */
   void onCurve(Section section, List<Fields> points, List<Fields> loads) {
     section.charts(
         onCurve("Throughput of a replica", "tokens a second", "output_tokens_per_s", points, loads),
         onCurve("Time to first token, p95", "ms", "ttft_p95_ms", points, loads));
   }
 
-  private static Chart onCurve(String title, String unit, String figure, List<Fields> points, List<Fields> loads) {
+  private static Chart onCurve(
+      String title, String unit, String figure, List<Fields> points, List<Fields> loads) {
     List<Mark> measured =
         points.stream()
             .map(
@@ -78,7 +90,9 @@ record ServiceCharts(Fields total) {
                     new Mark(
                         point.number("mean_concurrency_mean"),
                         point.number(figure + "_mean"),
-                        "Benchmark, %s\n%s %s".formatted(point.text("point"), plain(point.number(figure + "_mean")), unit)))
+                        "Benchmark, %s\n%s %s"
+                            .formatted(
+                                point.text("point"), plain(point.number(figure + "_mean")), unit)))
             .toList();
     List<Mark> served =
         loads.stream()
@@ -88,7 +102,8 @@ record ServiceCharts(Fields total) {
                   return new Mark(
                           load.number("mean_concurrency"),
                           load.number(figure),
-                          "Production, %s\n%s %s".formatted(minutes, plain(load.number(figure)), unit))
+                          "Production, %s\n%s %s"
+                              .formatted(minutes, plain(load.number(figure)), unit))
                       .labelled(minutes);
                 })
             .toList();
@@ -105,7 +120,8 @@ record ServiceCharts(Fields total) {
         .series("Production", 1, served, false);
   }
 
-  private static Chart hourly(String title, String caption, String unit, List<Fields> hours, String column) {
+  private static Chart hourly(
+      String title, String caption, String unit, List<Fields> hours, String column) {
     List<Mark> marks = new ArrayList<>();
     Instant expected = null;
     for (Fields hour : hours) {
@@ -114,12 +130,16 @@ record ServiceCharts(Fields total) {
         marks.add(new Mark(expected.toEpochMilli(), null, ""));
       }
       Double value = hour.number(column);
-      marks.add(new Mark(start.toEpochMilli(), value, time(start) + "\n" + plain(value) + " " + unit));
+      marks.add(
+          new Mark(start.toEpochMilli(), value, time(start) + "\n" + plain(value) + " " + unit));
       expected = start.plus(Duration.ofHours(1));
     }
     return new Chart(Kind.DATES, title, caption)
         .axis("x", "")
-        .axisFor("y", unit, hours.stream().map(hour -> hour.number(column)).filter(Objects::nonNull).toList())
+        .axisFor(
+            "y",
+            unit,
+            hours.stream().map(hour -> hour.number(column)).filter(Objects::nonNull).toList())
         .series(title, 0, marks);
   }
 }

@@ -1,20 +1,5 @@
 package dev.joulebook.dashboards.report;
 
-import java.util.Optional;
-
-import java.util.stream.Collectors;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.model.Fields;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import dev.joulebook.dashboards.answers.ServiceAnswer;
-import dev.joulebook.dashboards.answers.ServiceHours;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.cents;
 import static dev.joulebook.dashboards.report.Amounts.energy;
@@ -25,8 +10,21 @@ import static dev.joulebook.dashboards.report.Amounts.percent;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.ratio;
 import static dev.joulebook.dashboards.report.Amounts.whole;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.dashboards.answers.Answer;
+import dev.joulebook.dashboards.answers.ServiceAnswer;
+import dev.joulebook.dashboards.answers.ServiceHours;
+import dev.joulebook.model.Fields;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Production services: what a useful token cost, and where the rest of the money went. */
 public final class ServiceReport {
@@ -54,13 +52,21 @@ public final class ServiceReport {
                     .text("Service", row -> row.text("service"))
                     .linked(row -> link.apply(row.required("service", row::text)))
                     .number("Calls", row -> whole(row.number("attempts")))
-                    .number("Successful", row -> percent(ratio(row.number("successful_tasks"), row.number("tasks"))))
+                    .number(
+                        "Successful",
+                        row -> percent(ratio(row.number("successful_tasks"), row.number("tasks"))))
                     .number("TTFT p95", row -> millis(row.number("ttft_p95_ms")))
-                    .number("Energy per success", row -> energy(row.number("wh_per_successful_task")))
+                    .number(
+                        "Energy per success", row -> energy(row.number("wh_per_successful_task")))
                     .text("Boundary", row -> row.text("energy_boundary"))
-                    .number("Cost per million useful tokens", row -> money(row.number(COST), row.text("currency")))
-                    .number("Total cost", row -> cents(row.number("total_cost"), row.text("currency")))
-                    .number("Idle", row -> percent(ratio(row.number("idle_cost"), row.number("total_cost")))));
+                    .number(
+                        "Cost per million useful tokens",
+                        row -> money(row.number(COST), row.text("currency")))
+                    .number(
+                        "Total cost", row -> cents(row.number("total_cost"), row.text("currency")))
+                    .number(
+                        "Idle",
+                        row -> percent(ratio(row.number("idle_cost"), row.number("total_cost")))));
     answer.notes().forEach(section::note);
     return page;
   }
@@ -88,7 +94,8 @@ public final class ServiceReport {
     page.section("Where the money went")
         .charts(charts.spending())
         .table(ReportTable.of(answer.part("spending")))
-        .note("An allocation: each minute's cost is shared among its calls by their weighted tokens.");
+        .note(
+            "An allocation: each minute's cost is shared among its calls by their weighted tokens.");
     againstBenchmark(page, answer, charts);
     tenants(page.section("Tenants"), database, service, hours, total);
     page.section("Latency").table(latencies(answer.part("latencies")));
@@ -111,18 +118,24 @@ public final class ServiceReport {
     return "A million useful tokens cost %s%s.%s"
         .formatted(
             money(total.number(COST), total.text("currency")),
-            benchmark.map(times -> ", which is " + plain(times) + " times the benchmark's best").orElse(""),
+            benchmark
+                .map(times -> ", which is " + plain(times) + " times the benchmark's best")
+                .orElse(""),
             total.raw("wh_per_successful_task") == null
                 ? ""
                 : " A successful task took %s %s."
-                    .formatted(energy(total.number("wh_per_successful_task")), boundary(total.text("energy_boundary"))));
+                    .formatted(
+                        energy(total.number("wh_per_successful_task")),
+                        boundary(total.text("energy_boundary"))));
   }
 
   private static ReportTable<Fields> latencies(Answer.Part part) {
     ReportTable<Fields> table =
         new ReportTable<>(part.rows().named())
             .from(part.query())
-            .text("Of answered calls", row -> RunReport.latencyName(row.required("latency", row::text)));
+            .text(
+                "Of answered calls",
+                row -> RunReport.latencyName(row.required("latency", row::text)));
     for (String tail : List.of("p50", "p95", "p99", "p999")) {
       table.number(tail.replace("p999", "p99.9"), row -> millis(row.number(tail + "_ms")));
     }
@@ -140,19 +153,27 @@ public final class ServiceReport {
     page.figure(
         "Cost per million useful tokens",
         money(total.number(COST), currency),
-        total.raw("total_cost") == null ? "not known; see Notes" : money(total.number("total_cost"), currency) + " in all");
+        total.raw("total_cost") == null
+            ? "not known; see Notes"
+            : money(total.number("total_cost"), currency) + " in all");
     page.figure(
         "Energy per successful task",
         energy(total.number("wh_per_successful_task")),
-        total.raw("wh_per_successful_task") == null ? "not known; see Notes" : boundary(total.text("energy_boundary")));
+        total.raw("wh_per_successful_task") == null
+            ? "not known; see Notes"
+            : boundary(total.text("energy_boundary")));
     page.figure(
         "Successful tasks",
         percent(ratio(total.number("successful_tasks"), total.number("tasks"))),
-        "of %s, in %s calls".formatted(many(total.number("tasks")), many(total.number("attempts"))));
+        "of %s, in %s calls"
+            .formatted(many(total.number("tasks")), many(total.number("attempts"))));
     page.figure(
         "Idle cost",
         money(total.number("idle_cost"), currency),
-        total.raw("idle_cost") == null ? "" : percent(ratio(total.number("idle_cost"), total.number("total_cost"))) + " of the total");
+        total.raw("idle_cost") == null
+            ? ""
+            : percent(ratio(total.number("idle_cost"), total.number("total_cost")))
+                + " of the total");
     page.figure("Time to first token, p95", millis(total.number("ttft_p95_ms")), "");
   }
 
@@ -168,16 +189,26 @@ public final class ServiceReport {
     Stream.of("load", "gap", "capacity")
         .map(parts::get)
         .filter(Objects::nonNull)
-        .forEach(part -> section.say(part.heading().replaceFirst(" \\(--.*", "") + ":").table(ReportTable.of(part)));
+        .forEach(
+            part ->
+                section
+                    .say(part.heading().replaceFirst(" \\(--.*", "") + ":")
+                    .table(ReportTable.of(part)));
   }
 
-  private static void tenants(Section section, Database database, String service, ServiceHours hours, Fields total) {
+  private static void tenants(
+      Section section, Database database, String service, ServiceHours hours, Fields total) {
     String boundary = requireNonNullElse(total.text("energy_boundary"), "wall");
     String query =
         """
         WITH lines AS MATERIALIZED (FROM tenant_lines('%s', '%s', at_boundary := %s) WHERE service = %s)
         SELECT * FROM _tenant_summary('lines', false) ORDER BY total_cost DESC NULLS LAST, calls DESC, name LIMIT %d"""
-            .formatted(hours.from(), hours.to(), Sql.literal(boundary), Sql.literal(service), MOST_TENANTS);
+            .formatted(
+                hours.from(),
+                hours.to(),
+                Sql.literal(boundary),
+                Sql.literal(service),
+                MOST_TENANTS);
     List<Fields> tenants = database.query(query).named();
     section
         .table(
@@ -189,9 +220,13 @@ public final class ServiceReport {
                 .number("Useful tokens", row -> many(row.number("useful_tokens")))
                 .number("kWh " + boundary(boundary), row -> plain(row.number("energy_kwh")))
                 .number("Cost", row -> cents(row.number("total_cost"), row.text("currency")))
-                .number("Share", row -> percent(ratio(row.number("total_cost"), total.number("total_cost")))))
+                .number(
+                    "Share",
+                    row -> percent(ratio(row.number("total_cost"), total.number("total_cost")))))
         .note(
-            (tenants.size() == MOST_TENANTS ? "The %d that cost most. ".formatted(MOST_TENANTS) : "")
+            (tenants.size() == MOST_TENANTS
+                    ? "The %d that cost most. ".formatted(MOST_TENANTS)
+                    : "")
                 + "An allocation by weighted tokens, from present data; minutes without a call go to idle. The bill of a closed month is that of fleet --by tenant.");
   }
 }

@@ -1,20 +1,20 @@
 package dev.joulebook.dashboards.web;
 
-import j2html.tags.DomContent;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.link;
 import static j2html.TagCreator.script;
-import io.javalin.http.Handler;
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.dashboards.report.Page;
+import io.javalin.http.Handler;
+import j2html.tags.DomContent;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 
 /** The scripts and styles. Each address holds a digest, so a browser may keep the file for good. */
 final class Assets {
@@ -62,7 +62,8 @@ final class Assets {
     try (InputStream file = requireNonNull(Assets.class.getResourceAsStream(resource), resource)) {
       byte[] content = file.readAllBytes();
       return new Asset(
-          "/assets/%s/%s".formatted(UUID.nameUUIDFromBytes(content), resource.replaceFirst(".*/", "")),
+          "/assets/%s/%s"
+              .formatted(UUID.nameUUIDFromBytes(content), resource.replaceFirst(".*/", "")),
           type,
           content);
     } catch (IOException failure) {

@@ -1,26 +1,26 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.model.BadInputException;
-import java.util.stream.Collectors;
-import j2html.tags.DomContent;
-import dev.joulebook.model.Fields;
-import dev.joulebook.dashboards.answers.Judging;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.joulebook.warehouse.session.PageSession;
-import java.util.TreeMap;
-import dev.joulebook.model.Words;
-
+import static dev.joulebook.dashboards.report.Amounts.whole;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.fieldset;
 import static j2html.TagCreator.legend;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.text;
-import static dev.joulebook.dashboards.report.Amounts.whole;
+
+import dev.joulebook.dashboards.answers.Judging;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.session.PageSession;
+import j2html.tags.DomContent;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The runs that a page is about, and the controls by which they are judged. */
 final class ChosenRuns {
@@ -36,7 +36,10 @@ final class ChosenRuns {
           new Limit("e2e_ms", "Whole request within, ms", Controls.steps(2, 6)),
           new Limit("task_ms", "Whole task within, ms", Controls.steps(2, 6)),
           new Limit("tokens_per_s_per_user", "Tokens/s for each user", Controls.steps(0, 3)),
-          new Limit("attainment", "Share of good answers", List.of(0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)));
+          new Limit(
+              "attainment",
+              "Share of good answers",
+              List.of(0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)));
 
   private final Address here;
   private final List<Fields> runs;
@@ -52,7 +55,8 @@ final class ChosenRuns {
             .named();
     if (runs.size() > MOST_RUNS) {
       throw new BadInputException(
-          "that is over %s runs; tick fewer curves or some of their runs, or use the command line".formatted(whole(MOST_RUNS)));
+          "that is over %s runs; tick fewer curves or some of their runs, or use the command line"
+              .formatted(whole(MOST_RUNS)));
     }
     session.narrowToRuns(runs.stream().map(row -> String.valueOf(row.raw("run"))).toList());
     session.prepareToChoose();
@@ -66,7 +70,8 @@ final class ChosenRuns {
     for (String name : names) {
       if (!has(column, name)) {
         throw new NotFoundException(
-            "there is no %s %s; it may have been deleted or amended".formatted(column, Words.quote(name)));
+            "there is no %s %s; it may have been deleted or amended"
+                .formatted(column, Words.quote(name)));
       }
     }
   }
@@ -85,11 +90,16 @@ final class ChosenRuns {
             .allMatch(
                 limit ->
                     runs.stream()
-                        .allMatch(run -> Objects.equals(run.number("slo_" + limit.name()), limits.get(limit.name()))));
+                        .allMatch(
+                            run ->
+                                Objects.equals(
+                                    run.number("slo_" + limit.name()), limits.get(limit.name()))));
     return new Judging(limits.isEmpty() || own ? null : limits, here.get("boundary"));
   }
 
-  /** The address's price of an hour of each kind of accelerator, where that is not the runs' own. */
+  /**
+   * The address's price of an hour of each kind of accelerator, where that is not the runs' own.
+   */
   Map<String, Double> prices() {
     Map<String, Double> prices = new TreeMap<>();
     byAccelerator()
@@ -110,7 +120,8 @@ final class ChosenRuns {
         each(
             LIMITS,
             limit -> {
-              Double value = given == null ? shared(runs, "slo_" + limit.name()) : given.get(limit.name());
+              Double value =
+                  given == null ? shared(runs, "slo_" + limit.name()) : given.get(limit.name());
               return value == null && limit.name().equals("task_ms")
                   ? text("")
                   : Controls.slider(limit.words(), limit.name(), value, "no limit", limit.steps());
@@ -120,18 +131,23 @@ final class ChosenRuns {
   DomContent priceControls() {
     Map<String, List<Fields>> kinds = byAccelerator();
     Map<String, Double> given = prices();
-    List<String> currencies = runs.stream().map(run -> run.text("currency")).filter(Objects::nonNull).distinct().toList();
+    List<String> currencies =
+        runs.stream().map(run -> run.text("currency")).filter(Objects::nonNull).distinct().toList();
     return fieldset(
-        legend("The price of a GPU-hour" + (currencies.size() == 1 ? ", in " + currencies.get(0) : "")),
+        legend(
+            "The price of a GPU-hour"
+                + (currencies.size() == 1 ? ", in " + currencies.get(0) : "")),
         kinds.isEmpty()
-            ? p("These runs do not say how many accelerators they used; set accelerators with joulebook amend.").withClass("note")
+            ? p("These runs do not say how many accelerators they used; set accelerators with joulebook amend.")
+                .withClass("note")
             : each(
                 kinds.entrySet(),
                 kind ->
                     Controls.slider(
                         kind.getKey().isEmpty() ? "Accelerator" : kind.getKey(),
                         PRICE + kind.getKey(),
-                        given.getOrDefault(kind.getKey(), shared(kind.getValue(), "accelerator_hour_price")),
+                        given.getOrDefault(
+                            kind.getKey(), shared(kind.getValue(), "accelerator_hour_price")),
                         "as declared",
                         Controls.steps(-1, 2))));
   }
@@ -139,11 +155,17 @@ final class ChosenRuns {
   private Map<String, List<Fields>> byAccelerator() {
     return runs.stream()
         .filter(run -> run.raw("accelerators") != null)
-        .collect(Collectors.groupingBy(run -> Objects.toString(run.raw("accelerator"), ""), TreeMap::new, Collectors.toList()));
+        .collect(
+            Collectors.groupingBy(
+                run -> Objects.toString(run.raw("accelerator"), ""),
+                TreeMap::new,
+                Collectors.toList()));
   }
 
   /** The value that all have, if they do. */
   private static @Nullable Double shared(List<Fields> runs, String column) {
-    return runs.stream().map(run -> run.raw(column)).distinct().count() == 1 ? runs.get(0).number(column) : null;
+    return runs.stream().map(run -> run.raw(column)).distinct().count() == 1
+        ? runs.get(0).number(column)
+        : null;
   }
 }

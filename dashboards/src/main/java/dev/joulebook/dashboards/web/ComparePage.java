@@ -1,13 +1,12 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.dashboards.report.ComparisonReport;
-import java.util.List;
-import dev.joulebook.warehouse.session.PageSession;
 import dev.joulebook.dashboards.answers.RunSelection;
-import dev.joulebook.warehouse.query.Sql;
-
-import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.ComparisonReport;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.session.PageSession;
+import java.util.List;
 
 /** The scorecard of one curve or run against another. */
 final class ComparePage {
@@ -17,14 +16,17 @@ final class ComparePage {
 
   /** {@code key} is "curve" or "run". */
   static Address of(String key, String baseline, String candidate) {
-    return ALL.with("a", baseline).with("b", candidate).with("of", key.equals("run") ? "runs" : null);
+    return ALL.with("a", baseline)
+        .with("b", candidate)
+        .with("of", key.equals("run") ? "runs" : null);
   }
 
   static Screen of(PageSession session, Address here) {
     String a = here.get("a");
     String b = here.get("b");
     if (a == null || b == null) {
-      return CurvesPage.list(session, here, "Tick two curves to compare them. Two runs can be ticked in Runs.");
+      return CurvesPage.list(
+          session, here, "Tick two curves to compare them. Two runs can be ticked in Runs.");
     }
     String key = "runs".equals(here.get("of")) ? "run" : "curve";
     ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, List.of(a, b)));

@@ -1,17 +1,5 @@
 package dev.joulebook.dashboards.web;
 
-import java.math.BigDecimal;
-import java.util.Collection;
-import j2html.tags.DomContent;
-import java.util.stream.IntStream;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.joulebook.model.Words;
-
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.input;
@@ -20,10 +8,21 @@ import static j2html.TagCreator.option;
 import static j2html.TagCreator.select;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.text;
-import dev.joulebook.dashboards.report.Address;
-import j2html.tags.specialized.InputTag;
-
 import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.model.Words;
+import j2html.tags.DomContent;
+import j2html.tags.specialized.InputTag;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The inputs of a page's form. Each is a parameter of its address. */
 final class Controls {
@@ -34,7 +33,8 @@ final class Controls {
   }
 
   static DomContent search(Address here, String hint) {
-    return label(span("Search"), typed("search", "q", here.get("q")).withPlaceholder(hint)).withClass("wide");
+    return label(span("Search"), typed("search", "q", here.get("q")).withPlaceholder(hint))
+        .withClass("wide");
   }
 
   static InputTag typed(String type, String name, @Nullable Object value) {
@@ -51,7 +51,8 @@ final class Controls {
   }
 
   /** Nothing, if there is nothing to choose between. */
-  static DomContent choice(String words, Address here, String name, String none, Collection<String> values) {
+  static DomContent choice(
+      String words, Address here, String name, String none, Collection<String> values) {
     Set<String> offered = new LinkedHashSet<>(values);
     offered.addAll(here.all(name));
     return offered.size() < 2 && here.get(name) == null
@@ -70,7 +71,8 @@ final class Controls {
   }
 
   /** A number that may be typed, or moved through some usual values. */
-  static DomContent slider(String words, String name, @Nullable Double value, String none, List<Double> steps) {
+  static DomContent slider(
+      String words, String name, @Nullable Double value, String none, List<Double> steps) {
     return div(
             field(words, number(name, value).withPlaceholder(none)),
             input()
@@ -87,7 +89,9 @@ final class Controls {
         .boxed()
         .flatMap(
             power ->
-                (power == toPower ? Stream.of(10) : Stream.of(10, 12, 15, 20, 25, 30, 35, 40, 50, 60, 70, 80))
+                (power == toPower
+                        ? Stream.of(10)
+                        : Stream.of(10, 12, 15, 20, 25, 30, 35, 40, 50, 60, 70, 80))
                     .map(digits -> BigDecimal.valueOf(digits, 1 - power).doubleValue()))
         .toList();
   }

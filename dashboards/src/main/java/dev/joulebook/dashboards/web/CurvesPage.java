@@ -1,25 +1,25 @@
 package dev.joulebook.dashboards.web;
 
-import java.util.ArrayList;
-import dev.joulebook.dashboards.answers.CurveAnswer;
-import dev.joulebook.dashboards.report.CurvesReport;
-import dev.joulebook.model.Fields;
-import java.util.List;
-import java.util.Objects;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.dashboards.report.ReportTable;
-import dev.joulebook.dashboards.report.RunReport;
-import dev.joulebook.dashboards.answers.RunSelection;
-import java.util.Set;
-import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.model.Words;
-import static java.util.Objects.requireNonNullElse;
-
+import static dev.joulebook.dashboards.report.Amounts.day;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.whole;
-import static dev.joulebook.dashboards.report.Amounts.day;
-import dev.joulebook.dashboards.report.Page;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.dashboards.answers.CurveAnswer;
+import dev.joulebook.dashboards.answers.RunSelection;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.CurvesReport;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.dashboards.report.ReportTable;
+import dev.joulebook.dashboards.report.RunReport;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.session.PageSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 
 /** The list of curves; or some curves or runs together, under other limits and prices. */
 final class CurvesPage {
@@ -49,7 +49,8 @@ final class CurvesPage {
         CurvesReport.of(
             session.snapshot(),
             RunSelection.ALL.and(key, here.all(key)),
-            new CurveAnswer.Options(chosen.judging(), null, CurveAnswer.Speed.SYSTEM, null, chosen.prices()));
+            new CurveAnswer.Options(
+                chosen.judging(), null, CurveAnswer.Speed.SYSTEM, null, chosen.prices()));
     if (runs.size() > 1 && runs.size() <= MOST_OVERLAID) {
       RunReport.overlay(page.firstSection("The runs, overlaid"), session.snapshot(), runs);
     }
@@ -95,15 +96,22 @@ final class CurvesPage {
     }
     ReportTable<Fields> table = new ReportTable<>(listing.rows);
     listing.sortable(
-        table.text("Curve", CurvesPage::name).linked(row -> Address.curve(String.valueOf(row.raw("curve")))), "curve");
+        table
+            .text("Curve", CurvesPage::name)
+            .linked(row -> Address.curve(String.valueOf(row.raw("curve")))),
+        "curve");
     listing.sortable(table.text("Hardware", row -> row.text("hardware")), "hardware");
     listing.sortable(table.text("Engine", row -> row.text("engine")), "engine");
     table.text("Workload", row -> Words.shorten(Objects.toString(row.raw("workload"), ""), 70));
     table.text("Load", row -> row.text("load"));
     listing.sortable(table.number("Runs", row -> whole(row.number("runs"))), "runs");
-    listing.sortable(table.number("Peak tokens a second", row -> plain(row.number("peak_tokens_per_s"))), "peak_tokens_per_s");
+    listing.sortable(
+        table.number("Peak tokens a second", row -> plain(row.number("peak_tokens_per_s"))),
+        "peak_tokens_per_s");
     listing.sortable(table.text("Newest run", row -> day(row.text("ran_at"))), "ran_at");
-    Page page = new Page("Curves", listing.rows.isEmpty() ? "Curves" : Words.count(listing.matching, "curve"));
+    Page page =
+        new Page(
+            "Curves", listing.rows.isEmpty() ? "Curves" : Words.count(listing.matching, "curve"));
     listing.addTo(page.section(""), table, hint, actions("curve", listing.ticked()));
     return new Screen(page).with(Controls.search(here, "name, model, hardware or engine"));
   }
@@ -112,6 +120,10 @@ final class CurvesPage {
   private static String name(Fields row) {
     String stored = String.valueOf(row.raw("curve"));
     return Words.shorten(
-        stored.contains(" / ") ? requireNonNullElse(row.text("model"), stored.replaceFirst("(-\\p{XDigit}{6})? / .*", "")) : stored, 70);
+        stored.contains(" / ")
+            ? requireNonNullElse(
+                row.text("model"), stored.replaceFirst("(-\\p{XDigit}{6})? / .*", ""))
+            : stored,
+        70);
   }
 }

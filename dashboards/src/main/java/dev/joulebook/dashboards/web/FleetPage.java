@@ -1,30 +1,28 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.model.table.Table;
-
-import java.util.ArrayList;
-import dev.joulebook.model.event.Boundary;
-import dev.joulebook.warehouse.Database;
-import java.util.EnumMap;
+import dev.joulebook.dashboards.csv.StatementTable;
+import dev.joulebook.dashboards.report.Address;
 import dev.joulebook.dashboards.report.FleetPartReport;
 import dev.joulebook.dashboards.report.FleetReport;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.billing.FocusExport;
 import dev.joulebook.warehouse.billing.Grouping;
 import dev.joulebook.warehouse.billing.LineSource;
-import java.util.List;
-import java.util.Map;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.RowSink;
-import dev.joulebook.warehouse.billing.StatementPart;
-import dev.joulebook.dashboards.csv.StatementTable;
-import java.util.stream.Stream;
-import dev.joulebook.model.Words;
-import java.time.YearMonth;
-import java.time.ZoneId;
-
 import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.warehouse.billing.Statement;
-import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.warehouse.billing.StatementPart;
+import dev.joulebook.warehouse.session.PageSession;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The fleet's statement, and the way down from it to a team, a holder and a host. */
 final class FleetPage {
@@ -52,7 +50,12 @@ final class FleetPage {
     }
     Screen screen;
     if (within.isEmpty()) {
-      if (Stream.of(Table.HOST_HOURS, Table.LEDGER_LINES, Table.ASSIGNMENTS, Table.USAGE, Table.STATEMENT_LINES)
+      if (Stream.of(
+              Table.HOST_HOURS,
+              Table.LEDGER_LINES,
+              Table.ASSIGNMENTS,
+              Table.USAGE,
+              Table.STATEMENT_LINES)
           .allMatch(table -> database.catalog().files(table).isEmpty())) {
         return GettingStarted.fleet();
       }
@@ -73,10 +76,14 @@ final class FleetPage {
     }
     YearMonth month = period.month();
     if (month != null) {
-      screen.with(Controls.field("Month", Controls.typed("month", "month", month).withPlaceholder("2026-11")));
+      screen.with(
+          Controls.field(
+              "Month", Controls.typed("month", "month", month).withPlaceholder("2026-11")));
     }
     return screen
-        .with(Controls.choice("Energy at", given, "boundary", "the usual boundary", Boundary.widestFirst()))
+        .with(
+            Controls.choice(
+                "Energy at", given, "boundary", "the usual boundary", Boundary.widestFirst()))
         .with(Controls.kept(given, "from", "to", "tz", "team", "holder", "host"))
         .forwardable(here);
   }
@@ -96,6 +103,8 @@ final class FleetPage {
   private static Period period(Database database, Address here) {
     Parameters given = new Parameters(here);
     ZoneId zone = given.zone(() -> Statement.usualZone(database));
-    return given.period(zone).orElseGet(() -> Period.of(Period.latestMonthOfHardware(database, zone), zone));
+    return given
+        .period(zone)
+        .orElseGet(() -> Period.of(Period.latestMonthOfHardware(database, zone), zone));
   }
 }

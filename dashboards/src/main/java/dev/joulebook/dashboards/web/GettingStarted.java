@@ -1,7 +1,5 @@
 package dev.joulebook.dashboards.web;
 
-import java.util.List;
-
 import static j2html.TagCreator.article;
 import static j2html.TagCreator.code;
 import static j2html.TagCreator.div;
@@ -9,21 +7,29 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.h2;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.pre;
+
 import dev.joulebook.dashboards.report.Page;
+import java.util.List;
 
 /** What a page says while the warehouse has nothing for it. */
 final class GettingStarted {
   private record Way(String title, String words, String commands) {}
 
   private static final Way DEMO =
-      new Way("Try it", "Fill the warehouse with a simulated fleet, and reload this page.", "joulebook demo");
+      new Way(
+          "Try it",
+          "Fill the warehouse with a simulated fleet, and reload this page.",
+          "joulebook demo");
   private static final Way IMPORT =
       new Way(
           "Import benchmarks",
           "The results of vLLM, SGLang, GuideLLM, AIPerf, inference-perf and MLPerf, with their power logs.",
           "joulebook import results/");
   private static final Way BENCH =
-      new Way("Measure a server", "Any that speaks OpenAI's API; docs/bench.md explains the file.", "joulebook bench experiment.yaml");
+      new Way(
+          "Measure a server",
+          "Any that speaks OpenAI's API; docs/bench.md explains the file.",
+          "joulebook bench experiment.yaml");
   private static final Way METER =
       new Way(
           "Meter the fleet",
@@ -56,10 +62,13 @@ final class GettingStarted {
   private static Screen of(String subject, String state, Way... ways) {
     Page page = new Page(subject, subject);
     page.say(state);
-    page.say("Give each command the --warehouse that serve has, or from another machine --server with this address.");
+    page.say(
+        "Give each command the --warehouse that serve has, or from another machine --server with this address.");
     page.section("")
         .onWeb(
-            div(each(List.of(ways), way -> article(h2(way.title()), p(way.words()), pre(code(way.commands())))))
+            div(each(
+                    List.of(ways),
+                    way -> article(h2(way.title()), p(way.words()), pre(code(way.commands())))))
                 .withClass("cards"));
     return new Screen(page);
   }

@@ -1,14 +1,6 @@
 package dev.joulebook.dashboards.web;
 
-import j2html.tags.DomContent;
-import dev.joulebook.model.Fields;
-import dev.joulebook.dashboards.report.HistoryReport;
-import java.util.List;
-import java.util.Objects;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.dashboards.report.RunsTable;
-import dev.joulebook.model.Words;
-
+import static dev.joulebook.dashboards.report.Amounts.day;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
@@ -17,9 +9,17 @@ import static j2html.TagCreator.span;
 import static j2html.TagCreator.strong;
 import static j2html.TagCreator.text;
 import static j2html.TagCreator.ul;
-import static dev.joulebook.dashboards.report.Amounts.day;
-import dev.joulebook.dashboards.report.Page;
+
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.HistoryReport;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.dashboards.report.RunsTable;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.session.PageSession;
+import j2html.tags.DomContent;
+import java.util.List;
+import java.util.Objects;
 
 /** What is new, what regressed, and what needs attention. */
 final class HomePage {
@@ -48,41 +48,74 @@ final class HomePage {
     Fields held = session.newest(HELD).named().get(0);
     Fields fleet =
         session
-            .newest("SELECT count(DISTINCT host) AS hosts, strftime(max(day), '%Y-%m') AS month " + LAST_MONTH)
+            .newest(
+                "SELECT count(DISTINCT host) AS hosts, strftime(max(day), '%Y-%m') AS month "
+                    + LAST_MONTH)
             .named()
             .get(0);
     List<Concern> concerns = Concern.all(session);
     long runs = held.required("runs", held::total);
     long services = held.required("services", held::total);
     long hosts = fleet.required("hosts", fleet::total);
-    if (runs + services + hosts + held.required("published", held::total) == 0 && concerns.isEmpty()) {
+    if (runs + services + hosts + held.required("published", held::total) == 0
+        && concerns.isEmpty()) {
       return GettingStarted.home();
     }
     List<Fields> regressions = session.newest(REGRESSIONS).named();
     Page page = new Page("Home", "Overview");
     page.say(
-        (regressions.isEmpty() ? "No benchmark is known to have regressed" : "Some benchmarks have regressed")
+        (regressions.isEmpty()
+                ? "No benchmark is known to have regressed"
+                : "Some benchmarks have regressed")
             + (concerns.isEmpty()
                 ? ", and nothing needs attention."
-                : ". " + Words.count(concerns.size(), "matter") + (concerns.size() == 1 ? " needs" : " need") + " attention."));
+                : ". "
+                    + Words.count(concerns.size(), "matter")
+                    + (concerns.size() == 1 ? " needs" : " need")
+                    + " attention."));
     if (Objects.equals(held.truth("simulated"), true)) {
-      page.warn("Simulated data.", "Some of these figures come from a model, not from hardware. Base no decision on those.");
+      page.warn(
+          "Simulated data.",
+          "Some of these figures come from a model, not from hardware. Base no decision on those.");
     }
     page.section("")
         .onWeb(
             div(
-                    tile(RunsPage.ALL, Words.count(runs, "run"), held.raw("newest") == null ? "" : "the newest on " + day(held.text("newest"))),
-                    tile(CurvesPage.ALL, Words.count(held.required("curves", held::total), "curve"), "which serves best within the SLO"),
-                    tile(ServicesPage.ALL, Words.count(services, "service"), "what production's tokens cost"),
-                    tile(FleetPage.ALL, Words.count(hosts, "host"), hosts == 0 ? "" : "with hardware or readings in " + fleet.text("month")))
+                    tile(
+                        RunsPage.ALL,
+                        Words.count(runs, "run"),
+                        held.raw("newest") == null
+                            ? ""
+                            : "the newest on " + day(held.text("newest"))),
+                    tile(
+                        CurvesPage.ALL,
+                        Words.count(held.required("curves", held::total), "curve"),
+                        "which serves best within the SLO"),
+                    tile(
+                        ServicesPage.ALL,
+                        Words.count(services, "service"),
+                        "what production's tokens cost"),
+                    tile(
+                        FleetPage.ALL,
+                        Words.count(hosts, "host"),
+                        hosts == 0 ? "" : "with hardware or readings in " + fleet.text("month")))
                 .withClass("cards"));
     if (!concerns.isEmpty()) {
       page.section("Needs attention")
-          .onWeb(ul(each(concerns, concern -> li(concern.link().render(), text(" " + concern.remedy())))).withClass("concerns"));
+          .onWeb(
+              ul(each(
+                      concerns,
+                      concern -> li(concern.link().render(), text(" " + concern.remedy()))))
+                  .withClass("concerns"));
     }
     page.section("Regressed").table(HistoryReport.changes(regressions, true).from(REGRESSIONS));
-    String newest = RunsPage.RUNS + "\nJOIN (SELECT run, min(sequence) AS arrived FROM _results GROUP BY run) USING (run)\n" + "ORDER BY runs.state <> 'running', arrived DESC, headline.ran_at DESC NULLS LAST, run LIMIT " + MOST_ROWS;
-    page.section("The runs that arrived last").table(RunsTable.brief(session.newest(newest).named(), (table, column) -> {}).from(newest));
+    String newest =
+        RunsPage.RUNS
+            + "\nJOIN (SELECT run, min(sequence) AS arrived FROM _results GROUP BY run) USING (run)\n"
+            + "ORDER BY runs.state <> 'running', arrived DESC, headline.ran_at DESC NULLS LAST, run LIMIT "
+            + MOST_ROWS;
+    page.section("The runs that arrived last")
+        .table(RunsTable.brief(session.newest(newest).named(), (table, column) -> {}).from(newest));
     return new Screen(page);
   }
 

@@ -1,14 +1,7 @@
 package dev.joulebook.dashboards.web;
 
-import j2html.tags.DomContent;
-import java.time.Instant;
-import java.util.List;
-import java.util.Locale;
-import dev.joulebook.dashboards.report.Medium;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.joulebook.model.Words;
-
+import static dev.joulebook.dashboards.report.Amounts.sentence;
+import static dev.joulebook.dashboards.report.Amounts.time;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.button;
@@ -30,12 +23,19 @@ import static j2html.TagCreator.p;
 import static j2html.TagCreator.strong;
 import static j2html.TagCreator.text;
 import static j2html.TagCreator.title;
-import static dev.joulebook.dashboards.report.Amounts.time;
-import static dev.joulebook.dashboards.report.Amounts.sentence;
-import dev.joulebook.dashboards.report.Address;
-import j2html.tags.specialized.FormTag;
 
+import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Medium;
+import dev.joulebook.model.Words;
+import j2html.tags.DomContent;
+import j2html.tags.specialized.FormTag;
 import j2html.tags.specialized.PTag;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The document around a screen. */
 record Layout(Address here, boolean signedIn) {
   private static final List<Link> MENU =
@@ -74,11 +74,7 @@ record Layout(Address here, boolean signedIn) {
             .withAction(here.path())
             .attr("autocomplete", "off")
             .attr("hx-get", here.path())
-            .attr(
-                "hx-trigger",
-                screen.onSubmit
-                    ? "submit"
-                    : "submit, change, typed delay:250ms")
+            .attr("hx-trigger", screen.onSubmit ? "submit" : "submit, change, typed delay:250ms")
             .attr("hx-target", "#" + screen.target)
             .attr("hx-select", "#" + screen.target)
             .attr("hx-select-oob", "#heading")
@@ -107,7 +103,11 @@ record Layout(Address here, boolean signedIn) {
                 h1("Sign in"),
                 p("This server lets in those who have a token. Its operator makes one with ")
                     .with(code("joulebook token"), text(".")),
-                refusal == null ? text("") : p(Words.safe(sentence(refusal)) + ".").withClass("notice").attr("role", "alert"),
+                refusal == null
+                    ? text("")
+                    : p(Words.safe(sentence(refusal)) + ".")
+                        .withClass("notice")
+                        .attr("role", "alert"),
                 Controls.field(
                     "Token",
                     input()
@@ -116,8 +116,6 @@ record Layout(Address here, boolean signedIn) {
                         .isRequired()
                         .isAutofocus()
                         .attr("autocomplete", "current-password")),
-                // A password manager files the token under this name.
-                input().withType("text").withValue("token").attr("autocomplete", "username").isHidden(),
                 Controls.hidden("next", List.of(here.toString())),
                 button("Sign in").withClass("primary"))
             .withAction("/sign-in")
@@ -153,7 +151,10 @@ record Layout(Address here, boolean signedIn) {
                     item ->
                         a(item.words())
                             .withHref(item.address().toString())
-                            .condAttr(here.path().startsWith(item.address().path()), "aria-current", "page")))
+                            .condAttr(
+                                here.path().startsWith(item.address().path()),
+                                "aria-current",
+                                "page")))
                 .attr("aria-label", "Pages"))
         .condWith(signedIn, form(button("Sign out")).withAction("/sign-out").withMethod("post"));
   }
@@ -163,7 +164,9 @@ record Layout(Address here, boolean signedIn) {
             div()
                 .condWith(
                     !screen.trail.isEmpty(),
-                    nav(each(screen.trail, Link::render)).withClass("trail").attr("aria-label", "Above this page"))
+                    nav(each(screen.trail, Link::render))
+                        .withClass("trail")
+                        .attr("aria-label", "Above this page"))
                 .with(h1(screen.report.subject())),
             div(each(screen.actions, Link::asButton)).withClass("actions"))
         .withId("heading");

@@ -1,10 +1,10 @@
 package dev.joulebook.dashboards.web;
 
-import j2html.tags.DomContent;
-import dev.joulebook.model.Words;
-
 import static j2html.TagCreator.a;
+
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.model.Words;
+import j2html.tags.DomContent;
 
 /** Words that lead somewhere. */
 record Link(String words, Address address) {

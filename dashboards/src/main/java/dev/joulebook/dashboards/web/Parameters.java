@@ -1,20 +1,20 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.model.BadInputException;
-import java.math.BigDecimal;
-import dev.joulebook.model.event.Boundary;
-import java.time.DateTimeException;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.Numbers;
-import java.util.Optional;
-import java.util.function.Supplier;
-import dev.joulebook.model.Words;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.joulebook.warehouse.billing.Period;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Numbers;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.warehouse.billing.Period;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the values of an address. */
 record Parameters(Address here) {
@@ -29,7 +29,8 @@ record Parameters(Address here) {
             .orElseThrow(
                 () ->
                     new BadInputException(
-                        "%s is %s; it must be a number from 0 on, such as 2.5".formatted(name, Words.quote(typed))));
+                        "%s is %s; it must be a number from 0 on, such as 2.5"
+                            .formatted(name, Words.quote(typed))));
   }
 
   @Nullable Boundary boundary() {
@@ -43,7 +44,8 @@ record Parameters(Address here) {
       return typed == null ? usual.get() : ZoneId.of(typed);
     } catch (DateTimeException unknown) {
       throw new BadInputException(
-          "tz is %s, which is no time zone; name one such as Europe/Berlin".formatted(Words.quote(String.valueOf(typed))));
+          "tz is %s, which is no time zone; name one such as Europe/Berlin"
+              .formatted(Words.quote(String.valueOf(typed))));
     }
   }
 
@@ -55,7 +57,9 @@ record Parameters(Address here) {
       throw new BadInputException("the period has an end and no start; give both");
     }
     return from != null
-        ? Optional.of(Period.between(from, requireNonNullElse(here.get("to"), Instant.now().toString()), zone))
+        ? Optional.of(
+            Period.between(
+                from, requireNonNullElse(here.get("to"), Instant.now().toString()), zone))
         : Optional.ofNullable(month).map(typed -> Period.of(Period.month(typed), zone));
   }
 }

@@ -1,29 +1,28 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.model.BadInputException;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.model.Fields;
-import java.util.List;
-import java.util.Locale;
-import dev.joulebook.warehouse.decisions.MacroCall;
-import java.util.Objects;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.dashboards.report.ReportTable;
-import dev.joulebook.dashboards.report.RunReport;
-import java.util.Set;
-import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.model.Words;
-import static java.util.Objects.requireNonNullElse;
-
+import static dev.joulebook.dashboards.report.Amounts.millis;
+import static dev.joulebook.dashboards.report.Amounts.whole;
 import static j2html.TagCreator.button;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.p;
-import static dev.joulebook.dashboards.report.Amounts.exact;
-import static dev.joulebook.dashboards.report.Amounts.whole;
-import static dev.joulebook.dashboards.report.Amounts.millis;
-import dev.joulebook.dashboards.report.Section;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.ReportTable;
+import dev.joulebook.dashboards.report.RunReport;
+import dev.joulebook.dashboards.report.Section;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.decisions.MacroCall;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.session.PageSession;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
 
 /** One run's report, and the requests of any span of it. */
 final class RunPage {
@@ -44,14 +43,19 @@ final class RunPage {
     session.narrowToHosts(RunsPage.texts(contract.raw("hosts")));
     Database database = session.snapshot();
     Screen screen =
-        new Screen(RunReport.of(database, run, page -> requests(page.section("Requests"), database, here, run)))
+        new Screen(
+                RunReport.of(
+                    database, run, page -> requests(page.section("Requests"), database, here, run)))
             .under("Runs", RunsPage.ALL)
             .with(Controls.kept(here, "name"));
     screen.target = "requests";
     screen.watched = "running".equals(contract.text("state"));
     if (!screen.watched) {
       String curve = String.valueOf(contract.raw("curve"));
-      screen.offering("Its curve", Address.curve(curve)).offering("Its history", Address.history(curve)).forwardable(here);
+      screen
+          .offering("Its curve", Address.curve(curve))
+          .offering("Its history", Address.history(curve))
+          .forwardable(here);
     }
     return screen;
   }
@@ -66,7 +70,8 @@ final class RunPage {
     }
     section.onWeb(
         each(
-            p("Drag over a chart, or give a span of seconds, to list the requests that were in flight then."),
+            p(
+                "Drag over a chart, or give a span of seconds, to list the requests that were in flight then."),
             div(
                     Controls.field("From second", Controls.number("from_s", from).withId("from_s")),
                     Controls.field("To second", Controls.number("to_s", to).withId("to_s")),
@@ -79,7 +84,11 @@ final class RunPage {
     String query =
         "%s\nORDER BY %s DESC NULLS LAST, id LIMIT %d"
             .formatted(
-                MacroCall.of("requests_between", run, requireNonNullElse(from, 0.0), requireNonNullElse(to, 1e9))
+                MacroCall.of(
+                        "requests_between",
+                        run,
+                        requireNonNullElse(from, 0.0),
+                        requireNonNullElse(to, 1e9))
                     .query()
                     .replaceFirst("\\*", "*, count(*) OVER () AS in_span"),
                 order,
@@ -95,13 +104,18 @@ final class RunPage {
             .from(query)
             .text("Request", row -> row.text("id"))
             .text("Class", row -> row.text("class"))
-            .number("Sent at second", row -> String.format(Locale.ROOT, "%,.3f", row.number("sent_s")))
+            .number(
+                "Sent at second", row -> String.format(Locale.ROOT, "%,.3f", row.number("sent_s")))
             .number("Input tokens", row -> whole(row.number("input_tokens")))
             .number("Output tokens", row -> whole(row.number("output_tokens")));
     for (String latency : List.of("ttft_ms", "tpot_ms", "e2e_ms")) {
       table
-          .number(latency.replace("_ms", "").toUpperCase(Locale.ROOT), row -> millis(row.number(latency)))
-          .sortedAt(here.with("sort", latency).at("requests"), latency.equals(order) ? "descending" : null);
+          .number(
+              latency.replace("_ms", "").toUpperCase(Locale.ROOT),
+              row -> millis(row.number(latency)))
+          .sortedAt(
+              here.with("sort", latency).at("requests"),
+              latency.equals(order) ? "descending" : null);
     }
     section
         .say(

@@ -1,20 +1,20 @@
 package dev.joulebook.dashboards.web;
 
-import java.util.stream.Collectors;
-import dev.joulebook.model.Fields;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.dashboards.report.RunsTable;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.stream.Stream;
-import dev.joulebook.model.Words;
-
-import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
-import dev.joulebook.dashboards.report.Page;
-import dev.joulebook.dashboards.report.Section;
+import static dev.joulebook.dashboards.report.Amounts.whole;
+
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.dashboards.report.RunsTable;
+import dev.joulebook.dashboards.report.Section;
+import dev.joulebook.model.Fields;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.session.PageSession;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every run, to search, filter, sort and tick. */
 final class RunsPage {
@@ -38,7 +38,10 @@ final class RunsPage {
                 "SELECT count(*) AS runs, %s, list_sort(list_distinct(flatten(list(flags)))) AS flag FROM (%s)"
                     .formatted(
                         FILTERS.stream()
-                            .map(key -> "list_sort(list_distinct(list(%1$s)))[:%2$d] AS %1$s".formatted(key, MOST_CHOICES))
+                            .map(
+                                key ->
+                                    "list_sort(list_distinct(list(%1$s)))[:%2$d] AS %1$s"
+                                        .formatted(key, MOST_CHOICES))
                             .collect(Collectors.joining(", ")),
                         RUNS))
             .named()
@@ -67,12 +70,19 @@ final class RunsPage {
         RunsTable.brief(listing.rows, listing::sortable),
         "Tick runs to overlay them, or two to compare them.",
         CurvesPage.actions("run", listing.ticked()));
-    section.note("Runs may have done different work, at different boundaries and in different currencies, so an order is no ranking.");
-    Screen screen = new Screen(page).with(Controls.search(here, "name, model, engine, setting or flag"));
+    section.note(
+        "Runs may have done different work, at different boundaries and in different currencies, so an order is no ranking.");
+    Screen screen =
+        new Screen(page).with(Controls.search(here, "name, model, engine, setting or flag"));
     Stream.concat(FILTERS.stream(), Stream.of("flag"))
-        .forEach(key -> screen.with(Controls.choice(sentence(key), here, key, "Any", texts(held.raw(key)))));
+        .forEach(
+            key ->
+                screen.with(
+                    Controls.choice(sentence(key), here, key, "Any", texts(held.raw(key)))));
     if (here.get("curve") != null || here.get("run") != null) {
-      screen.with(Controls.kept(here, "curve", "run")).offering("Show all runs", here.without("curve", "run", "page"));
+      screen
+          .with(Controls.kept(here, "curve", "run"))
+          .offering("Show all runs", here.without("curve", "run", "page"));
     }
     return screen;
   }
@@ -83,12 +93,15 @@ final class RunsPage {
                 Stream.concat(FILTERS.stream(), Stream.of("curve", "run"))
                     .filter(key -> here.get(key) != null)
                     .map(key -> Sql.in("runs." + key, here.all(key))),
-                here.all("flag").stream().map(flag -> "list_contains(flags, " + Sql.literal(flag) + ")"))
+                here.all("flag").stream()
+                    .map(flag -> "list_contains(flags, " + Sql.literal(flag) + ")"))
             .collect(Collectors.joining(" AND "));
     return conditions.isEmpty() ? RUNS : RUNS + "\nWHERE " + conditions;
   }
 
   static List<String> texts(@Nullable Object list) {
-    return list instanceof List<?> values ? values.stream().map(String::valueOf).toList() : List.of();
+    return list instanceof List<?> values
+        ? values.stream().map(String::valueOf).toList()
+        : List.of();
   }
 }

@@ -1,11 +1,10 @@
 package dev.joulebook.dashboards.web;
 
-import java.util.ArrayList;
-import j2html.tags.DomContent;
-import java.util.List;
-
-import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Page;
+import j2html.tags.DomContent;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A report, and what the web puts around it. It is complete before anyone else sees it. */
 final class Screen {

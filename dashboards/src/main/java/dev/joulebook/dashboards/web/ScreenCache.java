@@ -1,24 +1,23 @@
 package dev.joulebook.dashboards.web;
 
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
-import java.util.concurrent.Future;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.joulebook.dashboards.report.Address;
 import dev.joulebook.warehouse.session.PageSession;
 import dev.joulebook.warehouse.session.ReadOnlyDatabase;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-import dev.joulebook.dashboards.report.Address;
-
-import java.time.InstantSource;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.ArrayBlockingQueue;
 /**
  * Makes screens a few at a time, and keeps the latest. One whose files have changed is made again;
  * if that takes long, the reader gets the old one meanwhile, marked as such.
@@ -61,7 +60,8 @@ final class ScreenCache implements AutoCloseable {
   }
 
   /** With {@code current}, it waits for a screen that has every file that was committed by now. */
-  Found find(Address address, boolean current, Function<PageSession, Screen> maker) throws InterruptedException {
+  Found find(Address address, boolean current, Function<PageSession, Screen> maker)
+      throws InterruptedException {
     Made last;
     synchronized (this) {
       last = kept.get(address);
@@ -152,7 +152,9 @@ final class ScreenCache implements AutoCloseable {
     try {
       return work.get();
     } catch (ExecutionException failed) {
-      throw failed.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failed.getCause());
+      throw failed.getCause() instanceof RuntimeException cause
+          ? cause
+          : new IllegalStateException(failed.getCause());
     }
   }
 }

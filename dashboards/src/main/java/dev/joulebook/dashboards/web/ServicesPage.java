@@ -1,26 +1,23 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.model.table.Table;
-
-import dev.joulebook.dashboards.report.Amounts;
-import dev.joulebook.dashboards.report.ReportTable;
-import dev.joulebook.model.Times;
-
-import dev.joulebook.model.BadInputException;
-import dev.joulebook.warehouse.Database;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.Rows;
 import dev.joulebook.dashboards.answers.ServiceAnswer;
 import dev.joulebook.dashboards.answers.ServiceHours;
-import dev.joulebook.dashboards.report.ServiceReport;
-import dev.joulebook.warehouse.query.Sql;
-import dev.joulebook.model.Words;
-import java.time.ZoneOffset;
-
-import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Amounts;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.dashboards.report.ReportTable;
+import dev.joulebook.dashboards.report.ServiceReport;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.Words;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.session.PageSession;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Every production service, or one. */
 final class ServicesPage {
@@ -41,7 +38,11 @@ final class ServicesPage {
         ServiceReport.ofAll(
             database,
             hours,
-            name -> Address.service(name).with("from", here.get("from")).with("to", here.get("to")).with("month", here.get("month")));
+            name ->
+                Address.service(name)
+                    .with("from", here.get("from"))
+                    .with("to", here.get("to"))
+                    .with("month", here.get("month")));
     String others =
         """
         SELECT service, max(hour) AS last FROM _service_hours WHERE busy GROUP BY service
@@ -66,13 +67,19 @@ final class ServicesPage {
       throw new NotFoundException("there is no service " + Words.quote(service));
     }
     session.narrowToRuns(
-        names(session.newest("SELECT run FROM runs WHERE curve IN (SELECT curve FROM services WHERE service = %s)".formatted(Sql.literal(service)))));
-    return dated(ServiceReport.of(database, service, hours(database, here, service)), here).under("Services", ALL);
+        names(
+            session.newest(
+                "SELECT run FROM runs WHERE curve IN (SELECT curve FROM services WHERE service = %s)"
+                    .formatted(Sql.literal(service)))));
+    return dated(ServiceReport.of(database, service, hours(database, here, service)), here)
+        .under("Services", ALL);
   }
 
   /** To the hosts that have ever had such a line, which it returns. */
   private static List<String> narrow(PageSession session, String condition) {
-    List<String> hosts = names(session.snapshot().query("SELECT DISTINCT host FROM _ledger_lines WHERE " + condition));
+    List<String> hosts =
+        names(
+            session.snapshot().query("SELECT DISTINCT host FROM _ledger_lines WHERE " + condition));
     session.narrowToHosts(hosts);
     return hosts;
   }

@@ -1,33 +1,31 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.model.BadInputException;
-import java.util.function.BiConsumer;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.dashboards.csv.CsvTable;
-import java.nio.file.Files;
+import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.ReadOnlyDatabase;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import dev.joulebook.warehouse.session.PageSession;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.joulebook.warehouse.session.ReadOnlyDatabase;
-import dev.joulebook.warehouse.RowSink;
-import java.util.function.Supplier;
-import dev.joulebook.model.Words;
-import static java.util.Objects.requireNonNullElse;
-
-import static dev.joulebook.dashboards.report.Amounts.sentence;
-import io.javalin.http.Context;
-import io.javalin.http.Handler;
-import dev.joulebook.dashboards.report.Page;
-import dev.joulebook.dashboards.report.Address;
-
-import java.time.InstantSource;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** The web pages, as handlers for an HTTP server that decides who may call them. */
 public final class Site implements AutoCloseable {
@@ -86,17 +84,27 @@ public final class Site implements AutoCloseable {
   public void refuse(Context request, int status, String reason) {
     if (status == 401) {
       boolean tried = request.path().equals("/sign-in");
-      Address next = tried ? Address.of(requireNonNullElse(request.formParam("next"), "/")) : address(request);
+      Address next =
+          tried ? Address.of(requireNonNullElse(request.formParam("next"), "/")) : address(request);
       // A part of a page cannot show the form.
       request.header("HX-Refresh", "true");
       send(request, status, new Layout(next, false).signIn(tried ? reason : null));
       return;
     }
-    Page page = new Page("Error", status == 404 ? "Not found" : status < 500 ? "That cannot be shown" : "Something went wrong");
-    page.warn(status < 500 ? "Why:" : "The server failed:", reason.matches("(?s).*[.?]") ? reason : reason + ".");
+    Page page =
+        new Page(
+            "Error",
+            status == 404
+                ? "Not found"
+                : status < 500 ? "That cannot be shown" : "Something went wrong");
+    page.warn(
+        status < 500 ? "Why:" : "The server failed:",
+        reason.matches("(?s).*[.?]") ? reason : reason + ".");
     Address here = address(request);
     String list = here.path().replaceFirst("^(/[a-z]+).*", "$1");
-    Screen screen = new Screen(page).offering("Start again", Address.of(pages().containsKey(list) ? list : "/"));
+    Screen screen =
+        new Screen(page)
+            .offering("Start again", Address.of(pages().containsKey(list) ? list : "/"));
     request.header("HX-Retarget", "#results").header("HX-Reselect", "#results");
     send(request, status, new Layout(here, hasSignIn).render(screen, clock.instant(), false, null));
   }
@@ -133,13 +141,17 @@ public final class Site implements AutoCloseable {
           }
           // A reload asks for what is so now, and so does the page's own script.
           boolean current =
-              download != null || request.header("HX-Request") != null || request.header("Cache-Control") != null;
-          ScreenCache.Found found = screens.find(here, current, session -> maker.make(session, here));
+              download != null
+                  || request.header("HX-Request") != null
+                  || request.header("Cache-Control") != null;
+          ScreenCache.Found found =
+              screens.find(here, current, session -> maker.make(session, here));
           Page report = found.made().screen().report;
           if (download == null) {
             show(request, found.made().screen(), found.made().at(), found.outdated());
           } else {
-            attach(request, "text/html", report.kind() + ".html").result(report.render(found.made().at()));
+            attach(request, "text/html", report.kind() + ".html")
+                .result(report.render(found.made().at()));
           }
         });
   }
@@ -148,7 +160,10 @@ public final class Site implements AutoCloseable {
     String download = request.queryParam(DOWNLOAD);
     if ("csv".equals(download) || "focus".equals(download)) {
       boolean focus = download.equals("focus");
-      csv(focus ? "focus" : "fleet", (session, table) -> FleetPage.write(session, address(request), focus, table)).handle(request);
+      csv(
+              focus ? "focus" : "fleet",
+              (session, table) -> FleetPage.write(session, address(request), focus, table))
+          .handle(request);
     } else {
       page(FleetPage::of).handle(request);
     }
@@ -159,11 +174,20 @@ public final class Site implements AutoCloseable {
     Handler handler =
         request.queryParam(DOWNLOAD) != null
             ? csv("query", (session, table) -> SqlPage.write(session, here, table))
-            : guarded(same -> show(same, screens.once(session -> SqlPage.of(session, here)), clock.instant(), false));
+            : guarded(
+                same ->
+                    show(
+                        same,
+                        screens.once(session -> SqlPage.of(session, here)),
+                        clock.instant(),
+                        false));
     handler.handle(request);
   }
 
-  /** Written whole before any of it is sent, so that a failure never leaves a file that looks complete. */
+  /**
+   * Written whole before any of it is sent, so that a failure never leaves a file that looks
+   * complete.
+   */
   private Handler csv(String name, BiConsumer<PageSession, RowSink> writer) {
     return guarded(
         request -> {
@@ -193,7 +217,10 @@ public final class Site implements AutoCloseable {
       } catch (NotFoundException missing) {
         refuse(request, 404, String.valueOf(missing.getMessage()));
       } catch (RejectedExecutionException busy) {
-        refuse(request.header("Retry-After", "1"), 429, "too many pages are being made; try again in a moment");
+        refuse(
+            request.header("Retry-After", "1"),
+            429,
+            "too many pages are being made; try again in a moment");
       }
     };
   }
@@ -201,7 +228,10 @@ public final class Site implements AutoCloseable {
   private void show(Context request, Screen screen, Instant made, boolean outdated) {
     Address here = address(request);
     request.header("HX-Replace-Url", here.toString());
-    send(request, screen.status, new Layout(here, hasSignIn).render(screen, made, outdated, problem.get().orElse(null)));
+    send(
+        request,
+        screen.status,
+        new Layout(here, hasSignIn).render(screen, made, outdated, problem.get().orElse(null)));
   }
 
   private static void send(Context request, int status, String html) {
@@ -211,7 +241,9 @@ public final class Site implements AutoCloseable {
   private static Context attach(Context request, String type, String name) {
     return secured(request)
         .contentType(type + "; charset=utf-8")
-        .header("Content-Disposition", "attachment; filename=joulebook-" + name.toLowerCase(Locale.ROOT).replace(' ', '-'));
+        .header(
+            "Content-Disposition",
+            "attachment; filename=joulebook-" + name.toLowerCase(Locale.ROOT).replace(' ', '-'));
   }
 
   private static Context secured(Context request) {

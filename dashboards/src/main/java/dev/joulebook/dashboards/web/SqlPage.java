@@ -1,21 +1,5 @@
 package dev.joulebook.dashboards.web;
 
-import java.util.ArrayList;
-import j2html.tags.DomContent;
-import java.util.EnumSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.QueryException;
-import dev.joulebook.warehouse.session.QueryResult;
-import dev.joulebook.warehouse.RowSink;
-import java.util.Set;
-import dev.joulebook.warehouse.session.SqlType;
-import dev.joulebook.warehouse.query.Views;
-import dev.joulebook.model.Words;
-import static java.util.Objects.requireNonNullElse;
-
 import static j2html.TagCreator.button;
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
@@ -31,15 +15,37 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
 import static j2html.TagCreator.ul;
-import dev.joulebook.dashboards.report.Page;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.model.Words;
+import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.query.Views;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.QueryException;
+import dev.joulebook.warehouse.session.QueryResult;
+import dev.joulebook.warehouse.session.SqlType;
+import j2html.tags.DomContent;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A query beside the list of views. It runs behind the gate and limits of the SQL endpoint. */
 final class SqlPage {
   private static final int MOST_SHOWN = 500;
   private static final int LONGEST_CELL = 400;
   private static final Set<SqlType> NUMBERS =
-      EnumSet.of(SqlType.SMALLINT, SqlType.INTEGER, SqlType.BIGINT, SqlType.NUMERIC, SqlType.REAL, SqlType.DOUBLE);
+      EnumSet.of(
+          SqlType.SMALLINT,
+          SqlType.INTEGER,
+          SqlType.BIGINT,
+          SqlType.NUMERIC,
+          SqlType.REAL,
+          SqlType.DOUBLE);
 
   private SqlPage() {}
 
@@ -48,7 +54,10 @@ final class SqlPage {
     Screen screen = new Screen(page).with(editor(here)).with(views());
     screen.onSubmit = true;
     if (query(here).isEmpty()) {
-      page.section("").onWeb(p("Write a query, or choose a view. The dialect is DuckDB's, and nothing can be changed from here.").withClass("empty"));
+      page.section("")
+          .onWeb(
+              p("Write a query, or choose a view. The dialect is DuckDB's, and nothing can be changed from here.")
+                  .withClass("empty"));
       return screen;
     }
     try (QueryResult result = session.ask(query(here))) {
@@ -82,7 +91,8 @@ final class SqlPage {
                 textarea(requireNonNullElse(here.get("q"), ""))
                     .withName("q")
                     .withRows("10")
-                    .withPlaceholder("SELECT run, output_tokens_per_s FROM operating_points ORDER BY 2 DESC LIMIT 10")
+                    .withPlaceholder(
+                        "SELECT run, output_tokens_per_s FROM operating_points ORDER BY 2 DESC LIMIT 10")
                     .attr("spellcheck", "false")),
             p(button("Run").withClass("primary"), span(" or Ctrl+Enter").withClass("note")))
         .withClass("editor");
@@ -91,9 +101,13 @@ final class SqlPage {
   private static DomContent views() {
     return nav(
             span("Views"),
-            ul(each(
-                Views.publicNames().stream().sorted().toList(),
-                view -> li(new Link(view, Address.sql("SELECT * FROM " + view + " LIMIT 100")).render()))))
+            ul(
+                each(
+                    Views.publicNames().stream().sorted().toList(),
+                    view ->
+                        li(
+                            new Link(view, Address.sql("SELECT * FROM " + view + " LIMIT 100"))
+                                .render()))))
         .withClass("views")
         .attr("aria-label", "Views");
   }
@@ -105,21 +119,36 @@ final class SqlPage {
     for (List<@Nullable String> row = result.next(); row != null; row = result.next()) {
       if (++count <= MOST_SHOWN) {
         List<@Nullable String> values = spelled(result, row);
-        lines.add(tr().with(IntStream.range(0, fields.size()).mapToObj(i -> cell(fields.get(i), values.get(i)))));
+        lines.add(
+            tr().with(
+                    IntStream.range(0, fields.size())
+                        .mapToObj(i -> cell(fields.get(i), values.get(i)))));
       }
     }
     return each(
-        p(Words.count(count, "row") + (count > MOST_SHOWN ? "; these are the first " + MOST_SHOWN + ", and the download has all." : "."))
+        p(Words.count(count, "row")
+                + (count > MOST_SHOWN
+                    ? "; these are the first " + MOST_SHOWN + ", and the download has all."
+                    : "."))
             .attr("role", "status"),
         div(table(
-                thead(tr(each(fields, field -> th(Words.safe(field.name())).withCondClass(NUMBERS.contains(field.type()), "number")))),
+                thead(
+                    tr(
+                        each(
+                            fields,
+                            field ->
+                                th(Words.safe(field.name()))
+                                    .withCondClass(NUMBERS.contains(field.type()), "number")))),
                 tbody().with(lines)))
             .withClass("scroll rows")
             .attr("tabindex", 0));
   }
 
   private static DomContent cell(QueryResult.Field field, @Nullable String value) {
-    String style = NUMBERS.contains(field.type()) ? "number" : value != null && value.length() > 60 ? "prose" : "short";
+    String style =
+        NUMBERS.contains(field.type())
+            ? "number"
+            : value != null && value.length() > 60 ? "prose" : "short";
     return value == null
         ? td("NULL").withClass(style + " null")
         : td(Words.safe(Words.shorten(value, LONGEST_CELL))).withClass(style);

@@ -1,21 +1,21 @@
 package dev.joulebook.dashboards.web;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.function.Function;
-import java.time.Instant;
-import dev.joulebook.warehouse.session.PageSession;
-import java.nio.file.Path;
-import dev.joulebook.warehouse.session.QueryLimits;
-import dev.joulebook.warehouse.session.ReadOnlyDatabase;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.joulebook.warehouse.Warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.Page;
+import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.QueryLimits;
+import dev.joulebook.warehouse.session.ReadOnlyDatabase;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ScreenCacheTest {
   private static final Address HERE = Address.of("/here");
@@ -33,7 +33,8 @@ class ScreenCacheTest {
   @Test
   void anOldScreenIsShownOnlyMeanwhileAndSaysSo(@TempDir Path folder) throws Exception {
     try (ReadOnlyDatabase database =
-            new ReadOnlyDatabase(new Warehouse(folder), new QueryLimits(Duration.ofMinutes(3), 256, 10, 1));
+            new ReadOnlyDatabase(
+                new Warehouse(folder), new QueryLimits(Duration.ofMinutes(3), 256, 10, 1));
         ScreenCache cache = new ScreenCache(database, () -> now)) {
       assertThat(subject(cache.find(HERE, false, saying("first")))).isEqualTo("first");
       assertThat(subject(cache.find(HERE, true, saying("needless")))).isEqualTo("first");

@@ -1,9 +1,5 @@
 package dev.joulebook.energy.gauge;
 
-import java.util.function.Function;
-import dev.joulebook.model.result.GaugeSlice;
-import java.util.Map;
-
 import static java.util.stream.Collectors.averagingDouble;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -17,14 +13,17 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.result.GaugeSlice;
 import dev.joulebook.model.result.GaugeSummary;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +110,8 @@ public final class RunGauges {
         all.size(),
         all.stream().mapToInt(series -> series.readings().size()).sum(),
         all.stream().mapToLong(GaugeSeries::coveredNanos).min().orElseThrow()
-            / (double) window.nanos(), slices(all));
+            / (double) window.nanos(),
+        slices(all));
   }
 
   /** At least as wide as the readings are apart, so that only an outage leaves one empty. */

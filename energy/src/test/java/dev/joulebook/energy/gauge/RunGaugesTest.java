@@ -1,16 +1,15 @@
 package dev.joulebook.energy.gauge;
 
-import dev.joulebook.model.result.GaugeSlice;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.energy.Scene;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.result.GaugeSlice;
 import dev.joulebook.model.result.GaugeSummary;
 import dev.joulebook.model.result.RunResult;
 import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
@@ -52,8 +51,20 @@ class RunGaugesTest {
     }
 
     assertThat(scene.settle().gauges())
-        .containsExactly(new GaugeSummary("batch", 7, 0, 10, 1, 7, 0.5,
-  List.of(new GaugeSlice(0, 7, 0), new GaugeSlice(7, 7, 0), new GaugeSlice(14, 7, 10), new GaugeSlice(49, 7, 10))));
+        .containsExactly(
+            new GaugeSummary(
+                "batch",
+                7,
+                0,
+                10,
+                1,
+                7,
+                0.5,
+                List.of(
+                    new GaugeSlice(0, 7, 0),
+                    new GaugeSlice(7, 7, 0),
+                    new GaugeSlice(14, 7, 10),
+                    new GaugeSlice(49, 7, 10))));
   }
 
   @Test

@@ -12,4 +12,11 @@ import java.util.List;
  * @param slices those that hold a reading, in order
  */
 public record GaugeSummary(
-    String name, double mean, double min, double max, int sources, int readings, double coverage, List<GaugeSlice> slices) {}
+    String name,
+    double mean,
+    double min,
+    double max,
+    int sources,
+    int readings,
+    double coverage,
+    List<GaugeSlice> slices) {}

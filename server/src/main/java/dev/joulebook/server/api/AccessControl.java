@@ -1,7 +1,5 @@
 package dev.joulebook.server.api;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Times;
@@ -12,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Runs before every route: who calls, whether a web page does, how often, and in what role. */
 final class AccessControl implements Handler {
@@ -60,7 +59,9 @@ final class AccessControl implements Handler {
   }
 
   private @Nullable Caller signedIn(Context request) {
-    return signIn == null || Route.isForPrograms(request.path()) ? null : signIn.caller(request).orElse(null);
+    return signIn == null || Route.isForPrograms(request.path())
+        ? null
+        : signIn.caller(request).orElse(null);
   }
 
   /**
@@ -75,11 +76,13 @@ final class AccessControl implements Handler {
           "without --tokens the server answers only to localhost or 127.0.0.1; use that address, or start it with --tokens FILE");
     }
     String origin = request.header("Origin");
-    // An image or a frame names no origin. Only a link that someone follows may come from elsewhere.
+    // An image or a frame names no origin. Only a link that someone follows may come from
+    // elsewhere.
     boolean embedded =
         String.valueOf(request.header("Sec-Fetch-Site")).endsWith("-site")
             && !"document".equals(request.header("Sec-Fetch-Dest"));
-    if (embedded || (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host))) {
+    if (embedded
+        || (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host))) {
       throw new ApiException(
           403, "the server takes no requests from other sites' web pages; call it from a program");
     }

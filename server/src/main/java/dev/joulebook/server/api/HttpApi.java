@@ -1,7 +1,5 @@
 package dev.joulebook.server.api;
 
-import java.util.Optional;
-
 import static io.javalin.http.HandlerType.GET;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -27,6 +25,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -55,7 +54,11 @@ public final class HttpApi implements Closeable {
 
   /** Listens when it returns. */
   public HttpApi(
-      ApiSettings settings, ReadOnlyDatabase database, WebPages web, boolean readOnly, ServerClock clock)
+      ApiSettings settings,
+      ReadOnlyDatabase database,
+      WebPages web,
+      boolean readOnly,
+      ServerClock clock)
       throws IOException {
     this.settings = settings;
     this.web = web;
@@ -171,7 +174,11 @@ public final class HttpApi implements Closeable {
             refuse(
                 new ApiException(
                     unmatched.getStatus(),
-                    isOfBrowser(request) ? "there is no page at this address" : "there is no such route or method; GET " + PREFIX + "/openapi.yaml lists them"),
+                    isOfBrowser(request)
+                        ? "there is no page at this address"
+                        : "there is no such route or method; GET "
+                            + PREFIX
+                            + "/openapi.yaml lists them"),
                 request));
   }
 
@@ -244,6 +251,7 @@ public final class HttpApi implements Closeable {
   /** A program that has mistyped a route still gets JSON. */
   private static boolean isOfBrowser(Context request) {
     return !Route.isForPrograms(request.path())
-        && (request.header("HX-Request") != null || String.valueOf(request.header("Accept")).contains("text/html"));
+        && (request.header("HX-Request") != null
+            || String.valueOf(request.header("Accept")).contains("text/html"));
   }
 }

@@ -1,20 +1,20 @@
 package dev.joulebook.server.api;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.joulebook.server.runtime.ServerClock;
+import io.javalin.http.Context;
+import io.javalin.http.Cookie;
+import io.javalin.http.HttpStatus;
+import io.javalin.http.SameSite;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.joulebook.server.runtime.ServerClock;
 import java.util.UUID;
-import static java.util.Objects.requireNonNullElse;
-
-import io.javalin.http.Context;
-import io.javalin.http.Cookie;
-import io.javalin.http.HttpStatus;
-import io.javalin.http.SameSite;
+import java.util.regex.Pattern;
 
 /**
  * Lets a browser trade a token for a cookie. The cookie opens only the pages, whatever the token's
@@ -66,7 +66,10 @@ final class SignIn {
   private synchronized String begin(String token) {
     sessions.values().removeIf(session -> !session.ends().isAfter(clock.now()));
     List<String> own =
-        sessions.entrySet().stream().filter(each -> each.getValue().token().equals(token)).map(Map.Entry::getKey).toList();
+        sessions.entrySet().stream()
+            .filter(each -> each.getValue().token().equals(token))
+            .map(Map.Entry::getKey)
+            .toList();
     if (own.size() >= MOST_SESSIONS_OF_A_TOKEN) {
       sessions.remove(own.get(0));
     }
@@ -80,7 +83,8 @@ final class SignIn {
     Cookie cookie = new Cookie(cookieName(request), value, "/", (int) life.toSeconds());
     cookie.setHttpOnly(true);
     cookie.setSameSite(SameSite.LAX);
-    cookie.setSecure(request.req().isSecure() || String.valueOf(request.header("Origin")).startsWith("https:"));
+    cookie.setSecure(
+        request.req().isSecure() || String.valueOf(request.header("Origin")).startsWith("https:"));
     request.cookie(cookie);
   }
 

@@ -1,9 +1,8 @@
 package dev.joulebook.server.api;
 
-import java.util.Map;
-
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
+import java.util.Map;
 
 /**
  * What the HTTP server shows to browsers.

@@ -1,7 +1,5 @@
 package dev.joulebook.server.api;
 
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.model.Fields;
@@ -34,6 +32,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
@@ -93,7 +92,8 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
   }
 
   Reply send(String method, String route, byte[] body, String... headers) throws Exception {
-    return exchange(method, (route.startsWith(Route.OTLP_PREFIX) ? "" : HttpApi.PREFIX) + route, body, headers);
+    return exchange(
+        method, (route.startsWith(Route.OTLP_PREFIX) ? "" : HttpApi.PREFIX) + route, body, headers);
   }
 
   /** To a path outside the API. */
@@ -101,9 +101,11 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
     return exchange(method, path, body.getBytes(UTF_8), headers);
   }
 
-  private Reply exchange(String method, String path, byte[] body, String... headers) throws Exception {
+  private Reply exchange(String method, String path, byte[] body, String... headers)
+      throws Exception {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(api.url() + path)).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+        HttpRequest.newBuilder(URI.create(api.url() + path))
+            .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
     HttpResponse<String> reply =
         http.send(
             (headers.length == 0 ? request : request.headers(headers)).build(),

@@ -1,21 +1,22 @@
 package dev.joulebook.server.api;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class SignInTest {
   private ApiFixture server;
   private Path file;
@@ -58,8 +59,11 @@ class SignInTest {
   void aCookieOpensThePagesAndNothingElse() throws Exception {
     assertThat(status("/page", "other=1")).isEqualTo(401);
     assertThat(status("/style", "other=1")).isEqualTo(200);
-    assertThat(signIn("jb_wrong", "/").body()).startsWith("page: the server does not know this token");
-    assertThat(header(signIn(token, "/"), "Set-Cookie")).contains("HttpOnly", "SameSite=Lax").doesNotContain(token, "Secure");
+    assertThat(signIn("jb_wrong", "/").body())
+        .startsWith("page: the server does not know this token");
+    assertThat(header(signIn(token, "/"), "Set-Cookie"))
+        .contains("HttpOnly", "SameSite=Lax")
+        .doesNotContain(token, "Secure");
     String origin = server.api.url().replace("http:", "https:");
     assertThat(header(signIn(token, "/", "Origin", origin), "Set-Cookie")).contains("Secure");
 
@@ -86,7 +90,14 @@ class SignInTest {
   @Test
   void itLeadsBackOnlyToThisServer() throws Exception {
     assertThat(header(signIn(token, "/runs?q=a+b"), "Location")).isEqualTo("/runs?q=a+b");
-    for (String next : List.of("//pages.example", "/\\pages.example", "https://pages.example", "/\t/x", "/a\r\nX: y", "")) {
+    for (String next :
+        List.of(
+            "//pages.example",
+            "/\\pages.example",
+            "https://pages.example",
+            "/\t/x",
+            "/a\r\nX: y",
+            "")) {
       assertThat(header(signIn(token, next), "Location")).as(next).isEqualTo("/");
     }
   }
@@ -94,10 +105,20 @@ class SignInTest {
   @Test
   void anotherSiteMayLinkToAPageButNotEmbedIt() throws Exception {
     String cookie = cookie();
-    for (Map.Entry<String, Integer> use : Map.of("document", 200, "image", 403, "iframe", 403).entrySet()) {
+    for (Map.Entry<String, Integer> use :
+        Map.of("document", 200, "image", 403, "iframe", 403).entrySet()) {
       assertThat(
               server
-                  .browse("GET", "/page", "", "Cookie", cookie, "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", use.getKey())
+                  .browse(
+                      "GET",
+                      "/page",
+                      "",
+                      "Cookie",
+                      cookie,
+                      "Sec-Fetch-Site",
+                      "cross-site",
+                      "Sec-Fetch-Dest",
+                      use.getKey())
                   .status())
           .isEqualTo(use.getValue());
     }

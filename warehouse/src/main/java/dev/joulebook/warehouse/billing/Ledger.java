@@ -2,7 +2,6 @@ package dev.joulebook.warehouse.billing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Times;
@@ -11,12 +10,10 @@ import dev.joulebook.model.event.StatementLine;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.billing.Closings.Closing;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +61,9 @@ final class Ledger {
         .adjustedIn(period)
         .forEach(
             (month, closing) ->
-                database.query("INSERT INTO temp.main._adjustments BY NAME " + LineSource.changes(month, closing)));
+                database.query(
+                    "INSERT INTO temp.main._adjustments BY NAME "
+                        + LineSource.changes(month, closing)));
   }
 
   /** The events that freeze the lines, the adjustments and these notes. */

@@ -1,16 +1,16 @@
 package dev.joulebook.warehouse.billing;
 
 import dev.joulebook.model.BadInputException;
-import dev.joulebook.model.event.Boundary;
-import java.util.stream.Collectors;
-import dev.joulebook.warehouse.Database;
 import dev.joulebook.model.Fields;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.model.Words;
+import dev.joulebook.model.event.Boundary;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
 import java.time.YearMonth;
 import java.time.ZoneId;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a period's lines come from.
@@ -26,14 +26,21 @@ public record LineSource(Period period, String boundary, boolean closed) {
 
   /** With {@code present}, a closed month is taken as it is now. */
   static LineSource of(
-      Database database, Closings closings, Period period, @Nullable Boundary asked, boolean present) {
+      Database database,
+      Closings closings,
+      Period period,
+      @Nullable Boundary asked,
+      boolean present) {
     Closings.Closing frozen = present ? null : closings.of(period);
     if (frozen == null) {
       return new LineSource(
           period,
           asked != null
               ? asked.label()
-              : closings.last().map(Closings.Closing::boundary).orElseGet(() -> widest(database, period)),
+              : closings
+                  .last()
+                  .map(Closings.Closing::boundary)
+                  .orElseGet(() -> widest(database, period)),
           false);
     }
     if (!frozen.zone().equals(period.zoneName())
@@ -74,9 +81,10 @@ public record LineSource(Period period, String boundary, boolean closed) {
   public String adjustments(Database database) {
     return closed
         ? frozenLines("<>")
-        : new Closings(database).adjustedIn(period).entrySet().stream()
-            .map(each -> changes(each.getKey(), each.getValue()))
-            .collect(Collectors.joining("\nUNION ALL BY NAME "));
+        : new Closings(database)
+            .adjustedIn(period).entrySet().stream()
+                .map(each -> changes(each.getKey(), each.getValue()))
+                .collect(Collectors.joining("\nUNION ALL BY NAME "));
   }
 
   /** How a closed month now differs from all that statements have said of it. */
@@ -93,7 +101,8 @@ public record LineSource(Period period, String boundary, boolean closed) {
   }
 
   static String summary(String lines, String by) {
-    return "WITH lines AS MATERIALIZED (%s)\nSELECT * FROM _fleet_summary('lines', '%s')".formatted(lines, by);
+    return "WITH lines AS MATERIALIZED (%s)\nSELECT * FROM _fleet_summary('lines', '%s')"
+        .formatted(lines, by);
   }
 
   private static String widest(Database database, Period period) {

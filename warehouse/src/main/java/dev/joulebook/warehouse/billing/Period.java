@@ -76,7 +76,8 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
                   UNION ALL SELECT make_timestamp_ns(epoch_ns(valid_to) - 1) FROM _holds WHERE valid_to > valid_from
                   UNION ALL SELECT hour FROM _service_hours WHERE busy AND %s)
                 WHERE epoch_us(hour) <= epoch_us(now())
-                """.formatted(withCalls))
+                """
+                    .formatted(withCalls))
             .named()
             .get(0)
             .total("newest");

@@ -1,19 +1,21 @@
 package dev.joulebook.warehouse.billing;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.query.Sql;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.joulebook.warehouse.Rows;
 import java.util.Set;
-import dev.joulebook.warehouse.query.Sql;
 import java.util.TreeMap;
-import dev.joulebook.model.Words;
 
-import static java.util.stream.Collectors.joining;
-
-/** The lines of a statement that belong to one team, holder or host, or to several of those at once. */
+/**
+ * The lines of a statement that belong to one team, holder or host, or to several of those at once.
+ */
 public final class StatementPart {
   /** Some rows, and the SQL that gives them by itself. */
   public record Summary(Rows rows, String query) {}
@@ -68,7 +70,8 @@ public final class StatementPart {
     return summary(
         Words.label(by),
         needsHolders(by),
-        " ORDER BY total_cost DESC NULLS LAST, accelerator_hours DESC NULLS LAST, name LIMIT " + most);
+        " ORDER BY total_cost DESC NULLS LAST, accelerator_hours DESC NULLS LAST, name LIMIT "
+            + most);
   }
 
   private boolean needsHolders(Grouping by) {

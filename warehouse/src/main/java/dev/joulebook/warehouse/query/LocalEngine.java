@@ -1,19 +1,11 @@
 package dev.joulebook.warehouse.query;
 
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-
-import dev.joulebook.model.Words;
-
-import java.util.EnumMap;
-import dev.joulebook.warehouse.storage.FileStats;
-import java.util.function.Predicate;
-
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.FileStats;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,6 +15,7 @@ import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -30,13 +23,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.duckdb.DuckDBResultSetMetaData;
 import org.duckdb.StatementReturnType;
+import org.jspecify.annotations.Nullable;
 
 /** A DuckDB connection in this process, over one snapshot of a warehouse's files. */
 public final class LocalEngine implements QueryEngine {
   private static final Pattern FIT_FOR_TRANSACTION =
-      Pattern.compile("(?i)\\s*(select|from|with|create or replace temp table|insert into temp)\\b");
+      Pattern.compile(
+          "(?i)\\s*(select|from|with|create or replace temp table|insert into temp)\\b");
 
   /** Gives null for a statement that has no rows. */
   @FunctionalInterface
@@ -199,7 +196,9 @@ public final class LocalEngine implements QueryEngine {
   @Override
   public void run(String query, List<Object> parameters, RowSink sink) throws SQLException {
     // DuckDB plans a prepared statement again when it runs, and planning is most of a macro's time.
-    if (parameters.isEmpty() && !isScript(query) && FIT_FOR_TRANSACTION.matcher(query).lookingAt()) {
+    if (parameters.isEmpty()
+        && !isScript(query)
+        && FIT_FOR_TRANSACTION.matcher(query).lookingAt()) {
       try (Statement statement = connection.createStatement()) {
         running.watch(statement);
         stream(() -> statement.execute(query) ? statement.getResultSet() : null, query, sink);
@@ -210,7 +209,8 @@ public final class LocalEngine implements QueryEngine {
     sink.end();
   }
 
-  private void runPrepared(String query, List<Object> parameters, RowSink sink) throws SQLException {
+  private void runPrepared(String query, List<Object> parameters, RowSink sink)
+      throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       running.watch(statement);
       for (int i = 0; i < parameters.size(); i++) {
@@ -219,7 +219,8 @@ public final class LocalEngine implements QueryEngine {
       if (statement.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()
           == StatementReturnType.QUERY_RESULT) {
         // A script would repeat its other statements.
-        stream(statement::executeQuery, parameters.isEmpty() && !isScript(query) ? query : null, sink);
+        stream(
+            statement::executeQuery, parameters.isEmpty() && !isScript(query) ? query : null, sink);
       } else {
         statement.execute();
         sink.start(List.of());

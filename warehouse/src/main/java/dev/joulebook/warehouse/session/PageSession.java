@@ -1,30 +1,27 @@
 package dev.joulebook.warehouse.session;
 
-import java.util.stream.Collectors;
-import java.util.Map;
-
-import java.util.EnumSet;
-
-import java.util.Arrays;
-import dev.joulebook.warehouse.storage.Catalog;
-import java.util.Collection;
-import dev.joulebook.warehouse.Database;
-import java.util.concurrent.Future;
-import java.util.HashSet;
-import java.util.List;
-import dev.joulebook.warehouse.query.LocalEngine;
-import dev.joulebook.warehouse.Rows;
-import java.util.Set;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.joulebook.model.table.Table;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeSet;
-import dev.joulebook.warehouse.query.Views;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.Warehouse;
-
+import dev.joulebook.warehouse.query.LocalEngine;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.session.QueryException.Kind;
+import dev.joulebook.warehouse.storage.Catalog;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * The queries of one page. Lists of everything come from the kept views. Tables that must agree
  * come from one snapshot, which the page narrows to its own runs or hosts: a figure depends only on
@@ -41,7 +38,9 @@ public final class PageSession implements AutoCloseable {
 
     private static Inputs of(Warehouse warehouse, Catalog catalog, Stream<Table> tables) {
       return new Inputs(
-          warehouse, tables.collect(Collectors.toMap(table -> table, table -> catalog.files(table).hashCode())));
+          warehouse,
+          tables.collect(
+              Collectors.toMap(table -> table, table -> catalog.files(table).hashCode())));
     }
   }
 
@@ -144,7 +143,8 @@ public final class PageSession implements AutoCloseable {
     engine.execute("CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s".formatted(view));
     for (String source : sources) {
       engine.execute(
-          "CREATE OR REPLACE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM _held%s".formatted(source, columns, view));
+          "CREATE OR REPLACE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM _held%s"
+              .formatted(source, columns, view));
     }
   }
 

@@ -1,12 +1,11 @@
 package dev.joulebook.warehouse.session;
 
-import dev.joulebook.warehouse.RowCollector;
-import dev.joulebook.warehouse.Rows;
-import dev.joulebook.warehouse.query.SqlValues;
-
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.RowCollector;
+import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.query.RunningStatement;
+import dev.joulebook.warehouse.query.SqlValues;
 import dev.joulebook.warehouse.session.QueryException.Kind;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;

@@ -1,11 +1,10 @@
 package dev.joulebook.warehouse.session;
 
-import dev.joulebook.warehouse.query.Views;
-
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.query.LocalEngine;
 import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.storage.Catalog;
 import java.sql.Connection;
 import java.sql.SQLException;

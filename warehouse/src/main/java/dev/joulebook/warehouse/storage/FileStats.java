@@ -1,7 +1,6 @@
 package dev.joulebook.warehouse.storage;
 
 import dev.joulebook.model.table.Table;
-
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Optional;
