@@ -54,7 +54,7 @@ class CompareTest {
         .containsPattern("peak throughput +output tokens/s +800 +1,600 +\\+100.0% +leads")
         .containsPattern(
             "throughput at equal load .* \\+26.5% +trails +fail +leads at 1, trails at 1 of 2")
-        .containsPattern("B +v2 +concurrency 64 +the other side lacks this load")
+        .containsPattern("B +concurrency 64 +the other side lacks this load")
         .contains("software only", "The gate fails: ");
   }
 

@@ -55,7 +55,7 @@ class CurveTest {
                 "SELECT _sweep_folder(unnest(['/a/b/load.csv', '/a/b/c8/profile_export.jsonl', '/a/b/c8/performance/result_summary.json']))"))
         .containsOnly("/a/b");
     assertThat(Sweeps.product().run("curve", "FP8 2").out())
-        .startsWith("m, along load\nIn common: default 2, fp8, s, closed loop, d.");
+        .startsWith("G1 · m, along load\nIn common: default 2, fp8, s, closed loop, d.");
   }
 
   @Test

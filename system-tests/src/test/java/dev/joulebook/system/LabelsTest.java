@@ -9,10 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Summaries of one model on two accelerators, in curves that are named after their endpoints. */
+@Tag("system")
 class LabelsTest {
   @TempDir static Path folder;
   private static Product product;
@@ -34,7 +36,8 @@ class LabelsTest {
     return List.of(
         Events.json(
             ("'type':'run','run':'%s','model':'google/gemma','load':'closed','concurrency':%d,"
-                    + "'accelerator':'%s','endpoint':'http://%s/v1','tags':['via=%4$s'],'params':{'batch':'%s'}")
+                    + "'accelerator':'%s','endpoint':'http://%s/v1','tags':['via=%4$s'],"
+ + "'curve':'http://%4$s/v1 / google/gemma / closed','params':{'batch':'%s'}")
                 .formatted(name, users, accelerator, host, batch)),
         Events.json(
             ("'type':'totals','run':'%s','duration_s':100,'attempts':100,'ok_requests':100,"
