@@ -37,7 +37,7 @@ class LabelsTest {
         Events.json(
             ("'type':'run','run':'%s','model':'google/gemma','load':'closed','concurrency':%d,"
                     + "'accelerator':'%s','endpoint':'http://%s/v1','tags':['via=%4$s'],"
- + "'curve':'http://%4$s/v1 / google/gemma / closed','params':{'batch':'%s'}")
+                    + "'curve':'http://%4$s/v1 / google/gemma / closed','params':{'batch':'%s'}")
                 .formatted(name, users, accelerator, host, batch)),
         Events.json(
             ("'type':'totals','run':'%s','duration_s':100,'attempts':100,'ok_requests':100,"

@@ -140,7 +140,10 @@ final class CurveCharts {
     page.section("Speed as load rises")
         .charts(speeds.toArray(Chart[]::new))
         .note(
-            "Labels give the load." + (tradeOff.isEmpty() ? "" : " No measured point beats the Pareto frontier in both throughput and speed.")
+            "Labels give the load."
+                + (tradeOff.isEmpty()
+                    ? ""
+                    : " No measured point beats the Pareto frontier in both throughput and speed.")
                 + (slo.hasLimits()
                     ? " A point inside the shaded limits can still miss the SLO, through errors or its slowest answers."
                     : "")
