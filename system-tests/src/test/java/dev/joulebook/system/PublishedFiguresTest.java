@@ -66,7 +66,7 @@ class PublishedFiguresTest {
   void theFastestPowerCapIsNotTheMostFrugal() {
     assertThat(product.run("curve", "n32", "--by", "power_cap_watts").out())
         .contains(
-            "at concurrency 32",
+            "In common: closed loop, concurrency 32.",
             "450 W is fastest: 1,382",
             "  300 W and 350 W tie as most frugal at gpu");
   }
