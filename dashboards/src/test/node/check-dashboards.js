@@ -4,6 +4,8 @@ import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
 const PANELS = { barchart: 'BarChart', stat: 'Stat', table: 'Table', timeseries: 'TimeSeries', xychart: 'XYChart' };
+// The ids under which a table hides a column are no keys of the schema. check-displays.js checks them.
+const HIDING = ['custom.hidden', 'custom.hideFrom.viz'];
 
 // Only an object literal is checked for unknown keys, and JSON has strings where the schema has enums.
 const lines = [
@@ -27,7 +29,7 @@ for (const file of process.argv.slice(2)) {
   for (const { title, type, options, fieldConfig } of dashboard.panels) {
     expect(`${file}, ${title}`, `Json<${type}.Options>`, options);
     const overridden = fieldConfig.overrides.flatMap((override) => override.properties)
-      .filter(({ id }) => id.startsWith('custom.'))
+      .filter(({ id }) => id.startsWith('custom.') && !HIDING.includes(id))
       .map(({ id, value }) => ({ [id.slice('custom.'.length)]: value }));
     for (const custom of [fieldConfig.defaults.custom, ...overridden].filter(Boolean)) {
       expect(`${file}, ${title}`, `Partial<Json<${type}.FieldConfig>>`, custom);

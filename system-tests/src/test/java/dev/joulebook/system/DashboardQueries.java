@@ -23,8 +23,8 @@ final class DashboardQueries {
       Path.of(System.getProperty("joulebook.root"), "deploy/grafana/dashboards");
 
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+):sqlstring}");
-  private static final String TIME_FILTER =
-      "$1 BETWEEN '2000-01-01T00:00:00Z' AND '2100-01-01T00:00:00.123Z'";
+  private static final Map<String, String> ALL_TIME =
+      Map.of("from", "2000-01-01T00:00:00Z", "to", "2100-01-01T00:00:00.123Z");
 
   /**
    * @param name its dashboard, and its panel or variable
@@ -48,11 +48,18 @@ final class DashboardQueries {
    * @param endpoint gives the options
    */
   static List<Query> sql(Connection endpoint) throws IOException, SQLException {
+    return sql(endpoint, Map.of());
+  }
+
+  /** The same, where an address gives {@code from}, {@code to} or the values of some variables. */
+  static List<Query> sql(Connection endpoint, Map<String, String> address)
+      throws IOException, SQLException {
     List<Query> queries = new ArrayList<>();
     for (Path file : files()) {
       JsonNode dashboard = read(file);
       String prefix = file.getFileName().toString().replace(".json", ": ");
       Map<String, List<String>> values = new HashMap<>();
+      ALL_TIME.forEach((end, time) -> values.put(end, List.of(address.getOrDefault(end, time))));
       for (JsonNode variable : dashboard.at("/templating/list")) {
         String name = variable.get("name").asText();
         if (isSql(variable)) {
@@ -66,6 +73,9 @@ final class DashboardQueries {
                   : List.of(options.isEmpty() ? "" : options.get(0)));
         } else {
           values.put(name, List.of(variable.at("/current/value").asText()));
+        }
+        if (address.containsKey(name)) {
+          values.put(name, List.of(address.get(name)));
         }
       }
       for (JsonNode annotation : dashboard.at("/annotations/list")) {
@@ -114,11 +124,14 @@ final class DashboardQueries {
   }
 
   private static boolean isSql(JsonNode owner) {
-    return owner.at("/datasource/uid").asText().equals("joulebook-sql");
+    return owner.at("/datasource/type").asText().equals("grafana-postgresql-datasource");
   }
 
   private static String expand(String sql, Map<String, List<String>> values) {
-    String macros = sql.replaceAll("\\$__timeFilter\\(([^)]*)\\)", TIME_FILTER);
+    String macros =
+        sql.replaceAll("\\$__timeFilter\\(([^)]*)\\)", "$1 BETWEEN \\$__timeFrom() AND \\$__timeTo()")
+            .replace("$__timeFrom()", "${from:sqlstring}")
+            .replace("$__timeTo()", "${to:sqlstring}");
     assertThat(VARIABLE.matcher(macros).replaceAll(""))
         .as("unquoted variables and unknown macros")
         .doesNotContain("$", "[[");

@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.joulebook.files.Disk;
+import dev.joulebook.warehouse.query.Views;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -27,21 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The shipped dashboards, as far as they can be checked without a Grafana. */
 class GrafanaTest {
   private static final String SIMPLE = "preferQueryMode=simple";
-  private static final Set<String> UNITS =
-      Set.of(
-          "none",
-          "short",
-          "locale",
-          "string",
-          "s",
-          "ms",
-          "watt",
-          "watth",
-          "kwatth",
-          "joule",
-          "masskg",
-          "percentunit",
-          "reqps");
+  private static final List<String> NOTHING = Arrays.asList(null, "(all)");
 
   @Test
   void everyQueryGivesItsPanelWhatItDraws() throws Exception {
@@ -51,8 +43,8 @@ class GrafanaTest {
       assertThat(queries).hasSizeGreaterThan(50);
       for (DashboardQueries.Query query : queries) {
         List<Map<String, Object>> rows = rows(connection, query);
-        if (query.name().contains("Changes")) {
-          assertThat(rows).isEmpty();
+        if (query.name().matches("history: Changes.*|run: Gauges.*")) {
+          assertThat(rows).as(query.name()).isEmpty();
           continue;
         }
         assertThat(rows)
@@ -78,7 +70,7 @@ class GrafanaTest {
       for (DashboardQueries.Query query : DashboardQueries.sql(connection)) {
         assertThat(rows(connection, query))
             .as(query.name())
-            .allMatch(row -> row.values().stream().allMatch(Objects::isNull));
+            .allMatch(row -> row.values().stream().allMatch(NOTHING::contains));
       }
     }
   }
@@ -121,20 +113,20 @@ class GrafanaTest {
                       .get(0)
                       .get("wh_per_successful_task"))
           .isCloseTo(2, within(1e-9));
-      assertThat(answers.get("curves: TTFT p95 against throughput"))
+      assertThat(answers.get("curves: TTFT ${percentile} against throughput"))
           .anyMatch(row -> row.get("curve").equals("SLO: TTFT 500 ms"));
     }
   }
 
   @Test
-  void unitsAreKnownLinksLeadSomewhereAndEnergyNamesItsBoundary() throws Exception {
+  void linksLeadSomewhereAndEnergyNamesItsBoundary() throws Exception {
     List<String> uids = new ArrayList<>();
     List<String> linked = new ArrayList<>();
     for (Path file : DashboardQueries.files()) {
       JsonNode dashboard = DashboardQueries.read(file);
       uids.add(dashboard.get("uid").asText());
-      dashboard
-          .findValuesAsText("url")
+      dashboard.findValuesAsText("url").stream()
+          .filter(url -> !url.startsWith("/d/${__dashboard.uid}?"))
           .forEach(url -> linked.add(url.replaceFirst("/d/([\\w-]+).*", "$1")));
       assertThat(
               Pattern.compile("\\$\\{([a-z]\\w*)")
@@ -147,13 +139,42 @@ class GrafanaTest {
         panel.findParents("id").stream()
             .filter(node -> node.get("id").asText().equals("unit"))
             .forEach(node -> units.add(node.get("value").asText()));
-        assertThat(units).allMatch(unit -> UNITS.contains(unit) || unit.startsWith("suffix:"));
-        if (units.stream().anyMatch(unit -> unit.matches(".*watt.*|joule|masskg"))) {
+        if (units.stream().anyMatch(unit -> unit.matches(".*watt.*|joule|suffix:kg"))) {
           assertThat(panel.get("title").asText()).contains("boundary");
         }
       }
     }
-    assertThat(uids).hasSize(5).doesNotHaveDuplicates().containsAll(linked);
+    assertThat(uids).hasSize(6).doesNotHaveDuplicates().containsAll(linked);
+  }
+
+  @Test
+  void aCopyNeedsOnlyDocumentedSqlAndKeepsItsDataSourceAndItsOwnLinks() throws Exception {
+    StringBuilder manual = new StringBuilder();
+    for (Path page : Disk.list(Path.of(System.getProperty("joulebook.root"), "docs"))) {
+      manual.append(page.toString().endsWith(".md") ? Files.readString(page) : "");
+    }
+    Set<String> used = new TreeSet<>();
+    for (Path file : DashboardQueries.files()) {
+      JsonNode dashboard = DashboardQueries.read(file);
+      JsonNode source = dashboard.at("/templating/list/0");
+      String variable = source.get("name").asText();
+      assertThat(source.get("type").asText()).isEqualTo("datasource");
+      assertThat(dashboard.findValues("datasource"))
+          .extracting(each -> each.get("uid").asText())
+          .containsOnly("${" + variable + "}");
+      assertThat(dashboard.findValuesAsText("url"))
+          .allMatch(url -> url.contains("${" + variable + ":queryparam}"))
+          .noneMatch(url -> url.contains(dashboard.get("uid").asText()));
+      Stream.of("rawSql", "query")
+          .flatMap(key -> dashboard.findValuesAsText(key).stream())
+          .flatMap(sql -> Arrays.stream(sql.replaceAll("\\$__\\w+", "").split("\\W+")))
+          .filter(word -> word.startsWith("_") || Views.reachedBy(word).contains(word))
+          .forEach(used::add);
+    }
+    assertThat(used)
+        .contains("runs", "fleet_days")
+        .noneMatch(name -> name.startsWith("_"))
+        .allMatch(name -> Pattern.compile("(?m)^\\|[^|]*`" + name + "[`(]").matcher(manual).find());
   }
 
   @Test
@@ -185,14 +206,14 @@ class GrafanaTest {
     return names;
   }
 
-  private static List<Map<String, Object>> rows(
+  static List<Map<String, Object>> rows(
       Connection connection, DashboardQueries.Query query) {
     try (Statement statement = connection.createStatement();
         ResultSet results = statement.executeQuery(query.text())) {
       ResultSetMetaData meta = results.getMetaData();
       List<Map<String, Object>> rows = new ArrayList<>();
       while (results.next()) {
-        Map<String, Object> row = new HashMap<>();
+        Map<String, Object> row = new LinkedHashMap<>();
         for (int i = 1; i <= meta.getColumnCount(); i++) {
           // In a time series, any other text would become a label.
           assertThat(

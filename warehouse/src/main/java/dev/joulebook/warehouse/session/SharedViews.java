@@ -38,7 +38,13 @@ final class SharedViews {
           "_curve_points",
           "_history",
           "change_points",
-          "_fleet_days");
+          "_fleet_days",
+          "closed_lines",
+          "_present_days",
+          "_holder_days",
+          "_all_service_rows",
+          "_all_service_uses",
+          "tenant_bill");
 
   /** Hardware that is held goes on costing while no file changes. */
   private static final Duration CLOCK_STEP = Duration.ofMinutes(1);

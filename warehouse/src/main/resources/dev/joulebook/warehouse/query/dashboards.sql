@@ -1,3 +1,5 @@
+-- What the Grafana dashboards read: views that the SQL endpoint keeps in memory, and public macros over them.
+-- Those are no views, since every public view is also exported as a table.
 -- The time range at which Grafana opens a run: its window and a margin, in Unix milliseconds.
 CREATE OR REPLACE TEMP VIEW _run_spans AS
 SELECT run, (since - margin)::VARCHAR AS from_ms, (since + length + margin)::VARCHAR AS to_ms
@@ -31,3 +33,108 @@ SELECT _headlines.*, coalesce(_stack(runs.engine), '(none)') AS stack,
     config, format('{:g} W', power_cap_watts), cache_state), ''), '(none)') AS setup
 FROM _headlines JOIN runs USING (run)
 WHERE runs.state = 'complete' AND runs.ran_at IS NOT NULL;
+
+CREATE OR REPLACE TEMP MACRO run_spans() AS TABLE
+FROM _run_spans;
+
+CREATE OR REPLACE TEMP MACRO curve_series() AS TABLE
+FROM _curve_points;
+
+CREATE OR REPLACE TEMP MACRO run_history() AS TABLE
+SELECT run, ran_at, model, stack, series, setup, simulated, meets_slo, output_tokens_per_s,
+  ttft_p50_ms, ttft_p90_ms, ttft_p95_ms, ttft_p99_ms, tpot_p50_ms, tpot_p90_ms, tpot_p95_ms, tpot_p99_ms,
+  boundary, wh_per_successful_task, currency, cost_per_million_useful_tokens, flags
+FROM _history;
+
+CREATE OR REPLACE TEMP MACRO boundary_rank(boundary) AS
+_narrowness(boundary);
+
+CREATE OR REPLACE TEMP MACRO _port(address) AS
+nullif(regexp_extract(address, '^(?:\w+://)?[^/]*:(\d+)(?:/|$)', 1), '');
+
+-- The readings behind run_gauges, as means of at most 240 slices of the window. RunGauges has the same rules.
+CREATE OR REPLACE TEMP MACRO gauge_timeline(of_run) AS TABLE
+WITH asked AS MATERIALIZED (
+  SELECT 'run:' || run AS own_host, unnest(list_distinct(list_append(hosts, 'run:' || run))) AS host,
+    coalesce(gpus, []) AS gpus, _port(endpoint) AS port,
+    make_timestamp_ns(epoch_us(point.window_start) * 1000) AS since,
+    make_timestamp_ns(epoch_us(point.window_end) * 1000 + 999) AS until
+  FROM runs JOIN operating_points AS point USING (run) WHERE run = of_run),
+readings AS (
+  SELECT host, source, name, epoch_us(sampled_at) AS at_us, value, epoch_us(since) AS w0, epoch_us(until) AS w1,
+    CASE WHEN host = own_host THEN 1 WHEN _port(source) = port THEN 2 ELSE 3 END AS distance
+  FROM _gauges JOIN asked USING (host)
+  WHERE sampled_at >= since AND sampled_at <= until
+    AND (name NOT IN ('gpu_utilization', 'sm_clock_mhz', 'temperature_c', 'throttled')
+      OR gpus = [] OR list_has_any(gpus, [source, host || '/' || source]))
+  QUALIFY row_number() OVER (PARTITION BY host, source, name, sampled_at ORDER BY version DESC, value) = 1),
+-- The agent stores a minute's mean utilization at its start.
+inside AS (
+  FROM readings
+  QUALIFY NOT (name = 'gpu_utilization' AND at_us + 60000000 > w1
+    AND bool_and(at_us % 60000000 = 0) OVER (PARTITION BY host, source, name))),
+nearest AS (FROM inside QUALIFY distance = min(distance) OVER (PARTITION BY name))
+SELECT name, host, source, make_timestamptz(min(at_us)) AS sampled_at, avg(value) AS value, count(*) AS readings
+FROM nearest GROUP BY name, host, source, (at_us - w0) * 240 // (w1 - w0 + 1);
+
+-- Open days take the zone of the closings, or the hours around a closed month would be shown twice or never.
+CREATE OR REPLACE TEMP VIEW _last_closing AS
+SELECT coalesce(arg_max(time_zone, month), 'UTC') AS zone, arg_max(closing_boundary, month) AS boundary
+FROM closed_lines;
+
+CREATE OR REPLACE TEMP VIEW _present_days AS
+FROM fleet_lines('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00',
+  in_zone := (SELECT zone FROM _last_closing), at_boundary := (SELECT boundary FROM _last_closing));
+
+CREATE OR REPLACE TEMP VIEW _holder_days AS
+SELECT day, holder, host, team, model, currency, sum(accelerator_hours) AS accelerator_hours,
+  sum(billed_kwh) AS billed_kwh, sum(_plus(accelerator_cost, energy_cost)) AS total_cost, sum(idle_cost) AS idle_cost
+FROM _hosting(
+  '2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00', (SELECT zone FROM _last_closing), NULL::VARCHAR, true)
+WHERE holder IS NOT NULL GROUP BY ALL;
+
+-- Whether a period touches a date, taken as a UTC day.
+CREATE OR REPLACE TEMP MACRO _touches(day, from_time, to_time) AS
+day BETWEEN make_timestamp(epoch_us(from_time::TIMESTAMPTZ))::DATE
+  AND make_timestamp(epoch_us(to_time::TIMESTAMPTZ) - 1)::DATE;
+
+-- The lines of fleet_lines for whole days, and in a closed month those that were frozen.
+CREATE OR REPLACE TEMP MACRO fleet_days(from_time, to_time, as_closed := true) AS TABLE
+FROM (
+  SELECT *, false AS closed FROM _present_days
+  WHERE NOT as_closed OR date_trunc('month', day) NOT IN (SELECT DISTINCT (month || '-01')::DATE FROM closed_lines)
+  UNION ALL BY NAME
+  SELECT * EXCLUDE (month, time_zone, closing_boundary, closed_at, for_month, caveats), true AS closed
+  FROM closed_lines WHERE as_closed AND for_month = month)
+WHERE _touches(day, from_time, to_time);
+
+CREATE OR REPLACE TEMP MACRO fleet_totals(lines_table, group_by) AS TABLE
+FROM _fleet_summary(lines_table, group_by);
+
+CREATE OR REPLACE TEMP MACRO holder_days(from_time, to_time) AS TABLE
+FROM _holder_days WHERE _touches(day, from_time, to_time);
+
+CREATE OR REPLACE TEMP MACRO tenant_days(from_time, to_time) AS TABLE
+FROM tenant_bill WHERE _touches(day, from_time, to_time);
+
+CREATE OR REPLACE TEMP VIEW _all_service_uses AS
+FROM _service_uses('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
+
+-- As service_summary, for a period that may begin and end at any time.
+CREATE OR REPLACE TEMP MACRO service_totals(from_time, to_time) AS TABLE
+WITH period_hours AS (FROM _all_service_rows WHERE hour >= from_time::TIMESTAMPTZ AND hour < to_time::TIMESTAMPTZ),
+period_uses AS (FROM _all_service_uses SEMI JOIN period_hours USING (service, hour))
+FROM _service_summary('period_hours', 'period_uses');
+
+-- Each hour's cost, by what it was spent on. An hour without a price, or with several currencies, has no rows.
+CREATE OR REPLACE TEMP MACRO service_spending(from_time, to_time) AS TABLE
+WITH priced AS (
+  SELECT service, hour, currency, total_cost FROM service_points
+  WHERE hour >= from_time::TIMESTAMPTZ AND hour < to_time::TIMESTAMPTZ AND total_cost IS NOT NULL),
+used AS (
+  SELECT service, hour, currency, if(outcome = 'uncounted', 'unjudged', outcome) AS spent_on, sum(cost) AS cost
+  FROM priced JOIN _all_service_uses USING (service, hour) WHERE cost IS NOT NULL GROUP BY ALL)
+FROM used
+UNION ALL
+SELECT service, hour, priced.currency, 'idle', round(total_cost - coalesce(sum(cost), 0), 9) + 0
+FROM priced LEFT JOIN used USING (service, hour) GROUP BY service, hour, priced.currency, total_cost;

@@ -69,6 +69,10 @@ FULL JOIN (
   FROM _service_hardware(from_time, to_time) GROUP BY service, hour) USING (service, hour)
 LEFT JOIN _seen_shares(from_time, to_time) USING (service, hour);
 
+-- All time, so that the SQL endpoint can keep one computation for every view and period.
+CREATE OR REPLACE TEMP VIEW _all_service_rows AS
+FROM _service_rows('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
+
 -- Why a ratio is missing, as {code, words}; these depend on the ledger and on usage, so they are never stored.
 CREATE OR REPLACE TEMP MACRO _service_doubts(hardware, best, unpriced, seen_share) AS
 [reason FOR reason IN [
@@ -99,18 +103,22 @@ SELECT service, hour, revision, model, team,
   hardware.co2e_kg, seen_share, weights.basis AS weights, coalesce(simulated, false) AS simulated,
   list_concat([flag.code FOR flag IN flags],
     [doubt.code FOR doubt IN _service_doubts(hardware, best, unpriced, seen_share)]) AS flags
-FROM _service_rows('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
+FROM _all_service_rows;
 
-CREATE OR REPLACE TEMP MACRO _service_flags(from_time, to_time) AS TABLE
+CREATE OR REPLACE TEMP MACRO _flags_of_hours(hours_table) AS TABLE
 SELECT service, hour, item.code, item.message
 FROM (
   SELECT service, hour, unnest(list_concat(flags, [
     {'code': doubt.code, 'message': doubt.words} FOR doubt IN _service_doubts(hardware, best, unpriced, seen_share)
   ])) AS item
-  FROM _service_rows(from_time, to_time));
+  FROM query_table(hours_table));
+
+CREATE OR REPLACE TEMP MACRO _service_flags(from_time, to_time) AS TABLE
+WITH period_hours AS (FROM _service_rows(from_time, to_time))
+FROM _flags_of_hours('period_hours');
 
 CREATE OR REPLACE TEMP VIEW service_flags AS
-FROM _service_flags('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
+FROM _flags_of_hours('_all_service_rows');
 
 -- Only hours with traffic have minutes.
 CREATE OR REPLACE TEMP MACRO _service_minutes(from_time, to_time) AS TABLE
@@ -147,9 +155,14 @@ ends AS (
 SELECT service, latency, ms[1] AS p50_ms, ms[2] AS p90_ms, ms[3] AS p95_ms, ms[4] AS p99_ms, ms[5] AS p999_ms
 FROM (SELECT service, latency, list(low + (high - low) * between_ranks ORDER BY fraction) AS ms FROM ends GROUP BY ALL);
 
--- A row for each service, over the UTC hours that begin in a period. Idle is what no call used.
-CREATE OR REPLACE TEMP MACRO service_summary(from_time, to_time) AS TABLE
-WITH hours AS MATERIALIZED (FROM _service_rows(from_time, to_time)),
+-- What each hour's calls cost, by their outcome.
+CREATE OR REPLACE TEMP MACRO _service_uses(from_time, to_time) AS TABLE
+SELECT service, hour, item.outcome, _plus(item.amounts.accelerator_cost, item.amounts.energy_cost) AS cost
+FROM (SELECT service, hour, unnest(uses) AS item FROM _busy_hours(from_time, to_time));
+
+-- Adds up rows of _service_rows and of _service_uses. Idle is what no call used.
+CREATE OR REPLACE TEMP MACRO _service_summary(hours_table, uses_table) AS TABLE
+WITH hours AS MATERIALIZED (FROM query_table(hours_table)),
 traffic AS (
   SELECT service, count(*) AS hours, count(point) AS busy_hours, arg_max(model, hour) AS model,
     coalesce(sum(point.attempts), 0)::BIGINT AS attempts, coalesce(sum(point.ok_requests), 0)::BIGINT AS ok_requests,
@@ -175,10 +188,7 @@ used AS (
   SELECT service, sum(cost) AS busy, sum(cost) FILTER (outcome = 'useful') AS useful,
     sum(cost) FILTER (outcome = 'late') AS late, sum(cost) FILTER (outcome = 'failed') AS failed,
     sum(cost) FILTER (outcome = 'retried') AS retried, sum(cost) FILTER (outcome = 'uncounted') AS unjudged
-  FROM (
-    SELECT service, item.outcome, _plus(item.amounts.accelerator_cost, item.amounts.energy_cost) AS cost
-    FROM (SELECT service, unnest(uses) AS item FROM _busy_hours(from_time, to_time)))
-  GROUP BY service)
+  FROM query_table(uses_table) GROUP BY service)
 SELECT traffic.* EXCLUDE (housed, unpriced, simulated, weights, seen_share), own.accelerator_hours,
   ${metered_boundaries}[best] AS energy_boundary, own.wh[best] AS energy_wh,
   least(1, own.hours[best] / own.host_hours) AS coverage,
@@ -192,3 +202,8 @@ SELECT traffic.* EXCLUDE (housed, unpriced, simulated, weights, seen_share), own
   own.co2e_kg, seen_share, weights, simulated
 FROM traffic JOIN hardware USING (service) LEFT JOIN used USING (service)
 ORDER BY service;
+
+-- A row for each service, over the UTC hours that begin in a period.
+CREATE OR REPLACE TEMP MACRO service_summary(from_time, to_time) AS TABLE
+WITH period_hours AS (FROM _service_rows(from_time, to_time)), period_uses AS (FROM _service_uses(from_time, to_time))
+FROM _service_summary('period_hours', 'period_uses');
