@@ -3,6 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
+// Its date formats ask the browser for a language.
+globalThis.navigator ??= { languages: ['en-US'] };
 // The package's ES modules load only through a bundler.
 const grafana = createRequire(import.meta.url)('@grafana/data');
 
