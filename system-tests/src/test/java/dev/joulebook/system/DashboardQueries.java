@@ -129,7 +129,8 @@ final class DashboardQueries {
 
   private static String expand(String sql, Map<String, List<String>> values) {
     String macros =
-        sql.replaceAll("\\$__timeFilter\\(([^)]*)\\)", "$1 BETWEEN \\$__timeFrom() AND \\$__timeTo()")
+        sql.replaceAll(
+                "\\$__timeFilter\\(([^)]*)\\)", "$1 BETWEEN \\$__timeFrom() AND \\$__timeTo()")
             .replace("$__timeFrom()", "${from:sqlstring}")
             .replace("$__timeTo()", "${to:sqlstring}");
     assertThat(VARIABLE.matcher(macros).replaceAll(""))

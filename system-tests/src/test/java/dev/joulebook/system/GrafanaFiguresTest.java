@@ -119,11 +119,10 @@ class GrafanaFiguresTest {
   @Test
   void aClosedMonthStaysAsItWasAndNoHourOrCurrencyIsMixedIn() throws Exception {
     Page all = open(Map.of("currency", "EUR"));
-    assertThat(all.cells("fleet: Months", "month", "state", "cost", "cost since closing", "currency"))
+    assertThat(
+            all.cells("fleet: Months", "month", "state", "cost", "cost since closing", "currency"))
         .containsExactly(
-            "2026-04|open|795.6|null|EUR",
-            "2026-03|closed|1206|120|EUR",
-            "2026-03|closed|6|0|USD");
+            "2026-04|open|795.6|null|EUR", "2026-03|closed|1206|120|EUR", "2026-03|closed|6|0|USD");
     assertThat(all.cells("fleet: Cost a month", "month", "cost"))
         .containsExactly("2026-03|1206", "2026-04|795.6");
     assertThat(all.cells("fleet: Cost in", "cost")).containsExactly("2001.6");

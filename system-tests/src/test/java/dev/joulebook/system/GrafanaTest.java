@@ -6,10 +6,6 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.joulebook.files.Disk;
 import dev.joulebook.warehouse.query.Views;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -20,12 +16,16 @@ import java.sql.Statement;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -206,8 +206,7 @@ class GrafanaTest {
     return names;
   }
 
-  static List<Map<String, Object>> rows(
-      Connection connection, DashboardQueries.Query query) {
+  static List<Map<String, Object>> rows(Connection connection, DashboardQueries.Query query) {
     try (Statement statement = connection.createStatement();
         ResultSet results = statement.executeQuery(query.text())) {
       ResultSetMetaData meta = results.getMetaData();
