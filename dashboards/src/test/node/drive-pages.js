@@ -210,7 +210,7 @@ const JOBS = {
   live: {
     async history() {
       await page.goto('/');
-      await shows('Some benchmarks have regressed');
+      await shows('A benchmark regressed on');
       await look('home-regressed');
       await follow('History');
       await Promise.all([page.waitForEvent('load'), page.locator('#results td a').first().click()]);

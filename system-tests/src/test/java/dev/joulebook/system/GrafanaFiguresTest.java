@@ -171,11 +171,11 @@ class GrafanaFiguresTest {
   void theGaugesThatAreDrawnAreThoseThatTheRunWasSettledWith() throws Exception {
     assertThat(
             product.sql(
-                "SELECT name, count(DISTINCT source), sum(readings), max(value) FROM gauge_timeline('gauged') GROUP BY name ORDER BY name"))
+                "SELECT name, round(max(value), 9) FROM gauge_timeline WHERE run = 'gauged' GROUP BY name ORDER BY name"))
         .hasSize(4)
         .isEqualTo(
             product.sql(
-                "SELECT name, sources, readings, max FROM run_gauges WHERE run = 'gauged' ORDER BY name"));
+                "SELECT name, round(mean, 9) FROM run_gauges WHERE run = 'gauged' ORDER BY name"));
     assertThat(open(Map.of("run", "gauged")).cells("run: Gauges: requests", "metric", "value"))
         .containsOnly("requests_waiting|3");
   }

@@ -44,15 +44,16 @@ public final class HistoryReport {
 
   public static Page of(Database database, RunSelection choice) {
     Answer answer = HistoryAnswer.of(database, choice);
-    Page page = new Page("History", answer.title());
+    Page page = new Page("History", answer.title().lines().findFirst().orElse(""));
     page.say(answer.verdict());
+    answer.title().lines().skip(1).forEach(page::say);
     if (answer.part("series").rows().named().stream()
         .anyMatch(row -> Objects.equals(row.truth("simulated"), true))) {
       page.warnOfSimulation();
     }
     Answer.Part changes = answer.part("changes");
     page.section("What changed")
-        .table(changes(changes.rows().named(), false).from(changes.query()));
+        .table(changes(changes.rows().named(), choice.conditions().getOrDefault("curve", List.of()).size() != 1).from(changes.query()));
     List<Fields> values = HistoryAnswer.values(database).named();
     charts(page.section("Over time"), values, changes.rows().named());
     page.section("Points searched").table(ReportTable.of(answer.part("series"))).notesOf(answer);
@@ -63,7 +64,7 @@ public final class HistoryReport {
   public static ReportTable<Fields> changes(List<Fields> changes, boolean severalCurves) {
     return new ReportTable<>(changes)
         .text("Day", row -> Amounts.day(row.text("ran_at")))
-        .text("Curve", row -> severalCurves ? row.text("curve") : "")
+        .text("Curve", row -> severalCurves ? brief(row.required("curve", row::text)) : "")
         .linked(row -> Address.history(row.required("curve", row::text)))
         .text("Point", row -> row.text("point"))
         .text(
@@ -76,6 +77,11 @@ public final class HistoryReport {
         .text(
             "Changed in the contract",
             row -> Words.shorten(requireNonNullElse(row.text("contract_changes"), "nothing"), 200));
+  }
+
+  /** Without the hash of its folder. The rows have too little of the contract for a label. */
+  private static String brief(String curve) {
+    return Words.shorten(curve.replaceFirst("-\\p{XDigit}{6}(?= / |$)", "").replace(" / ", " · "), 70);
   }
 
   private static String change(Fields row) {

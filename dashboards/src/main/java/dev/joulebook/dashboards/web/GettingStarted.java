@@ -34,7 +34,7 @@ final class GettingStarted {
       new Way(
           "Meter the fleet",
           "Run the agent on each host, and import what the hosts cost; see docs/fleet.md.",
-          "joulebook collect --nvml\njoulebook import hosts.yaml");
+          "joulebook collect\njoulebook import hosts.yaml");
   private static final Way CALLS =
       new Way(
           "Send production calls",

@@ -30,16 +30,17 @@ final class HomePage {
         (SELECT count(DISTINCT service) FROM _service_hours) AS services, (SELECT count(*) FROM _published) AS published
       FROM runs""";
 
-  /** The newest month that has hardware, in UTC. */
+  /** The newest month that has hardware. */
   static final String LAST_MONTH =
-      "FROM _fleet_days WHERE host IS NOT NULL AND day >= (SELECT date_trunc('month', max(day)) FROM _fleet_days WHERE host IS NOT NULL)";
+      "FROM _present_days WHERE host IS NOT NULL AND day >= (SELECT date_trunc('month', max(day)) FROM _present_days WHERE host IS NOT NULL)";
 
-  /** A shift for the worse that no later one of its figure has followed. */
+  /** For each run that brought shifts for the worse which still stand: the largest, throughput first. */
   private static final String REGRESSIONS =
       """
-      SELECT * FROM change_points
-      QUALIFY worse AND ran_at = max(ran_at) OVER (PARTITION BY curve, point, name, unit)
-      ORDER BY ran_at DESC, abs(change_pct) DESC, curve, point, name LIMIT %d"""
+      SELECT * FROM (
+        FROM change_points QUALIFY worse AND ran_at = max(ran_at) OVER (PARTITION BY curve, point, name, unit))
+      QUALIFY row_number() OVER (PARTITION BY run ORDER BY name <> 'output_tokens_per_s', abs(change_pct) DESC, name) = 1
+      ORDER BY ran_at DESC, run LIMIT %d"""
           .formatted(MOST_ROWS);
 
   private HomePage() {}
@@ -63,16 +64,7 @@ final class HomePage {
     }
     List<Fields> regressions = session.newest(REGRESSIONS).named();
     Page page = new Page("Home", "Overview");
-    page.say(
-        (regressions.isEmpty()
-                ? "No benchmark is known to have regressed"
-                : "Some benchmarks have regressed")
-            + (concerns.isEmpty()
-                ? ", and nothing needs attention."
-                : ". "
-                    + Words.count(concerns.size(), "matter")
-                    + (concerns.size() == 1 ? " needs" : " need")
-                    + " attention."));
+    page.say(state(regressions, concerns.size()));
     if (Objects.equals(held.truth("simulated"), true)) {
       page.warn(
           "Simulated data.",
@@ -108,7 +100,7 @@ final class HomePage {
                       concern -> li(concern.link().render(), text(" " + concern.remedy()))))
                   .withClass("concerns"));
     }
-    page.section("Regressed").table(HistoryReport.changes(regressions, true).from(REGRESSIONS));
+    page.section("Regressed").table(HistoryReport.changes(regressions, true).from(REGRESSIONS)).note("One figure of each run that brought a shift for the worse. The curve's history has them all.");
     String newest =
         RunsPage.RUNS
             + "\nJOIN (SELECT run, min(sequence) AS arrived FROM _results GROUP BY run) USING (run)\n"
@@ -117,6 +109,14 @@ final class HomePage {
     page.section("The runs that arrived last")
         .table(RunsTable.brief(session.newest(newest).named(), (table, column) -> {}).from(newest));
     return new Screen(page);
+  }
+
+  private static String state(List<Fields> regressions, int concerns) {
+    String matters = concerns == 1 ? "One matter needs attention." : concerns + " matters need attention.";
+    if (regressions.isEmpty()) {
+      return "No benchmark is known to have regressed" + (concerns == 0 ? ", and nothing needs attention." : ". " + matters);
+    }
+    return "A benchmark regressed on %s. %s".formatted(day(regressions.get(0).text("ran_at")), concerns == 0 ? "" : matters).strip();
   }
 
   private static DomContent tile(Address address, String count, String words) {

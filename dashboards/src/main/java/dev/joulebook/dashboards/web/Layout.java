@@ -90,7 +90,7 @@ record Layout(Address here, boolean signedIn) {
     return framed(
         screen.report.subject(),
         each(heading(screen), state),
-        footer(
+        screen.status >= 400 ? text("") : footer(
             text("As of " + time(made) + ". Data that arrives later can revise these figures. "),
             a("Definitions").withHref("/definitions")));
   }

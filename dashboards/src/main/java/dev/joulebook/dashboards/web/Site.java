@@ -105,6 +105,7 @@ public final class Site implements AutoCloseable {
     Screen screen =
         new Screen(page)
             .offering("Start again", Address.of(pages().containsKey(list) ? list : "/"));
+    screen.status = status;
     request.header("HX-Retarget", "#results").header("HX-Reselect", "#results");
     send(request, status, new Layout(here, hasSignIn).render(screen, clock.instant(), false, null));
   }

@@ -49,34 +49,6 @@ FROM _history;
 CREATE OR REPLACE TEMP MACRO boundary_rank(boundary) AS
 _narrowness(boundary);
 
-CREATE OR REPLACE TEMP MACRO _port(address) AS
-nullif(regexp_extract(address, '^(?:\w+://)?[^/]*:(\d+)(?:/|$)', 1), '');
-
--- The readings behind run_gauges, as means of at most 240 slices of the window. RunGauges has the same rules.
-CREATE OR REPLACE TEMP MACRO gauge_timeline(of_run) AS TABLE
-WITH asked AS MATERIALIZED (
-  SELECT 'run:' || run AS own_host, unnest(list_distinct(list_append(hosts, 'run:' || run))) AS host,
-    coalesce(gpus, []) AS gpus, _port(endpoint) AS port,
-    make_timestamp_ns(epoch_us(point.window_start) * 1000) AS since,
-    make_timestamp_ns(epoch_us(point.window_end) * 1000 + 999) AS until
-  FROM runs JOIN operating_points AS point USING (run) WHERE run = of_run),
-readings AS (
-  SELECT host, source, name, epoch_us(sampled_at) AS at_us, value, epoch_us(since) AS w0, epoch_us(until) AS w1,
-    CASE WHEN host = own_host THEN 1 WHEN _port(source) = port THEN 2 ELSE 3 END AS distance
-  FROM _gauges JOIN asked USING (host)
-  WHERE sampled_at >= since AND sampled_at <= until
-    AND (name NOT IN ('gpu_utilization', 'sm_clock_mhz', 'temperature_c', 'throttled')
-      OR gpus = [] OR list_has_any(gpus, [source, host || '/' || source]))
-  QUALIFY row_number() OVER (PARTITION BY host, source, name, sampled_at ORDER BY version DESC, value) = 1),
--- The agent stores a minute's mean utilization at its start.
-inside AS (
-  FROM readings
-  QUALIFY NOT (name = 'gpu_utilization' AND at_us + 60000000 > w1
-    AND bool_and(at_us % 60000000 = 0) OVER (PARTITION BY host, source, name))),
-nearest AS (FROM inside QUALIFY distance = min(distance) OVER (PARTITION BY name))
-SELECT name, host, source, make_timestamptz(min(at_us)) AS sampled_at, avg(value) AS value, count(*) AS readings
-FROM nearest GROUP BY name, host, source, (at_us - w0) * 240 // (w1 - w0 + 1);
-
 -- Open days take the zone of the closings, or the hours around a closed month would be shown twice or never.
 CREATE OR REPLACE TEMP VIEW _last_closing AS
 SELECT coalesce(arg_max(time_zone, month), 'UTC') AS zone, arg_max(closing_boundary, month) AS boundary

@@ -125,8 +125,11 @@ CREATE OR REPLACE TEMP VIEW run_gauges AS
 SELECT run, item.* EXCLUDE (slices) FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
 
 CREATE OR REPLACE TEMP VIEW gauge_timeline AS
-SELECT run, item.name, unnest(item.slices, recursive := true)
-FROM (SELECT run, unnest(gauge_summaries) AS item FROM _newest);
+SELECT run, name, make_timestamptz(epoch_us(since) + (offset_s * 1e6)::BIGINT) AS bucket_start,
+  offset_s, bucket_s, value
+FROM (
+  SELECT run, since, item.name, unnest(item.slices, recursive := true)
+  FROM (SELECT run, point.window_start AS since, unnest(gauge_summaries) AS item FROM _newest));
 
 -- Here and below, the row that is kept is the one that settling keeps.
 CREATE OR REPLACE TEMP VIEW power_samples AS
