@@ -11,12 +11,13 @@ import java.util.concurrent.locks.LockSupport;
  * for that.
  */
 final class ViewKeeper implements AutoCloseable {
-  private static final long LOOK_MS = 500;
+  private static final long LOOK_MS = 200;
 
-  /**
-   * It works at most one part in this many of the time, since the pipeline needs the same cores.
-   */
-  private static final int REST_FACTOR = 5;
+  /** In the long run it works one part in this many of the time, since the pipeline needs the same cores. */
+  private static final int SHARE = 3;
+
+  /** It may work this long beyond its share, so that one dear view does not put off the next result's. */
+  private static final long BURST_NANOS = 5 * Times.SECOND;
 
   private final SharedViews views;
 
@@ -50,10 +51,13 @@ final class ViewKeeper implements AutoCloseable {
 
   private void run() {
     try {
+      long paidUpAt = System.nanoTime();
       while (true) {
         long start = System.nanoTime();
         catchUp();
-        Thread.sleep(LOOK_MS + (REST_FACTOR - 1) * (System.nanoTime() - start) / Times.MILLISECOND);
+        long now = System.nanoTime();
+        paidUpAt = Math.max(paidUpAt, start) + SHARE * (now - start);
+        Thread.sleep(Math.max(LOOK_MS, (paidUpAt - now - SHARE * BURST_NANOS) / Times.MILLISECOND));
       }
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();

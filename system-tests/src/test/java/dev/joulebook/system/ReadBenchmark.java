@@ -1,0 +1,137 @@
+package dev.joulebook.system;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.joulebook.ingest.kafka.Publisher;
+import java.util.Random;
+import dev.joulebook.server.cluster.ServeFolder;
+import java.util.stream.Stream;
+import dev.joulebook.server.cluster.TestBroker;
+import java.util.concurrent.TimeUnit;
+import dev.joulebook.model.Times;
+import java.util.TreeMap;
+import dev.joulebook.warehouse.Warehouse;
+
+/** Times a serve's answers on the {@link LargeWarehouse}: at rest, and while runs settle. */
+final class ReadBenchmark implements AutoCloseable {
+  static final int AT_ONCE = 8;
+  private static final int REPEATS = 20;
+  private static final int MINUTES = Integer.getInteger("minutes", 5);
+  private static final int SECONDS_BETWEEN_RUNS = 10;
+
+  /** One query, or one page of a kind. */
+  @FunctionalInterface
+  interface Read {
+    void run(Random random) throws Exception;
+  }
+
+  final int sqlPort = TestBroker.freePort();
+  final int httpPort = TestBroker.freePort();
+  private final Path warehouse;
+  private final Process serve;
+  private final int targetMs;
+
+  ReadBenchmark(String launcher, Path folder, int targetMs) throws Exception {
+    this.targetMs = targetMs;
+    warehouse = LargeWarehouse.in(folder, launcher);
+    int metricsPort = TestBroker.freePort();
+    serve =
+        new ProcessBuilder(
+                Stream.of(launcher, "serve", "--warehouse", warehouse, "--kafka-port", 0, "--metrics-port", metricsPort,
+                        "--sql-port", sqlPort, "--http-port", httpPort)
+                    .map(String::valueOf)
+                    .toList())
+            .inheritIO()
+            .start();
+    try {
+      Await.until(() -> Await.get(metricsPort, "/health"));
+    } catch (Exception never) {
+      serve.destroy();
+      throw never;
+    }
+  }
+
+  void atRest(Map<String, Read> reads) throws Exception {
+    Random random = new Random(1);
+    Map<String, List<Double>> times = new LinkedHashMap<>();
+    for (Map.Entry<String, Read> read : reads.entrySet()) {
+      double firstMs = millis(read.getValue(), random, System.nanoTime());
+      if (firstMs > targetMs) {
+        Measured.report("%s, first after a start: %.0f ms", read.getKey(), firstMs);
+      }
+      for (int i = 0; i < REPEATS; i++) {
+        times.computeIfAbsent(read.getKey(), name -> new ArrayList<>()).add(millis(read.getValue(), random, System.nanoTime()));
+      }
+    }
+    report("at rest", times);
+  }
+
+  /** Reads come on a schedule and count from it, so a slow answer hides none that it delays. */
+  void amidResults(Map<String, Read> reads, int perSecond) throws Exception {
+    ExecutorService clients = Executors.newFixedThreadPool(AT_ONCE);
+    List<Map.Entry<String, Future<Double>>> answers = new ArrayList<>();
+    List<String> turns = new ArrayList<>(reads.keySet());
+    Random random = new Random(2);
+    try (Publisher publisher = new Publisher(new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access())) {
+      long start = System.nanoTime();
+      for (int i = 0; i < MINUTES * 60 * perSecond; i++) {
+        long due = start + (long) ((i + random.nextDouble()) * Times.SECOND / perSecond);
+        TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
+        if (i % (SECONDS_BETWEEN_RUNS * perSecond) == 0) {
+          publisher.send(Events.finished("new-" + start + "-" + i, i));
+        }
+        if (i % turns.size() == 0) {
+          Collections.shuffle(turns, random);
+        }
+        String name = turns.get(i % turns.size());
+        Random own = new Random(random.nextLong());
+        answers.add(Map.entry(name, clients.submit(() -> millis(reads.get(name), own, due))));
+      }
+      Map<String, List<Double>> times = new TreeMap<>();
+      for (Map.Entry<String, Future<Double>> answer : answers) {
+        times.computeIfAbsent(answer.getKey(), name -> new ArrayList<>()).add(answer.getValue().get());
+      }
+      report("%d a second, while a run settles every %d s".formatted(perSecond, SECONDS_BETWEEN_RUNS), times);
+    } finally {
+      clients.shutdownNow();
+    }
+    Measured.report("serve held %.0f MB at most", Benchmark.peakMb(serve));
+  }
+
+  @Override
+  public void close() {
+    serve.destroy();
+    serve.onExit().join();
+  }
+
+  private void report(String phase, Map<String, List<Double>> times) {
+    times.forEach((name, ms) -> line("  " + name, ms));
+    line("all, " + phase, times.values().stream().flatMap(List::stream).toList());
+    Measured.report(
+        "%d of %d have a p95 over %d ms",
+        times.values().stream().filter(ms -> percentile(ms, 95) > targetMs).count(), times.size(), targetMs);
+  }
+
+  private static void line(String what, List<Double> ms) {
+    Measured.report(
+        "%-64s %4d times: p50 %5.0f ms, p95 %5.0f ms, at most %5.0f ms",
+        what, ms.size(), percentile(ms, 50), percentile(ms, 95), percentile(ms, 100));
+  }
+
+  /** By the nearest rank. */
+  private static double percentile(List<Double> values, int percent) {
+    return values.stream().sorted().toList().get((values.size() * percent + 99) / 100 - 1);
+  }
+
+  private static double millis(Read read, Random random, long since) throws Exception {
+    read.run(random);
+    return (System.nanoTime() - since) / 1e6;
+  }
+}
