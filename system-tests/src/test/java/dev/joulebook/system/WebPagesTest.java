@@ -151,7 +151,7 @@ class WebPagesTest {
     List<String> events = new ArrayList<>(Events.wall(-5, 505, second -> 360));
     events.addAll(Events.steady("a/1", 0, like + "36,'curve':'a','accelerator':'A'"));
     events.addAll(Events.steady("..", 200, like + "72,'curve':'b','accelerator':'B.1'"));
-    events.addAll(Events.steady("neighbour", 250, ""));
+    events.addAll(Events.steady("neighbour", 250, "'slo_ttft_ms':500"));
     events.add(ServiceTest.assignment("h1", "chat", 1, "'accelerator_hour_price':2"));
     Product product = new Product(folder);
     product.run("import", product.write("events.jsonl", events));
@@ -165,6 +165,8 @@ class WebPagesTest {
           .contains("B.1", "€600 per million");
       assertThat(shown.page(both + "&e2e_ms=9000").select(".answer").text())
           .contains("No complete measured point");
+
+      assertThat(shown.page("/curves?run=..&run=neighbour&attainment=0.99").text()).contains("declare different").doesNotContain("Judged again");
 
       assertThat(shown.page(Address.run("..")).select("#flags").text())
           .contains("SHARED_METER", "neighbour");

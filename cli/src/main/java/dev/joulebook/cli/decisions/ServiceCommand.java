@@ -67,10 +67,7 @@ public final class ServiceCommand implements Callable<Integer> {
     ContractOptions named = new ContractOptions();
     named.zone = zone;
     ZoneId in = requireNonNullElse(named.zone(), ZoneOffset.UTC);
-    Period period =
-        from != null
-            ? Period.between(from, requireNonNullElse(to, Instant.now().toString()), in)
-            : month != null ? Period.of(Period.month(month), in) : null;
+    Period period = Period.typed(month, from, to, in).orElse(null);
     String wanted = Fields.nameOf("NAME", name);
     return answer.print(
         common,

@@ -166,11 +166,7 @@ public final class FleetCommand implements Callable<Integer> {
     ContractOptions named = new ContractOptions();
     named.zone = zone;
     ZoneId in = requireNonNullElseGet(named.zone(), () -> Statement.usualZone(database));
-    if (from != null) {
-      return Period.between(from, requireNonNullElse(to, Instant.now().toString()), in);
-    }
-    String given = close != null ? close : month;
-    return Period.of(given == null ? Period.latestMonth(database, in) : Period.month(given), in);
+    return Period.typed(close != null ? close : month, from, to, in).orElseGet(() -> Period.of(Period.latestMonth(database, in), in));
   }
 
   private void close(Period period, @Nullable Boundary at, Database reader, StatusLine status)

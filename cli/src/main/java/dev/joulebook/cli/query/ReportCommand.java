@@ -232,9 +232,7 @@ public final class ReportCommand implements Callable<Integer> {
     ContractOptions named = new ContractOptions();
     named.zone = zone;
     ZoneId in = requireNonNullElseGet(named.zone(), () -> Statement.usualZone(database));
-    return from != null
-        ? Period.between(from, requireNonNullElse(to, Instant.now().toString()), in)
-        : Period.of(month == null ? Period.latestMonth(database, in) : Period.month(month), in);
+    return Period.typed(month, from, to, in).orElseGet(() -> Period.of(Period.latestMonth(database, in), in));
   }
 
   /** An option that would have no effect is refused, lest the reader believe that it had one. */

@@ -46,7 +46,7 @@ public record Address(String path, Map<String, List<String>> parameters, String 
     return (period.month() != null
             ? fleet.with("month", period.month())
             : fleet.with("from", period.from()).with("to", period.to()))
-        .with("tz", period.zone().normalized().equals(ZoneOffset.UTC) ? null : period.zone())
+        .with("tz", period.zone().equals(ZoneOffset.UTC) ? null : period.zone())
         .with("boundary", boundary == null ? null : boundary.label());
   }
 

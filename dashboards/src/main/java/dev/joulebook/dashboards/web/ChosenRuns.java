@@ -85,15 +85,9 @@ final class ChosenRuns {
         Judging.addLimit(limits, limit.name(), value);
       }
     }
+    // The form sends the limits that it began with, also when only a price has moved.
     boolean own =
-        LIMITS.stream()
-            .allMatch(
-                limit ->
-                    runs.stream()
-                        .allMatch(
-                            run ->
-                                Objects.equals(
-                                    run.number("slo_" + limit.name()), limits.get(limit.name()))));
+        LIMITS.stream().allMatch(limit -> Objects.equals(shared(runs, "slo_" + limit.name()), limits.get(limit.name())));
     return new Judging(limits.isEmpty() || own ? null : limits, here.get("boundary"));
   }
 
@@ -124,7 +118,7 @@ final class ChosenRuns {
                   given == null ? shared(runs, "slo_" + limit.name()) : given.get(limit.name());
               return value == null && limit.name().equals("task_ms")
                   ? text("")
-                  : Controls.slider(limit.words(), limit.name(), value, "no limit", limit.steps());
+                  : Controls.slider(limit.words(), limit.name(), value, "not set", limit.steps());
             }));
   }
 

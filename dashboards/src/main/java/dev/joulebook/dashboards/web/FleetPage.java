@@ -77,8 +77,7 @@ final class FleetPage {
     YearMonth month = period.month();
     if (month != null) {
       screen.with(
-          Controls.field(
-              "Month", Controls.typed("month", "month", month).withPlaceholder("2026-11")));
+          Controls.calendar("Month", "month", "month", month));
     }
     return screen
         .with(

@@ -52,14 +52,13 @@ record Parameters(Address here) {
   /** That of {@code from} and {@code to}, else of {@code month}; empty if none is given. */
   Optional<Period> period(ZoneId zone) {
     String from = here.get("from");
-    String month = here.get("month");
     if (from == null && here.get("to") != null) {
       throw new BadInputException("the period has an end and no start; give both");
     }
-    return from != null
-        ? Optional.of(
-            Period.between(
-                from, requireNonNullElse(here.get("to"), Instant.now().toString()), zone))
-        : Optional.ofNullable(month).map(typed -> Period.of(Period.month(typed), zone));
+    try {
+      return Period.typed(here.get("month"), from, here.get("to"), zone);
+    } catch (BadInputException bad) {
+      throw new BadInputException(bad.reason().replace("--from", "the start").replace("--to", "the end"));
+    }
   }
 }

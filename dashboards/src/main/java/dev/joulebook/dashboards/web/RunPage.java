@@ -40,7 +40,9 @@ final class RunPage {
     }
     Fields contract = found.get(0);
     session.narrowToRuns(List.of(run));
-    session.narrowToHosts(RunsPage.texts(contract.raw("hosts")));
+    if (!"complete".equals(contract.text("state"))) {
+ session.narrowToReadings(RunsPage.texts(contract.raw("hosts")));
+}
     Database database = session.snapshot();
     Screen screen =
         new Screen(

@@ -94,8 +94,8 @@ final class ServicesPage {
   private static Screen dated(Page page, Address here) {
     return new Screen(page)
         .with(Controls.kept(here, "name", "month"))
-        .with(Controls.field("From, in UTC", Controls.typed("date", "from", here.get("from"))))
-        .with(Controls.field("Until the start of", Controls.typed("date", "to", here.get("to"))))
+        .with(Controls.calendar("From, in UTC", "date", "from", here.get("from")))
+        .with(Controls.calendar("Until the start of", "date", "to", here.get("to")))
         .forwardable(here);
   }
 

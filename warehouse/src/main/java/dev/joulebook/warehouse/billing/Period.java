@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.billing;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
@@ -40,6 +42,13 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
   /** Each is a date, which stands for its start, or a time. */
   public static Period between(String from, String to, ZoneId zone) {
     return new Period(instant("--from", from, zone), instant("--to", to, zone), zone, null);
+  }
+
+  /** From a start until an end or now, else a month, as they were typed; empty if none was. */
+  public static Optional<Period> typed(@Nullable String month, @Nullable String from, @Nullable String to, ZoneId zone) {
+    return from != null
+        ? Optional.of(between(from, requireNonNullElse(to, Instant.now().toString()), zone))
+        : Optional.ofNullable(month).map(text -> of(month(text), zone));
   }
 
   public static YearMonth month(String text) {

@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.query;
 
+import dev.joulebook.model.Times;
+
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
@@ -50,8 +52,10 @@ public final class LocalEngine implements QueryEngine {
 
   private final Predicate<String> ownViews;
 
-  /** The runs, hosts or services to which some tables are narrowed. */
-  private final Map<Table, Collection<String>> narrowed = new EnumMap<>(Table.class);
+  /** The runs, hosts or services to which a table is narrowed, and the files that may hold them. */
+  private record Narrowing(List<String> keys, List<TableFile> files) {}
+
+  private final Map<Table, Narrowing> narrowed = new EnumMap<>(Table.class);
 
   private Catalog catalog;
   private volatile boolean cancelled;
@@ -89,7 +93,12 @@ public final class LocalEngine implements QueryEngine {
    * and other files are not fetched.
    */
   public void narrow(Table table, Collection<String> keys) {
-    narrowed.put(table, List.copyOf(keys));
+    narrowed.put(table, new Narrowing(List.copyOf(keys), catalog.files(table, keys)));
+  }
+
+  /** The same for a dated table, which may also lack the rows before an instant. */
+  public void narrow(Table table, Collection<String> keys, long since) {
+    narrowed.put(table, new Narrowing(List.copyOf(keys), catalog.holding(catalog.files(table, since, Times.END), keys)));
   }
 
   public Catalog catalog() {
@@ -184,13 +193,13 @@ public final class LocalEngine implements QueryEngine {
   }
 
   private String storedRows(Table table) {
-    Collection<String> keys = narrowed.get(table);
-    return keys == null
+    Narrowing part = narrowed.get(table);
+    return part == null
         ? Sql.scan(table, warehouse.fetch(catalog.files(table)), false)
         : "FROM (%s) WHERE %s"
             .formatted(
-                Sql.scan(table, warehouse.fetch(catalog.files(table, keys)), false),
-                Sql.among(FileStats.keyColumn(table), keys));
+                Sql.scan(table, warehouse.fetch(part.files()), false),
+                Sql.among(FileStats.keyColumn(table), part.keys()));
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.joulebook.warehouse.session;
 
+import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
@@ -127,10 +130,16 @@ public final class PageSession implements AutoCloseable {
     hold("_choosable", "facts", "_run_figures");
   }
 
-  /** The readings, hours and ledger lines of these hosts alone. */
+  /** The hours and ledger lines of these hosts alone. */
   public void narrowToHosts(Collection<String> hosts) {
-    Stream.of(Table.POWER, Table.HOST_HOURS, Table.LEDGER_LINES, Table.HOLDER_LINES)
+    Stream.of(Table.HOST_HOURS, Table.LEDGER_LINES, Table.HOLDER_LINES)
         .forEach(table -> engine.narrow(table, hosts));
+  }
+
+  /** The readings of these hosts alone, since the first request of the runs that it is narrowed to. */
+  public void narrowToReadings(Collection<String> hosts) {
+    Long since = snapshot.query("SELECT epoch_ns(min(sent_at)) AS since FROM _requests").named().get(0).total("since");
+    engine.narrow(Table.POWER, since == null ? List.of() : hosts, requireNonNullElse(since, 0L));
   }
 
   /**
