@@ -32,8 +32,10 @@ import java.util.regex.Pattern;
  * clients, in plain JSON.
  */
 final class ServeBenchmark {
-  private static final int HOSTS = 2500;
   private static final int METERS_PER_HOST = 8;
+  private static final int HOSTS = Integer.getInteger("meters", 50_000) / METERS_PER_HOST;
+  private static final int CALLS_PER_S = Integer.getInteger("calls", 5000);
+  private static final int SERVICES = 5;
   private static final int REQUESTS_PER_S = 2000;
   private static final int RUN_SECONDS = 30;
   private static final int HOSTS_PER_MESSAGE = 25;
@@ -101,6 +103,9 @@ final class ServeBenchmark {
       }
     }
     Await.until(() -> assertThat(endedAt).isEmpty());
+    try (Database database = new Database(warehouse)) {
+      Await.until(() -> assertThat(TrafficBenchmark.settled(database)).isEqualTo((long) seconds * CALLS_PER_S));
+    }
     double[] sorted = settleS.stream().mapToDouble(each -> each).sorted().toArray();
     Measured.report(
         "%d runs of %,d requests settled after %.1f s (median), %.1f s at most; serve held %.0f MB at most",
@@ -132,6 +137,7 @@ final class ServeBenchmark {
         send(publisher, lines);
       }
     }
+    publishCalls(publisher, second, now);
     String run = "r" + second / RUN_SECONDS;
     if (second % RUN_SECONDS == 0) {
       lines
@@ -165,6 +171,44 @@ final class ServeBenchmark {
     publisher.flush();
     if (last) {
       endedAt.put(run, System.nanoTime());
+    }
+  }
+
+  /** Each service has a host of the fleet. */
+  private void publishCalls(Publisher publisher, int second, long now) {
+    StringBuilder lines = new StringBuilder();
+    for (int service = 0; second == 0 && service < SERVICES; service++) {
+      lines
+          .append(
+              Events.json(
+                  "'type':'assignment','host':'h1%1$d','service':'s%1$d','valid_from':%2$d,'accelerators':8,'currency':'USD','accelerator_hour_price':2"
+                      .formatted(service, now)))
+          .append('\n');
+    }
+    for (int i = 0; i < CALLS_PER_S; i++) {
+      long ended = now - random.nextInt(1_000_000_000);
+      long sent = ended - random.nextLong(Times.SECOND, 20 * Times.SECOND);
+      lines
+          .append("{\"type\":\"call\",\"service\":\"s")
+          .append(i % SERVICES)
+          .append("\",\"tenant\":\"t")
+          .append(random.nextInt(100))
+          .append("\",\"id\":\"")
+          .append(second * CALLS_PER_S + i)
+          .append("\",\"sent_at\":")
+          .append(sent)
+          .append(",\"first_token_at\":")
+          .append(sent + random.nextInt(500_000_000))
+          .append(",\"ended_at\":")
+          .append(ended)
+          .append(",\"input_tokens\":")
+          .append(random.nextInt(4000))
+          .append(",\"output_tokens\":")
+          .append(random.nextInt(100, 900))
+          .append("}\n");
+      if (i % 1000 == 999 || i == CALLS_PER_S - 1) {
+        send(publisher, lines);
+      }
     }
   }
 

@@ -118,7 +118,7 @@ final class TrafficBenchmark {
         settled(database), Benchmark.peakMb(serve));
   }
 
-  private static long settled(Database database) {
+  static long settled(Database database) {
     database.refresh();
     return (Long)
         database
