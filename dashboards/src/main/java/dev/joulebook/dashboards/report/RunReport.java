@@ -38,16 +38,7 @@ public final class RunReport {
           Map.entry("ttft", "Time to first token"), Map.entry("tpot", "Time per output token"),
           Map.entry("itl", "Gap between chunks"), Map.entry("e2e", "Whole request"),
           Map.entry("queue", "Wait in the client"), Map.entry("task", "Whole task"));
-  private static final List<Map.Entry<String, String>> COST_TERMS =
-      List.of(
-          Map.entry("accelerator_cost", "Accelerators"), Map.entry("energy_cost", "Electricity"),
-          Map.entry("input_token_cost", "Input tokens"),
-              Map.entry("output_token_cost", "Output tokens"),
-          Map.entry("fixed_cost", "Fixed"), Map.entry("outage_cost", "Outage"),
-          Map.entry("failed_tasks_cost", "Failed tasks"), Map.entry("total_cost", "Total"));
-
-  private final Database database;
-  private final String run;
+  private final RunRows views;
   private final Fields contract;
   private final Fields headline;
   private final Fields point;
@@ -56,16 +47,15 @@ public final class RunReport {
   final Evidence evidence;
 
   RunReport(Database database, String run) {
-    this.database = database;
-    this.run = run;
-    contract = row("runs");
+    views = new RunRows(database, run);
+    contract = views.row("runs");
     if (contract.names().isEmpty()) {
       throw new BadInputException(
           "run %s has no result yet; wait for serve, or run recompute".formatted(run));
     }
-    headline = row("_headlines");
-    point = row("operating_points");
-    cost = row("run_costs");
+    headline = views.row("_headlines");
+    point = views.row("operating_points");
+    cost = views.row("run_costs");
     currency = cost.text("currency");
     evidence = new Evidence(database, List.of(run));
   }
@@ -113,27 +103,25 @@ public final class RunReport {
     page.say(context());
     evidence.warn(page);
     if (point.names().isEmpty()) {
-      new RunProgress(database, contract).addTo(page);
+      new RunProgress(views.database(), contract).addTo(page);
     } else {
       figures(page);
-      List<Fields> slices = rows("timeline", "offset_s");
+      List<Fields> slices = views.rows("timeline", "offset_s");
       RunCharts.ofWindow(requireNonNullElse(point.number("duration_s"), 1.0))
           .addTo(
               page.section("How the run went"),
               contract,
               slices,
-              rows("gauge_timeline", "name, offset_s"));
+              views.rows("gauge_timeline", "name, offset_s"));
       if (slices.stream().anyMatch(slice -> slice.raw("in_flight") != null)) {
         besideTimeline.accept(page);
       }
       latencies(page.section("Latency").charts(LatencyBars.of(point)));
-      energyByBoundary(page.section("Energy"));
-      uses(page.section("Where the energy went"));
-      costTerms(page.section("Cost"));
+      new RunSpending(views, cost, headline.text("boundary")).addTo(page);
       classes(page.section("Classes of request"));
       page.section("The source tool's own figures")
           .table(
-              table("reported_figures", "name")
+              views.table("reported_figures", "name")
                   .text("Figure", row -> row.text("name"))
                   .number("Reported", row -> exact(row.number("reported")))
                   .number("Recomputed", row -> exact(row.number("recomputed")))
@@ -278,7 +266,7 @@ public final class RunReport {
                                         name.startsWith(kind.getKey() + "_")
                                             && point.raw(name) != null))
                     .toList())
-            .from(query("operating_points", "run"))
+            .from(views.query("operating_points", "run"))
             .text("Latency", Map.Entry::getValue);
     for (String statistic : List.of("mean", "p50", "p90", "p95", "p99", "p999")) {
       grid.number(
@@ -294,84 +282,9 @@ public final class RunReport {
                     : millis(contract.number("slo_" + kind.getKey() + "_ms"))));
   }
 
-  private void energyByBoundary(Section section) {
-    section
-        .table(
-            table("run_energy", "energy_wh DESC NULLS LAST, boundary")
-                .text("Boundary", row -> sentence(boundary(row.text("boundary"))))
-                .number("Energy", row -> energy(row.number("energy_wh")))
-                .number(
-                    "Bounds",
-                    row ->
-                        range(
-                            energy(row.number("energy_wh_low")),
-                            energy(row.number("energy_wh_high"))))
-                .number("Mean power", row -> with(row.number("mean_watts"), "W"))
-                .number("Per successful task", row -> energy(row.number("wh_per_successful_task")))
-                .number("Per useful token", row -> with(row.number("joules_per_useful_token"), "J"))
-                .number("Time metered", row -> percent(row.number("coverage")))
-                .text("Method", row -> row.text("method"))
-                .marking(row -> Objects.equals(row.text("boundary"), headline.text("boundary"))))
-        .note("Each boundary includes those inside it, so the rows must not be added.");
-  }
-
-  private void uses(Section section) {
-    String at = headline.text("boundary");
-    List<Fields> uses =
-        rows("run_energy_uses", "energy_wh DESC").stream()
-            .filter(
-                use ->
-                    Objects.equals(use.text("boundary"), at)
-                        && use.required("energy_wh", use::number) > 0)
-            .toList();
-    double total = uses.stream().mapToDouble(use -> use.required("energy_wh", use::number)).sum();
-    section
-        .table(
-            new ReportTable<>(uses)
-                .from(query("run_energy_uses", "boundary, energy_wh DESC"))
-                .text("Work", use -> sentence(use.required("outcome", use::text).replace('_', ' ')))
-                .number("Requests", use -> whole(use.number("requests")))
-                .number("Energy " + boundary(at), use -> energy(use.number("energy_wh")))
-                .number("Share", use -> percent(ratio(use.number("energy_wh"), total))))
-        .note(
-            "An allocation: each instant's energy is shared equally among the requests in flight.");
-  }
-
-  private void costTerms(Section section) {
-    section.table(
-        new ReportTable<>(
-                COST_TERMS.stream().filter(term -> cost.raw(term.getKey()) != null).toList())
-            .from(query("run_costs", "run"))
-            .text("Term", Map.Entry::getValue)
-            .text(
-                "Quantity",
-                term ->
-                    switch (term.getKey()) {
-                      case "accelerator_cost" ->
-                          with(cost.number("accelerator_hours"), "accelerator-hours");
-                      case "energy_cost" ->
-                          with(cost.number("energy_kwh"), "kWh ")
-                              + boundary(cost.text("energy_boundary"));
-                      default -> "";
-                    })
-            .number("Amount", term -> money(cost.number(term.getKey()), currency))
-            .number(
-                "Share",
-                term -> percent(ratio(cost.number(term.getKey()), cost.number("total_cost"))))
-            .marking(term -> term.getKey().equals("total_cost")));
-    section.note(
-        "A term without a price is left out." + (currency == null ? " No currency was set." : ""));
-    if (cost.raw("co2e_kg") != null) {
-      section.say(
-          "Its electricity %s caused %s of CO₂e."
-              .formatted(
-                  boundary(cost.text("energy_boundary")), with(cost.number("co2e_kg"), "kg")));
-    }
-  }
-
   private void classes(Section section) {
     section.table(
-        table("class_points", "class")
+        views.table("class_points", "class")
             .text("Class", row -> row.text("class"))
             .number("Tasks", row -> whole(row.number("tasks")))
             .number(
@@ -380,22 +293,5 @@ public final class RunReport {
             .number("Tokens/s", row -> plain(row.number("output_tokens_per_s")))
             .number("TTFT p95", row -> millis(row.number("ttft_p95_ms")))
             .number("Whole request p95", row -> millis(row.number("e2e_p95_ms"))));
-  }
-
-  private ReportTable<Fields> table(String view, String order) {
-    return new ReportTable<>(rows(view, order)).from(query(view, order));
-  }
-
-  private List<Fields> rows(String view, String order) {
-    return database.query(query(view, order)).named();
-  }
-
-  private String query(String view, String order) {
-    return "SELECT * FROM %s WHERE run = %s ORDER BY %s".formatted(view, Sql.literal(run), order);
-  }
-
-  /** Without a name if the view has no row of this run. */
-  private Fields row(String view) {
-    return rows(view, "run").stream().findFirst().orElse(new Fields(Map.of(), null));
   }
 }

@@ -100,9 +100,7 @@ public record Call(
   }
 
   static Call complete(EventSchema.Values values) {
-    if (Objects.equals(values.get("id"), values.get("task"))) {
-      values.set("task", null);
-    }
+    CallFields.dropOwnTask(values);
     CallFields.inferStatus(values);
     Fingerprint fingerprint = new Fingerprint();
     for (int position : SENT) {
@@ -115,9 +113,7 @@ public record Call(
             .set("fingerprint", fingerprint.value())
             .toRecord(Call.class);
     CallFields.check(call.weight, call.sentAt, call.firstTokenAt, call.endedAt);
-    if (call.steps != null && call.step >= call.steps) {
-      throw new BadInputException("step is not below steps; steps count from 0");
-    }
+    CallFields.checkStep(call.step, call.steps);
     return call;
   }
 

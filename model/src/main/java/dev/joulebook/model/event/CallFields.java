@@ -1,5 +1,7 @@
 package dev.joulebook.model.event;
 
+import java.util.Objects;
+
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,19 @@ final class CallFields {
   static void inferStatus(EventSchema.Values values) {
     if (values.get("status") == null) {
       values.set("status", values.get("error") == null ? Status.OK : Status.ERROR);
+    }
+  }
+
+  /** One that names itself as its task is the same as one that names none. */
+  static void dropOwnTask(EventSchema.Values values) {
+    if (Objects.equals(values.get("id"), values.get("task"))) {
+      values.set("task", null);
+    }
+  }
+
+  static void checkStep(int step, @Nullable Integer steps) {
+    if (steps != null && step >= steps) {
+      throw new BadInputException("step is not below steps; steps count from 0");
     }
   }
 

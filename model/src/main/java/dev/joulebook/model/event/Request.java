@@ -83,9 +83,7 @@ public record Request(
 
   /** Gives each request one spelling, hashes it, and checks it as a whole. */
   static Request complete(EventSchema.Values values) {
-    if (Objects.equals(values.get("id"), values.get("task"))) {
-      values.set("task", null);
-    }
+    CallFields.dropOwnTask(values);
     CallFields.inferStatus(values);
     if (values.get("chunk_gaps_us") instanceof int[] gaps && gaps.length == 0) {
       values.set("chunk_gaps_us", null);
@@ -101,9 +99,7 @@ public record Request(
 
   private void check() {
     CallFields.checkOrder(sentAt, firstTokenAt, endedAt);
-    if (steps != null && step >= steps) {
-      throw new BadInputException("step is not below steps; steps count from 0");
-    }
+    CallFields.checkStep(step, steps);
     if (chunkGapsUs != null && chunkGapsUs.length > MOST_GAPS) {
       throw new BadInputException(
           BadInputException.Code.TOO_LARGE,
