@@ -49,7 +49,7 @@ public final class FleetPartReport {
     warn(page, totals, source, part);
     FleetReport.figures(page, totals, boundary);
     for (Grouping level : LEVELS) {
-      if (!within.containsKey(level)) {
+      if (!within.containsKey(level) && (level != Grouping.HOLDER || part.mayHaveHolders())) {
         Summary summary = part.dearest(level, MOST_ROWS);
         List<Fields> rows = summary.rows().named();
         if (rows.stream().anyMatch(row -> row.raw("name") != null)) {

@@ -201,14 +201,13 @@ public final class ServiceReport {
     String boundary = requireNonNullElse(total.text("energy_boundary"), "wall");
     String query =
         """
-        WITH lines AS MATERIALIZED (FROM tenant_lines('%s', '%s', at_boundary := %s) WHERE service = %s)
-        SELECT * FROM _tenant_summary('lines', false) ORDER BY total_cost DESC NULLS LAST, calls DESC, name LIMIT %d"""
-            .formatted(
-                hours.from(),
-                hours.to(),
-                Sql.literal(boundary),
-                Sql.literal(service),
-                MOST_TENANTS);
+        SELECT tenant AS name, currency, round(sum(calls)) AS calls, round(sum(input_tokens)) AS input_tokens,
+          round(if(count(useful_tokens) = count(*), sum(useful_tokens), NULL)) AS useful_tokens,
+          _steady_sum(energy_wh[list_position(boundaries, %s)]) / 1000 AS energy_kwh,
+          _steady_sum(_plus(accelerator_cost, energy_cost)) AS total_cost
+        FROM _tenant_quarters('%s', '%s') WHERE service = %s
+        GROUP BY tenant, currency ORDER BY total_cost DESC NULLS LAST, calls DESC, name LIMIT %d"""
+            .formatted(Sql.literal(boundary), hours.from(), hours.to(), Sql.literal(service), MOST_TENANTS);
     List<Fields> tenants = database.query(query).named();
     section
         .table(
@@ -227,6 +226,6 @@ public final class ServiceReport {
             (tenants.size() == MOST_TENANTS
                     ? "The %d that cost most. ".formatted(MOST_TENANTS)
                     : "")
-                + "An allocation by weighted tokens, from present data; minutes without a call go to idle. The bill of a closed month is that of fleet --by tenant.");
+                + "An allocation by weighted tokens, from present data; idle minutes are in no row. The bill of a closed month is that of fleet --by tenant.");
   }
 }

@@ -13,6 +13,7 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.PageSession.Timelines;
 import j2html.tags.DomContent;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +46,7 @@ final class ChosenRuns {
   private final List<Fields> runs;
 
   /** Narrows the session to the runs that meet a condition on the view {@code runs}. */
-  ChosenRuns(PageSession session, Address here, String condition) {
+  ChosenRuns(PageSession session, Address here, String condition, Timelines timelines) {
     this.here = here;
     runs =
         session
@@ -58,7 +59,7 @@ final class ChosenRuns {
           "that is over %s runs; tick fewer curves or some of their runs, or use the command line"
               .formatted(whole(MOST_RUNS)));
     }
-    session.narrowToRuns(runs.stream().map(row -> String.valueOf(row.raw("run"))).toList());
+    session.narrowToRuns(runs.stream().map(row -> String.valueOf(row.raw("run"))).toList(), timelines);
     session.prepareToChoose();
   }
 

@@ -6,6 +6,7 @@ import dev.joulebook.dashboards.report.ComparisonReport;
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.util.List;
 
 /** The scorecard of one curve or run against another. */
@@ -29,7 +30,7 @@ final class ComparePage {
           session, here, "Tick two curves to compare them. Two runs can be ticked in Runs.");
     }
     String key = "runs".equals(here.get("of")) ? "run" : "curve";
-    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, List.of(a, b)));
+    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, List.of(a, b)), Timelines.LEFT_OUT);
     chosen.require(key, List.of(a, b));
     Page page =
         ComparisonReport.of(

@@ -16,6 +16,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +44,7 @@ final class CurvesPage {
       return list(session, here, "Tick curves to see them together, or two to compare them.");
     }
     String key = runs.isEmpty() ? "curve" : "run";
-    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, here.all(key)));
+    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, here.all(key)), Timelines.READ);
     chosen.require(key, here.all(key));
     Page page =
         CurvesReport.of(

@@ -67,6 +67,9 @@ final class FleetPage {
       // The boundary is the whole fleet's, so it is chosen before the hosts are.
       LineSource source = LineSource.of(database, period, boundary);
       StatementPart part = new StatementPart(database, source, within);
+      part.takePresentDays(
+          session.newest("SELECT max(energy_boundary) AS boundary FROM _present_days").named().get(0).text("boundary"),
+          lines -> session.borrow("_present_days", lines, StatementPart.LINES));
       part.hosts().ifPresent(session::narrowToHosts);
       screen = new Screen(FleetPartReport.of(part, source, within, here));
       screen.trail.addAll(trail);

@@ -15,6 +15,7 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
+import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,8 @@ final class ServicesPage {
 
   static Screen ofAll(PageSession session, Address here) {
     Database database = session.snapshot();
-    List<String> hosts = narrow(session, "payer.service IS NOT NULL");
-    if (hosts.isEmpty() && database.catalog().files(Table.SERVICE_HOURS).isEmpty()) {
+    session.narrowToService(null);
+    if (database.query("FROM _held_service_rows LIMIT 1").rows().isEmpty()) {
       return GettingStarted.services();
     }
     ServiceHours hours = hours(database, here, null);
@@ -60,28 +61,17 @@ final class ServicesPage {
 
   static Screen of(PageSession session, Address here, String service) {
     Database database = session.snapshot();
-    narrow(session, "payer.service = " + Sql.literal(service));
-    try {
-      ServiceAnswer.require(database, service);
-    } catch (BadInputException unknown) {
+    session.narrowToService(service);
+    if (database.query("SELECT service FROM _held_service_rows UNION ALL SELECT service FROM _services WHERE service = ? LIMIT 1", service).rows().isEmpty()) {
       throw new NotFoundException("there is no service " + Words.quote(service));
     }
     session.narrowToRuns(
         names(
             session.newest(
                 "SELECT run FROM runs WHERE curve IN (SELECT curve FROM services WHERE service = %s)"
-                    .formatted(Sql.literal(service)))));
+                    .formatted(Sql.literal(service)))), Timelines.READ);
     return dated(ServiceReport.of(database, service, hours(database, here, service)), here)
         .under("Services", ALL);
-  }
-
-  /** To the hosts that have ever had such a line, which it returns. */
-  private static List<String> narrow(PageSession session, String condition) {
-    List<String> hosts =
-        names(
-            session.snapshot().query("SELECT DISTINCT host FROM _ledger_lines WHERE " + condition));
-    session.narrowToHosts(hosts);
-    return hosts;
   }
 
   private static ServiceHours hours(Database database, Address here, @Nullable String service) {

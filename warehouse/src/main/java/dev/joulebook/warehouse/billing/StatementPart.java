@@ -1,5 +1,9 @@
 package dev.joulebook.warehouse.billing;
 
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import java.time.YearMonth;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Words;
@@ -20,6 +24,11 @@ public final class StatementPart {
   /** Some rows, and the SQL that gives them by itself. */
   public record Summary(Rows rows, String query) {}
 
+  /** The table of its lines without their holders. */
+  public static final String LINES = "_part_lines";
+
+  private static final String HOLDER_LINES = "_part_holder_lines";
+
   private final Database database;
   private final LineSource source;
   private final Map<Grouping, String> within;
@@ -34,6 +43,29 @@ public final class StatementPart {
   /** Whether the figures by this key are those of now, though the month is closed. */
   public boolean isReopened(Grouping by) {
     return source.closed() && needsHolders(by);
+  }
+
+  /**
+   * Has {@code copy} fill {@link #LINES} from {@code _present_days}, if that has the same lines.
+   *
+   * @param boundary that of the view
+   * @param copy takes the condition that they meet
+   */
+  public void takePresentDays(@Nullable String boundary, Consumer<String> copy) {
+    YearMonth month = source.period().month();
+    if (month != null
+        && !source.closed()
+        && !within.containsKey(Grouping.HOLDER)
+        && source.boundary().equals(boundary)
+        && source.period().zone().equals(Statement.usualZone(database))) {
+      copy.accept("day BETWEEN '%s' AND '%s' AND host IS NOT NULL AND %s".formatted(month.atDay(1), month.atEndOfMonth(), condition("")));
+      filled.add(LINES);
+    }
+  }
+
+  /** Whether any pod or job is known in the database. */
+  public boolean mayHaveHolders() {
+    return !database.query("SELECT 1 FROM _holder_lines LIMIT 1").rows().isEmpty();
   }
 
   /** Every host that may have a line of it; empty if the ledger cannot say. */
@@ -78,12 +110,10 @@ public final class StatementPart {
     return by == Grouping.HOLDER || within.containsKey(Grouping.HOLDER);
   }
 
-  private Summary summary(String by, boolean needsHolders, String order) {
-    // In an open period the lines by holder add up to the others, so one computation serves.
-    boolean byHolder = needsHolders || !source.closed();
+  private Summary summary(String by, boolean byHolder, String order) {
     String lines =
         "FROM (%s) WHERE host IS NOT NULL AND %s".formatted(source.lines(byHolder), condition(""));
-    String table = byHolder ? "_part_now" : "_part_closed";
+    String table = byHolder ? HOLDER_LINES : LINES;
     if (filled.add(table)) {
       database.query("CREATE OR REPLACE TEMP TABLE %s AS %s".formatted(table, lines));
     }

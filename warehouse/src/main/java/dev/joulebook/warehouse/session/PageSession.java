@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.session;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
@@ -45,6 +47,12 @@ public final class PageSession implements AutoCloseable {
           tables.collect(
               Collectors.toMap(table -> table, table -> catalog.files(table).hashCode())));
     }
+  }
+
+  /** Timelines are most of a result's bytes. A query of those that were left out fails. */
+  public enum Timelines {
+    READ,
+    LEFT_OUT
   }
 
   private final ReadOnlyDatabase database;
@@ -107,27 +115,55 @@ public final class PageSession implements AutoCloseable {
   }
 
   /** Call it before any query of runs. The results of runs that shared a meter with these stay. */
-  public void narrowToRuns(Collection<String> runs) {
+  public void narrowToRuns(Collection<String> runs, Timelines timelines) {
     Set<String> neighbours = new TreeSet<>(runs);
-    newest(
-            """
-            SELECT DISTINCT other.run FROM (FROM _used_meters WHERE %s) AS one
-            JOIN _used_meters AS other USING (host, meter, boundary)
-            WHERE one.since < other.until AND other.since < one.until"""
-                .formatted(Sql.in("run", runs)))
-        .rows()
-        .forEach(row -> neighbours.add(String.valueOf(row.get(0))));
+    if (!runs.isEmpty()) {
+      newest(
+              """
+              SELECT DISTINCT other.run FROM (FROM _used_meters WHERE %s) AS one
+              JOIN _used_meters AS other USING (host, meter, boundary)
+              WHERE one.since < other.until AND other.since < one.until"""
+                  .formatted(Sql.in("run", runs)))
+          .rows()
+          .forEach(row -> neighbours.add(String.valueOf(row.get(0))));
+    }
     engine.narrow(Table.RESULTS, neighbours);
     engine.narrow(Table.REQUESTS, runs);
     engine.narrow(Table.RUN_EVENTS, runs);
     if (!runs.isEmpty()) {
-      hold("_described", "terms, curve", "_newest", "_results");
+      hold("_described", timelines == Timelines.READ ? "*" : "* EXCLUDE (timeline)", "terms, curve", "_newest", "_results");
     }
   }
 
   /** For the macros that choose among the runs, once the session is narrowed to those. */
   public void prepareToChoose() {
-    hold("_choosable", "facts", "_run_figures");
+    hold("_choosable", "*", "facts", "_run_figures");
+  }
+
+  /** Copies some rows of a kept view into a temporary table of the snapshot. They may be newer than it. */
+  public void borrow(String view, String condition, String table) {
+    sharedViewsRead.addAll(Views.reachedBy(view));
+    shared.withCurrent(
+        view,
+        () -> engine.execute("CREATE TEMP TABLE %s AS FROM %s WHERE %s".formatted(table, SharedViews.keptTable(view), condition)));
+  }
+
+  /**
+   * The services' macros then read the kept hours, and no ledger.
+   *
+   * @param service null for all
+   */
+  public void narrowToService(@Nullable String service) {
+    if (service != null) {
+      engine.narrow(Table.SERVICE_HOURS, List.of(service));
+    }
+    borrow("_all_service_rows", service == null ? "true" : "service = " + Sql.literal(service), "_held_service_rows");
+    engine.execute(
+        """
+        CREATE TEMP MACRO _service_rows(from_time, to_time) AS TABLE
+        FROM _held_service_rows WHERE hour >= from_time::TIMESTAMPTZ AND hour < to_time::TIMESTAMPTZ""");
+    // Their views would be made over every file, though nothing reads them.
+    narrowToHosts(List.of());
   }
 
   /** The hours and ledger lines of these hosts alone. */
@@ -143,17 +179,17 @@ public final class PageSession implements AutoCloseable {
   }
 
   /**
-   * Computes a view once, for the several queries that follow. {@code sources} are the views that
-   * it only adds some {@code columns} to, which then read its rows too.
+   * Computes some {@code columns} of a view once, for the several queries that follow. {@code sources} are the views that
+   * it only adds the columns {@code added} to, which then read its rows too.
    */
-  private void hold(String view, String columns, String... sources) {
+  private void hold(String view, String columns, String added, String... sources) {
     engine.createViews(view);
-    engine.execute("CREATE TEMP TABLE _held%1$s AS FROM %1$s".formatted(view));
+    engine.execute("CREATE TEMP TABLE _held%1$s AS SELECT %2$s FROM %1$s".formatted(view, columns));
     engine.execute("CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s".formatted(view));
     for (String source : sources) {
       engine.execute(
           "CREATE OR REPLACE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM _held%s"
-              .formatted(source, columns, view));
+              .formatted(source, added, view));
     }
   }
 

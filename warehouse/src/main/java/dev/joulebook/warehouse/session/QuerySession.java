@@ -64,6 +64,21 @@ public final class QuerySession implements AutoCloseable {
         });
   }
 
+  /** Does something at a moment when a kept view is up to date, and cannot be replaced. */
+  void withCurrent(String view, Runnable work) {
+    cancelled = false;
+    deadline = System.nanoTime() + database.limits.time().toNanos();
+    try {
+      database.views.prepare(view, work::run, sql -> run(sql).close(), this::stopIfDue);
+    } catch (SQLException failure) {
+      throw Database.fault(failure);
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+      cancel();
+      throw stopped();
+    }
+  }
+
   public List<QueryResult.Field> describe(String query) {
     return guarded(query, () -> fields(query));
   }
@@ -135,7 +150,7 @@ public final class QuerySession implements AutoCloseable {
       // DuckDB takes its snapshot at the first read.
       database.views.prepare(
           query,
-          "BEGIN TRANSACTION READ ONLY; FROM _snapshot",
+          () -> run("BEGIN TRANSACTION READ ONLY; FROM _snapshot").close(),
           sql -> run(sql).close(),
           this::stopIfDue);
     } catch (InterruptedException closing) {

@@ -72,6 +72,12 @@ final class SharedViews {
     void execute(String sql) throws SQLException;
   }
 
+  /** Fixes what a reader will see. Others wait meanwhile, so it must be quick. */
+  @FunctionalInterface
+  interface Snapshot {
+    void take() throws SQLException;
+  }
+
   /** Fair, so that a dashboard's panels are answered in order. */
   private final ReentrantLock lock = new ReentrantLock(true);
 
@@ -108,17 +114,21 @@ final class SharedViews {
         .forEach(readingTheClock::add);
   }
 
+  static String keptTable(String view) {
+    return "joulebook.main._kept_" + view;
+  }
+
   /** Of views and macros. */
   Set<String> names() {
     return names;
   }
 
   /**
-   * Runs {@code snapshot} at a moment when all that the query can reach is up to date.
+   * Takes a snapshot at a moment when all that the query can reach is up to date.
    *
    * @param stopIfDue is called now and then while this waits, and may throw
    */
-  void prepare(String query, String snapshot, Executor database, Runnable stopIfDue)
+  void prepare(String query, Snapshot snapshot, Executor database, Runnable stopIfDue)
       throws SQLException, InterruptedException {
     Set<String> reached = Views.reachedBy(query);
     long start = System.nanoTime();
@@ -137,7 +147,7 @@ final class SharedViews {
         database.execute(computing(name, "_kept_"));
         keep(name, now, database);
       }
-      database.execute(snapshot);
+      snapshot.take();
     } finally {
       lock.unlock();
     }
