@@ -85,7 +85,7 @@ final class ReadBenchmark implements AutoCloseable {
         long due = start + (long) ((i + random.nextDouble()) * Times.SECOND / perSecond);
         TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
         if (i % (SECONDS_BETWEEN_RUNS * perSecond) == 0) {
-          publisher.send(Events.finished("new-" + start + "-" + i, i));
+          publisher.send(Events.finished("new-" + start + "-" + i, Events.now() - 100));
         }
         if (i % turns.size() == 0) {
           Collections.shuffle(turns, random);

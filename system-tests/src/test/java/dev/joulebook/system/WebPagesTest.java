@@ -1,5 +1,12 @@
 package dev.joulebook.system;
 
+import dev.joulebook.warehouse.Database;
+import java.time.Instant;
+import dev.joulebook.dashboards.answers.ServiceHours;
+import dev.joulebook.dashboards.report.ServiceReport;
+import dev.joulebook.warehouse.Warehouse;
+import java.time.ZoneOffset;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.dashboards.report.Address;
@@ -12,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import dev.joulebook.warehouse.billing.Period;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
@@ -97,6 +105,27 @@ class WebPagesTest {
         .hasLineCount(
             (int)
                 demo.run("fleet", "--month", "2026-01", "--format", "focus").out().lines().count());
+  }
+
+  @Test
+  @Tag("system")
+  void pagesFromTheKeptViewsSayWhatTheWholeWarehouseDoes() throws Exception {
+    Period period = Period.between("2026-01-13T11:00", "2026-01-15", ZoneOffset.UTC);
+    try (Database whole = new Database(new Warehouse(demo.warehouse))) {
+      String report = ServiceReport.of(whole, "simulated-helpdesk", ServiceHours.of(period)).render(Instant.EPOCH);
+      assertThat(pages.page("/services/simulated-helpdesk?from=2026-01-13T11:00&to=2026-01-15&download=report").select("main").text())
+          .contains("times the benchmark's best")
+          .isEqualTo(Jsoup.parse(report).select("main").text());
+    }
+    assertThat(pages.page("/services/simulated-helpdesk").select("#tenants td:nth-last-child(2)").eachText())
+        .hasSize(3)
+        .isEqualTo(
+            demo.sql("SELECT format('${:.2f}', sum(total_cost)) FROM tenant_bill WHERE tenant <> 'idle' GROUP BY tenant ORDER BY sum(total_cost) DESC"));
+    // Only a whole month comes from the kept days.
+    String team = "/fleet?team=simulated-research&";
+    assertThat(pages.page(team + "month=2026-01").select("#results").text())
+        .contains("By holder", "By host")
+        .isEqualTo(pages.page(team + "from=2026-01-01&to=2026-02-01").select("#results").text());
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.joulebook.warehouse.maintenance;
 
+import java.util.LongSummaryStatistics;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.table.Table;
@@ -57,13 +59,19 @@ public record Compaction(List<TableFile> inputs) {
         peers.entrySet().stream()
             .filter(
                 group ->
-                    group.getValue().size()
-                        >= (past.contains(group.getKey()) ? 2 : FILES_IN_A_MERGE))
+                    group.getValue().size() >= FILES_IN_A_MERGE || (past.contains(group.getKey()) && isWorthMerging(group.getValue(), catalog)))
             .map(Map.Entry::getValue)
             .max(Comparator.comparingInt(List::size));
     return most.isEmpty()
         ? Optional.empty()
         : Optional.of(new Compaction(pack(most.get(), catalog).get(0)));
+  }
+
+  /** Late data may trickle into a past period, and must not have its large file rewritten each time. */
+  private static boolean isWorthMerging(List<TableFile> files, Catalog catalog) {
+    LongSummaryStatistics bytes = files.stream().mapToLong(file -> catalog.stats(file).bytes()).summaryStatistics();
+    return files.size() > 1
+        && bytes.getMax() <= FILES_IN_A_MERGE * Math.max(SMALLEST_TIER_BYTES, bytes.getSum() - bytes.getMax());
   }
 
   /**

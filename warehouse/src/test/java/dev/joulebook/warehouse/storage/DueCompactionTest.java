@@ -1,0 +1,28 @@
+package dev.joulebook.warehouse.storage;
+
+import dev.joulebook.warehouse.maintenance.Compaction;
+import java.util.HashMap;
+import java.time.LocalDate;
+import java.util.stream.LongStream;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class DueCompactionTest {
+  private static boolean isDue(long... kilobytes) {
+    Map<TableFile, FileStats> files = new HashMap<>();
+    for (long size : kilobytes) {
+      files.put(new TableFile("tables/host_hours/2026-03-01/part-" + files.size() + ".parquet"), FileStats.unread(size << 10));
+    }
+    return Compaction.due(Catalog.EMPTY.indexed(FileIndex.EMPTY.with(files)), LocalDate.of(2026, 12, 1)).isPresent();
+  }
+
+  @Test
+  void aTrickleOfLateDataDoesNotRewriteAPastMonthEachTime() {
+    assertThat(isDue(5)).isFalse();
+    assertThat(isDue(400, 5)).isTrue();
+    assertThat(isDue(5000, 5)).isFalse();
+    assertThat(isDue(5000, 200, 200)).isTrue();
+    assertThat(isDue(LongStream.range(0, 16).map(i -> i == 0 ? 5000 : 5).toArray())).isTrue();
+  }
+}
