@@ -33,7 +33,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: Some runs or host-hours cannot be settled
+          summary: Some runs, host-hours or calls cannot be settled
           description: Their figures are missing. /health and the set_aside view give the cause and the remedy.
 
       - alert: JoulebookEventsExpired

@@ -25,7 +25,7 @@ public final class RecomputeCommand implements Callable<Integer> {
       writing.applyToStored(
           status,
           pipeline -> {
-            pipeline.perform(MaintenanceTask.RECOMPUTE);
+            pipeline.perform(MaintenanceTask.RECOMPUTE).done().forEach(status::note);
             status.note(
                 "recomputed "
                     + Words.count(new StoredRuns(pipeline.database()).names().size(), "run"));

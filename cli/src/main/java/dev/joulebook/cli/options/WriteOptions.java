@@ -11,6 +11,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.RunState;
 import dev.joulebook.server.pipeline.Pipeline;
+import dev.joulebook.warehouse.archive.SetAside;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.billing.Overlaps;
 import java.io.IOException;
@@ -129,6 +130,9 @@ public final class WriteOptions {
                 pipeline.delete(staged.deletions());
               }
               pipeline.deliver(staged);
+              if (staged.hadCalls()) {
+                SetAside.trafficWarnings(pipeline.database()).forEach(status::note);
+              }
               return staged.runs();
             });
     if (staged.runs().isEmpty()) {

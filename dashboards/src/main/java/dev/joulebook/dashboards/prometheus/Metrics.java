@@ -51,10 +51,11 @@ record Metrics(Supplier<PipelineStatus> pipeline, Supplier<Optional<LiveSnapshot
     Map<String, Long> setAside = new HashMap<>();
     setAside.compute("run", (kind, none) -> losses.setAsideRuns());
     setAside.compute("host_hour", (kind, none) -> losses.setAsideHostHours());
+    setAside.compute("traffic_file", (kind, none) -> losses.setAsideTrafficFiles());
     gauges(
         all,
         "set_aside",
-        "Runs and host-hours that could not be settled.",
+        "Runs, host-hours and files of production traffic that could not be settled.",
         labelled(Labels.EMPTY, "kind", setAside));
     single(
         all,

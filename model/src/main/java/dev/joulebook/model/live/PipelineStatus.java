@@ -26,8 +26,9 @@ public record PipelineStatus(
   public record Losses(
       @Nullable Long setAsideRuns,
       @Nullable Long setAsideHostHours,
+      @Nullable Long setAsideTrafficFiles,
       @Nullable Long expiredMessages,
       List<String> warnings) {
-    public static final Losses UNKNOWN = new Losses(null, null, null, List.of());
+    public static final Losses UNKNOWN = new Losses(null, null, null, null, List.of());
   }
 }

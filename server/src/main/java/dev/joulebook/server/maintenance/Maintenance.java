@@ -19,6 +19,7 @@ import dev.joulebook.warehouse.maintenance.RowRemoval;
 import dev.joulebook.warehouse.planning.SettlementPlanner;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.Retention;
+import dev.joulebook.warehouse.storage.SetAsideFile;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
@@ -63,11 +64,20 @@ public final class Maintenance {
       case COMPACT -> compact();
       case DELETE -> delete();
       case DOCTOR -> examine();
-      case RECOMPUTE -> {
-        driver.recompute();
-        yield MaintenanceTask.Outcome.NOTHING;
-      }
+      case RECOMPUTE -> recompute();
     };
+  }
+
+  private MaintenanceTask.Outcome recompute() throws IOException, InterruptedException {
+    List<String> done = new ArrayList<>();
+    for (SetAsideFile aside : writer.catalog().setAsideFiles()) {
+      if (aside.lost() && !writer.catalog().files().contains(aside.file())) {
+        writer.release(aside);
+        done.add("services are now settled without the calls of " + aside.path());
+      }
+    }
+    driver.recompute();
+    return new MaintenanceTask.Outcome(done, List.of());
   }
 
   private MaintenanceTask.Outcome compact() throws IOException, InterruptedException {
@@ -177,6 +187,7 @@ public final class Maintenance {
       driver.noteStale(controller.markSettled(List.of(), runs));
     }
     driver.noteStale(controller.markSetAsideHoursStale());
+    controller.retrySetAsideFiles();
   }
 
   private MaintenanceTask.Outcome examine() throws IOException, InterruptedException {
@@ -187,6 +198,10 @@ public final class Maintenance {
     for (TableFile file : files) {
       Optional<String> damage = checkup.damage(file, PageChecksums::hold);
       if (damage.isPresent()) {
+        if (file.isIn(Table.CALLS) || file.isIn(Table.SPANS)) {
+          // Nothing else would show that the hours lack its calls.
+          writer.settleWithout(SetAsideFile.of(file, writer.catalog(), damage.get(), true));
+        }
         Optional<String> aside = writer.setAside(file);
         lostResults |= Table.COMPUTED.contains(file.table()) && !file.isIn(Table.REQUEST_SHARES);
         problems.add(
@@ -196,6 +211,11 @@ public final class Maintenance {
                     damage.get(),
                     aside.map(folder -> " and was moved to " + folder).orElse(""),
                     remedy(file)));
+      }
+    }
+    for (SetAsideFile aside : writer.catalog().setAsideFiles()) {
+      if (!aside.lost() && !writer.catalog().files().contains(aside.file())) {
+        writer.release(aside);
       }
     }
     if (lostResults) {

@@ -12,6 +12,8 @@ import dev.joulebook.warehouse.planning.AffectedHours;
 import dev.joulebook.warehouse.planning.AffectedRuns;
 import dev.joulebook.warehouse.planning.SettlementPlanner;
 import dev.joulebook.warehouse.planning.StaleHours;
+import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.SetAsideFile;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
@@ -73,6 +75,7 @@ public final class Controller {
     hours.add(markSetAsideHoursStale());
     settleHours(hours);
     writer.markUnsettled(writer.catalog().trafficInputs());
+    retrySetAsideFiles();
     settleTraffic();
   }
 
@@ -102,6 +105,16 @@ public final class Controller {
         StaleHours.whole(writer.catalog().setAsideHours().stream().map(HourFailure::hour).toList());
     writer.markSettled(List.of(), hours.hosts().keySet());
     return hours;
+  }
+
+  /** So that the next round of traffic looks at them again. */
+  public void retrySetAsideFiles() throws IOException {
+    Catalog catalog = writer.catalog();
+    writer.markUnsettled(
+        catalog.setAsideFiles().stream()
+            .map(SetAsideFile::file)
+            .filter(catalog.files()::contains)
+            .toList());
   }
 
   /** The catalog knows only hours, so {@code hours} must name every host that is stale in them. */

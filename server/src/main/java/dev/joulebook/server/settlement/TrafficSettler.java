@@ -35,16 +35,26 @@ final class TrafficSettler {
     this.runner = runner;
   }
 
-  /** Settles all that was archived when it began. */
+  /** Settles all that was archived when it began, but for what needs a damaged file. */
   void settle() throws IOException, InterruptedException {
     if (writer.catalog().unsettled(Table.OF_TRAFFIC).isEmpty()) {
       return;
     }
     database.execute("SET memory_limit = '512MB'");
+    DamagedTraffic damaged = new DamagedTraffic(writer, database);
     try {
-      settleTraces();
-      Set<TableFile> terms = settleCohorts();
-      settleHours(terms);
+      while (true) {
+        try {
+          damaged.releaseMended();
+          settleTraces();
+          settleHours(settleCohorts());
+          return;
+        } catch (RuntimeException failure) {
+          if (Thread.currentThread().isInterrupted() || !damaged.setAsideCauseOf(failure)) {
+            throw failure;
+          }
+        }
+      }
     } finally {
       database.execute("RESET memory_limit");
     }
@@ -107,7 +117,7 @@ final class TrafficSettler {
 
   /** As of the newest catalog, which the database then reads too. */
   private Set<TableFile> unsettled(Table... tables) {
-    database.use(writer.catalog());
+    database.use(writer.catalog().withoutSetAsideFiles());
     return database.catalog().unsettled(Set.of(tables));
   }
 }

@@ -59,7 +59,8 @@ public final class WarehouseWatch {
     }
     if (last == null
         || !last.files(Table.RESULTS).equals(catalog.files(Table.RESULTS))
-        || !last.setAsideHours().equals(catalog.setAsideHours())) {
+        || !last.setAsideHours().equals(catalog.setAsideHours())
+ || !last.setAsideFiles().equals(catalog.setAsideFiles())) {
       SetAside now = SetAside.in(database);
       now.warnings().stream()
           .filter(line -> !setAside.warnings().contains(line))
@@ -79,6 +80,7 @@ public final class WarehouseWatch {
     return new PipelineStatus.Losses(
         setAside.runs(),
         setAside.hostHours(),
+        setAside.trafficFiles(),
         last.messages,
         Stream.concat(setAside.warnings().stream(), last.warnings.stream()).toList());
   }

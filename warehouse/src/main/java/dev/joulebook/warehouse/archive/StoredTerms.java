@@ -42,31 +42,32 @@ public record StoredTerms(
 
   public static StoredTerms since(long instant, Database database) {
     return new StoredTerms(
-        read(Service.class, "services", "service", database),
-        read(Owner.class, "owners", "match", database),
-        read(Host.class, "hosts", "host", database),
+        read(Service.class, "services", "valid_from, service", database),
+        read(Owner.class, "owners", "valid_from, match", database),
+        read(Host.class, "hosts", "valid_from, host", database),
         read(
             Hold.class,
             RECENT_HOLDS.formatted("make_timestamp_ns(" + instant + ")"),
-            "holder",
+            "valid_from, holder",
             database),
         read(
             Assignment.class,
             "(FROM assignments WHERE valid_to IS NULL OR epoch_ns(valid_to) > %d)"
                 .formatted(instant),
-            "gpus",
+            "valid_from, gpus",
             database));
   }
 
-  private static <T> List<T> read(
-      Class<T> record, String rows, String tieBreak, Database database) {
+  /** The events of one kind, from their view or a subquery over it. */
+  public static <T> List<T> read(
+      Class<T> record, String rows, String order, Database database) {
     if (database.catalog().files(Table.of(record)).isEmpty()) {
       return List.of();
     }
     return database
         .query(
-            "SELECT '%s' AS type, * FROM %s ORDER BY valid_from, %s"
-                .formatted(EventSchema.typeOf(record), rows, tieBreak))
+            "SELECT '%s' AS type, * FROM %s ORDER BY %s"
+                .formatted(EventSchema.typeOf(record), rows, order))
         .named()
         .stream()
         .map(row -> record.cast(EventReader.read(row)))

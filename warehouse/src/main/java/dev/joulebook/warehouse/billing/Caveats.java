@@ -4,6 +4,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.warehouse.Database;
 import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -61,7 +62,13 @@ final class Caveats {
             notes
                 .names("host", POORLY_METERED)
                 .map("meters cover under 95% of the time of "::concat),
-            notes.names("host", UNPRICED).map("there is no price for "::concat))
+            notes.names("host", UNPRICED).map("there is no price for "::concat),
+            notes
+                .names(
+                    "service",
+                    "SELECT service FROM set_aside WHERE service IS NOT NULL AND hour < '%s' AND last_hour >= '%s'"
+                        .formatted(period.to(), period.from().truncatedTo(ChronoUnit.HOURS)))
+                .map("a damaged file may hold calls of "::concat))
         .flatMap(Optional::stream)
         .toList();
   }

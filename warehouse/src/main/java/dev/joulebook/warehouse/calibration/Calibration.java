@@ -40,9 +40,9 @@ public final class Calibration {
           coalesce(sum(calls) FILTER (cost IS NULL), 0) <= 0.001 * sum(calls) AS housed
         FROM %s
       ),
-      prices AS (SELECT coalesce(bool_or(unpriced), false) AS unpriced FROM %s)
-      SELECT uncached, cached, output, currency, total_cost AS cost FROM work, prices, %s
-      WHERE housed AND NOT unpriced AND total_cost + input_tokens + output_tokens IS NOT NULL
+      hours AS (SELECT coalesce(bool_or(unpriced OR is_set_aside), false) AS doubtful FROM %s)
+      SELECT uncached, cached, output, currency, total_cost AS cost FROM work, hours, %s
+      WHERE housed AND NOT doubtful AND total_cost + input_tokens + output_tokens IS NOT NULL
         AND coalesce(seen_share, 1) >= %s
       """;
 

@@ -29,7 +29,8 @@ record Measurements(List<Observation> all, String boundary, int leftOut, boolean
       """
       WITH hours AS (
         SELECT epoch(hour)::BIGINT // 3600 AS number, simulated,
-          (point.ok_requests > 0 AND point.input_tokens + point.output_tokens IS NULL) OR seen_share < %s AS partial
+          (point.ok_requests > 0 AND point.input_tokens + point.output_tokens IS NULL) OR seen_share < %s
+            OR is_set_aside AS partial
         FROM %s
       )
       SELECT if(partial, NULL, watts) AS watts, energy_boundary AS boundary, accelerators, simulated,

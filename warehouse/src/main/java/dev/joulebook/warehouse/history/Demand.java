@@ -42,6 +42,14 @@ public record Demand(
       """;
 
   public static Demand of(Database database, ServicePeriod period) {
+    if (!database
+        .query("FROM %s WHERE is_set_aside LIMIT 1".formatted(period.hoursOf("_service_rows")))
+        .rows()
+        .isEmpty()) {
+      throw new BadInputException(
+          "a file with calls of %s is damaged, so its demand is not known; see the set_aside view, or choose other hours with --from and --to"
+              .formatted(Words.quote(period.service())));
+    }
     Fields row =
         database
             .query(

@@ -37,7 +37,7 @@ public record Compaction(List<TableFile> inputs) {
   public static Optional<Compaction> due(Catalog catalog, LocalDate today) {
     Map<String, List<TableFile>> peers = new TreeMap<>();
     Set<String> past = new HashSet<>();
-    for (TableFile file : catalog.files()) {
+    for (TableFile file : catalog.withoutSetAsideFiles().files()) {
       long bytes = catalog.unsettled().contains(file) ? LARGE_BYTES : catalog.stats(file).bytes();
       if (bytes < LARGE_BYTES) {
         // Little more will come for a past day or month, so its last few files need not wait for

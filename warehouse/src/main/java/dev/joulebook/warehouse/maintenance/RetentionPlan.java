@@ -9,6 +9,7 @@ import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.planning.AffectedRuns;
 import dev.joulebook.warehouse.planning.SettlementPlanner;
 import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.SetAsideFile;
 import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.Set;
@@ -43,6 +44,13 @@ public record RetentionPlan(
             catalog.unsettled(Set.of(Table.POWER, Table.CALLS, Table.SPANS, Table.TRACED_CALLS)));
     catalog.staleHours().keySet().forEach(hour -> spared.add(Times.utcDay(hour)));
     catalog.setAsideHours().forEach(failure -> spared.add(Times.utcDay(failure.hour())));
+    for (SetAsideFile damaged : catalog.setAsideFiles()) {
+      spared.addAll(
+          Catalog.daysOf(
+              catalog.trafficAround(damaged).stream()
+                  .filter(file -> file.table().holdsCalls())
+                  .toList()));
+    }
     SortedSet<LocalDate> metered = Catalog.daysOf(catalog.files(Table.POWER));
     SettlementPlanner planner = new SettlementPlanner(waiting, database);
     for (String run : waiting) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.query.RowBits;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.util.BitSet;
@@ -17,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * Finds rows by their positions in their files, which is how the compact job is told to drop them.
  */
 final class RowPositions {
-  /** Of a row's number, so many bits choose its place in a word that fits a signed BIGINT. */
-  private static final int WORD_BITS = 5;
-
   private RowPositions() {}
 
   /**
@@ -32,12 +30,10 @@ final class RowPositions {
       return found;
     }
     String query =
-        """
-        SELECT filename, file_row_number >> %1$d AS word, bit_or(1::BIGINT << (file_row_number %% (1 << %1$d)))
-        FROM (SELECT filename, file_row_number FROM (%2$s) AS stored %3$s) GROUP BY 1, 2
-        """
+        "SELECT filename, %s, %s FROM (SELECT filename, file_row_number FROM (%s) AS stored %s) GROUP BY 1, 2"
             .formatted(
-                WORD_BITS,
+                RowBits.WORD,
+                RowBits.where("true"),
                 Sql.numberedScan(files.get(0).table(), database.warehouse().fetch(files)),
                 clause);
     Map<String, BitSet> byPath = new HashMap<>();
@@ -47,24 +43,13 @@ final class RowPositions {
       database.each(
           "FROM _positions",
           List.of(),
-          new RowSink() {
-            @Override
-            public void start(List<String> columns) {}
-
-            @Override
-            public void row(List<? extends @Nullable Object> values) {
-              BitSet rows =
-                  byPath.computeIfAbsent(
-                      (String) requireNonNull(values.get(0)), unused -> new BitSet());
-              int first = Math.toIntExact((Long) requireNonNull(values.get(1)) << WORD_BITS);
-              for (long bits = (Long) requireNonNull(values.get(2)); bits != 0; bits &= bits - 1) {
-                rows.set(first + Long.numberOfTrailingZeros(bits));
-              }
-            }
-
-            @Override
-            public void end() {}
-          });
+          RowSink.of(
+              row ->
+                  RowBits.unpack(
+                      (Long) requireNonNull(row.get(1)),
+                      (Long) requireNonNull(row.get(2)),
+                      byPath.computeIfAbsent(
+                          (String) requireNonNull(row.get(0)), unused -> new BitSet()))));
     } finally {
       database.execute("DROP TABLE IF EXISTS _positions; RESET memory_limit");
     }

@@ -1,5 +1,6 @@
 package dev.joulebook.warehouse.planning;
 
+import static dev.joulebook.warehouse.archive.StoredTerms.read;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -51,20 +52,6 @@ final class LedgerTerms {
             assignedGpus.put(
                 host,
                 own.stream().flatMap(each -> each.gpus().stream()).distinct().sorted().toList()));
-  }
-
-  private static <T> List<T> read(Class<T> record, String view, String order, Database database) {
-    if (database.catalog().files(Table.of(record)).isEmpty()) {
-      return List.of();
-    }
-    return database
-        .query(
-            "SELECT '%s' AS type, * FROM %s ORDER BY %s"
-                .formatted(EventSchema.typeOf(record), view, order))
-        .named()
-        .stream()
-        .map(row -> record.cast(EventReader.read(row)))
-        .toList();
   }
 
   /** The hosts that are named in full, and so cost money whether or not they are seen. */

@@ -40,6 +40,8 @@ public enum Reason {
       "Some of its hardware has no price, so no cost is divided by its work; give its hosts an accelerator_hour_price."),
   MIXED_CURRENCIES(
       "Its hardware is priced in several currencies, which have no sum; tenant_bill has a row for each."),
+  SET_ASIDE(
+      "A file that its figures may need is damaged, so they may lack calls or be out of date, and nothing is divided by them; the set_aside view gives the remedy."),
   PARTIAL_TRAFFIC(
       "Its server counted more tokens than came as calls, so nothing is divided by them, and the tenants that were seen pay for the rest; send every call, or give sampled ones their weight."),
 

@@ -21,6 +21,7 @@ import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.storage.Catalog;
+import dev.joulebook.warehouse.storage.SetAsideFile;
 import dev.joulebook.warehouse.storage.TableFile;
 import dev.joulebook.warehouse.traffic.CallFiles;
 import java.io.IOException;
@@ -80,6 +81,9 @@ public final class Views {
 
   /** Its rows are in the catalog, and in no table. */
   private static final String SET_ASIDE_HOURS = "_set_aside_hours";
+
+  /** Likewise. */
+  private static final String SET_ASIDE_FILES = "_set_aside_files";
 
   private static final Pattern NAME =
       Pattern.compile("CREATE OR REPLACE TEMP (?:VIEW|MACRO) (\\w+)");
@@ -156,7 +160,7 @@ public final class Views {
   private static Map<String, Set<String>> reachOfEach() {
     Map<String, Set<String>> known = new HashMap<>();
     Arrays.stream(Table.values()).map(Views::name).forEach(name -> known.put(name, Set.of(name)));
-    known.put(SET_ASIDE_HOURS, Set.of(SET_ASIDE_HOURS));
+    Stream.of(SET_ASIDE_HOURS, SET_ASIDE_FILES).forEach(name -> known.put(name, Set.of(name)));
     DEFINED.forEach(
         (name, sql) -> {
           String either = name.equals(HOSTING) ? sql + HOSTING_BEFORE_LEDGER : sql;
@@ -185,7 +189,12 @@ public final class Views {
     Map<String, String> statements = new LinkedHashMap<>();
     for (Table table : Table.values()) {
       if (wanted.test(name(table))) {
-        String scan = Sql.scan(table, paths.apply(table), false);
+        String scan =
+            catalog.setAsideFiles().stream()
+                .filter(aside -> aside.file().isIn(table) && catalog.files().contains(aside.file()))
+                .findFirst()
+                .map(aside -> failing(table, aside.cause()))
+                .orElseGet(() -> Sql.scan(table, paths.apply(table), false));
         statements.put(name(table), view(name(table), scan));
       }
     }
@@ -193,6 +202,11 @@ public final class Views {
       statements.put(
           SET_ASIDE_HOURS,
           view(SET_ASIDE_HOURS, Sql.rows(HourFailure.class, catalog.setAsideHours())));
+    }
+    if (wanted.test(SET_ASIDE_FILES)) {
+      statements.put(
+          SET_ASIDE_FILES,
+          view(SET_ASIDE_FILES, Sql.rows(SetAsideFile.class, catalog.setAsideFiles())));
     }
     statements.putAll(DEFINED);
     if (catalog.lacksLedger()
@@ -202,6 +216,14 @@ public final class Views {
     }
     statements.keySet().removeIf(wanted.negate());
     return statements;
+  }
+
+  /** It can be bound, unlike a damaged file, and so fails only the queries that really read it. */
+  private static String failing(Table table, String cause) {
+    String error = "error(" + Sql.literal(cause) + ")";
+    return table.columns().stream()
+        .map(column -> "%s::%s AS \"%s\"".formatted(error, Sql.type(column), column.name()))
+        .collect(joining(", ", "SELECT ", " WHERE " + error));
   }
 
   private static String view(String name, String query) {

@@ -3,6 +3,7 @@ package dev.joulebook.warehouse.storage;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.HourFailure;
+import dev.joulebook.model.table.CohortOrder;
 import dev.joulebook.model.table.Table;
 import java.time.LocalDate;
 import java.util.Collection;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
  * @param staleHours the hours, in Unix nanoseconds, in which some host's result may be out of date,
  *     each with the sequence since which it has been
  * @param setAsideHours the host-hours whose last settling failed
+ * @param setAsideFiles the damaged files that production traffic is settled without
  * @param offsets by Kafka's id of a topic and by partition, the first offset that the files do not
  *     cover
  */
@@ -39,6 +41,7 @@ public record Catalog(
     SortedMap<TableFile, Long> superseded,
     SortedMap<Long, Long> staleHours,
     List<HourFailure> setAsideHours,
+    List<SetAsideFile> setAsideFiles,
     Pruning pruning,
     Map<String, Map<Integer, Long>> offsets) {
   public static final Catalog EMPTY =
@@ -48,7 +51,7 @@ public record Catalog(
           new TreeSet<>(),
           new TreeMap<>(),
           new TreeMap<>(),
-          List.of(),
+          List.of(), List.of(),
           Pruning.before(0),
           Map.of());
   public static final int FORMAT = 3;
@@ -156,14 +159,14 @@ public record Catalog(
 
   Catalog indexed(FileIndex next) {
     return new Catalog(
-        sequence, next, unsettled, superseded, staleHours, setAsideHours, pruning, offsets);
+        sequence, next, unsettled, superseded, staleHours, setAsideHours, setAsideFiles, pruning, offsets);
   }
 
   Catalog covering(Map<String, Map<Integer, Long>> topics) {
     Map<String, Map<Integer, Long>> all = new TreeMap<>(offsets);
     all.putAll(topics);
     return new Catalog(
-        sequence, index, unsettled, superseded, staleHours, setAsideHours, pruning, all);
+        sequence, index, unsettled, superseded, staleHours, setAsideHours, setAsideFiles, pruning, all);
   }
 
   /**
@@ -195,7 +198,7 @@ public record Catalog(
         minus(unsettled, gone),
         superseded,
         staleHours,
-        setAsideHours,
+        setAsideHours, setAsideFiles,
         pruning,
         offsets);
   }
@@ -210,7 +213,7 @@ public record Catalog(
         minus(unsettled, settled),
         superseded,
         stale,
-        setAsideHours,
+        setAsideHours, setAsideFiles,
         pruning,
         offsets);
   }
@@ -234,7 +237,7 @@ public record Catalog(
                 failures.stream())
             .distinct()
             .toList();
-    return new Catalog(sequence, index, unsettled, superseded, stale, setAside, pruning, offsets);
+    return new Catalog(sequence, index, unsettled, superseded, stale, setAside, setAsideFiles, pruning, offsets);
   }
 
   /** What rests on these files is to be settled again. */
@@ -245,7 +248,7 @@ public record Catalog(
         union(unsettled, again),
         superseded,
         staleHours,
-        setAsideHours,
+        setAsideHours, setAsideFiles,
         pruning,
         offsets);
   }
@@ -271,7 +274,7 @@ public record Catalog(
         union(minus(unsettled, old), events),
         gone,
         staleHours,
-        setAsideHours,
+        setAsideHours, setAsideFiles,
         pruning,
         offsets);
   }
@@ -280,6 +283,45 @@ public record Catalog(
     return table == Table.LEDGER_LINES
         ? !files(Table.CALL_SUMS).isEmpty()
         : Table.SETTLED_FROM.contains(table) || Table.OF_TRAFFIC.contains(table);
+  }
+
+  /** For planning traffic. */
+  public Catalog withoutSetAsideFiles() {
+    return setAsideFiles.isEmpty()
+        ? this
+        : without(setAsideFiles.stream().map(SetAsideFile::file).filter(files()::contains).toList());
+  }
+
+  /** It no longer waits to be settled, until it is tried again. */
+  Catalog settingAside(SetAsideFile damaged) {
+    return withSetAside(damaged.file(), List.of(damaged))
+        .settling(List.of(damaged.file()), List.of());
+  }
+
+  /** All that was held up for the file, or settled without it, is to be settled again. */
+  Catalog releasing(SetAsideFile mended) {
+    return withSetAside(mended.file(), List.of())
+        .unsettling(trafficAround(mended))
+        .unsettling(files().contains(mended.file()) ? List.of(mended.file()) : List.of());
+  }
+
+  private Catalog withSetAside(TableFile file, List<SetAsideFile> instead) {
+    List<SetAsideFile> next =
+        Stream.concat(
+                setAsideFiles.stream().filter(old -> !old.file().equals(file)), instead.stream())
+            .toList();
+    return new Catalog(
+        sequence, index, unsettled, superseded, staleHours, setAsideHours, next, pruning, offsets);
+  }
+
+  /** The files whose figures a damaged one may have a part in. */
+  public List<TableFile> trafficAround(SetAsideFile damaged) {
+    long reach = CohortOrder.TASK_REACH_NANOS + SetAsideFile.REACH_NANOS;
+    return Stream.of(Table.SPANS, Table.CALLS, Table.TRACED_CALLS, Table.CALL_SUMS)
+        .flatMap(
+            table ->
+                overlapping(table, damaged.earliest() - reach, damaged.latest() + reach).stream())
+        .toList();
   }
 
   /** The files from which all results of traffic can be made again. */
@@ -293,7 +335,7 @@ public record Catalog(
     SortedMap<TableFile, Long> rest = new TreeMap<>(superseded);
     deleted.forEach(rest::remove);
     return new Catalog(
-        sequence, index, unsettled, rest, staleHours, setAsideHours, pruning, offsets);
+        sequence, index, unsettled, rest, staleHours, setAsideHours, setAsideFiles, pruning, offsets);
   }
 
   /** The sequence moves on, so that later results can be told from those that are now frozen. */
@@ -304,7 +346,7 @@ public record Catalog(
         unsettled,
         superseded,
         staleHours,
-        setAsideHours,
+        setAsideHours, setAsideFiles,
         next,
         offsets);
   }

@@ -58,8 +58,7 @@ public final class CatalogFile {
             new TreeSet<>(),
             superseded,
             new TreeMap<>(),
-            List.of(),
-            Pruning.before(pruned),
+            List.of(), List.of(), Pruning.before(pruned),
             Map.of()),
         null);
   }
@@ -81,6 +80,7 @@ public final class CatalogFile {
             superseded(head),
             stale,
             setAsideHours(head),
+            setAsideFiles(head),
             pruning(head, pruned),
             offsets(head));
     Fields pending = object(head.raw("pending"));
@@ -124,6 +124,7 @@ public final class CatalogFile {
         catalog.setAsideHours().stream()
             .map(each -> Map.of("host", each.host(), "hour", each.hour(), "cause", each.cause()))
             .toList());
+    fields.put("set_aside_files", catalog.setAsideFiles().stream().map(CatalogFile::fields).toList());
     Pruning pruning = catalog.pruning();
     fields.put("pruned_before", pruning.before());
     fields.put("pruned_at_sequence", pruning.sequence());
@@ -229,6 +230,38 @@ public final class CatalogFile {
                 new HourFailure(
                     String.valueOf(each.raw("host")),
                     number(each, "hour", 0),
+                    String.valueOf(each.raw("cause"))))
+        .toList();
+  }
+
+  private static Map<String, Object> fields(SetAsideFile file) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("path", file.path());
+    if (file.firstService() != null && file.lastService() != null) {
+      fields.put("first_service", file.firstService());
+      fields.put("last_service", file.lastService());
+    }
+    fields.put("earliest", file.earliest());
+    fields.put("latest", file.latest());
+    fields.put("file_rows", file.fileRows());
+    fields.put("lost", file.lost());
+    fields.put("cause", file.cause());
+    return fields;
+  }
+
+  private static List<SetAsideFile> setAsideFiles(Fields catalog) {
+    return elements(catalog, "set_aside_files").stream()
+        .map(CatalogFile::object)
+        .map(
+            each ->
+                new SetAsideFile(
+                    file(each, each.raw("path")).path(),
+                    each.raw("first_service") instanceof String name ? name : null,
+                    each.raw("last_service") instanceof String name ? name : null,
+                    number(each, "earliest", 0),
+                    number(each, "latest", 0),
+                    number(each, "file_rows", -1),
+                    Boolean.TRUE.equals(each.raw("lost")),
                     String.valueOf(each.raw("cause"))))
         .toList();
   }

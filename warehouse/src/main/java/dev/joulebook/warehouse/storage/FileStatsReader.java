@@ -79,7 +79,7 @@ final class FileStatsReader implements AutoCloseable {
         switch (table) {
           case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
           case POWER, HOST_HOURS, GAUGES, HOLDS, LEDGER_LINES, HOLDER_LINES -> "host";
-          case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS -> "service";
+          case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS, SERVICES, SERVICE_VERDICTS -> "service";
           default -> "NULL::VARCHAR";
         };
     String time =

@@ -247,6 +247,16 @@ public final class WarehouseWriter implements Closeable {
     return Optional.of(storage.location() + "/damaged");
   }
 
+  /** Has production traffic settled without a damaged file, which stays where it is. */
+  public void settleWithout(SetAsideFile damaged) throws IOException {
+    record(catalog -> catalog.settingAside(damaged));
+  }
+
+  /** Undoes that, and has all that the file may have a part in settled again. */
+  public void release(SetAsideFile mended) throws IOException {
+    record(catalog -> catalog.releasing(mended));
+  }
+
   /** From here on, no hour whose readings the plan gives up is settled again. */
   public void freeze(RetentionPlan plan) throws IOException {
     fence();

@@ -9,6 +9,8 @@ import dev.joulebook.model.table.RowSelection;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
+import dev.joulebook.warehouse.archive.StoredTerms;
+import dev.joulebook.warehouse.query.RowBits;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
@@ -27,9 +29,6 @@ record PlanQueries(Database database, Catalog catalog) {
   /** SQL for the start of the minute in which a call or span ended, in Unix nanoseconds. */
   static final String END_MINUTE =
       "epoch_ns(ended_at) // %1$d * %1$d".formatted(CallSums.MINUTE_NANOS);
-
-  /** Of a row's number, so many bits choose its place in a word that fits a signed BIGINT. */
-  private static final int WORD_BITS = 5;
 
   PlanQueries(Database database) {
     this(database, database.catalog());
@@ -87,15 +86,13 @@ record PlanQueries(Database database, Catalog catalog) {
    * The positions of some {@link #numbered} rows, and of those among them that meet each condition.
    */
   List<RowSelection> select(List<TableFile> files, String rows, List<String> marks) {
-    String bit = "1::BIGINT << (file_row_number %% %d)".formatted(1 << WORD_BITS);
     String query =
-        "SELECT file_index::BIGINT, file_row_number >> %d, bit_or(%s)%s FROM (%s) GROUP BY 1, 2"
+        "SELECT file_index::BIGINT, %s, %s FROM (%s) GROUP BY 1, 2"
             .formatted(
-                WORD_BITS,
-                bit,
-                marks.stream()
-                    .map(mark -> ", bit_or(if(%s, %s, 0))".formatted(mark, bit))
-                    .collect(Collectors.joining()),
+                RowBits.WORD,
+                Stream.concat(Stream.of("true"), marks.stream())
+                    .map(RowBits::where)
+                    .collect(Collectors.joining(", ")),
                 rows);
     SortedMap<Integer, RowSelection> found = new TreeMap<>();
     each(
@@ -109,12 +106,9 @@ record PlanQueries(Database database, Catalog catalog) {
                           files.get(index).path(),
                           new BitSet(),
                           Stream.generate(BitSet::new).limit(marks.size()).toList()));
-          int first = Math.toIntExact(number(row, 1) << WORD_BITS);
-          for (int column = 2; column < row.size(); column++) {
-            BitSet positions = column == 2 ? selection.rows() : selection.marks().get(column - 3);
-            for (long bits = number(row, column); bits != 0; bits &= bits - 1) {
-              positions.set(first + Long.numberOfTrailingZeros(bits));
-            }
+          RowBits.unpack(number(row, 1), number(row, 2), selection.rows());
+          for (int mark = 0; mark < marks.size(); mark++) {
+            RowBits.unpack(number(row, 1), number(row, 3 + mark), selection.marks().get(mark));
           }
         });
     return List.copyOf(found.values());
@@ -122,14 +116,6 @@ record PlanQueries(Database database, Catalog catalog) {
 
   /** The highest version of each {@code service} event. */
   List<Service> services() {
-    if (catalog.files(Table.SERVICES).isEmpty()) {
-      return List.of();
-    }
-    return database
-        .query("SELECT 'service' AS type, * FROM services ORDER BY service, valid_from")
-        .named()
-        .stream()
-        .map(row -> (Service) EventReader.read(row))
-        .toList();
+    return StoredTerms.read(Service.class, "services", "service, valid_from", database);
   }
 }

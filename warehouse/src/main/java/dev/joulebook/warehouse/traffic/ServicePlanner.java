@@ -205,10 +205,11 @@ public final class ServicePlanner {
         query,
         row -> {
           long hour = PlanQueries.number(row, 1);
-          if (stale.getOrDefault(hour, Set.of()).contains(PlanQueries.text(row, 0))) {
+          String service = PlanQueries.text(row, 0);
+          if (stale.getOrDefault(hour, Set.of()).contains(service)
+              && catalog.setAsideFiles().stream().noneMatch(file -> file.holdsUpHour(service, hour))) {
             due.add(
-                new Due(
-                    PlanQueries.text(row, 0),
+                new Due(service,
                     new HoursOrder.Hour(
                         hour, (int) PlanQueries.number(row, 2), PlanQueries.number(row, 3)),
                     PlanQueries.number(row, 4)));

@@ -45,7 +45,7 @@ final class StaleCohorts {
     }
   }
 
-  /** The services of each minute. */
+  /** The services of each minute, less those that keep their sums because a file is damaged. */
   SortedMap<Long, Set<String>> services() {
     return stale;
   }
@@ -137,7 +137,11 @@ final class StaleCohorts {
             .formatted(PlanQueries.END_MINUTE, calls),
         row -> {
           long minute = PlanQueries.number(row, 0);
-          stale.computeIfAbsent(minute, unused -> new HashSet<>()).add(PlanQueries.text(row, 1));
+          String service = PlanQueries.text(row, 1);
+          Set<String> due = stale.computeIfAbsent(minute, unused -> new HashSet<>());
+          if (catalog.setAsideFiles().stream().noneMatch(file -> file.holdsUpMinute(service, minute))) {
+            due.add(service);
+          }
           counts.merge(minute, PlanQueries.number(row, 2), Long::sum);
         });
     counts.forEach((minute, count) -> rows.merge(minute, count, Math::max));

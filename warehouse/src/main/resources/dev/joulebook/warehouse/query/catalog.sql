@@ -25,3 +25,7 @@ CREATE OR REPLACE TEMP VIEW _set_aside_hours AS
 SELECT host, make_timestamp_ns(hour) AS hour, cause
 FROM (SELECT unnest(from_json(getvariable('_catalog') -> 'set_aside_hours',
   '[{"host": "VARCHAR", "hour": "BIGINT", "cause": "VARCHAR"}]'), recursive := true));
+
+CREATE OR REPLACE TEMP VIEW _set_aside_files AS
+SELECT unnest(from_json(getvariable('_catalog') -> 'set_aside_files', '[{"path": "VARCHAR", "first_service": "VARCHAR",
+  "last_service": "VARCHAR", "earliest": "BIGINT", "latest": "BIGINT", "cause": "VARCHAR"}]'), recursive := true);

@@ -107,12 +107,23 @@ SELECT run, code, string_agg(message, ' ' ORDER BY message) AS message
 FROM (SELECT run, item.* FROM (SELECT run, unnest(flags) AS item FROM _newest) UNION ALL FROM _shared_meters)
 GROUP BY run, code;
 
--- A row for each run, and each host-hour, that could not be settled.
+-- The first and last hour that a damaged file of traffic may have a part in: a task's calls are up to an hour apart.
+CREATE OR REPLACE TEMP VIEW _set_aside_traffic AS
+SELECT first_service, last_service, cause,
+  if(first_service = last_service, first_service, coalesce(first_service || ' to ' || last_service, '*')) AS service,
+  make_timestamptz(greatest(0, earliest // 3600000000000 - 1) * 3600000000) AS first_hour,
+  make_timestamptz((latest // 3600000000000 + 1) * 3600000000) AS last_hour
+FROM _set_aside_files;
+
+-- A row for each run and host-hour that could not be settled, and for each damaged file of traffic.
 CREATE OR REPLACE TEMP VIEW set_aside AS
-SELECT run, NULL::VARCHAR AS host, NULL::TIMESTAMPTZ AS hour, item.message AS cause
+SELECT run, NULL::VARCHAR AS host, NULL::TIMESTAMPTZ AS hour, item.message AS cause, NULL::VARCHAR AS service,
+  NULL::TIMESTAMPTZ AS last_hour
 FROM (SELECT run, unnest(flags) AS item FROM _newest) WHERE item.code = 'SET_ASIDE'
 UNION ALL
-SELECT NULL, host, ${instant hour}, cause FROM _set_aside_hours;
+SELECT NULL, host, ${instant hour}, cause, NULL, NULL FROM _set_aside_hours
+UNION ALL
+SELECT NULL, NULL, first_hour, cause, service, last_hour FROM _set_aside_traffic;
 
 CREATE OR REPLACE TEMP VIEW reported_figures AS
 SELECT run, item.* FROM (SELECT run, unnest(reported) AS item FROM _newest);

@@ -60,18 +60,22 @@ GROUP BY service, h0;
 -- Traffic beside hardware. An hour that has only hardware has no calls; one that has only calls, no cost.
 CREATE OR REPLACE TEMP MACRO _service_rows(from_time, to_time) AS TABLE
 SELECT service, hour, revision, model, team, weights, point, flags, simulated, unpriced, hardware,
-  seen_share, counted_tokens, _best_boundary(hardware.hours) AS best
+  seen_share, counted_tokens, _best_boundary(hardware.hours) AS best,
+  len([one FOR one IN damaged IF hour BETWEEN one.first_hour AND one.last_hour
+    AND coalesce(service BETWEEN one.first_service AND one.last_service, true)]) > 0 AS is_set_aside
 FROM (SELECT service, hour, revision, model, team, weights, point, flags FROM _busy_hours(from_time, to_time))
 FULL JOIN (
   SELECT service, hour, bool_or(simulated) AS simulated, bool_or(unpriced) AS unpriced,
     _hardware_sum(currency, accelerator_hours, accelerator_cost, energy_cost, co2e_kg, host_hours, boundary_wh,
       boundary_hours) AS hardware
   FROM _service_hardware(from_time, to_time) GROUP BY service, hour) USING (service, hour)
-LEFT JOIN _seen_shares(from_time, to_time) USING (service, hour);
+LEFT JOIN _seen_shares(from_time, to_time) USING (service, hour)
+CROSS JOIN (SELECT coalesce(list(file), []) AS damaged FROM _set_aside_traffic AS file);
 
 -- Why a ratio is missing, as {code, words}; these depend on the ledger and on usage, so they are never stored.
-CREATE OR REPLACE TEMP MACRO _service_doubts(hardware, best, unpriced, seen_share) AS
+CREATE OR REPLACE TEMP MACRO _service_doubts(hardware, best, unpriced, seen_share, is_set_aside) AS
 [reason FOR reason IN [
+  if(is_set_aside, ${because SET_ASIDE}, NULL),
   if(hardware IS NULL, ${because NO_HARDWARE}, NULL),
   if(hardware IS NOT NULL AND best IS NULL, ${because NO_POWER_DATA}, NULL),
   if(hardware.hours[best] < 0.95 * hardware.host_hours, ${because LOW_COVERAGE}, NULL),
@@ -80,8 +84,8 @@ CREATE OR REPLACE TEMP MACRO _service_doubts(hardware, best, unpriced, seen_shar
   if(seen_share < 0.95, ${because PARTIAL_TRAFFIC}, NULL)] IF reason IS NOT NULL];
 
 -- No ratio divides a part of the energy or cost by all the work, or all of it by a part of the work.
-CREATE OR REPLACE TEMP MACRO _per_work(amount, work, whole, seen_share) AS
-if(whole AND coalesce(seen_share >= 0.95, true), amount / nullif(work, 0), NULL);
+CREATE OR REPLACE TEMP MACRO _per_work(amount, work, whole, seen_share, is_set_aside) AS
+if(whole AND NOT is_set_aside AND coalesce(seen_share >= 0.95, true), amount / nullif(work, 0), NULL);
 
 CREATE OR REPLACE TEMP VIEW service_points AS
 SELECT service, hour, revision, model, team,
@@ -90,22 +94,25 @@ SELECT service, hour, revision, model, team,
   ${latency_columns},
   hardware.accelerator_hours, ${metered_boundaries}[best] AS energy_boundary, hardware.wh[best] AS energy_wh,
   least(1, hardware.hours[best] / hardware.host_hours) AS coverage,
-  _per_work(energy_wh, point.successful_tasks, coverage >= 0.95, seen_share) AS wh_per_successful_task,
-  _per_work(energy_wh * 3600, point.output_tokens, coverage >= 0.95, seen_share) AS joules_per_output_token,
+  _per_work(energy_wh, point.successful_tasks, coverage >= 0.95, seen_share, is_set_aside) AS wh_per_successful_task,
+  _per_work(energy_wh * 3600, point.output_tokens, coverage >= 0.95, seen_share, is_set_aside)
+    AS joules_per_output_token,
   hardware.currency, hardware.accelerator_cost, hardware.energy_cost,
   _plus(hardware.accelerator_cost, hardware.energy_cost) AS total_cost,
-  _per_work(total_cost, point.successful_tasks, NOT unpriced, seen_share) AS cost_per_successful_task,
-  _per_work(total_cost * 1e6, point.useful_tokens, NOT unpriced, seen_share) AS cost_per_million_useful_tokens,
+  _per_work(total_cost, point.successful_tasks, NOT unpriced, seen_share, is_set_aside) AS cost_per_successful_task,
+  _per_work(total_cost * 1e6, point.useful_tokens, NOT unpriced, seen_share, is_set_aside)
+    AS cost_per_million_useful_tokens,
   hardware.co2e_kg, seen_share, weights.basis AS weights, coalesce(simulated, false) AS simulated,
   list_concat([flag.code FOR flag IN flags],
-    [doubt.code FOR doubt IN _service_doubts(hardware, best, unpriced, seen_share)]) AS flags
+    [doubt.code FOR doubt IN _service_doubts(hardware, best, unpriced, seen_share, is_set_aside)]) AS flags
 FROM _service_rows('2000-01-01 00:00:00+00', '2200-01-01 00:00:00+00');
 
 CREATE OR REPLACE TEMP MACRO _service_flags(from_time, to_time) AS TABLE
 SELECT service, hour, item.code, item.message
 FROM (
   SELECT service, hour, unnest(list_concat(flags, [
-    {'code': doubt.code, 'message': doubt.words} FOR doubt IN _service_doubts(hardware, best, unpriced, seen_share)
+    {'code': doubt.code, 'message': doubt.words}
+    FOR doubt IN _service_doubts(hardware, best, unpriced, seen_share, is_set_aside)
   ])) AS item
   FROM _service_rows(from_time, to_time));
 
@@ -162,6 +169,7 @@ traffic AS (
     sum(coalesce(seen_share * counted_tokens, point.output_tokens))
       / nullif(sum(coalesce(counted_tokens, point.output_tokens)), 0) + 0 * max(seen_share) AS seen_share,
     coalesce(sum(point.attempts) FILTER (hardware IS NULL), 0) <= 0.001 * sum(point.attempts) AS housed,
+    bool_or(is_set_aside) AS is_set_aside,
     bool_or(unpriced) AS unpriced, coalesce(bool_or(simulated), false) AS simulated,
     string_agg(DISTINCT weights.basis, ', ' ORDER BY weights.basis) AS weights
   FROM hours GROUP BY service),
@@ -179,13 +187,15 @@ used AS (
     SELECT service, item.outcome, _plus(item.amounts.accelerator_cost, item.amounts.energy_cost) AS cost
     FROM (SELECT service, unnest(uses) AS item FROM _busy_hours(from_time, to_time)))
   GROUP BY service)
-SELECT traffic.* EXCLUDE (housed, unpriced, simulated, weights, seen_share), own.accelerator_hours,
+SELECT traffic.* EXCLUDE (housed, is_set_aside, unpriced, simulated, weights, seen_share), own.accelerator_hours,
   ${metered_boundaries}[best] AS energy_boundary, own.wh[best] AS energy_wh,
   least(1, own.hours[best] / own.host_hours) AS coverage,
-  _per_work(energy_wh, successful_tasks, housed AND coverage >= 0.95, seen_share) AS wh_per_successful_task,
+  _per_work(energy_wh, successful_tasks, housed AND coverage >= 0.95, seen_share, is_set_aside)
+    AS wh_per_successful_task,
   if(mixed, NULL, own.currency) AS currency,
   if(mixed, NULL, _plus(own.accelerator_cost, own.energy_cost)) AS total_cost,
-  _per_work(total_cost * 1e6, useful_tokens, housed AND NOT unpriced, seen_share) AS cost_per_million_useful_tokens,
+  _per_work(total_cost * 1e6, useful_tokens, housed AND NOT unpriced, seen_share, is_set_aside)
+    AS cost_per_million_useful_tokens,
   coalesce(useful, 0) + 0 * total_cost AS useful_cost, round(total_cost - coalesce(busy, 0), 9) + 0 AS idle_cost,
   coalesce(late, 0) + 0 * total_cost AS late_cost, coalesce(failed, 0) + 0 * total_cost AS failed_cost,
   coalesce(retried, 0) + 0 * total_cost AS retried_cost, coalesce(unjudged, 0) + 0 * total_cost AS unjudged_cost,
