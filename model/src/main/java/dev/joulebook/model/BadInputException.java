@@ -4,6 +4,9 @@ package dev.joulebook.model;
 public final class BadInputException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** A message may repeat the input, which has any length. */
+  public static final int LONGEST = 2500;
+
   /** How far the fault reaches; stored as a reject's {@code code}. */
   public enum Code {
     MALFORMED,
@@ -25,7 +28,7 @@ public final class BadInputException extends RuntimeException {
 
   public BadInputException(Code code, String message) {
     // No stack trace: nobody sees it, and a file may have a million bad lines.
-    super(message, null, false, false);
+    super(Words.shortenInside(message, LONGEST), null, false, false);
     this.code = code;
   }
 

@@ -57,6 +57,16 @@ public final class Words {
     return text.substring(0, end) + "...";
   }
 
+  /** Keeps both ends, since a message has its cause at one and its remedy at the other. */
+  public static String shortenInside(String text, int limit) {
+    if (text.length() <= limit) {
+      return text;
+    }
+    int tail = text.length() - limit / 2;
+    return shorten(text, limit / 2)
+        + text.substring(Character.isLowSurrogate(text.charAt(tail)) ? tail + 1 : tail);
+  }
+
   public static String count(long number, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }

@@ -37,6 +37,15 @@ class ConfigReaderTest {
   }
 
   @Test
+  void aliasesThatDoubleEachOtherAreRefusedBeforeTheyAreExpanded() {
+    StringBuilder text = new StringBuilder("k0: &k0 [a, a, a, a, a, a, a, a, a]\n");
+    for (int i = 1; i < 24; i++) {
+      text.append("k%1$d: &k%1$d [*k%2$d, *k%2$d]\n".formatted(i, i - 1));
+    }
+    assertThatThrownBy(() -> read(text.toString())).hasMessageContaining("millions of values");
+  }
+
+  @Test
   void valuesComeCheckedAndTyped() throws IOException {
     assertThat(Json.write(read(PLAN)).replace('"', '\''))
         .isEqualTo(

@@ -1,5 +1,7 @@
 package dev.joulebook.server.api;
 
+import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
 import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.warehouse.session.QueryException;
 
@@ -10,7 +12,8 @@ final class ApiException extends RuntimeException {
   private final int status;
 
   ApiException(int status, String message) {
-    super(message, null, false, false);
+    // DuckDB's messages repeat the query.
+    super(Words.shortenInside(message, BadInputException.LONGEST).replaceAll("\\R", " "), null, false, false);
     this.status = status;
   }
 

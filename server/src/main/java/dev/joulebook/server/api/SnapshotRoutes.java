@@ -9,6 +9,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.server.api.RowStream.Query;
 import dev.joulebook.server.runtime.ServerClock;
+import dev.joulebook.warehouse.query.QueryEngine;
 import dev.joulebook.warehouse.session.QueryException;
 import dev.joulebook.warehouse.session.ReadOnlyDatabase;
 import dev.joulebook.warehouse.session.SnapshotSession;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.UUID;
 
 /**
@@ -89,26 +91,35 @@ final class SnapshotRoutes implements AutoCloseable {
   private Map<String, Object> scan(Context request) {
     Fields asked = RequestBody.fields(request);
     Table table = asked.required("table", name -> asked.choice(name, List.of(Table.values())));
-    Long first = asked.total("first_day");
+    Function<QueryEngine, String> scan = scan(table, asked);
     Snapshot snapshot = enter(request.pathParam("id"));
     try {
-      return Map.of(
-          "view",
-          snapshot.session.view(
-              engine -> {
-                if (first != null) {
-                  return engine.scan(
-                      table,
-                      LocalDate.ofEpochDay(first),
-                      LocalDate.ofEpochDay(asked.required("last_day", asked::total)));
-                }
-                return asked.raw("keys") == null
-                    ? engine.runsIn(table)
-                    : engine.scanFor(table, Json.texts(asked.raw("keys")));
-              }));
+      return Map.of("view", snapshot.session.view(scan));
     } finally {
       leave(snapshot);
     }
+  }
+
+  private static Function<QueryEngine, String> scan(Table table, Fields asked) {
+    if (asked.raw("first_day") != null) {
+      LocalDate first = day(asked, "first_day");
+      LocalDate last = day(asked, "last_day");
+      if (last.isBefore(first) || !table.isDaily()) {
+        throw new ApiException(400, "first_day needs a table that is kept by day, and a last_day that is not before it");
+      }
+      return engine -> engine.scan(table, first, last);
+    } else if (asked.raw("keys") != null) {
+      List<String> keys = Json.texts(asked.raw("keys"));
+      return engine -> engine.scanFor(table, keys);
+    } else if (!Table.OF_RUNS.contains(table)) {
+      throw new ApiException(400, "that table has no runs to list; give first_day and last_day, or keys");
+    }
+    return engine -> engine.runsIn(table);
+  }
+
+  /** Days since 1970, in the years of four digits. */
+  private static LocalDate day(Fields asked, String key) {
+    return LocalDate.ofEpochDay(asked.required(key, name -> asked.integer(name, -300_000, 2_900_000)));
   }
 
   private void query(Context request) throws IOException {

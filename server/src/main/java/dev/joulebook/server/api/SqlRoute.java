@@ -4,6 +4,7 @@ import static io.javalin.http.HandlerType.POST;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.session.QueryResult;
@@ -84,6 +85,8 @@ final class SqlRoute {
         try (JsonParser nested = Json.FACTORY.createParser(text)) {
           nested.nextToken();
           json.copyCurrentStructure(nested);
+        } catch (StreamConstraintsException deep) {
+          throw new ApiException(422, "a value is nested too deeply, or too long, for JSON; cast it to VARCHAR");
         }
       }
       case TIMESTAMP, TIMESTAMPTZ ->

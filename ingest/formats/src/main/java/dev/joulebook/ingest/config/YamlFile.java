@@ -4,8 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.model.BadInputException;
+import dev.joulebook.model.Words;
 import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -32,6 +38,11 @@ final class YamlFile {
       Pattern.compile(
           "(?m)(?<=^ {0,40}[\\w-]{1,60}: |^ {0,40}- )[\u201c\u201e\u2018]([^\u201c\u201d\u2018\u2019'\\n]{0,500})[\u201c\u201d\u2019](?= *(#.*)?$)");
 
+  /** The parser itself stops at 50 levels, and at 3 MB. */
+  private static final int DEEPEST = 60;
+
+  private static final int MOST_VALUES = 4_000_000;
+
   private YamlFile() {}
 
   /** A mapping, a list, a text or nothing. */
@@ -43,14 +54,45 @@ final class YamlFile {
         new Yaml(
             new SafeConstructor(options), new Representer(unused), unused, options, new AsText());
     try {
-      return yaml.load(asTyped(file.text()));
+      Object document = yaml.load(asTyped(file.text()));
+      requireFinite(file, document);
+      return document;
     } catch (MarkedYAMLException broken) {
       // Its own message quotes the line, which may hold a secret.
       throw new BadInputException(
           "%s:%d: not valid YAML (%s); write `key: value` lines, indented with spaces"
-              .formatted(file, broken.getProblemMark().getLine() + 1, broken.getProblem()));
+              .formatted(file, broken.getProblemMark().getLine() + 1, Words.safe(broken.getProblem()).replace('\n', ' ')));
     } catch (YAMLException broken) {
       throw new BadInputException(file + ": not valid YAML; write `key: value` lines");
+    } catch (IllegalArgumentException | ClassCastException | IndexOutOfBoundsException tagged) {
+      throw new BadInputException(file + ": a value does not fit its tag, such as !!int; leave the tag out");
+    }
+  }
+
+  /** With aliases, a few lines can stand for endless or billions of values. */
+  private static void requireFinite(InputFile file, @Nullable Object document) {
+    List<@Nullable Object> level = Collections.singletonList(document);
+    for (int depth = 0, values = 0; !level.isEmpty(); depth++) {
+      if (depth > DEEPEST) {
+        throw new BadInputException(file + ": an alias is inside its own anchor; write the value out");
+      }
+      List<@Nullable Object> next = new ArrayList<>();
+      for (Object value : level) {
+        if (value instanceof Map<?, ?> map) {
+          next.addAll(map.keySet());
+          next.addAll(map.values());
+        } else if (value instanceof Collection<?> list) {
+          next.addAll(list);
+        } else if (value instanceof Object[] pair) {
+          next.addAll(Arrays.asList(pair));
+        }
+        if (values + next.size() > MOST_VALUES) {
+          throw new BadInputException(
+              file + ": its aliases stand for millions of values, or for themselves; write the values out");
+        }
+      }
+      values += next.size();
+      level = next;
     }
   }
 

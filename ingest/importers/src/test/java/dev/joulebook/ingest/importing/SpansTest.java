@@ -109,7 +109,7 @@ class SpansTest {
     return ByteString.copyFrom(HexFormat.of().parseHex(hex));
   }
 
-  private static byte[] protobuf(int... ids) {
+  static byte[] protobuf(int... ids) {
     ExportTraceServiceRequest.Builder request = ExportTraceServiceRequest.newBuilder();
     var resource = request.addResourceSpansBuilder();
     resource
@@ -135,7 +135,7 @@ class SpansTest {
     return KeyValue.newBuilder().setKey(key).setValue(value).build();
   }
 
-  private static byte[] framed(byte[]... requests) {
+  static byte[] framed(byte[]... requests) {
     ByteArrayOutputStream file = new ByteArrayOutputStream();
     for (byte[] request : requests) {
       file.writeBytes(ByteBuffer.allocate(4).putInt(request.length).array());

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.CallSpecimens;
 import dev.joulebook.model.Times;
 import java.util.Map;
 import java.util.SortedMap;
@@ -223,6 +224,35 @@ final class Specimens {
   static final String VERDICTS =
       "{'run':'r','task_id':'a','correct':false}\n{'run':'r','task_id':'b','correct':1}\n";
 
+  /** Two pods on a MIG slice and a whole GPU, as Kubernetes' exporters label them. */
+  private static final String PODS =
+      """
+      {'status':'success','warnings':['store 2 is down'],'data':{'resultType':'matrix','result':[
+      {'metric':{'__name__':'DCGM_FI_DEV_POWER_USAGE','Hostname':'h1','gpu':'0','UUID':'GPU-a','exported_namespace':'ml','exported_pod':'a','GPU_I_ID':'1','GPU_I_PROFILE':'3g.40gb','modelName':'NVIDIA A100'},'values':[[1772445600,'300'],[1772445630,'310'],[1772449300,'90']]},
+      {'metric':{'__name__':'DCGM_FI_DEV_GPU_UTIL','Hostname':'h1','gpu':'1','UUID':'GPU-b','namespace':'ml','pod':'b','hpc_job':'17'},'values':[[1772445600,'95'],[1772445630,'0']]},
+      {'metric':{'__name__':'DCGM_FI_DEV_POWER_USAGE','Hostname':'h1','gpu':'1','UUID':'GPU-b','namespace':'ml','pod':'b','label_team':'x'},'values':[[1772445600,'100'],[1772445630,'110']]},
+      {'metric':{'__name__':'amd_gpu_package_power','hostname':'h1','gpu_id':'0','gpu_partition_id':'0','job_id':'9','job_user':'u'},'values':[[1772445600,'655'],[1772445630,'650']]}]}}
+      """;
+
+  /** The formats of power logs and of the fleet's tables that no other test shares. */
+  private static final Map<String, String> MORE =
+      Map.ofEntries(
+          Map.entry("spans.json", CallSpecimens.OTLP),
+          Map.entry("litellm.jsonl", CallSpecimens.LITELLM),
+          Map.entry("envoy.jsonl", CallSpecimens.ENVOY),
+          Map.entry("ledger.jsonl", CallSpecimens.EVENTS),
+          Map.entry("pods.json", PODS),
+          Map.entry("spend.csv", "request_id,call_type,startTime,completionStartTime,endTime,model,model_group,prompt_tokens,completion_tokens,metadata\nr-1,acompletion,2026-03-02 10:00:00,2026-03-02 10:00:00.25,2026-03-02 10:00:02,llama,chat,100,20,'{''user_api_key_team_alias'':''a''}'\n"),
+          Map.entry("calls.csv", "type,service,id,tenant,sent_at,ended_at,input_tokens,output_tokens,weight\ncall,chat,1,a,2026-03-02T10:00:00Z,2026-03-02T10:00:02Z,100,20,1\n"),
+          Map.entry("holds.csv", "host,holder,valid_from,valid_to,gpus,namespace,labels\nh1,ml/a,2026-03-02 10:00,2026-03-02 12:30,0-3,ml,app=x\n"),
+          Map.entry("owners.csv", "match,team,cost_center,valid_from\nnamespace=ml-*,search,4711,2026-03-01\n"),
+          Map.entry("gauges.csv", "host,source,name,sampled_at,value\nh1,0,gpu_utilization,2026-03-02 10:00,0.5\n"),
+          Map.entry("services.yaml", "services:\n  - service: chat\n    valid_from: 2026-03-01\n    slo_ttft_ms: 0.5 s\n    output_weight: 4\n"),
+          Map.entry("amd.json", "[{'timestamp':1772445600,'gpu':0,'power':{'socket_power':{'value':270,'unit':'W'}}},\n{'timestamp':1772445601,'gpu':0,'power':{'socket_power':90}}]\n"),
+          Map.entry("rocm.txt", "=== 1772445600 ===\nGPU[0]\t\t: Average Graphics Package Power (W): 270.0\n=== 1772445601 ===\nGPU[0]\t\t: Average Graphics Package Power (W): 90.0\n"),
+          Map.entry("history.csv", "entity_id,state,last_changed\nsensor.plug_power,100,2026-03-02T10:00:00Z\nsensor.plug_power,unavailable,2026-03-02T10:00:30Z\nsensor.plug_power,200,2026-03-02T10:01:30Z\n"),
+          Map.entry("counter.csv", "time,energy (kWh)\n2026-03-02 10:15:00,0.3\n2026-03-02 10:30:00,0.5\n2026-03-02 10:45:00,0.75\n"));
+
   /** By a file name under which each is recognised. */
   static final SortedMap<String, String> ALL =
       new TreeMap<>(
@@ -267,6 +297,10 @@ final class Specimens {
                   "gpu_telemetry_export.jsonl",
                   "{'timestamp_ns':%d,'gpu_uuid':'g','telemetry_data':{'gpu_power_usage':5,'energy_consumption':0.5}}\n"
                       .formatted(TEN))));
+
+  static {
+    ALL.putAll(MORE);
+  }
 
   private Specimens() {}
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.ingest.Fixtures;
+import dev.joulebook.ingest.Mutations;
 import dev.joulebook.ingest.load.Reply;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Status;
@@ -51,6 +52,26 @@ class ExchangeTest {
 
   private static Reply stream(String... parts) {
     return receive(200, true, bytes(parts));
+  }
+
+  @Test
+  void aDamagedReplyEndsInExactlyOneOutcome() throws Exception {
+    String usage = "'usage':{'prompt_tokens':7,'completion_tokens':2,'prompt_tokens_details':{'cached_tokens':3}}";
+    Mutations.ofText(
+        delta("'role':'assistant','reasoning_details':[{'text':'hm'}]")
+            + delta("'content':'a'").repeat(2)
+            + delta("'tool_calls':[{'function':{'arguments':'x'}}]")
+            + STOP
+            + "data: {'choices':[],%s}\n\n".formatted(usage)
+            + DONE,
+        200,
+        copy -> stream(copy.substring(0, copy.length() / 2), copy.substring(copy.length() / 2)));
+    for (int status : List.of(200, 429)) {
+      Mutations.ofText(
+          "{'choices':[{'message':{'content':'a'},'finish_reason':'stop'}],'error':null,%s}".formatted(usage),
+          100,
+          copy -> receive(status, false, bytes(copy)));
+    }
   }
 
   @Test
