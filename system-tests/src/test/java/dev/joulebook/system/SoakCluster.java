@@ -28,6 +28,7 @@ final class SoakCluster implements AutoCloseable {
   private Process serve;
   private Product product;
   private int endedByThemselves;
+  private boolean closed;
 
   SoakCluster(Path folder) throws IOException {
     programs = new Programs(folder);
@@ -73,7 +74,7 @@ final class SoakCluster implements AutoCloseable {
     Programs.kill(serve);
   }
 
-  void killAndRestart(Part part) throws Exception {
+  synchronized void killAndRestart(Part part) throws Exception {
     switch (part) {
       case SERVE -> {
         killServe();
@@ -92,7 +93,10 @@ final class SoakCluster implements AutoCloseable {
   }
 
   /** A serve ends, for one, if the store is away at its start, or for as long as its lease lasts. */
-  void revive() throws IOException {
+  synchronized void revive() throws IOException {
+    if (closed) {
+      throw new IllegalStateException("the soak was stopped");
+    }
     if (!serve.isAlive()) {
       endedByThemselves++;
       serve(product);
@@ -118,7 +122,8 @@ final class SoakCluster implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
     programs.close();
     if (store != null) {
       store.close();

@@ -8,11 +8,13 @@ import dev.joulebook.cli.options.IcebergOptions;
 import dev.joulebook.cli.terminal.UntilStopped;
 import dev.joulebook.dashboards.postgres.SqlEndpoint;
 import dev.joulebook.dashboards.prometheus.MetricsServer;
+import dev.joulebook.dashboards.web.Site;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.server.Server;
 import dev.joulebook.server.api.ApiSettings;
 import dev.joulebook.server.api.HttpApi;
+import dev.joulebook.server.api.WebPages;
 import dev.joulebook.server.cluster.ServeSettings;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.Warehouse;
@@ -24,6 +26,7 @@ import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +40,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "serve",
     description =
-        "Run the pipeline until stopped: archive what is published, settle runs as they end, and answer SQL.")
+        "Run the pipeline until stopped: archive what is published, settle runs as they end, show the web pages, and answer SQL.")
 public final class ServeCommand implements Callable<Integer> {
   private static final Logger LOG = System.getLogger(ServeCommand.class.getName());
 
@@ -74,7 +77,7 @@ public final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--read-only",
       description =
-          "Only answer queries, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
+          "Only answer pages, queries, /metrics and /health: no Kafka, no Flink, and no lock on the warehouse.")
   boolean readOnly;
 
   @Option(
@@ -128,7 +131,16 @@ public final class ServeCommand implements Callable<Integer> {
     try (ServeLog unusedLog = new ServeLog(common.spec.commandLine().getErr(), logLevel);
         Closeable unusedExport = iceberg.start(warehouse);
         SqlEndpoint queries = sql.start(warehouse);
-        HttpApi api = new HttpApi(access, queries.database(), readOnly, ServerClock.SYSTEM)) {
+        Site site = new Site(queries.database(), access.tokens() != null, Clock.systemUTC());
+        HttpApi api =
+            new HttpApi(
+                access,
+                queries.database(),
+                new WebPages(site.pages(), site.assets(), site::refuse),
+                readOnly,
+                ServerClock.SYSTEM)) {
+      site.warnOf(api::problem);
+      LOG.log(Level.INFO, "pages for a browser: " + api.url() + "/");
       LOG.log(Level.INFO, "HTTP for programs and other machines: --server " + api.url());
       if (!access.address().isLoopbackAddress() && access.tls() == null) {
         LOG.log(

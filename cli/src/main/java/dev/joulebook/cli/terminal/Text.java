@@ -2,17 +2,15 @@ package dev.joulebook.cli.terminal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.dashboards.csv.CsvTable;
 import dev.joulebook.model.Fields;
-import dev.joulebook.model.Json;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Words;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Values as a terminal should show them. */
@@ -20,20 +18,6 @@ public final class Text {
   static final String UNKNOWN = "-";
 
   private Text() {}
-
-  /** The whole value, for a program to read. */
-  static String exact(Object value) {
-    if (value instanceof Double number && Double.isFinite(number)) {
-      String plain = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-      return plain.contains(".") ? plain : plain + ".0";
-    }
-    if (value instanceof BigDecimal number) {
-      return number.toPlainString();
-    }
-    return value instanceof Collection || value instanceof Map
-        ? Json.write(value)
-        : value.toString();
-  }
 
   static String readable(@Nullable Object value) {
     if (value instanceof Double number && Double.isFinite(number)) {
@@ -47,7 +31,7 @@ public final class Text {
     if (value instanceof List<?> list) {
       return list.stream().map(Text::readable).collect(joining(", "));
     }
-    return value == null ? "NULL" : Words.safe(exact(value));
+    return value == null ? "NULL" : Words.safe(CsvTable.exact(value));
   }
 
   /** A figure to four digits, a count in full, or a dash. */

@@ -6,6 +6,7 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.query.Sql;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What production services delivered over some hours, and what that cost. */
 public final class ServiceAnswer {
-  private static final Map<String, String> SPENT_ON = spentOn();
+  /** The columns of a summary that divide its cost, each in words. */
+  public static final Map<String, String> SPENT_ON = Collections.unmodifiableMap(spentOn());
 
   private ServiceAnswer() {}
 

@@ -15,28 +15,34 @@ import j2html.tags.DomContent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A part of a report. What has nothing to show is left out. */
-final class Section {
+public final class Section {
   private final String heading;
-  private final List<DomContent> parts = new ArrayList<>();
+  private final List<Function<Medium, @Nullable DomContent>> parts = new ArrayList<>();
+  private final String anchor;
   private boolean hasCharts;
 
   Section(String heading) {
     this.heading = heading;
+    anchor = heading.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
   }
 
-  Section say(String text) {
-    parts.add(p(Words.safe(text)));
+  public Section say(String words) {
+    parts.add(medium -> p(Words.safe(words)));
     return this;
   }
 
   /** Small print about what stands above it. */
-  Section note(String text) {
+  public Section note(String words) {
     if (!parts.isEmpty()) {
-      parts.add(p(Words.safe(text)).withClass("note"));
+      parts.add(medium -> p(Words.safe(words)).withClass("note"));
     }
     return this;
   }
@@ -53,43 +59,59 @@ final class Section {
     List<Chart> drawn = Arrays.stream(charts).filter(chart -> !chart.isEmpty()).toList();
     if (!drawn.isEmpty()) {
       hasCharts = true;
-      parts.add(div(each(drawn, Chart::render)).withClass("charts"));
+      parts.add(medium -> div(each(drawn, chart -> chart.render(medium))).withClass("charts"));
     }
     return this;
   }
 
-  Section table(ReportTable<?> grid) {
-    grid.render().ifPresent(parts::add);
+  public Section table(ReportTable<?> grid) {
+    if (!grid.isEmpty()) {
+      parts.add(grid::render);
+    }
     return this;
   }
 
   /** Short values, in columns. */
-  Section pairs(Map<String, String> values) {
+  public Section pairs(Map<String, String> values) {
     return list("pairs", values);
   }
 
   /** Terms, and a sentence or two on each. */
-  Section terms(Map<String, String> meanings) {
+  public Section terms(Map<String, String> meanings) {
     return list("terms", meanings);
+  }
+
+  /** Controls and links, which a file leaves out. */
+  public Section onWeb(DomContent content) {
+    parts.add(medium -> medium == Medium.WEB ? content : null);
+    return this;
   }
 
   boolean hasCharts() {
     return hasCharts;
   }
 
-  Optional<DomContent> render() {
-    return parts.isEmpty()
+  Optional<DomContent> render(Medium medium) {
+    List<DomContent> shown =
+        parts.stream().map(part -> part.apply(medium)).filter(Objects::nonNull).toList();
+    return shown.isEmpty()
         ? Optional.empty()
-        : Optional.of(section(h2(Words.safe(heading))).with(parts));
+        : Optional.of(
+            section()
+                .condWith(!heading.isEmpty(), h2(Words.safe(heading)))
+                .withCondId(!heading.isEmpty(), anchor)
+                .with(shown));
   }
 
   private Section list(String style, Map<String, String> entries) {
     if (!entries.isEmpty()) {
       parts.add(
-          dl(each(
-                  entries.entrySet(),
-                  entry -> div(dt(Words.safe(entry.getKey())), dd(Words.safe(entry.getValue())))))
-              .withClass(style));
+          medium ->
+              dl(each(
+                      entries.entrySet(),
+                      entry ->
+                          div(dt(Words.safe(entry.getKey())), dd(Words.safe(entry.getValue())))))
+                  .withClass(style));
     }
     return this;
   }

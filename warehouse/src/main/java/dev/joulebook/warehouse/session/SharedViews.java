@@ -33,12 +33,19 @@ final class SharedViews {
           "run_costs",
           "run_flags",
           "_headlines",
+          "_used_meters",
           "curves",
           "_run_spans",
           "_curve_points",
           "_history",
           "change_points",
-          "_fleet_days");
+          "_fleet_days",
+          "closed_lines",
+          "_present_days",
+          "_holder_days",
+          "_all_service_rows",
+          "_all_service_uses",
+          "tenant_bill");
 
   /** Hardware that is held goes on costing while no file changes. */
   private static final Duration CLOCK_STEP = Duration.ofMinutes(1);

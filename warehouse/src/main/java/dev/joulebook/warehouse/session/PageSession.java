@@ -1,0 +1,166 @@
+package dev.joulebook.warehouse.session;
+
+import dev.joulebook.model.table.Table;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Rows;
+import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.query.LocalEngine;
+import dev.joulebook.warehouse.query.Sql;
+import dev.joulebook.warehouse.query.Views;
+import dev.joulebook.warehouse.session.QueryException.Kind;
+import dev.joulebook.warehouse.storage.Catalog;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The queries of one page. Lists of everything come from the kept views. Tables that must agree
+ * come from one snapshot, which the page narrows to its own runs or hosts: a figure depends only on
+ * its own inputs, so that changes none, and the rest of the warehouse costs nothing.
+ */
+public final class PageSession implements AutoCloseable {
+  private static final long LOOK_MS = 50;
+
+  /** The files that a page rests on, as a hash of each table's list. */
+  public record Inputs(Warehouse warehouse, Map<Table, Integer> hashes) {
+    public boolean haveChanged() {
+      return !of(warehouse, warehouse.catalog(), hashes.keySet().stream()).equals(this);
+    }
+
+    private static Inputs of(Warehouse warehouse, Catalog catalog, Stream<Table> tables) {
+      return new Inputs(
+          warehouse,
+          tables.collect(
+              Collectors.toMap(table -> table, table -> catalog.files(table).hashCode())));
+    }
+  }
+
+  private final ReadOnlyDatabase database;
+  private final LocalEngine engine;
+  private final Database snapshot;
+  private final QuerySession shared;
+  private final Set<String> sharedViewsRead = new HashSet<>();
+  private volatile boolean overdue;
+
+  PageSession(ReadOnlyDatabase database, LocalEngine engine) {
+    this.database = database;
+    this.engine = engine;
+    snapshot = new Database(engine);
+    shared = database.session();
+  }
+
+  /** Does a page's work within the time that a query may take. */
+  public <T> T limited(Supplier<T> work) {
+    Future<?> watch =
+        database.watchdog.scheduleWithFixedDelay(
+            () -> {
+              overdue = true;
+              engine.cancel();
+              shared.cancel();
+            },
+            database.limits.time().toMillis(),
+            LOOK_MS,
+            TimeUnit.MILLISECONDS);
+    try {
+      return work.get();
+    } catch (IllegalStateException | QueryException failure) {
+      throw overdue ? QueryException.overdue(database.limits) : failure;
+    } finally {
+      watch.cancel(false);
+    }
+  }
+
+  /** From the kept views, as they are at this moment. */
+  public Rows newest(String query) {
+    sharedViewsRead.addAll(Views.reachedBy(query));
+    try {
+      return shared.rows(query);
+    } catch (QueryException failure) {
+      // The query is ours, so only a limit is the reader's to mend.
+      throw EnumSet.of(Kind.STOPPED, Kind.OUT_OF_MEMORY).contains(failure.kind())
+          ? failure
+          : new IllegalStateException("cannot read the warehouse: " + failure.getMessage());
+    }
+  }
+
+  /** A user's query, behind the gate and the limits of the SQL endpoint. */
+  public QueryResult ask(String query) {
+    sharedViewsRead.addAll(Views.reachedBy(query));
+    return shared.ask(query);
+  }
+
+  /** The warehouse as it was when the session began. */
+  public Database snapshot() {
+    return snapshot;
+  }
+
+  /** Call it before any query of runs. The results of runs that shared a meter with these stay. */
+  public void narrowToRuns(Collection<String> runs) {
+    Set<String> neighbours = new TreeSet<>(runs);
+    newest(
+            """
+            SELECT DISTINCT other.run FROM (FROM _used_meters WHERE %s) AS one
+            JOIN _used_meters AS other USING (host, meter, boundary)
+            WHERE one.since < other.until AND other.since < one.until"""
+                .formatted(Sql.in("run", runs)))
+        .rows()
+        .forEach(row -> neighbours.add(String.valueOf(row.get(0))));
+    engine.narrow(Table.RESULTS, neighbours);
+    engine.narrow(Table.REQUESTS, runs);
+    engine.narrow(Table.RUN_EVENTS, runs);
+    if (!runs.isEmpty()) {
+      hold("_described", "terms, curve", "_newest", "_results");
+    }
+  }
+
+  /** For the macros that choose among the runs, once the session is narrowed to those. */
+  public void prepareToChoose() {
+    hold("_choosable", "facts", "_run_figures");
+  }
+
+  /** The readings, hours and ledger lines of these hosts alone. */
+  public void narrowToHosts(Collection<String> hosts) {
+    Stream.of(Table.POWER, Table.HOST_HOURS, Table.LEDGER_LINES, Table.HOLDER_LINES)
+        .forEach(table -> engine.narrow(table, hosts));
+  }
+
+  /**
+   * Computes a view once, for the several queries that follow. {@code sources} are the views that
+   * it only adds some {@code columns} to, which then read its rows too.
+   */
+  private void hold(String view, String columns, String... sources) {
+    engine.createViews(view);
+    engine.execute("CREATE TEMP TABLE _held%1$s AS FROM %1$s".formatted(view));
+    engine.execute("CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s".formatted(view));
+    for (String source : sources) {
+      engine.execute(
+          "CREATE OR REPLACE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM _held%s"
+              .formatted(source, columns, view));
+    }
+  }
+
+  public Inputs inputs() {
+    Set<String> read = new HashSet<>(engine.views());
+    read.addAll(sharedViewsRead);
+    return Inputs.of(
+        engine.warehouse(),
+        engine.catalog(),
+        Arrays.stream(Table.values()).filter(table -> read.contains(Views.name(table))));
+  }
+
+  @Override
+  public void close() {
+    try (shared) {
+      engine.close();
+    }
+  }
+}
