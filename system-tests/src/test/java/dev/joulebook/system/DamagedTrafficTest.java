@@ -44,11 +44,13 @@ class DamagedTrafficTest {
     Product.Outcome later = product.run("import", product.write("later.jsonl", LATER));
 
     assertThat(later.err()).contains("service chat", file.getFileName().toString());
-    List<String> heldUp = List.of("chat,60,false,true", "chat,1,false,false", "search,1,false,false");
+    List<String> heldUp =
+        List.of("chat,60,false,true", "chat,1,false,false", "search,1,false,false");
     assertThat(product.sql(HOURS)).isEqualTo(heldUp);
     assertThat(product.sql("SELECT service, (last_hour - hour)::VARCHAR FROM set_aside"))
         .containsExactly("chat,02:00:00");
-    for (String query : List.of("SELECT count(*) FROM calls", "FROM calls WHERE service = 'chat'")) {
+    for (String query :
+        List.of("SELECT count(*) FROM calls", "FROM calls WHERE service = 'chat'")) {
       assertThat(product.attempt("sql", query).err()).contains(file.getFileName().toString());
     }
     assertThat(product.run("service").out()).contains("search", "SET_ASIDE in 1 hour of chat");
@@ -100,6 +102,9 @@ class DamagedTrafficTest {
     product.run("doctor");
     assertThat(product.sql(HOURS))
         .containsExactly(
-            "chat,61,true,false", "chat,1,false,false", "search,1,false,false", "traced,1,false,false");
+            "chat,61,true,false",
+            "chat,1,false,false",
+            "search,1,false,false",
+            "traced,1,false,false");
   }
 }

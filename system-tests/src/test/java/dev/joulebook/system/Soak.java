@@ -31,7 +31,8 @@ import java.util.regex.Pattern;
  */
 public final class Soak {
   private static final long SEED = Long.getLong("seed", 1);
-  private static final Duration LENGTH = Duration.ofSeconds(Math.round(60 * Double.parseDouble(System.getProperty("minutes", "10"))));
+  private static final Duration LENGTH =
+      Duration.ofSeconds(Math.round(60 * Double.parseDouble(System.getProperty("minutes", "10"))));
   private static final int MOST_KILLS = Integer.getInteger("kills", 200);
   private static final boolean EMBEDDED = Boolean.getBoolean("embedded");
 
@@ -122,7 +123,10 @@ public final class Soak {
     cluster.awaitReady();
   }
 
-  /** A month after another: kills among plain events, a compaction and a deletion, and then its closing. */
+  /**
+   * A month after another: kills among plain events, a compaction and a deletion, and then its
+   * closing.
+   */
   private void disturb() throws Exception {
     SoakFeed feed = new SoakFeed(cluster.kafka(), FIRST_MONTH, SEED);
     for (YearMonth month = FIRST_MONTH; goesOn(); month = month.plusMonths(1)) {
@@ -175,7 +179,9 @@ public final class Soak {
     return product.through(cluster.url());
   }
 
-  /** Runs a command again until it succeeds, as its messages say to, or is refused as {@code done}. */
+  /**
+   * Runs a command again until it succeeds, as its messages say to, or is refused as {@code done}.
+   */
   private void killDuring(Work work, String done, Object... words) throws Exception {
     FutureTask<Boolean> command =
         inBackground(
@@ -183,7 +189,8 @@ public final class Soak {
               Await.until(
                   () -> {
                     Product.Outcome outcome = remote().attempt(words);
-                    assertThat(outcome.status() == 0 || (done != null && outcome.err().contains(done)))
+                    assertThat(
+                            outcome.status() == 0 || (done != null && outcome.err().contains(done)))
                         .as(outcome.err())
                         .isTrue();
                   });
@@ -195,7 +202,8 @@ public final class Soak {
 
   private void kill(Work work, int nthCommit, BooleanSupplier over) throws Exception {
     // Half are of serve, which alone commits.
-    Part part = EMBEDDED || random.nextBoolean() ? Part.SERVE : Part.values()[1 + random.nextInt(3)];
+    Part part =
+        EMBEDDED || random.nextBoolean() ? Part.SERVE : Part.values()[1 + random.nextInt(3)];
     boolean inCommit = awaitCommit(work, nthCommit, over);
     cluster.killAndRestart(part);
     note(new Kill(part, inCommit || !over.getAsBoolean() ? work : Work.INGEST, inCommit));
@@ -210,7 +218,10 @@ public final class Soak {
       assertThat(System.nanoTime() - deadline).as("a wait for a commit of " + work).isNegative();
       cluster.revive();
       String text = catalogText(last);
-      if (!last.isEmpty() && !text.equals(last) && work.commit.matcher(text).find() && ++seen == nth) {
+      if (!last.isEmpty()
+          && !text.equals(last)
+          && work.commit.matcher(text).find()
+          && ++seen == nth) {
         return true;
       }
       last = text;
@@ -275,12 +286,17 @@ public final class Soak {
             () -> {
               cluster.revive();
               found.refresh();
-              assertThat(views.stream().flatMap(view -> difference(view, expected, found).stream()).toList())
+              assertThat(
+                      views.stream()
+                          .flatMap(view -> difference(view, expected, found).stream())
+                          .toList())
                   .isEmpty();
             });
       }
     }
-    assertThat(remote().attempt("doctor").out()).contains("read ").doesNotContain("damaged", "set aside", "no longer");
+    assertThat(remote().attempt("doctor").out())
+        .contains("read ")
+        .doesNotContain("damaged", "set aside", "no longer");
   }
 
   /** The first row that each side alone has. */
@@ -288,7 +304,8 @@ public final class Soak {
     // Only an import notes the file that a run came from.
     String query =
         "SELECT COLUMNS(name -> name NOT IN (%s)) FROM %s"
-            .formatted(PATH_COLUMNS + (view.equals("runs") ? ", 'source', 'imported_from'" : ""), view);
+            .formatted(
+                PATH_COLUMNS + (view.equals("runs") ? ", 'source', 'imported_from'" : ""), view);
     Map<String, Integer> surplus = new TreeMap<>();
     expected.query(query).rows().forEach(row -> surplus.merge(row.toString(), -1, Integer::sum));
     found.query(query).rows().forEach(row -> surplus.merge(row.toString(), 1, Integer::sum));
@@ -297,7 +314,10 @@ public final class Soak {
       surplus.entrySet().stream()
           .filter(row -> Integer.signum(row.getValue()) == sign)
           .findFirst()
-          .ifPresent(row -> lines.add("%n%s %s %s".formatted(view, sign < 0 ? "lacks" : "also has", row.getKey())));
+          .ifPresent(
+              row ->
+                  lines.add(
+                      "%n%s %s %s".formatted(view, sign < 0 ? "lacks" : "also has", row.getKey())));
     }
     return lines;
   }
@@ -325,6 +345,9 @@ public final class Soak {
         parts,
         works,
         cluster.endedByThemselves(),
-        equal ? "all %d views equal those of an undisturbed import".formatted(Views.publicNames().size()) : "FAILED");
+        equal
+            ? "all %d views equal those of an undisturbed import"
+                .formatted(Views.publicNames().size())
+            : "FAILED");
   }
 }

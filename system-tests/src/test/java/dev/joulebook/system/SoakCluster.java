@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The processes that the soak kills. Like a supervisor, it starts again each one that has ended. */
+/**
+ * The processes that the soak kills. Like a supervisor, it starts again each one that has ended.
+ */
 final class SoakCluster implements AutoCloseable {
   enum Part {
     SERVE,
@@ -49,7 +51,17 @@ final class SoakCluster implements AutoCloseable {
   void serve(Product on) throws IOException {
     product = on;
     List<Object> words =
-        new ArrayList<>(List.of("serve", "--metrics-port", metricsPort, "--http-port", httpPort, "--sql-port", TestBroker.freePort(), "--parallelism", 2));
+        new ArrayList<>(
+            List.of(
+                "serve",
+                "--metrics-port",
+                metricsPort,
+                "--http-port",
+                httpPort,
+                "--sql-port",
+                TestBroker.freePort(),
+                "--parallelism",
+                2));
     words.addAll(clusters);
     serve = programs.joulebook(on, words.toArray());
   }
@@ -92,7 +104,9 @@ final class SoakCluster implements AutoCloseable {
     }
   }
 
-  /** A serve ends, for one, if the store is away at its start, or for as long as its lease lasts. */
+  /**
+   * A serve ends, for one, if the store is away at its start, or for as long as its lease lasts.
+   */
   synchronized void revive() throws IOException {
     if (closed) {
       throw new IllegalStateException("the soak was stopped");

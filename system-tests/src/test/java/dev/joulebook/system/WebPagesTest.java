@@ -175,7 +175,8 @@ class WebPagesTest {
                   .eachText())
           .containsExactly("1", "2", "3");
 
-      String slices = "SELECT offset_s, round(in_flight, 6), round(output_tokens_per_s, 6), round(wall_watts) FROM ";
+      String slices =
+          "SELECT offset_s, round(in_flight, 6), round(output_tokens_per_s, 6), round(wall_watts) FROM ";
       assertThat(product.sql(slices + "run_progress('a/1') WHERE offset_s < 100"))
           .hasSize(100)
           .isEqualTo(product.sql(slices + "timeline WHERE run = 'a/1' ORDER BY 1"));

@@ -20,7 +20,8 @@ class DecisionFileMutationTest {
         40,
         copy -> {
           Path file = Files.write(folder.resolve(name), copy.getBytes(UTF_8));
-          Json.write(name.equals("plan.yaml") ? PlanFile.read(file, curve -> curve) : RuleFile.read(file));
+          Json.write(
+              name.equals("plan.yaml") ? PlanFile.read(file, curve -> curve) : RuleFile.read(file));
         });
   }
 }

@@ -53,7 +53,11 @@ public final class HistoryReport {
     }
     Answer.Part changes = answer.part("changes");
     page.section("What changed")
-        .table(changes(changes.rows().named(), choice.conditions().getOrDefault("curve", List.of()).size() != 1).from(changes.query()));
+        .table(
+            changes(
+                    changes.rows().named(),
+                    choice.conditions().getOrDefault("curve", List.of()).size() != 1)
+                .from(changes.query()));
     List<Fields> values = HistoryAnswer.values(database).named();
     charts(page.section("Over time"), values, changes.rows().named());
     page.section("Points searched").table(ReportTable.of(answer.part("series"))).notesOf(answer);
@@ -81,7 +85,8 @@ public final class HistoryReport {
 
   /** Without the hash of its folder. The rows have too little of the contract for a label. */
   private static String brief(String curve) {
-    return Words.shorten(curve.replaceFirst("-\\p{XDigit}{6}(?= / |$)", "").replace(" / ", " · "), 70);
+    return Words.shorten(
+        curve.replaceFirst("-\\p{XDigit}{6}(?= / |$)", "").replace(" / ", " · "), 70);
   }
 
   private static String change(Fields row) {

@@ -151,7 +151,9 @@ public final class RunReport {
 
   private String answer() {
     if (point.names().isEmpty()) {
-      return "running".equals(contract.text("state")) ? "This run is still going, so it has no figures yet." : "This run is %s, and has no figures.".formatted(contract.text("state"));
+      return "running".equals(contract.text("state"))
+          ? "This run is still going, so it has no figures yet."
+          : "This run is %s, and has no figures.".formatted(contract.text("state"));
     }
     if (Objects.equals(point.total("successful_tasks"), 0L)) {
       return "No task succeeded, so there is no energy or cost per success.";

@@ -34,7 +34,10 @@ final class HomePage {
   static final String LAST_MONTH =
       "FROM _present_days WHERE host IS NOT NULL AND day >= (SELECT date_trunc('month', max(day)) FROM _present_days WHERE host IS NOT NULL)";
 
-  /** For each run that brought shifts for the worse which still stand: the largest, throughput first. */
+  /**
+   * For each run that brought shifts for the worse which still stand: the largest, throughput
+   * first.
+   */
   private static final String REGRESSIONS =
       """
       SELECT * FROM (
@@ -100,7 +103,10 @@ final class HomePage {
                       concern -> li(concern.link().render(), text(" " + concern.remedy()))))
                   .withClass("concerns"));
     }
-    page.section("Regressed").table(HistoryReport.changes(regressions, true).from(REGRESSIONS)).note("One figure of each run that brought a shift for the worse. The curve's history has them all.");
+    page.section("Regressed")
+        .table(HistoryReport.changes(regressions, true).from(REGRESSIONS))
+        .note(
+            "One figure of each run that brought a shift for the worse. The curve's history has them all.");
     String newest =
         RunsPage.RUNS
             + "\nJOIN (SELECT run, min(sequence) AS arrived FROM _results GROUP BY run) USING (run)\n"
@@ -112,11 +118,15 @@ final class HomePage {
   }
 
   private static String state(List<Fields> regressions, int concerns) {
-    String matters = concerns == 1 ? "One matter needs attention." : concerns + " matters need attention.";
+    String matters =
+        concerns == 1 ? "One matter needs attention." : concerns + " matters need attention.";
     if (regressions.isEmpty()) {
-      return "No benchmark is known to have regressed" + (concerns == 0 ? ", and nothing needs attention." : ". " + matters);
+      return "No benchmark is known to have regressed"
+          + (concerns == 0 ? ", and nothing needs attention." : ". " + matters);
     }
-    return "A benchmark regressed on %s. %s".formatted(day(regressions.get(0).text("ran_at")), concerns == 0 ? "" : matters).strip();
+    return "A benchmark regressed on %s. %s"
+        .formatted(day(regressions.get(0).text("ran_at")), concerns == 0 ? "" : matters)
+        .strip();
   }
 
   private static DomContent tile(Address address, String count, String words) {

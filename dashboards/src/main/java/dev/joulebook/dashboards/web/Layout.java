@@ -90,9 +90,12 @@ record Layout(Address here, boolean signedIn) {
     return framed(
         screen.report.subject(),
         each(heading(screen), state),
-        screen.status >= 400 ? text("") : footer(
-            text("As of " + time(made) + ". Data that arrives later can revise these figures. "),
-            a("Definitions").withHref("/definitions")));
+        screen.status >= 400
+            ? text("")
+            : footer(
+                text(
+                    "As of " + time(made) + ". Data that arrives later can revise these figures. "),
+                a("Definitions").withHref("/definitions")));
   }
 
   /** {@code refusal} says what was wrong with the last token. */

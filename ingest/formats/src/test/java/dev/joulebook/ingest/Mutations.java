@@ -40,20 +40,79 @@ public final class Mutations {
   /** No copy is over 200 kB. Garbage counts too. */
   private static final long MOST_ALLOCATED_BYTES = 512 << 20;
 
-  private static final Pattern JAVA_SHOWS = Pattern.compile("\\bjava\\.[a-z]+\\.[A-Za-z]|\\wException\\b");
+  private static final Pattern JAVA_SHOWS =
+      Pattern.compile("\\bjava\\.[a-z]+\\.[A-Za-z]|\\wException\\b");
   private static final Pattern TOKEN =
       Pattern.compile("\"[^\"]*\"|[-\\d.]+|\\w+|\\[[^\\[\\]]*]|\\{[^{}]*}");
   private static final List<String> ODD =
       List.of(
-          "", "null", "0", "-1", "0.5", "1e308", "-1e308", "1e-320", "1e999999999", "1e-999999999",
-          "NaN", "Infinity", ".inf", "9223372036854775807", "-9223372036854775808",
-          "99999999999999999999", "2147483647", "2147483648", "\"1e999999999\"", "\"-1\"", "\"NaN\"",
-          "0-2147483646", "0000-00-00", "9999-12-31T23:59:59Z", "\"1969-12-31T23:59:59Z\"",
-          "[]", "[[1]]", "[null]", "[1,\"a\"]", "{}", "{\"a\":1}", "{\"\":null}", "true",
-          "\"\"", "\" \"", "\"x\"", "\"*\"", "\"%s{}$1\\\\\"", "\"\\ud800\"", "\"a\\nb\\u0000\"",
-          "\"", "'", "\\", "\n", ",", ":", "|", "\u0000", "\u20ac", "\u0663", "&a [*a]", "*a", "!!binary x", "!!int x", "!!map x", "!!float \"\"", "!!set {a}", "!!pairs [a: 1]", "!!timestamp 2026-03-02", "? [a]", "<<: 1",
-          "[".repeat(5000), "[".repeat(400) + "]".repeat(400), "{\"a\":".repeat(3000),
-          "9".repeat(2000), "a-".repeat(20_000), "\"" + "x".repeat(70_000) + "\"");
+          "",
+          "null",
+          "0",
+          "-1",
+          "0.5",
+          "1e308",
+          "-1e308",
+          "1e-320",
+          "1e999999999",
+          "1e-999999999",
+          "NaN",
+          "Infinity",
+          ".inf",
+          "9223372036854775807",
+          "-9223372036854775808",
+          "99999999999999999999",
+          "2147483647",
+          "2147483648",
+          "\"1e999999999\"",
+          "\"-1\"",
+          "\"NaN\"",
+          "0-2147483646",
+          "0000-00-00",
+          "9999-12-31T23:59:59Z",
+          "\"1969-12-31T23:59:59Z\"",
+          "[]",
+          "[[1]]",
+          "[null]",
+          "[1,\"a\"]",
+          "{}",
+          "{\"a\":1}",
+          "{\"\":null}",
+          "true",
+          "\"\"",
+          "\" \"",
+          "\"x\"",
+          "\"*\"",
+          "\"%s{}$1\\\\\"",
+          "\"\\ud800\"",
+          "\"a\\nb\\u0000\"",
+          "\"",
+          "'",
+          "\\",
+          "\n",
+          ",",
+          ":",
+          "|",
+          "\u0000",
+          "\u20ac",
+          "\u0663",
+          "&a [*a]",
+          "*a",
+          "!!binary x",
+          "!!int x",
+          "!!map x",
+          "!!float \"\"",
+          "!!set {a}",
+          "!!pairs [a: 1]",
+          "!!timestamp 2026-03-02",
+          "? [a]",
+          "<<: 1",
+          "[".repeat(5000),
+          "[".repeat(400) + "]".repeat(400),
+          "{\"a\":".repeat(3000),
+          "9".repeat(2000),
+          "a-".repeat(20_000),
+          "\"" + "x".repeat(70_000) + "\"");
 
   /** Reads one copy. */
   @FunctionalInterface
@@ -66,11 +125,19 @@ public final class Mutations {
   /** In {@code good}, ' stands for ". */
   public static void ofText(String good, int copies, Reader<String> reader) throws Exception {
     String text = good.replace('\'', '"');
-    each(text, random -> damage(random.nextBoolean() ? text : damage(text, random), random), copies, reader);
+    each(
+        text,
+        random -> damage(random.nextBoolean() ? text : damage(text, random), random),
+        copies,
+        reader);
   }
 
   public static void ofBytes(byte[] good, int copies, Reader<byte[]> reader) throws Exception {
-    each(good, random -> damage(random.nextBoolean() ? good : damage(good, random), random), copies, reader);
+    each(
+        good,
+        random -> damage(random.nextBoolean() ? good : damage(good, random), random),
+        copies,
+        reader);
   }
 
   /** The good input must be read without a refusal. Fails with one copy for each kind of fault. */
@@ -88,7 +155,11 @@ public final class Mutations {
         } catch (ExecutionException crash) {
           faults.putIfAbsent(
               origin(crash.getCause()),
-              "copy %d: %s, for %s".formatted(i, Words.shorten(crash.getCause().toString().replace('\n', ' '), 300), change(good, copy)));
+              "copy %d: %s, for %s"
+                  .formatted(
+                      i,
+                      Words.shorten(crash.getCause().toString().replace('\n', ' '), 300),
+                      change(good, copy)));
         } catch (TimeoutException hang) {
           faults.put("a hang", "copy %d: %s".formatted(i, change(good, copy)));
           break;
@@ -203,7 +274,8 @@ public final class Mutations {
         byte[] number = new byte[1 + random.nextInt(10)];
         Arrays.fill(number, (byte) -1);
         number[0] = (byte) oneOf(List.of(0x7f, 0xfe, 0xff), random).intValue();
-        number[number.length - 1] = (byte) oneOf(List.of(0x01, 0x07, 0x0f, 0x7f, 0xff), random).intValue();
+        number[number.length - 1] =
+            (byte) oneOf(List.of(0x01, 0x07, 0x0f, 0x7f, 0xff), random).intValue();
         copy.writeBytes(number);
         resume = Math.min(bytes.length, at + (random.nextBoolean() ? 1 : number.length));
       }

@@ -13,7 +13,11 @@ final class ApiException extends RuntimeException {
 
   ApiException(int status, String message) {
     // DuckDB's messages repeat the query.
-    super(Words.shortenInside(message, BadInputException.LONGEST).replaceAll("\\R", " "), null, false, false);
+    super(
+        Words.shortenInside(message, BadInputException.LONGEST).replaceAll("\\R", " "),
+        null,
+        false,
+        false);
     this.status = status;
   }
 

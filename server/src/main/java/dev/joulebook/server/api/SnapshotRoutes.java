@@ -20,8 +20,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.UUID;
+import java.util.function.Function;
 
 /**
  * The routes by which a command reads: several queries of one moment's files, with typed values.
@@ -105,21 +105,25 @@ final class SnapshotRoutes implements AutoCloseable {
       LocalDate first = day(asked, "first_day");
       LocalDate last = day(asked, "last_day");
       if (last.isBefore(first) || !table.isDaily()) {
-        throw new ApiException(400, "first_day needs a table that is kept by day, and a last_day that is not before it");
+        throw new ApiException(
+            400,
+            "first_day needs a table that is kept by day, and a last_day that is not before it");
       }
       return engine -> engine.scan(table, first, last);
     } else if (asked.raw("keys") != null) {
       List<String> keys = Json.texts(asked.raw("keys"));
       return engine -> engine.scanFor(table, keys);
     } else if (!Table.OF_RUNS.contains(table)) {
-      throw new ApiException(400, "that table has no runs to list; give first_day and last_day, or keys");
+      throw new ApiException(
+          400, "that table has no runs to list; give first_day and last_day, or keys");
     }
     return engine -> engine.runsIn(table);
   }
 
   /** Days since 1970, in the years of four digits. */
   private static LocalDate day(Fields asked, String key) {
-    return LocalDate.ofEpochDay(asked.required(key, name -> asked.integer(name, -300_000, 2_900_000)));
+    return LocalDate.ofEpochDay(
+        asked.required(key, name -> asked.integer(name, -300_000, 2_900_000)));
   }
 
   private void query(Context request) throws IOException {

@@ -86,7 +86,8 @@ final class SqlRoute {
           nested.nextToken();
           json.copyCurrentStructure(nested);
         } catch (StreamConstraintsException deep) {
-          throw new ApiException(422, "a value is nested too deeply, or too long, for JSON; cast it to VARCHAR");
+          throw new ApiException(
+              422, "a value is nested too deeply, or too long, for JSON; cast it to VARCHAR");
         }
       }
       case TIMESTAMP, TIMESTAMPTZ ->

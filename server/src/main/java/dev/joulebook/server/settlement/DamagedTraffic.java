@@ -14,7 +14,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Sets aside the damaged files that would hold up all traffic, and releases those that are mended. */
+/**
+ * Sets aside the damaged files that would hold up all traffic, and releases those that are mended.
+ */
 record DamagedTraffic(WarehouseWriter writer, Database database) {
   /** False if no damaged file explains the failure. */
   boolean setAsideCauseOf(RuntimeException failure) throws IOException {
@@ -22,14 +24,20 @@ record DamagedTraffic(WarehouseWriter writer, Database database) {
     Catalog catalog = writer.catalog().withoutSetAsideFiles();
     List<TableFile> inputs =
         catalog.files().stream()
-            .filter(file -> Table.OF_TRAFFIC.contains(file.table()) || file.isIn(Table.SERVICE_HOURS))
+            .filter(
+                file -> Table.OF_TRAFFIC.contains(file.table()) || file.isIn(Table.SERVICE_HOURS))
             .toList();
-    List<TableFile> suspects = inputs.stream().filter(file -> message.contains(file.path())).toList();
+    List<TableFile> suspects =
+        inputs.stream().filter(file -> message.contains(file.path())).toList();
     // DuckDB does not always name the file. Rounds mostly read the newest.
-    if (suspects.isEmpty() && message.contains("cannot read") && !message.contains("Out of Memory")) {
+    if (suspects.isEmpty()
+        && message.contains("cannot read")
+        && !message.contains("Out of Memory")) {
       suspects =
           inputs.stream()
-              .sorted(Comparator.comparingLong((TableFile file) -> catalog.stats(file).latest()).reversed())
+              .sorted(
+                  Comparator.comparingLong((TableFile file) -> catalog.stats(file).latest())
+                      .reversed())
               .toList();
     }
     for (TableFile file : suspects) {
@@ -80,7 +88,11 @@ record DamagedTraffic(WarehouseWriter writer, Database database) {
                 query.formatted(
                     database.scan(table, fresh), table == Table.SPANS ? "sent_at" : "ended_at"),
                 List.of(
-                    lost.firstService(), lost.lastService(), lost.earliest(), lost.latest(), lost.fileRows()))
+                    lost.firstService(),
+                    lost.lastService(),
+                    lost.earliest(),
+                    lost.latest(),
+                    lost.fileRows()))
             .rows()
             .isEmpty();
   }

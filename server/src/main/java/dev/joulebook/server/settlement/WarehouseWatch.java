@@ -60,7 +60,7 @@ public final class WarehouseWatch {
     if (last == null
         || !last.files(Table.RESULTS).equals(catalog.files(Table.RESULTS))
         || !last.setAsideHours().equals(catalog.setAsideHours())
- || !last.setAsideFiles().equals(catalog.setAsideFiles())) {
+        || !last.setAsideFiles().equals(catalog.setAsideFiles())) {
       SetAside now = SetAside.in(database);
       now.warnings().stream()
           .filter(line -> !setAside.warnings().contains(line))

@@ -7,9 +7,9 @@ import com.google.protobuf.ByteString;
 import dev.joulebook.ingest.CallSpecimens;
 import dev.joulebook.ingest.Mutations;
 import dev.joulebook.ingest.api.ApiClient;
+import dev.joulebook.model.Words;
 import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.EventReader;
-import dev.joulebook.model.Words;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
@@ -109,7 +109,8 @@ class RouteMutationTest {
     try (GZIPOutputStream gzip = new GZIPOutputStream(packed)) {
       gzip.write(RUN.replace('\'', '"').getBytes(UTF_8));
     }
-    Mutations.ofBytes(packed.toByteArray(), COPIES, sending("POST", "/events", "Content-Encoding", "gzip"));
+    Mutations.ofBytes(
+        packed.toByteArray(), COPIES, sending("POST", "/events", "Content-Encoding", "gzip"));
   }
 
   /** The length in front is right, so that the damage reaches the batch's reader. */
@@ -118,11 +119,14 @@ class RouteMutationTest {
     for (String events : List.of(RUN, CallSpecimens.EVENTS)) {
       BatchWriter batch = new BatchWriter();
       events.replace('\'', '"').lines().map(EventReader::read).forEach(batch::add);
-      Mutations.Reader<byte[]> sending = sending("POST", "/events", "Content-Type", ApiClient.MESSAGES);
+      Mutations.Reader<byte[]> sending =
+          sending("POST", "/events", "Content-Type", ApiClient.MESSAGES);
       Mutations.ofBytes(
           batch.message(),
           COPIES,
-          copy -> sending.read(ByteBuffer.allocate(4 + copy.length).putInt(copy.length).put(copy).array()));
+          copy ->
+              sending.read(
+                  ByteBuffer.allocate(4 + copy.length).putInt(copy.length).put(copy).array()));
     }
   }
 
@@ -137,7 +141,9 @@ class RouteMutationTest {
   void spansInProtobuf() throws Exception {
     ExportTraceServiceRequest.Builder request = ExportTraceServiceRequest.newBuilder();
     var resource = request.addResourceSpansBuilder();
-    resource.getResourceBuilder().addAttributes(pair("service.name", AnyValue.newBuilder().setStringValue("chat")));
+    resource
+        .getResourceBuilder()
+        .addAttributes(pair("service.name", AnyValue.newBuilder().setStringValue("chat")));
     resource
         .addScopeSpansBuilder()
         .addSpansBuilder()
@@ -147,7 +153,9 @@ class RouteMutationTest {
         .setEndTimeUnixNano(1_772_445_602_000_000_000L)
         .addAttributes(pair("gen_ai.usage.output_tokens", AnyValue.newBuilder().setIntValue(20)));
     Mutations.ofBytes(
-        request.build().toByteArray(), COPIES, sending("POST", "/v1/traces", "Content-Type", "application/x-protobuf"));
+        request.build().toByteArray(),
+        COPIES,
+        sending("POST", "/v1/traces", "Content-Type", "application/x-protobuf"));
   }
 
   private static KeyValue pair(String key, AnyValue.Builder value) {
@@ -157,11 +165,15 @@ class RouteMutationTest {
   @Test
   void aSnapshotsScansAndQueries() throws Exception {
     for (String scan :
-        List.of("{'table':'power','first_day':20514,'last_day':20515}", "{'table':'requests','keys':['r']}")) {
+        List.of(
+            "{'table':'power','first_day':20514,'last_day':20515}",
+            "{'table':'requests','keys':['r']}")) {
       text("POST", snapshot() + "/scans", scan);
     }
     Mutations.ofBytes(
-        RowStream.query("SELECT ?, ?, ?", List.of("a", 1L, 0.5)), COPIES, sending("POST", snapshot() + "/query"));
+        RowStream.query("SELECT ?, ?, ?", List.of("a", 1L, 0.5)),
+        COPIES,
+        sending("POST", snapshot() + "/query"));
   }
 
   @ParameterizedTest
@@ -181,17 +193,24 @@ class RouteMutationTest {
             assertThat(
                     server.statusOf(
                         "%s %s%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 0"
-                            .formatted(method, HttpApi.PREFIX, route.replace("@", URLEncoder.encode(Words.shorten(copy, 600), UTF_8)))))
+                            .formatted(
+                                method,
+                                HttpApi.PREFIX,
+                                route.replace(
+                                    "@", URLEncoder.encode(Words.shorten(copy, 600), UTF_8)))))
                 .matches("HTTP/1.1 [24].*"));
   }
 
   @Test
   void theFileOfTokens(@TempDir Path folder) throws Exception {
     Mutations.ofText(
-        "# The team's\nada admin sha256:%s\nagent write sha256:%s\n".formatted("a1".repeat(32), "0".repeat(64)),
+        "# The team's\nada admin sha256:%s\nagent write sha256:%s\n"
+            .formatted("a1".repeat(32), "0".repeat(64)),
         COPIES,
         copy ->
-            assertThat(new TokenFile(Files.write(folder.resolve("tokens"), copy.getBytes(UTF_8))).find("guess"))
+            assertThat(
+                    new TokenFile(Files.write(folder.resolve("tokens"), copy.getBytes(UTF_8)))
+                        .find("guess"))
                 .isEmpty());
   }
 }

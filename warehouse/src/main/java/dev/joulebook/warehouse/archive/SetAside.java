@@ -37,7 +37,7 @@ public record SetAside(long runs, long hostHours, long trafficFiles, List<String
     return new SetAside(
         totals.required("all_runs", totals::total),
         totals.required("all_hours", totals::total),
- totals.required("all_files", totals::total),
+        totals.required("all_files", totals::total),
         warnings);
   }
 

@@ -59,8 +59,7 @@ public record StoredTerms(
   }
 
   /** The events of one kind, from their view or a subquery over it. */
-  public static <T> List<T> read(
-      Class<T> record, String rows, String order, Database database) {
+  public static <T> List<T> read(Class<T> record, String rows, String order, Database database) {
     if (database.catalog().files(Table.of(record)).isEmpty()) {
       return List.of();
     }

@@ -6,14 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.joulebook.model.Glob;
 import dev.joulebook.model.event.Assignment;
-import dev.joulebook.model.event.EventReader;
-import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.Host;
 import dev.joulebook.model.event.Owner;
 import dev.joulebook.model.event.Tariff;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.LedgerOrder;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import java.util.ArrayList;
 import java.util.HashMap;

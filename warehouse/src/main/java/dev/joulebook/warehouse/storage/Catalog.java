@@ -51,7 +51,8 @@ public record Catalog(
           new TreeSet<>(),
           new TreeMap<>(),
           new TreeMap<>(),
-          List.of(), List.of(),
+          List.of(),
+          List.of(),
           Pruning.before(0),
           Map.of());
   public static final int FORMAT = 3;
@@ -159,14 +160,30 @@ public record Catalog(
 
   Catalog indexed(FileIndex next) {
     return new Catalog(
-        sequence, next, unsettled, superseded, staleHours, setAsideHours, setAsideFiles, pruning, offsets);
+        sequence,
+        next,
+        unsettled,
+        superseded,
+        staleHours,
+        setAsideHours,
+        setAsideFiles,
+        pruning,
+        offsets);
   }
 
   Catalog covering(Map<String, Map<Integer, Long>> topics) {
     Map<String, Map<Integer, Long>> all = new TreeMap<>(offsets);
     all.putAll(topics);
     return new Catalog(
-        sequence, index, unsettled, superseded, staleHours, setAsideHours, setAsideFiles, pruning, all);
+        sequence,
+        index,
+        unsettled,
+        superseded,
+        staleHours,
+        setAsideHours,
+        setAsideFiles,
+        pruning,
+        all);
   }
 
   /**
@@ -198,7 +215,8 @@ public record Catalog(
         minus(unsettled, gone),
         superseded,
         staleHours,
-        setAsideHours, setAsideFiles,
+        setAsideHours,
+        setAsideFiles,
         pruning,
         offsets);
   }
@@ -213,7 +231,8 @@ public record Catalog(
         minus(unsettled, settled),
         superseded,
         stale,
-        setAsideHours, setAsideFiles,
+        setAsideHours,
+        setAsideFiles,
         pruning,
         offsets);
   }
@@ -237,7 +256,8 @@ public record Catalog(
                 failures.stream())
             .distinct()
             .toList();
-    return new Catalog(sequence, index, unsettled, superseded, stale, setAside, setAsideFiles, pruning, offsets);
+    return new Catalog(
+        sequence, index, unsettled, superseded, stale, setAside, setAsideFiles, pruning, offsets);
   }
 
   /** What rests on these files is to be settled again. */
@@ -248,7 +268,8 @@ public record Catalog(
         union(unsettled, again),
         superseded,
         staleHours,
-        setAsideHours, setAsideFiles,
+        setAsideHours,
+        setAsideFiles,
         pruning,
         offsets);
   }
@@ -274,7 +295,8 @@ public record Catalog(
         union(minus(unsettled, old), events),
         gone,
         staleHours,
-        setAsideHours, setAsideFiles,
+        setAsideHours,
+        setAsideFiles,
         pruning,
         offsets);
   }
@@ -289,7 +311,8 @@ public record Catalog(
   public Catalog withoutSetAsideFiles() {
     return setAsideFiles.isEmpty()
         ? this
-        : without(setAsideFiles.stream().map(SetAsideFile::file).filter(files()::contains).toList());
+        : without(
+            setAsideFiles.stream().map(SetAsideFile::file).filter(files()::contains).toList());
   }
 
   /** It no longer waits to be settled, until it is tried again. */
@@ -335,7 +358,15 @@ public record Catalog(
     SortedMap<TableFile, Long> rest = new TreeMap<>(superseded);
     deleted.forEach(rest::remove);
     return new Catalog(
-        sequence, index, unsettled, rest, staleHours, setAsideHours, setAsideFiles, pruning, offsets);
+        sequence,
+        index,
+        unsettled,
+        rest,
+        staleHours,
+        setAsideHours,
+        setAsideFiles,
+        pruning,
+        offsets);
   }
 
   /** The sequence moves on, so that later results can be told from those that are now frozen. */
@@ -346,7 +377,8 @@ public record Catalog(
         unsettled,
         superseded,
         staleHours,
-        setAsideHours, setAsideFiles,
+        setAsideHours,
+        setAsideFiles,
         next,
         offsets);
   }

@@ -58,7 +58,9 @@ public final class CatalogFile {
             new TreeSet<>(),
             superseded,
             new TreeMap<>(),
-            List.of(), List.of(), Pruning.before(pruned),
+            List.of(),
+            List.of(),
+            Pruning.before(pruned),
             Map.of()),
         null);
   }
@@ -124,7 +126,8 @@ public final class CatalogFile {
         catalog.setAsideHours().stream()
             .map(each -> Map.of("host", each.host(), "hour", each.hour(), "cause", each.cause()))
             .toList());
-    fields.put("set_aside_files", catalog.setAsideFiles().stream().map(CatalogFile::fields).toList());
+    fields.put(
+        "set_aside_files", catalog.setAsideFiles().stream().map(CatalogFile::fields).toList());
     Pruning pruning = catalog.pruning();
     fields.put("pruned_before", pruning.before());
     fields.put("pruned_at_sequence", pruning.sequence());

@@ -43,7 +43,8 @@ public record FileStats(
     return switch (table) {
       case REQUESTS, RUN_EVENTS, REJECTS, RESULTS, REQUEST_SHARES -> "run";
       case POWER, HOST_HOURS, GAUGES, HOLDS, LEDGER_LINES, HOLDER_LINES -> "host";
-      case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS, SERVICES, SERVICE_VERDICTS -> "service";
+      case CALLS, SPANS, TRACED_CALLS, CALL_SUMS, SERVICE_HOURS, SERVICES, SERVICE_VERDICTS ->
+          "service";
       default -> "NULL::VARCHAR";
     };
   }

@@ -2,7 +2,6 @@ package dev.joulebook.warehouse.traffic;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.table.RowSelection;

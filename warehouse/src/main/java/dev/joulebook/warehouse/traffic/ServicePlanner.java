@@ -207,9 +207,11 @@ public final class ServicePlanner {
           long hour = PlanQueries.number(row, 1);
           String service = PlanQueries.text(row, 0);
           if (stale.getOrDefault(hour, Set.of()).contains(service)
-              && catalog.setAsideFiles().stream().noneMatch(file -> file.holdsUpHour(service, hour))) {
+              && catalog.setAsideFiles().stream()
+                  .noneMatch(file -> file.holdsUpHour(service, hour))) {
             due.add(
-                new Due(service,
+                new Due(
+                    service,
                     new HoursOrder.Hour(
                         hour, (int) PlanQueries.number(row, 2), PlanQueries.number(row, 3)),
                     PlanQueries.number(row, 4)));

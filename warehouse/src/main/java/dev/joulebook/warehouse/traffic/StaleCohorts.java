@@ -139,7 +139,8 @@ final class StaleCohorts {
           long minute = PlanQueries.number(row, 0);
           String service = PlanQueries.text(row, 1);
           Set<String> due = stale.computeIfAbsent(minute, unused -> new HashSet<>());
-          if (catalog.setAsideFiles().stream().noneMatch(file -> file.holdsUpMinute(service, minute))) {
+          if (catalog.setAsideFiles().stream()
+              .noneMatch(file -> file.holdsUpMinute(service, minute))) {
             due.add(service);
           }
           counts.merge(minute, PlanQueries.number(row, 2), Long::sum);

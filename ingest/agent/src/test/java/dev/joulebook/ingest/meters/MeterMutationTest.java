@@ -1,12 +1,12 @@
 package dev.joulebook.ingest.meters;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.joulebook.ingest.Mutations;
 import dev.joulebook.ingest.config.ConfigReader;
 import dev.joulebook.ingest.holders.GpuState;
 import dev.joulebook.ingest.holders.HoldTracker;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
-import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,7 +20,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A damaged reply ends in readings or a problem. It never throws, which would end the agent's poller. */
+/**
+ * A damaged reply ends in readings or a problem. It never throws, which would end the agent's
+ * poller.
+ */
 class MeterMutationTest {
   private static final int COPIES = 15;
   private static final String VLLM =
@@ -102,7 +105,9 @@ class MeterMutationTest {
     ServerMetrics metrics = MeterList.serverMetrics(url, List.of(), "h");
     UsageCounters usage =
         new UsageCounters(
-            ConfigReader.of(Map.of("type", "vllm", "url", url, "team", "t")).bind(SourceConfig.class), "h");
+            ConfigReader.of(Map.of("type", "vllm", "url", url, "team", "t"))
+                .bind(SourceConfig.class),
+            "h");
     replies(
         VLLM,
         copy -> {
@@ -129,7 +134,8 @@ class MeterMutationTest {
         """,
         60,
         copy -> {
-          Path file = Files.write(folder.resolve("meters.yaml"), copy.getBytes(StandardCharsets.UTF_8));
+          Path file =
+              Files.write(folder.resolve("meters.yaml"), copy.getBytes(StandardCharsets.UTF_8));
           MeterList.read(file, null);
           MeterList.serverMetrics(file, List.of(), null);
         });

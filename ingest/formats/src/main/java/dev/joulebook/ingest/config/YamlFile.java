@@ -61,11 +61,15 @@ final class YamlFile {
       // Its own message quotes the line, which may hold a secret.
       throw new BadInputException(
           "%s:%d: not valid YAML (%s); write `key: value` lines, indented with spaces"
-              .formatted(file, broken.getProblemMark().getLine() + 1, Words.safe(broken.getProblem()).replace('\n', ' ')));
+              .formatted(
+                  file,
+                  broken.getProblemMark().getLine() + 1,
+                  Words.safe(broken.getProblem()).replace('\n', ' ')));
     } catch (YAMLException broken) {
       throw new BadInputException(file + ": not valid YAML; write `key: value` lines");
     } catch (IllegalArgumentException | ClassCastException | IndexOutOfBoundsException tagged) {
-      throw new BadInputException(file + ": a value does not fit its tag, such as !!int; leave the tag out");
+      throw new BadInputException(
+          file + ": a value does not fit its tag, such as !!int; leave the tag out");
     }
   }
 
@@ -74,7 +78,8 @@ final class YamlFile {
     List<@Nullable Object> level = Collections.singletonList(document);
     for (int depth = 0, values = 0; !level.isEmpty(); depth++) {
       if (depth > DEEPEST) {
-        throw new BadInputException(file + ": an alias is inside its own anchor; write the value out");
+        throw new BadInputException(
+            file + ": an alias is inside its own anchor; write the value out");
       }
       List<@Nullable Object> next = new ArrayList<>();
       for (Object value : level) {
@@ -88,7 +93,8 @@ final class YamlFile {
         }
         if (values + next.size() > MOST_VALUES) {
           throw new BadInputException(
-              file + ": its aliases stand for millions of values, or for themselves; write the values out");
+              file
+                  + ": its aliases stand for millions of values, or for themselves; write the values out");
         }
       }
       values += next.size();

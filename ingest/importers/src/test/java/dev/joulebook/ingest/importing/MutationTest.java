@@ -81,7 +81,10 @@ class MutationTest {
     Mutations.ofText(
         "app,begin,latency (s),ttft_ms,prompt_tokens,completion_tokens,http_status\nchat,2026-03-02T10:00:00Z,2,250,100,20,200\n",
         COPIES,
-        copy -> new Imports(folder).calls(null, null, null, "service=app", "sent_at=begin").load("calls.csv", copy));
+        copy ->
+            new Imports(folder)
+                .calls(null, null, null, "service=app", "sent_at=begin")
+                .load("calls.csv", copy));
   }
 
   private Imports load(String name, byte[] bytes) {
@@ -89,7 +92,12 @@ class MutationTest {
     try {
       return imports.load(
           new ImportGroup(
-              List.of(imports.write(name, bytes)), List.of(), "h1", Boundary.GPU, null, Settings.NONE));
+              List.of(imports.write(name, bytes)),
+              List.of(),
+              "h1",
+              Boundary.GPU,
+              null,
+              Settings.NONE));
     } catch (BadInputException refusal) {
       // Entries that contradict each other may be in two files, and are named by their identity.
       assertThat(refusal.reason()).containsAnyOf(name, "keep one");
@@ -102,7 +110,10 @@ class MutationTest {
     List<FieldDescriptor> fields = new ArrayList<>(message.getAllFields().keySet());
     fields.add(Mutations.oneOf(message.getDescriptorForType().getFields(), random));
     FieldDescriptor field =
-        fields.get(fields.size() > 1 && random.nextInt(4) > 0 ? random.nextInt(fields.size() - 1) : fields.size() - 1);
+        fields.get(
+            fields.size() > 1 && random.nextInt(4) > 0
+                ? random.nextInt(fields.size() - 1)
+                : fields.size() - 1);
     Message.Builder changed = message.toBuilder();
     if (!field.isRepeated()) {
       return changed.setField(field, odd(field, message.getField(field), random)).build();
@@ -112,7 +123,9 @@ class MutationTest {
       return message;
     }
     int at = random.nextInt(count);
-    return changed.setRepeatedField(field, at, odd(field, message.getRepeatedField(field, at), random)).build();
+    return changed
+        .setRepeatedField(field, at, odd(field, message.getRepeatedField(field, at), random))
+        .build();
   }
 
   private static Object odd(FieldDescriptor field, Object value, Random random) {
@@ -122,8 +135,10 @@ class MutationTest {
           case INT -> List.of(-1, Integer.MAX_VALUE);
           case LONG -> List.of(0L, 1L, -1L, 1L << 31, Long.MAX_VALUE, Long.MIN_VALUE);
           case DOUBLE -> List.of(-1.0, 0.5, 1e308, Double.NaN, Double.POSITIVE_INFINITY);
-          case STRING -> List.of("", " ", "\0", "1e999999999", "ot=th:ffffffffffffff", "x".repeat(70_000));
-          case BYTE_STRING -> List.of(ByteString.EMPTY, ByteString.copyFrom(new byte[random.nextInt(40)]));
+          case STRING ->
+              List.of("", " ", "\0", "1e999999999", "ot=th:ffffffffffffff", "x".repeat(70_000));
+          case BYTE_STRING ->
+              List.of(ByteString.EMPTY, ByteString.copyFrom(new byte[random.nextInt(40)]));
           case ENUM -> List.copyOf(field.getEnumType().getValues());
           case BOOLEAN, FLOAT -> List.of(value);
         },

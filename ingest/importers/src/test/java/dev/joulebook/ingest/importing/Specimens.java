@@ -242,16 +242,36 @@ final class Specimens {
           Map.entry("envoy.jsonl", CallSpecimens.ENVOY),
           Map.entry("ledger.jsonl", CallSpecimens.EVENTS),
           Map.entry("pods.json", PODS),
-          Map.entry("spend.csv", "request_id,call_type,startTime,completionStartTime,endTime,model,model_group,prompt_tokens,completion_tokens,metadata\nr-1,acompletion,2026-03-02 10:00:00,2026-03-02 10:00:00.25,2026-03-02 10:00:02,llama,chat,100,20,'{''user_api_key_team_alias'':''a''}'\n"),
-          Map.entry("calls.csv", "type,service,id,tenant,sent_at,ended_at,input_tokens,output_tokens,weight\ncall,chat,1,a,2026-03-02T10:00:00Z,2026-03-02T10:00:02Z,100,20,1\n"),
-          Map.entry("holds.csv", "host,holder,valid_from,valid_to,gpus,namespace,labels\nh1,ml/a,2026-03-02 10:00,2026-03-02 12:30,0-3,ml,app=x\n"),
-          Map.entry("owners.csv", "match,team,cost_center,valid_from\nnamespace=ml-*,search,4711,2026-03-01\n"),
-          Map.entry("gauges.csv", "host,source,name,sampled_at,value\nh1,0,gpu_utilization,2026-03-02 10:00,0.5\n"),
-          Map.entry("services.yaml", "services:\n  - service: chat\n    valid_from: 2026-03-01\n    slo_ttft_ms: 0.5 s\n    output_weight: 4\n"),
-          Map.entry("amd.json", "[{'timestamp':1772445600,'gpu':0,'power':{'socket_power':{'value':270,'unit':'W'}}},\n{'timestamp':1772445601,'gpu':0,'power':{'socket_power':90}}]\n"),
-          Map.entry("rocm.txt", "=== 1772445600 ===\nGPU[0]\t\t: Average Graphics Package Power (W): 270.0\n=== 1772445601 ===\nGPU[0]\t\t: Average Graphics Package Power (W): 90.0\n"),
-          Map.entry("history.csv", "entity_id,state,last_changed\nsensor.plug_power,100,2026-03-02T10:00:00Z\nsensor.plug_power,unavailable,2026-03-02T10:00:30Z\nsensor.plug_power,200,2026-03-02T10:01:30Z\n"),
-          Map.entry("counter.csv", "time,energy (kWh)\n2026-03-02 10:15:00,0.3\n2026-03-02 10:30:00,0.5\n2026-03-02 10:45:00,0.75\n"));
+          Map.entry(
+              "spend.csv",
+              "request_id,call_type,startTime,completionStartTime,endTime,model,model_group,prompt_tokens,completion_tokens,metadata\nr-1,acompletion,2026-03-02 10:00:00,2026-03-02 10:00:00.25,2026-03-02 10:00:02,llama,chat,100,20,'{''user_api_key_team_alias'':''a''}'\n"),
+          Map.entry(
+              "calls.csv",
+              "type,service,id,tenant,sent_at,ended_at,input_tokens,output_tokens,weight\ncall,chat,1,a,2026-03-02T10:00:00Z,2026-03-02T10:00:02Z,100,20,1\n"),
+          Map.entry(
+              "holds.csv",
+              "host,holder,valid_from,valid_to,gpus,namespace,labels\nh1,ml/a,2026-03-02 10:00,2026-03-02 12:30,0-3,ml,app=x\n"),
+          Map.entry(
+              "owners.csv",
+              "match,team,cost_center,valid_from\nnamespace=ml-*,search,4711,2026-03-01\n"),
+          Map.entry(
+              "gauges.csv",
+              "host,source,name,sampled_at,value\nh1,0,gpu_utilization,2026-03-02 10:00,0.5\n"),
+          Map.entry(
+              "services.yaml",
+              "services:\n  - service: chat\n    valid_from: 2026-03-01\n    slo_ttft_ms: 0.5 s\n    output_weight: 4\n"),
+          Map.entry(
+              "amd.json",
+              "[{'timestamp':1772445600,'gpu':0,'power':{'socket_power':{'value':270,'unit':'W'}}},\n{'timestamp':1772445601,'gpu':0,'power':{'socket_power':90}}]\n"),
+          Map.entry(
+              "rocm.txt",
+              "=== 1772445600 ===\nGPU[0]\t\t: Average Graphics Package Power (W): 270.0\n=== 1772445601 ===\nGPU[0]\t\t: Average Graphics Package Power (W): 90.0\n"),
+          Map.entry(
+              "history.csv",
+              "entity_id,state,last_changed\nsensor.plug_power,100,2026-03-02T10:00:00Z\nsensor.plug_power,unavailable,2026-03-02T10:00:30Z\nsensor.plug_power,200,2026-03-02T10:01:30Z\n"),
+          Map.entry(
+              "counter.csv",
+              "time,energy (kWh)\n2026-03-02 10:15:00,0.3\n2026-03-02 10:30:00,0.5\n2026-03-02 10:45:00,0.75\n"));
 
   /** By a file name under which each is recognised. */
   static final SortedMap<String, String> ALL =

@@ -52,14 +52,17 @@ class ExperimentMutationTest {
         60,
         copy -> {
           Path file = Files.write(folder.resolve("experiment.yaml"), copy.getBytes(UTF_8));
-          Experiment experiment = new Experiment(ConfigReader.of(new InputFile(file)), Settings.NONE);
+          Experiment experiment =
+              new Experiment(ConfigReader.of(new InputFile(file)), Settings.NONE);
           experiment.summary();
           for (Point point : experiment.points().stream().limit(8).toList()) {
             experiment.runName(point);
             experiment.contract(point, Contract.EMPTY);
             experiment.plannedSeconds(point);
           }
-          experiment.matrix().ifPresent(matrix -> matrix.configurations().forEach(matrix::startCommand));
+          experiment
+              .matrix()
+              .ifPresent(matrix -> matrix.configurations().forEach(matrix::startCommand));
         });
   }
 }

@@ -56,7 +56,8 @@ class ExchangeTest {
 
   @Test
   void aDamagedReplyEndsInExactlyOneOutcome() throws Exception {
-    String usage = "'usage':{'prompt_tokens':7,'completion_tokens':2,'prompt_tokens_details':{'cached_tokens':3}}";
+    String usage =
+        "'usage':{'prompt_tokens':7,'completion_tokens':2,'prompt_tokens_details':{'cached_tokens':3}}";
     Mutations.ofText(
         delta("'role':'assistant','reasoning_details':[{'text':'hm'}]")
             + delta("'content':'a'").repeat(2)
@@ -68,7 +69,8 @@ class ExchangeTest {
         copy -> stream(copy.substring(0, copy.length() / 2), copy.substring(copy.length() / 2)));
     for (int status : List.of(200, 429)) {
       Mutations.ofText(
-          "{'choices':[{'message':{'content':'a'},'finish_reason':'stop'}],'error':null,%s}".formatted(usage),
+          "{'choices':[{'message':{'content':'a'},'finish_reason':'stop'}],'error':null,%s}"
+              .formatted(usage),
           100,
           copy -> receive(status, false, bytes(copy)));
     }
