@@ -215,6 +215,8 @@ final class Programs implements AutoCloseable {
 
   int jobManager(int slotsOfATaskManager) throws IOException {
     int rest = TestBroker.freePort();
+    // Flink's least by default, or what the manual asks for.
+    String network = Math.max(64, 16 * slotsOfATaskManager + 32) + "m";
     List<String> settings = new ArrayList<>();
     Stream.of(
             "rest.bind-address",
@@ -229,10 +231,9 @@ final class Programs implements AutoCloseable {
             "task.off-heap.size: 64m",
             "framework.heap.size: 128m",
             "framework.off-heap.size: 128m",
-            // Flink's least by default, and what the manual asks for with two slots.
-            "network.min: 64m",
-            "network.max: 64m",
-            "managed.size: 16m",
+            "network.min: " + network,
+            "network.max: " + network,
+            "managed.size: " + Math.max(16, 8 * slotsOfATaskManager) + "m",
             "jvm-metaspace.size: 256m",
             "jvm-overhead.min: 192m",
             "jvm-overhead.max: 192m")

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
 
 /**
  * Kills the parts of a pipeline while it works, and then compares every view with that of an
- * undisturbed import. The seed fixes the events and the order of the kills, but not their timing.
+ * undisturbed import. The seed fixes the events and the order of the work, but not their timing.
  */
 public final class Soak {
   private static final long SEED = Long.getLong("seed", 1);
@@ -38,6 +38,10 @@ public final class Soak {
 
   /** The stored warehouse of format 2 has closed the month before. */
   private static final YearMonth FIRST_MONTH = YearMonth.of(2026, 4);
+
+  /** Half are of serve, which alone commits. */
+  private static final List<Part> TURNS =
+      List.of(Part.SERVE, Part.STORE, Part.SERVE, Part.BROKER, Part.SERVE, Part.TASK_MANAGER);
 
   /** They count or date the steps by which a figure came about. */
   private static final String PATH_COLUMNS = "'revision', 'sequence', 'closed_at'";
@@ -201,9 +205,7 @@ public final class Soak {
   }
 
   private void kill(Work work, int nthCommit, BooleanSupplier over) throws Exception {
-    // Half are of serve, which alone commits.
-    Part part =
-        EMBEDDED || random.nextBoolean() ? Part.SERVE : Part.values()[1 + random.nextInt(3)];
+    Part part = EMBEDDED ? Part.SERVE : TURNS.get(kills.size() % TURNS.size());
     boolean inCommit = awaitCommit(work, nthCommit, over);
     cluster.killAndRestart(part);
     note(new Kill(part, inCommit || !over.getAsBoolean() ? work : Work.INGEST, inCommit));

@@ -41,7 +41,7 @@ final class SoakCluster implements AutoCloseable {
     store = new SeaweedFs(storeFolder);
     programs.setEnvironment(store.environment());
     broker = programs.broker(kafkaPort);
-    int rest = programs.jobManager();
+    int rest = programs.jobManager(4);
     workers.addAll(List.of(programs.taskManager(), programs.taskManager()));
     Await.until(() -> Await.get(rest, "/overview"));
     clusters.clear();

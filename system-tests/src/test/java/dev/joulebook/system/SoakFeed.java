@@ -11,7 +11,7 @@ import java.util.Random;
 
 /** Publishes the soak's events all the time, and sends again what Kafka did not acknowledge. */
 final class SoakFeed {
-  private static final long PAUSE_MS = 2000;
+  private static final long PAUSE_MS = 3000;
 
   private final KafkaAccess kafka;
   private final Random random;
