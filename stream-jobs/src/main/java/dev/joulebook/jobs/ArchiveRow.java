@@ -68,22 +68,26 @@ public record ArchiveRow(
   static final class Router implements TableFiles.Router<ArchiveRow> {
     private static final long serialVersionUID = 1L;
     private static final String REQUESTS = Table.REQUESTS.folder();
-    private static final String POWER = Table.POWER.folder() + "/";
+    private final DatedFolders power = DatedFolders.daily(Table.POWER);
+private final DatedFolders gauges = DatedFolders.daily(Table.GAUGES);
+private final DatedFolders holds = DatedFolders.daily(Table.HOLDS);
+private final DatedFolders calls = DatedFolders.daily(Table.CALLS);
+private final DatedFolders spans = DatedFolders.daily(Table.SPANS);
 
     @Override
     public String folder(ArchiveRow row) {
       if (row.request != null) {
         return REQUESTS;
       } else if (row.power != null) {
-        return POWER + Times.utcDay(row.power.sampledAt());
+        return power.at(row.power.sampledAt());
       } else if (row.gauge != null) {
-        return Table.GAUGES.folder(Times.utcDay(row.gauge.sampledAt()));
+        return gauges.at(row.gauge.sampledAt());
       } else if (row.hold != null) {
-        return Table.HOLDS.folder(Times.utcDay(row.hold.validFrom()));
+        return holds.at(row.hold.validFrom());
       } else if (row.call != null) {
-        return Table.CALLS.folder(Times.utcDay(row.call.endedAt()));
+        return calls.at(row.call.endedAt());
       } else if (row.span != null) {
-        return Table.SPANS.folder(Times.utcDay(row.span.endedAt()));
+        return spans.at(row.span.endedAt());
       } else if (row.flat != null) {
         return Table.of(record(row).getClass()).folder();
       }

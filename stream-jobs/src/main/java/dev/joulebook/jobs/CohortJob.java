@@ -1,5 +1,10 @@
 package dev.joulebook.jobs;
 
+import java.util.function.IntPredicate;
+import dev.joulebook.jobs.parquet.RecordFileReader;
+import dev.joulebook.model.table.RowSelection;
+import java.util.Set;
+
 import dev.joulebook.energy.service.Cohort;
 import dev.joulebook.energy.service.CohortParts;
 import dev.joulebook.jobs.parquet.ParquetSink;
@@ -29,18 +34,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of the settle job that judges calls. It shuffles them by task, and their sums by service
- * and minute. A call that is a task by itself is added up where it is read.
+ * and minute. A call that is a task by itself is added up where it is read. An order in slices needs no shuffle.
  */
 public final class CohortJob {
   /** Calls of one task; {@code verdict} is null unless one of them has a verdict. */
   public record Graded(List<Call> calls, @Nullable Boolean verdict) {}
 
+  private static final String NAME = "joulebook-settle-calls";
   private static final OutputTag<Graded> SHARED =
       new OutputTag<>("shared", TypeInformation.of(Graded.class));
 
   private CohortJob() {}
 
   public static JobGraph of(CohortOrder order, StorageFolder staging, int parallelism) {
+    if (!order.slices().isEmpty()) {
+      return SettleJob.graph(NAME, CallSums.class, new Slices(order, staging), new ParquetSink<>(staging, new Rows()), parallelism);
+    }
     StreamExecutionEnvironment environment = Jobs.batch(parallelism);
     TypeInformation<CallSums> sums = TypeInformation.of(CallSums.class);
     // The number after the last file's stands for the empty parts.
@@ -52,7 +61,7 @@ public final class CohortJob {
             .transform("calls", sums, new Files(order, staging))
             .uid("cohort-calls");
     DataStream<CallSums> parts = alone;
-    if (order.calls().stream().anyMatch(file -> !file.marks().get(CohortOrder.SHARED).isEmpty())) {
+    if (order.calls().stream().anyMatch(file -> file.marksAny(CohortOrder.SHARED))) {
       parts =
           parts.union(
               alone
@@ -67,14 +76,56 @@ public final class CohortJob {
                   .uid("cohort-judge"));
     }
     parts
-        .keyBy(part -> part.service() + '\0' + part.cohort(), Types.STRING)
+        // Flink sorts by key; with the time first, an hour's rows lie in few row groups.
+ .keyBy(part -> part.cohort() + "\0" + part.service(), Types.STRING)
         .process(new Merge())
         .name("minutes")
         .uid("cohort-minutes")
         .sinkTo(new ParquetSink<>(staging, new Rows()))
         .name("results")
         .uid("cohort-results");
-    return Jobs.graph(environment, "joulebook-settle-calls");
+    return Jobs.graph(environment, NAME);
+  }
+
+  private static @Nullable Boolean verdict(IntPredicate marked) {
+    return marked.test(CohortOrder.FAILED) ? Boolean.FALSE : marked.test(CohortOrder.PASSED) ? Boolean.TRUE : null;
+  }
+
+  private static final class Slices extends SettleJob.OrderFunction<CohortOrder.Slice, CallSums> {
+    private static final long serialVersionUID = 1L;
+    private static final long BYTES_A_SLICE = 100 << 20;
+
+    private final CohortOrder order;
+
+    Slices(CohortOrder order, StorageFolder staging) {
+      super(order.slices(), staging);
+      this.order = order;
+    }
+
+    @Override
+    List<String> files(CohortOrder.Slice slice) {
+      return order.calls().stream().map(RowSelection::file).filter(slice.stretches()::containsKey).toList();
+    }
+
+    @Override
+    void settle(CohortOrder.Slice slice, OrderExecutor executor, Collector<CallSums> rows) throws InterruptedException {
+      try (MemoryBudget.Lease unused = executor.memory().lease(BYTES_A_SLICE)) {
+        CohortParts cohorts = new CohortParts(order);
+        RecordFileReader<Call> reader = new RecordFileReader<>(Call.class, Set.of(), executor.opened());
+        for (RowSelection file : order.calls()) {
+          CohortOrder.Stretch stretch = slice.stretches().get(file.file());
+          if (stretch != null) {
+            reader.read(file.file(), file.rowsBetween(stretch.from(), stretch.to()),
+                (call, position) -> {
+                  if (slice.contains(call.endedAt())) {
+                    cohorts.add(List.of(call), verdict(mark -> file.isMarked(mark, position)));
+                  }
+                });
+          }
+        }
+        cohorts.finish(slice, rows::collect);
+      }
+    }
   }
 
   /** Adds tasks up before the shuffle, as a combiner does. */
@@ -124,10 +175,7 @@ public final class CohortJob {
           number.getValue(),
           Call.class,
           (call, marked) -> {
-            Boolean verdict =
-                marked.test(CohortOrder.FAILED)
-                    ? Boolean.FALSE
-                    : marked.test(CohortOrder.PASSED) ? Boolean.TRUE : null;
+            Boolean verdict = verdict(marked);
             if (marked.test(CohortOrder.SHARED)) {
               output.collect(SHARED, new StreamRecord<>(new Graded(List.of(call), verdict)));
             } else {
@@ -183,9 +231,9 @@ public final class CohortJob {
   private static final class Rows implements TableFiles.Router<CallSums> {
     private static final long serialVersionUID = 1L;
 
-    @Override
-    public String folder(CallSums row) {
-      return Table.CALL_SUMS.folder(Times.utcDay(row.cohort()).withDayOfMonth(1));
+    private final DatedFolders folders = DatedFolders.monthly(Table.CALL_SUMS);
+
+@Override public String folder(CallSums row) { return folders.at(row.cohort());
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.util.Collector;
 import org.apache.parquet.filter2.predicate.FilterApi;
+import org.apache.parquet.filter2.predicate.Operators;
 
 /** The part of the {@link SettleJob} that makes service-hours, and shares them among tenants. */
 public final class ServiceJob {
@@ -60,13 +61,12 @@ public final class ServiceJob {
 
   private record Inputs(ServiceOrder order, OpenFiles opened) implements ServiceArchive {
     @Override
-    public void revisions(long since, Consumer<CohortRevision> visitor) {
-      new RecordFileReader<>(CohortRevision.class, Set.of(), opened)
-          .read(
-              order.sumFiles(),
-              order.hours().keySet(),
-              FilterApi.gtEq(FilterApi.longColumn("cohort"), since),
-              visitor);
+    public void revisions(long since, long until, Consumer<CohortRevision> visitor) {
+      RecordFileReader<CohortRevision> reader = new RecordFileReader<>(CohortRevision.class, Set.of(), opened);
+      long last = reader.upperBound("cohort", order.sumFiles(), LedgerFiles.within("minute", since, until));
+      Operators.LongColumn cohort = FilterApi.longColumn("cohort");
+      reader.read(order.sumFiles(), order.hours().keySet(),
+          FilterApi.and(FilterApi.gtEq(cohort, since), FilterApi.ltEq(cohort, last)), visitor);
     }
 
     @Override

@@ -97,17 +97,11 @@ public final class TraceJob {
 
   private static final class Rows implements TableFiles.Router<Call> {
     private static final long serialVersionUID = 1L;
-    private @Nullable LocalDate day;
-    private String folder = "";
+    private final DatedFolders folders = DatedFolders.daily(Table.TRACED_CALLS);
 
     @Override
     public String folder(Call call) {
-      LocalDate own = Times.utcDay(call.endedAt());
-      if (!own.equals(day)) {
-        day = own;
-        folder = Table.TRACED_CALLS.folder(own);
-      }
-      return folder;
+      return folders.at(call.endedAt());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.joulebook.energy.service;
 
+import java.util.HashMap;
+
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.model.result.WorkOutcome;
@@ -26,8 +28,7 @@ final class Chargeback {
     final Sums sums = new Sums();
   }
 
-  private final Map<Slot, Share> tenants =
-      new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+  private final Map<Slot, Share> tenants = new HashMap<>();
   private final Map<WorkOutcome, Share> outcomes = new EnumMap<>(WorkOutcome.class);
 
   void add(int minute, SortedMap<MinuteSums.Key, Sums> parts, ServiceHour.Weights weights) {
@@ -49,7 +50,9 @@ final class Chargeback {
 
   List<ServiceHour.TenantShare> tenants(long hour, ServiceHardware hardware) {
     List<ServiceHour.TenantShare> shares = new ArrayList<>();
-    tenants.forEach(
+    Map<Slot, Share> inOrder = new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+    inOrder.putAll(tenants);
+    inOrder.forEach(
         (slot, share) -> {
           Sums sums = share.sums;
           for (ServiceHour.Amounts amounts : hardware.amounts(share.minutes)) {

@@ -1,5 +1,7 @@
 package dev.joulebook.energy.service;
 
+import java.util.Comparator;
+
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.table.CohortOrder;
@@ -31,20 +33,26 @@ public final class CohortParts {
    * in force at its end.
    */
   public void add(List<Call> task, @Nullable Boolean verdict, Consumer<CallSums> parts) {
-    for (TaskPiece piece : TaskPiece.of(task)) {
-      Call last = piece.last();
-      long cohort = CallSums.minuteOf(last.endedAt());
-      if (order.has(last.service(), cohort)) {
-        cohorts
-            .computeIfAbsent(
-                new Key(last.service(), cohort), key -> new Cohort(key.service(), key.cohort()))
-            .add(piece, verdict, terms.judgeAt(last.service(), last.endedAt()));
-        held += piece.calls().size();
-      }
-    }
+    add(task, verdict);
     if (held >= MOST_CALLS_HELD) {
       flush(parts);
     }
+  }
+
+  /** The same, and holds all until {@link #finish}. */
+  public void add(List<Call> task, @Nullable Boolean verdict) { for (TaskPiece piece : TaskPiece.of(task)) {
+      Call last = piece.last();
+      long cohort = CallSums.minuteOf(last.endedAt());
+      if (order.has(last.service(), cohort)) {
+        at(last.service(), cohort).add(piece, verdict, terms.judgeAt(last.service(), last.endedAt()));
+        held += piece.calls().size(); } } }
+
+  /** Gives a slice's rows as they are stored, in order of time. It must hold all calls of that slice, and no other. */
+  public void finish(CohortOrder.Slice slice, Consumer<CallSums> rows) {
+    order.cohorts().forEach((service, minutes) -> minutes.stream().filter(slice::contains).forEach(minute -> at(service, minute)));
+    cohorts.entrySet().stream()
+        .sorted(Map.Entry.comparingByKey(Comparator.comparingLong(Key::cohort).thenComparing(Key::service)))
+        .forEach(each -> each.getValue().rows(order.revision(), order.sequence()).forEach(rows));
   }
 
   /** Gives up what it holds. Call it after the last task. */
@@ -67,5 +75,9 @@ public final class CohortParts {
                         new Cohort(service, minute)
                             .parts(order.revision(), order.sequence())
                             .forEach(parts)));
+  }
+
+  private Cohort at(String service, long minute) {
+    return cohorts.computeIfAbsent(new Key(service, minute), key -> new Cohort(key.service(), key.cohort()));
   }
 }

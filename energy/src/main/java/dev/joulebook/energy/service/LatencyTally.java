@@ -1,5 +1,7 @@
 package dev.joulebook.energy.service;
 
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.energy.common.Percentiles;
@@ -20,7 +22,12 @@ final class LatencyTally {
   private static final long DROPPED_BITS = (1L << 43) - 1;
 
   private final int mostExact;
-  private Map<Double, double[]> counts = new HashMap<>();
+  
+  // As they came; equal values are merged only when room runs out, or a histogram is asked for.
+  private double[] valuesMs = {};
+  private double[] counts = {};
+  private int size;
+
   private double sumMs;
   private boolean rounded;
 
@@ -36,9 +43,7 @@ final class LatencyTally {
   }
 
   void add(CallSums.Histogram more) {
-    if (more.rounded()) {
-      round();
-    }
+    rounded |= more.rounded();
     sumMs += more.sumMs();
     for (int i = 0; i < more.valuesMs().size(); i++) {
       count(more.valuesMs().get(i), more.counts().get(i));
@@ -46,44 +51,73 @@ final class LatencyTally {
   }
 
   private void count(double ms, double weight) {
-    double value =
-        !rounded || ms == 0
-            ? ms
-            : Double.longBitsToDouble(
-                (Double.doubleToLongBits(ms) & ~DROPPED_BITS) | (DROPPED_BITS + 1) / 2);
-    counts.computeIfAbsent(value, unused -> new double[1])[0] += weight;
-    if (counts.size() > mostExact) {
-      round();
+    if (size == valuesMs.length) {
+      if (size > mostExact) {
+        merge();
+      }
+      if (2 * size >= valuesMs.length) {
+        valuesMs = Arrays.copyOf(valuesMs, Math.max(16, 2 * size));
+        counts = Arrays.copyOf(counts, valuesMs.length);
+      }
+    }
+    valuesMs[size] = ms;
+    counts[size++] = weight;
+  }
+
+  /** Leaves each value once, in ascending order. */
+  private void merge() {
+    for (int i = 0; rounded && i < size; i++) {
+      valuesMs[i] = round(valuesMs[i]);
+    }
+    double[] sorted = valuesMs.clone();
+    double[] sums = new double[sorted.length];
+    Arrays.sort(sorted, 0, size);
+    int distinct = 0;
+    for (int i = 0; i < size; i++) {
+      if (distinct == 0 || Double.compare(sorted[i], sorted[distinct - 1]) != 0) {
+        sorted[distinct++] = sorted[i];
+      }
+      sums[distinct - 1]++;
+    }
+    // Each has counted as 1 so far, which is the weight of most.
+    for (int i = 0; i < size; i++) {
+      if (counts[i] != 1) {
+        sums[Arrays.binarySearch(sorted, 0, distinct, valuesMs[i])] += counts[i] - 1;
+      }
+    }
+    valuesMs = sorted;
+    counts = sums;
+    size = distinct;
+    if (!rounded && size > mostExact) {
+      rounded = true;
+      merge();
     }
   }
 
-  private void round() {
-    if (!rounded) {
-      rounded = true;
-      Map<Double, double[]> exact = counts;
-      counts = new HashMap<>();
-      exact.forEach((ms, weight) -> count(ms, weight[0]));
-    }
+  private static double round(double ms) {
+    return ms == 0 ? ms : Double.longBitsToDouble((Double.doubleToLongBits(ms) & ~DROPPED_BITS) | (DROPPED_BITS + 1) / 2);
   }
 
   CallSums.Histogram histogram() {
-    List<Double> values = counts.keySet().stream().sorted().toList();
-    return new CallSums.Histogram(
-        values,
-        values.stream().map(ms -> requireNonNull(counts.get(ms))[0]).toList(),
-        sumMs,
-        rounded);
+    merge();
+    return new CallSums.Histogram(boxed(valuesMs), boxed(counts), sumMs, rounded);
+  }
+
+  private List<Double> boxed(double[] numbers) {
+    List<Double> list = new ArrayList<>(size);
+    for (int i = 0; i < size; i++) {
+      list.add(numbers[i]);
+    }
+    return list;
   }
 
   /** As for a run in which each call came as often as its weight says. */
   static Latency latency(CallSums.Histogram histogram) {
-    double[] upTo = histogram.counts().stream().mapToDouble(count -> count).toArray();
+    double[] upTo = new double[histogram.counts().size()];
     if (upTo.length == 0) {
       return Latency.UNKNOWN;
     }
-    for (int i = 1; i < upTo.length; i++) {
-      upTo[i] += upTo[i - 1];
-    }
+    for (int i = 0; i < upTo.length; i++) { upTo[i] = histogram.counts().get(i) + (i == 0 ? 0 : upTo[i - 1]); }
     double total = upTo[upTo.length - 1];
     return Percentiles.latency(
         Math.round(total),

@@ -18,9 +18,12 @@ final class MinuteSums {
   private static final int MOST_EXACT = 8192;
 
   /** Whose work it was, and what came of it. */
-  record Key(String tenant, WorkOutcome outcome) {
-    static final Comparator<Key> ORDER =
-        Comparator.comparing(Key::tenant).thenComparing(Key::outcome);
+  record Key(String tenant, WorkOutcome outcome) implements Comparable<Key> {
+    @Override
+    public int compareTo(Key other) {
+      int order = tenant.compareTo(other.tenant);
+      return order != 0 ? order : outcome.compareTo(other.outcome);
+    }
   }
 
   final LatencyTallies latencies = LatencyTallies.exactUpTo(MOST_EXACT);
@@ -39,9 +42,7 @@ final class MinuteSums {
   }
 
   SortedMap<Key, Sums> parts() {
-    SortedMap<Key, Sums> sorted = new TreeMap<>(Key.ORDER);
-    sorted.putAll(parts);
-    return sorted;
+    return new TreeMap<>(parts);
   }
 
   /** Puts all but the largest tenants of these minutes together, as {@link ServiceHour#OTHER}. */

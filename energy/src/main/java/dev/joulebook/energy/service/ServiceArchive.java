@@ -12,8 +12,8 @@ public interface ServiceArchive {
   /** The columns of {@link CallSums} that say which revision a row is of. */
   record CohortRevision(String service, @UnixNanos long cohort, int revision) {}
 
-  /** Of the cohorts that begin no earlier than an instant. */
-  void revisions(long since, Consumer<CohortRevision> visitor);
+  /** Of the cohorts of which some revision has sums between two instants. */
+  void revisions(long since, long until, Consumer<CohortRevision> visitor);
 
   void sums(long since, long until, Consumer<CallSums> visitor);
 

@@ -73,7 +73,7 @@ class ServiceSettlementTest {
   private static ServiceHour settle(List<Call> calls, int adders) {
     Set<Long> minutes =
         calls.stream().map(call -> CallSums.minuteOf(call.endedAt())).collect(Collectors.toSet());
-    CohortOrder order = new CohortOrder(1, 1, Map.of("s", minutes), List.of(TERMS), List.of());
+    CohortOrder order = new CohortOrder(1, 1, Map.of("s", minutes), List.of(TERMS), List.of(), List.of());
     Map<Long, Cohort> cohorts = new HashMap<>();
     Consumer<CallSums> merge =
         part -> cohorts.computeIfAbsent(part.cohort(), start -> new Cohort("s", start)).add(part);

@@ -1,5 +1,8 @@
 package dev.joulebook.model.event;
 
+import org.jspecify.annotations.Nullable;
+import dev.joulebook.model.table.RecordValues;
+
 import dev.joulebook.model.table.Column;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -27,7 +30,7 @@ public final class BatchWriter {
 
   private static final int JSON_BRANCH = 0;
 
-  private record Branch(int index, Column[] columns, AvroType[] types) {}
+  private record Branch(int index, RecordValues values, int[] positions, AvroType[] types) {}
 
   private final List<Schema> union = new ArrayList<>(List.of(Schema.create(Schema.Type.STRING)));
   private final Map<Class<?>, Branch> branches = new HashMap<>();
@@ -37,11 +40,16 @@ public final class BatchWriter {
 
   public void add(Event event) {
     try {
-      if (EventSchema.describes(event)) {
-        Branch branch = branches.computeIfAbsent(event.getClass(), this::addBranch);
+      Branch branch = branches.get(event.getClass());
+      if (branch == null && EventSchema.describes(event)) {
+        branch = addBranch(event.getClass());
+        branches.put(event.getClass(), branch);
+      }
+      if (branch != null) {
         out.writeIndex(branch.index);
-        for (int i = 0; i < branch.columns.length; i++) {
-          branch.types[i].write(branch.columns[i].valueIn(event), out);
+        @Nullable Object[] values = branch.values.in(event);
+for (int i = 0; i < branch.types.length; i++) {
+          branch.types[i].write(values[branch.positions[i]], out);
         }
       } else {
         out.writeIndex(JSON_BRANCH);
@@ -93,7 +101,7 @@ public final class BatchWriter {
     header = header();
     return new Branch(
         union.size() - 1,
-        columns.toArray(Column[]::new),
+        RecordValues.of(record), schema.fields().stream().mapToInt(EventField::position).toArray(),
         columns.stream().map(AvroType::of).toArray(AvroType[]::new));
   }
 

@@ -13,4 +13,15 @@ public record RowSelection(String file, BitSet rows, List<BitSet> marks) impleme
   public boolean isMarked(int mark, int position) {
     return marks.get(mark).get(position);
   }
+
+  public boolean marksAny(int mark) {
+    return !marks.get(mark).isEmpty();
+  }
+
+  /** Those from one position up to another. */
+  public BitSet rowsBetween(int from, int to) {
+    BitSet some = rows.get(0, to);
+    some.clear(0, from);
+    return some;
+  }
 }

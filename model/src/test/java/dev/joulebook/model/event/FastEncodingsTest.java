@@ -112,7 +112,7 @@ class FastEncodingsTest {
   @Property(seed = "33", tries = 1000)
   void aPlainLineReadsAsJsonDoesAndAnyOtherIsLeftToIt(@ForAll long seed) {
     Random random = new Random(seed);
-    PlainRequests reader = new PlainRequests();
+    PlainAttempts reader = new PlainAttempts();
     for (int i = 0; i < 4; i++) {
       String line = EventWriter.line(request(random, 3));
       byte[] bytes =

@@ -80,6 +80,10 @@ final class ColumnCursor {
   /** A list of plain values, or a map of text. */
   private @Nullable Object elements() {
     boolean isNull = reader.getCurrentDefinitionLevel() <= depth;
+    if (mapValues == null && reader.getCurrentDefinitionLevel() <= depth + 1) {
+      advance();
+      return isNull ? null : List.of();
+    }
     List<Object> elements = new ArrayList<>();
     Map<Object, String> entries = new TreeMap<>();
     do {

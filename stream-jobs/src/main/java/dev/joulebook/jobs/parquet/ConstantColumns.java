@@ -1,5 +1,7 @@
 package dev.joulebook.jobs.parquet;
 
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+
 import java.util.Optional;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -16,6 +18,12 @@ final class ConstantColumns {
     return statistics != null
         && statistics.isNumNullsSet()
         && statistics.getNumNulls() == chunk.getValueCount();
+  }
+
+  static boolean isNullThroughout(String column, BlockMetaData group) {
+    return group.getColumns().stream()
+        .filter(chunk -> chunk.getPath().toArray()[0].equals(column))
+        .allMatch(ConstantColumns::isNullThroughout);
   }
 
   /** The value, as stored. Never of doubles, whose statistics leave out NaN. */

@@ -65,13 +65,39 @@ public final class RecordFileReader<T extends Record> {
       Set<String> keys,
       @Nullable FilterPredicate pruning,
       Consumer<T> visitor) {
-    NavigableSet<Binary> sorted =
+    read(files, keys, group -> true, pruning, visitor);
+  }
+
+  /** The same, without the row groups in which a column is known to be null throughout. */
+  public void readWith(String column, List<String> files, Set<String> keys, Consumer<T> visitor) {
+    read(files, keys, group -> !ConstantColumns.isNullThroughout(column, group), null, visitor);
+  }
+
+  /** No row that {@link #read} visits under this pruning has more in that column of longs. */
+  public long upperBound(String column, List<String> files, FilterPredicate pruning) {
+    long bound = Long.MIN_VALUE;
+    for (String file : files) {
+      try (ParquetFileReader reader = opened.open(file, group -> true, FilterCompat.get(pruning))) {
+        for (BlockMetaData group : reader.getRowGroups()) {
+          ColumnChunkMetaData chunk = RowCursor.chunksOf(group).get(List.of(column));
+          Statistics<?> known = chunk == null ? null : chunk.getStatistics();
+          bound = Math.max(bound, known != null && known.hasNonNullValue() ? (Long) known.genericGetMax() : Long.MAX_VALUE);
+        }
+      } catch (IOException | RuntimeException failure) {
+        throw new UnreadableFileException(file, failure);
+      }
+    }
+    return bound;
+  }
+
+  private void read(List<String> files, Set<String> keys, Predicate<BlockMetaData> useful,
+      @Nullable FilterPredicate pruning, Consumer<T> visitor) { NavigableSet<Binary> sorted =
         new TreeSet<>(PrimitiveComparator.UNSIGNED_LEXICOGRAPHICAL_BINARY_COMPARATOR);
     keys.forEach(key -> sorted.add(Binary.fromString(key)));
     FilterCompat.Filter filter = pruning == null ? FilterCompat.NOOP : FilterCompat.get(pruning);
     for (String file : files) {
       try (ParquetFileReader reader =
-          opened.open(file, group -> mayHoldAny(group, sorted), filter)) {
+          opened.open(file, group -> mayHoldAny(group, sorted) && useful.test(group), filter)) {
         MessageType schema = project(reader);
         for (BlockMetaData group : reader.getRowGroups()) {
           if (opened.keepsGroups()

@@ -18,16 +18,14 @@ public final class RecordFileWriter implements Closeable {
 
   private record Open(RowGroupWriter.Group group, RecordShredder shredder) {}
 
-  private final List<Column> columns;
-  private final MessageType schema;
+    private final MessageType schema;
   private final RowGroupWriter file;
   private @Nullable Open open;
   private String run = "";
   private long rowsOfRun;
 
   public RecordFileWriter(OutputFile output, Class<?> row, long groupBytes) throws IOException {
-    columns = Column.of(row);
-    schema = ParquetSchema.of(columns);
+    schema = ParquetSchema.of(Column.of(row));
     file = new RowGroupWriter(output, schema, groupBytes);
   }
 
@@ -37,16 +35,13 @@ public final class RecordFileWriter implements Closeable {
     if (open != null && (open.group.isFull() || (!sameRun && rowsOfRun >= ROWS_OF_A_RUN))) {
       endGroup();
     }
-    if (open == null) {
-      RowGroupWriter.Group group = file.startGroup();
-      open = new Open(group, new RecordShredder(columns, schema, group.values()));
+    int gaps = row instanceof Request request && request.chunkGapsUs() != null ? request.chunkGapsUs().length : 0;
+if (open == null) { RowGroupWriter.Group group = file.startGroup(/* expectsGaps= */ gaps > 0);
+      open = new Open(group, new RecordShredder(row.getClass(), schema, group.values()));
       rowsOfRun = 0;
     }
     open.shredder.write(row);
-    open.group.count(
-        row instanceof Request request && request.chunkGapsUs() != null
-            ? request.chunkGapsUs().length
-            : 0);
+    open.group.count(gaps);
     rowsOfRun = sameRun ? rowsOfRun + 1 : 1;
     run = next;
   }

@@ -1,5 +1,8 @@
 package dev.joulebook.jobs.parquet;
 
+import java.util.Arrays;
+import dev.joulebook.model.table.RecordValues;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.model.Words;
@@ -20,20 +23,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordShredder {
   private final ColumnWriteStore store;
+  private final RecordValues values;
   private final Field[] fields;
 
-  RecordShredder(List<Column> columns, MessageType schema, ColumnWriteStore store) {
+  RecordShredder(Class<?> row, MessageType schema, ColumnWriteStore store) {
+ values = RecordValues.of(row);
     this.store = store;
     fields =
-        fields(columns, schema.getColumns().stream().map(store::getColumnWriter).iterator(), 0);
+        fields(Column.of(row), schema.getColumns().stream().map(store::getColumnWriter).iterator(), 0);
   }
 
   void write(Record row) {
-    for (Field field : fields) {
-      field.write(field.column.valueIn(row), 0, 0);
-    }
-    store.endRecord();
-  }
+    writeAll(fields, values.in(row), 0, 0); store.endRecord(); }
+
+private static void writeAll(Field[] fields, @Nullable Object[] values, int repetition, int definition) {
+ for (int i = 0; i < fields.length; i++) { fields[i].write(values[i], repetition, definition); } }
 
   private static Field[] fields(List<Column> columns, Iterator<ColumnWriter> writers, int depth) {
     Field[] fields = new Field[columns.size()];
@@ -48,7 +52,7 @@ final class RecordShredder {
     private final Field[] children;
 
     /** Its own writer, or those of all the values within it. */
-    private final List<ColumnWriter> leaves = new ArrayList<>();
+    private final ColumnWriter[] leaves;
 
     /** How many lists and maps hold its values, itself included. */
     private final int depth;
@@ -62,12 +66,7 @@ final class RecordShredder {
           parentDepth
               + (column.kind() == Column.Kind.LIST || column.kind() == Column.Kind.MAP ? 1 : 0);
       children = fields(column.children(), writers, depth);
-      for (Field child : children) {
-        leaves.addAll(child.leaves);
-      }
-      if (children.length == 0) {
-        leaves.add(writers.next());
-      }
+      leaves = children.length == 0 ? new ColumnWriter[] {writers.next()} : Arrays.stream(children).flatMap(child -> Arrays.stream(child.leaves)).toArray(ColumnWriter[]::new);
     }
 
     void write(@Nullable Object value, int repetition, int parentDefinition) {
@@ -76,18 +75,14 @@ final class RecordShredder {
         return;
       }
       int definition = parentDefinition + 1;
-      ColumnWriter writer = leaves.get(0);
+      ColumnWriter writer = leaves[0];
       switch (column.kind()) {
         case TEXT -> writer.write(utf8(value), repetition, definition);
         case BOOLEAN -> writer.write((boolean) value, repetition, definition);
         case INT -> writer.write((int) value, repetition, definition);
         case LONG, TIME -> writer.write((long) value, repetition, definition);
         case DOUBLE -> writer.write((double) value, repetition, definition);
-        case STRUCT -> {
-          for (Field child : children) {
-            child.write(child.column.valueIn(value), repetition, definition);
-          }
-        }
+        case STRUCT -> writeAll(children, RecordValues.of(column.javaType()).in(value), repetition, definition);
         case LIST -> writeList(value, repetition, definition);
         case MAP -> writeMap((Map<?, ?>) value, repetition, definition);
       }
@@ -95,7 +90,7 @@ final class RecordShredder {
 
     private void writeList(Object list, int repetition, int definition) {
       if (list instanceof int[] numbers && numbers.length > 0) {
-        ColumnWriter writer = leaves.get(0);
+        ColumnWriter writer = leaves[0];
         for (int i = 0; i < numbers.length; i++) {
           writer.write(numbers[i], i == 0 ? repetition : depth, definition + 2);
         }
@@ -122,8 +117,7 @@ final class RecordShredder {
     }
 
     private void writeNulls(int repetition, int definition) {
-      for (int i = 0; i < leaves.size(); i++) {
-        leaves.get(i).writeNull(repetition, definition);
+      for (ColumnWriter leaf : leaves) { leaf.writeNull(repetition, definition);
       }
     }
 

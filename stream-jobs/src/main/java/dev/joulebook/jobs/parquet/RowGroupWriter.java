@@ -54,9 +54,10 @@ final class RowGroupWriter implements Closeable {
           "electricity.accelerator_wh",
           "electricity.facility_wh",
           "gpu_minute_wh.list.element",
-          "energy_wh.list.element");
+          "energy_wh.list.element", "in_flight.uncached_tokens", "in_flight.output_tokens", "in_flight.seconds", "latencies.ttft.values_ms.list.element", "latencies.tpot.values_ms.list.element", "latencies.e2e.values_ms.list.element", "latencies.queue.values_ms.list.element", "latencies.task.values_ms.list.element");
 
-  private final ParquetProperties properties = properties();
+  private final ParquetProperties withGaps = properties(false);
+  private final ParquetProperties withoutGaps = properties(true);
   private final MessageType schema;
   private final long groupBytes;
   private final ParquetFileWriter file;
@@ -66,27 +67,27 @@ final class RowGroupWriter implements Closeable {
     this.groupBytes = groupBytes;
     file =
         new ParquetFileWriter(
-            output, schema, ParquetFileWriter.Mode.CREATE, groupBytes, 0, null, properties);
+            output, schema, ParquetFileWriter.Mode.CREATE, groupBytes, 0, null, withGaps);
     file.start();
   }
 
-  /** End each group before starting the next. */
-  Group startGroup() {
-    return new Group();
-  }
+  /**
+   * End each group before starting the next. Statistics of gaps cost time and tell only that a
+   * group has none, so they are kept only where none are expected.
+   */
+  Group startGroup(boolean expectsGaps) { return new Group(expectsGaps ? withGaps : withoutGaps); }
 
   @Override
   public void close() throws IOException {
     file.end(Map.of());
   }
 
-  private static ParquetProperties properties() {
+  private static ParquetProperties properties(boolean statisticsOfGaps) {
     ParquetProperties.Builder properties =
         ParquetProperties.builder()
             .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
             .withSizeStatisticsEnabled(false)
-            // No query picks row groups by their least or greatest gap.
-            .withStatisticsEnabled(GAPS, false)
+                        .withStatisticsEnabled(GAPS, statisticsOfGaps)
             .withPageSize(128 << 10)
             .withPageValueCountThreshold(1 << 16)
             .withMinRowCountForPageSizeCheck(1)
@@ -97,16 +98,16 @@ final class RowGroupWriter implements Closeable {
 
   /** A row group in memory. */
   final class Group {
-    private final ColumnChunkPageWriteStore pages =
-        new ColumnChunkPageWriteStore(
-            new ZstdCodecs(),
-            schema,
-            properties.getAllocator(),
-            properties.getColumnIndexTruncateLength(),
-            /* pageWriteChecksumEnabled= */ true);
-    private final ColumnWriteStore values = properties.newColumnWriteStore(schema, pages);
+    private final ColumnChunkPageWriteStore pages;
+    private final ColumnWriteStore values;
     private long rows;
     private long listValues;
+
+    private Group(ParquetProperties properties) {
+      pages = new ColumnChunkPageWriteStore(new ZstdCodecs(), schema, properties.getAllocator(),
+            properties.getColumnIndexTruncateLength(), /* pageWriteChecksumEnabled= */ true);
+      values = properties.newColumnWriteStore(schema, pages);
+    }
 
     ColumnWriteStore values() {
       return values;

@@ -1,5 +1,7 @@
 package dev.joulebook.jobs.parquet;
 
+import org.apache.parquet.example.data.Group;
+
 import dev.joulebook.model.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
@@ -33,7 +35,7 @@ final class ShreddedRowWriter implements ShreddedRow.Sink, Closeable {
   @Override
   public void accept(ShreddedRow row) throws IOException {
     if (group == null) {
-      group = file.startGroup();
+      group = file.startGroup(/* expectsGaps= */ true);
       columns = leaves.stream().map(group.values()::getColumnWriter).toList();
     }
     ByteBuffer cells = ByteBuffer.wrap(row.cells());

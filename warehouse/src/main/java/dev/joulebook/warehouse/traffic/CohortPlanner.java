@@ -72,13 +72,16 @@ public final class CohortPlanner {
                                 .add(minute)));
     int revision = dropFrozen(minutes, cohorts) + 1;
     cohorts.values().removeIf(Set::isEmpty);
+    // One list for every query, since rows are known by their file's place in it.
+    List<TableFile> files = CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
     try {
+      List<RowSelection> calls = cohorts.isEmpty() ? List.of() : calls(minutes, cohorts, files);
       return new CohortOrder(
           revision,
           catalog.sequence(),
           cohorts,
           services.stream().filter(each -> cohorts.containsKey(each.service())).toList(),
-          cohorts.isEmpty() ? List.of() : calls(minutes, cohorts));
+          calls, calls.isEmpty() ? List.of() : CohortSlices.of(calls, "_keys", files, queries));
     } finally {
       queries.drop("_cohorts", "_keys");
     }
@@ -106,7 +109,7 @@ public final class CohortPlanner {
     return revision[0];
   }
 
-  private List<RowSelection> calls(Minutes minutes, Map<String, Set<Long>> cohorts) {
+  private List<RowSelection> calls(Minutes minutes, Map<String, Set<Long>> cohorts, List<TableFile> files) {
     queries.keep(
         "_cohorts",
         "SELECT service, unnest(minutes) AS minute FROM (VALUES %s) AS given(service, minutes)"
@@ -117,9 +120,6 @@ public final class CohortPlanner {
                             "(%s, %s::BIGINT[])"
                                 .formatted(Sql.literal(each.getKey()), each.getValue()))
                     .collect(Collectors.joining(", "))));
-    // One list for every query, since rows are known by their file's place in it.
-    List<TableFile> files =
-        CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
     String calls = queries.numbered(Table.CALLS, files);
     queries.keep(
         "_keys",

@@ -1,5 +1,8 @@
 package dev.joulebook.warehouse.traffic;
 
+import java.util.function.ToLongFunction;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.result.HostHour;
@@ -159,13 +162,14 @@ public final class ServicePlanner {
     List<ServiceOrder> orders = new ArrayList<>();
     List<Due> batch = new ArrayList<>();
     long held = 0;
-    for (Due due : due(since, until)) {
-      long rows =
-          due.rows()
-              + ROWS_AN_HOUR
-              + (long) ROWS_A_HOST * hosts.getOrDefault(due.service(), Set.of()).size();
-      if (!batch.isEmpty()
-          && (held + rows > MOST_ROWS
+    ToLongFunction<Due> size = due -> due.rows() + ROWS_AN_HOUR + (long) ROWS_A_HOST * hosts.getOrDefault(due.service(), Set.of()).size();
+    List<Due> all = due(since, until);
+    // An hour's services share their row groups, so it stays in one order if it can.
+    Map<Long, Long> unbegun = all.stream().collect(Collectors.groupingBy(due -> due.hour().start(), Collectors.summingLong(size)));
+    for (Due due : all) {
+      long rows = size.applyAsLong(due);
+ long wanted = requireNonNullElse(unbegun.remove(due.hour().start()), rows);
+      if (!batch.isEmpty() && (held + wanted > MOST_ROWS
               || due.hour().start() - batch.get(0).hour().start() >= 7 * DAY)) {
         orders.add(order(batch, held, hosts, services));
         batch.clear();
@@ -186,7 +190,7 @@ public final class ServicePlanner {
         """
         SELECT service, hour, coalesce(revision, 0), coalesce(digest, 0), rows
         FROM (
-          SELECT service, epoch_ns(minute) // %1$d * %1$d AS hour, (count(*) + sum(least(attempts.stored, 8192)))::BIGINT AS rows
+          SELECT service, epoch_ns(minute) // %1$d * %1$d AS hour, (count(*) + sum(least(attempts.stored, 8192)) / 3)::BIGINT AS rows
           FROM %2$s WHERE %3$s GROUP BY 1, 2)
         LEFT JOIN (
           SELECT service, epoch_ns(hour) AS hour, max(revision) AS revision, arg_max(digest, (revision, sequence)) AS digest

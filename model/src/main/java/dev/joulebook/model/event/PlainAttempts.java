@@ -1,8 +1,14 @@
 package dev.joulebook.model.event;
 
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.stream.Stream;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
@@ -13,61 +19,102 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads request lines that need nothing of their file, such as its encoding or time zone, so that
+ * Reads lines of requests and calls that need nothing of their file, such as its encoding or time zone, so that
  * other threads can take them. Every other line, and so every error, is left to the general reader.
  * One thread uses it.
  */
-public final class PlainRequests {
+public final class PlainAttempts {
   private static final JsonFactory UTF8_ONLY =
       Json.FACTORY.rebuild().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
 
-  private static final EventSchema SCHEMA = EventSchema.of(Request.class);
+  
+  private static final EventSchema REQUEST = EventSchema.of(Request.class);
+  private static final EventSchema CALL = EventSchema.of(Call.class);
+
+  /** A field's name, and its position in each type; negative where that has no such field. */
+  private record Key(SerializedString name, int inRequest, int inCall) {}
+
+  private static final Map<String, Key> KEYS =
+      Stream.concat(REQUEST.names().stream(), CALL.names().stream())
+          .distinct()
+          .collect(Collectors.toMap(name -> name,
+              name -> new Key(new SerializedString(name), REQUEST.positionOf(name), CALL.positionOf(name))));
+
 
   private final Feed feed = new Feed();
   private final OutputStream discarded = OutputStream.nullOutputStream();
   private int[] numbers = new int[64];
 
+  /** As the last line had them. Most lines have the same, and Jackson is quick to confirm a key. */
+  private final Key[] keys = Collections.nCopies(KEYS.size(), KEYS.get("type")).toArray(Key[]::new);
+
+  private final @Nullable Object[] values = new Object[keys.length];
+
   /** Kept while each line is one whole object, as making a parser costs a fifth of using it. */
   private @Nullable JsonParser parser;
 
-  /** Null unless those bytes are a valid request of known fields, integers and ASCII text. */
-  public @Nullable Request read(byte[] bytes, int from, int to) {
+  /** Null unless those bytes are a valid request or call of known fields, integers and ASCII text. */
+  public @Nullable Event read(byte[] bytes, int from, int to) {
     feed.set(bytes, from, to);
     try {
       JsonParser json = parser != null ? parser : UTF8_ONLY.createParser(feed);
       parser = null;
-      @Nullable Object[] sent = readFields(json);
-      if (sent == null || json.releaseBuffered(discarded) + feed.available() > 0) {
+      int fields = readFields(json);
+      if (fields == 0 || json.releaseBuffered(discarded) + feed.available() > 0) {
         json.close();
         return null;
       }
       parser = json;
-      return Request.read(sent);
+      return event(fields);
     } catch (IOException | BadInputException leftToTheGeneralReader) {
       return null;
     }
   }
 
-  private @Nullable Object @Nullable [] readFields(JsonParser json) throws IOException {
+  /** Returns how many keys and values it has filled in, or 0 to leave the line. */
+  private int readFields(JsonParser json) throws IOException {
     if (json.nextToken() != JsonToken.START_OBJECT) {
+      return 0;
+    }
+    for (int i = 0; i < keys.length; i++) {
+      if (!json.nextFieldName(keys[i].name)) {
+        if (json.currentToken() == JsonToken.END_OBJECT) {
+          return i;
+        }
+        Key other = KEYS.get(json.currentName());
+        if (other == null) {
+          return 0;
+        }
+        keys[i] = other;
+      }
+      values[i] = plainValue(json);
+      if (values[i] == null) {
+        return 0;
+      }
+    }
+    return 0;
+  }
+
+  private @Nullable Event event(int fields) {
+    int typeAt = 0;
+    while (typeAt < fields && !keys[typeAt].name.getValue().equals("type")) {
+      typeAt++;
+    }
+    Object type = typeAt < fields ? values[typeAt] : null;
+    boolean isRequest = REQUEST.type().equals(type);
+    if (!isRequest && !CALL.type().equals(type)) {
       return null;
     }
-    @Nullable Object[] sent = SCHEMA.newRow();
-    boolean typed = false;
-    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-      int position = SCHEMA.positionOf(name);
+    @Nullable Object[] sent = (isRequest ? REQUEST : CALL).newRow();
+    for (int i = 0; i < fields; i++) {
+      int position = isRequest ? keys[i].inRequest : keys[i].inCall;
       if (position >= 0 && sent[position] == null) {
-        sent[position] = plainValue(json);
-        if (sent[position] == null) {
-          return null;
-        }
-      } else if (name.equals("type") && SCHEMA.type().equals(json.nextTextValue())) {
-        typed = true;
-      } else {
+        sent[position] = values[i];
+      } else if (i != typeAt) {
         return null;
       }
     }
-    return typed ? sent : null;
+    return isRequest ? Request.read(sent) : Call.complete(CALL.read(sent));
   }
 
   private @Nullable Object plainValue(JsonParser json) throws IOException {

@@ -1,5 +1,7 @@
 package dev.joulebook.model.event;
 
+import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,15 +9,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PlainRequestsTest {
+class PlainAttemptsTest {
   private static final String START =
       "{'type':'request','run':'r','id':'1','sent_at':1772445600,'ended_at':1772445601";
 
-  private final PlainRequests reader = new PlainRequests();
+  private final PlainAttempts reader = new PlainAttempts();
 
   @Test
   void aLineInheritsNothingFromTheOneBefore() {
-    assertThat(read(START + ",'task':'t','chunk_gaps_us':[1,2]}").chunkGapsUs())
+    assertThat(((Request) read(START + ",'task':'t','chunk_gaps_us':[1,2]}")).chunkGapsUs())
         .containsExactly(1, 2);
     assertThat(read(START + ",'task':null}")).isEqualTo(EventReader.read(json(START + "}")));
   }
@@ -50,7 +52,28 @@ class PlainRequestsTest {
     assertThat(read(START.replace("'type':'request',", "") + "}")).isNull();
   }
 
-  private Request read(String line) {
+  @Test
+  void callsAndRequestsMayAlternateWithTheirKeysInAnyOrder() {
+    String times = "'sent_at':1772445600,'ended_at':1772445601";
+    for (String line :
+        List.of(
+            "{'type':'call','service':'s','id':'1','tenant':'t','weight':2," + times + "}",
+            START + "}",
+            "{" + times + ", 'id' : '2', 'service': 's', 'error': 'lost', 'type': 'call'}",
+            "{'type':'call','service':'s','id':'3','task':'3','tenant':null," + times + "}")) {
+      assertThat(read(line)).isEqualTo(EventReader.read(json(line)));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {",'run':'r'}", ",'revision':1}", ",'weight':0}", ",'type':'request'}"})
+  void aCallWithAFieldThatItCannotHaveIsLeft(String end) {
+    String call = START.replace("request", "call").replace("run", "service");
+    assertThat(read(call + "}")).isNotNull();
+    assertThat(read(call + end)).isNull();
+  }
+
+  private Event read(String line) {
     byte[] bytes = json("}" + line + "}").getBytes(UTF_8);
     return reader.read(bytes, 1, bytes.length - 1);
   }

@@ -1,0 +1,39 @@
+package dev.joulebook.jobs;
+
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import java.io.Serializable;
+import dev.joulebook.model.table.Table;
+import dev.joulebook.model.Times;
+
+/** Names a table's folder for an instant. Most rows go where the one before went. One thread uses it. */
+final class DatedFolders implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Table table;
+  private final boolean monthly;
+  private @Nullable LocalDate day;
+  private String folder = "";
+
+  private DatedFolders(Table table, boolean monthly) {
+    this.table = table;
+    this.monthly = monthly;
+  }
+
+  static DatedFolders daily(Table table) {
+    return new DatedFolders(table, false);
+  }
+
+  static DatedFolders monthly(Table table) {
+    return new DatedFolders(table, true);
+  }
+
+  String at(long instant) {
+    LocalDate own = Times.utcDay(instant);
+    if (!own.equals(day)) {
+      day = own;
+      folder = table.folder(monthly ? own.withDayOfMonth(1) : own);
+    }
+    return folder;
+  }
+}
