@@ -6,13 +6,29 @@ import java.util.stream.IntStream;
 
 /** Which requests a run has, in 20 bytes or so each, for telling a repeat from a different run. */
 public final class RequestLedger {
+  private final boolean keepsContent;
   private long[] ids = new long[64];
-  private long[] fingerprints = new long[64];
-  private int[] versions = new int[64];
+  private long[] fingerprints;
+  private int[] versions;
   private int size;
   private int highestVersion;
   private long firstSentAt = Long.MAX_VALUE;
   private long lastEndedAt = Long.MIN_VALUE;
+
+  public RequestLedger() {
+    this(true);
+  }
+
+  private RequestLedger(boolean keepsContent) {
+    this.keepsContent = keepsContent;
+    fingerprints = new long[keepsContent ? ids.length : 0];
+    versions = new int[fingerprints.length];
+  }
+
+  /** One of less than half the size, which can compare its requests' ids but not their content. */
+  public static RequestLedger ofIdsAlone() {
+    return new RequestLedger(false);
+  }
 
   public void add(Request request) {
     add(
@@ -87,13 +103,12 @@ public final class RequestLedger {
     int slot = slot(id);
     if (ids[slot] == 0) {
       size++;
-    } else if (version < versions[slot]
+    } else if (!keepsContent || version < versions[slot]
         || (version == versions[slot] && fingerprint <= fingerprints[slot])) {
       return;
     }
     ids[slot] = id;
-    versions[slot] = version;
-    fingerprints[slot] = fingerprint;
+    if (keepsContent) { versions[slot] = version; fingerprints[slot] = fingerprint; }
     if (size > ids.length / 4 * 3) {
       grow();
     }
@@ -112,12 +127,11 @@ public final class RequestLedger {
     long[] oldFingerprints = fingerprints;
     int[] oldVersions = versions;
     ids = new long[oldIds.length * 2];
-    fingerprints = new long[ids.length];
-    versions = new int[ids.length];
+    fingerprints = new long[oldFingerprints.length * 2]; versions = new int[fingerprints.length];
     size = 0;
     for (int i = 0; i < oldIds.length; i++) {
       if (oldIds[i] != 0) {
-        put(oldIds[i], oldVersions[i], oldFingerprints[i]);
+        put(oldIds[i], keepsContent ? oldVersions[i] : 0, keepsContent ? oldFingerprints[i] : 0);
       }
     }
   }

@@ -37,4 +37,8 @@ final class RecordBulkWriter<T> implements BulkWriter<T> {
       file.close();
     }
   }
+
+  int rowGroups() {
+ return file == null ? 0 : file.rowGroups();
+ }
 }

@@ -23,6 +23,7 @@ public final class RecordFileWriter implements Closeable {
   private @Nullable Open open;
   private String run = "";
   private long rowsOfRun;
+ private int rowGroups;
 
   public RecordFileWriter(OutputFile output, Class<?> row, long groupBytes) throws IOException {
     schema = ParquetSchema.of(Column.of(row));
@@ -38,7 +39,7 @@ public final class RecordFileWriter implements Closeable {
     int gaps = row instanceof Request request && request.chunkGapsUs() != null ? request.chunkGapsUs().length : 0;
 if (open == null) { RowGroupWriter.Group group = file.startGroup(/* expectsGaps= */ gaps > 0);
       open = new Open(group, new RecordShredder(row.getClass(), schema, group.values()));
-      rowsOfRun = 0;
+      rowsOfRun = 0; rowGroups++;
     }
     open.shredder.write(row);
     open.group.count(gaps);
@@ -51,6 +52,10 @@ if (open == null) { RowGroupWriter.Group group = file.startGroup(/* expectsGaps=
     endGroup();
     file.close();
   }
+
+  int rowGroups() {
+ return rowGroups;
+ }
 
   private void endGroup() throws IOException {
     if (open != null) {

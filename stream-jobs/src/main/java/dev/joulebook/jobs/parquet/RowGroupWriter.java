@@ -98,13 +98,14 @@ final class RowGroupWriter implements Closeable {
 
   /** A row group in memory. */
   final class Group {
+    private final ZstdCodecs codecs = new ZstdCodecs();
     private final ColumnChunkPageWriteStore pages;
     private final ColumnWriteStore values;
     private long rows;
     private long listValues;
 
     private Group(ParquetProperties properties) {
-      pages = new ColumnChunkPageWriteStore(new ZstdCodecs(), schema, properties.getAllocator(),
+      pages = new ColumnChunkPageWriteStore(codecs, schema, properties.getAllocator(),
             properties.getColumnIndexTruncateLength(), /* pageWriteChecksumEnabled= */ true);
       values = properties.newColumnWriteStore(schema, pages);
     }
@@ -131,7 +132,7 @@ final class RowGroupWriter implements Closeable {
       pages.flushToFileWriter(file);
       file.endBlock();
       values.close();
-      pages.close();
+      pages.close(); codecs.release();
     }
   }
 }

@@ -19,6 +19,9 @@ public final class TableFiles implements Closeable {
   /** Well below the 5 GB that S3 can move at once. */
   private static final long MOST_BYTES = 1L << 30;
 
+  /** A reader holds a file's whole footer, and {@link OpenFiles} keeps those of only so many groups. */
+  private static final int MOST_ROW_GROUPS = 1000;
+
   private static final int ROWS_BETWEEN_CHECKS = 4096;
 
   /** Says what to write for an element, and into which folder of the tables. */
@@ -28,7 +31,7 @@ public final class TableFiles implements Closeable {
     Record record(T element);
   }
 
-  private record Part(LocalDataOutputStream stream, BulkWriter<Record> writer) {
+  private record Part(LocalDataOutputStream stream, RecordBulkWriter<Record> writer) {
     void finish() throws IOException {
       try (stream) {
         writer.finish();
@@ -59,7 +62,7 @@ public final class TableFiles implements Closeable {
       open.put(folder, part);
     }
     part.writer.addElement(record);
-    if (++rows % ROWS_BETWEEN_CHECKS == 0 && part.stream.getPos() >= MOST_BYTES) {
+    if (++rows % ROWS_BETWEEN_CHECKS == 0 && (part.stream.getPos() >= MOST_BYTES || part.writer.rowGroups() >= MOST_ROW_GROUPS)) {
       open.remove(folder);
       part.finish();
     }

@@ -36,7 +36,7 @@ final class RunDraft {
   private final List<RunFact> declared = new ArrayList<>();
   private final List<ReportedFigure> reported = new ArrayList<>();
   private Origin origin = Origin.EVENTS;
-  private final RequestLedger requests = new RequestLedger();
+  private RequestLedger requests = RequestLedger.ofIdsAlone();
   private Contract overrides = Contract.EMPTY;
   private Contract fallbacks = Contract.EMPTY;
   private @Nullable InputFile wholeIn;
@@ -70,6 +70,11 @@ final class RunDraft {
 
   RequestLedger requests() {
     return requests;
+  }
+
+  /** Starts a ledger that keeps content too; give it each of the run's requests again. */
+  void restartLedger() {
+    requests = new RequestLedger();
   }
 
   Contract overrides() {

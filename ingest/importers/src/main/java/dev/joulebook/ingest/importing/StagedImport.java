@@ -147,6 +147,7 @@ public final class StagedImport implements Closeable {
           }
         });
     Set<String> withRequests = archive.withRequests(names);
+    recallContent(withRequests);
     List<Contract> contracts = new ArrayList<>();
     for (RunDraft draft : staging.drafts().values()) {
       String run = draft.name();
@@ -192,6 +193,18 @@ public final class StagedImport implements Closeable {
       }
     }
     Identities.missing(contracts).ifPresent(staging::note);
+  }
+
+  /** Only requests that have stored ones to be compared with need more than their ids in memory. */
+  private void recallContent(Set<String> runs) {
+    if (runs.stream().anyMatch(run -> staging.draft(run).requests().size() > 0)) {
+      runs.forEach(run -> staging.draft(run).restartLedger());
+      staging.load().eachEvent(event -> {
+        if (event instanceof Request request && runs.contains(request.run())) {
+          staging.draft(request.run()).requests().add(request);
+        }
+      });
+    }
   }
 
   /** Whether it had readings or events of no run before those that are stored were taken out. */
