@@ -1,5 +1,6 @@
 package dev.joulebook.cli.terminal;
 
+import dev.joulebook.dashboards.csv.CsvTable;
 import dev.joulebook.warehouse.RowSink;
 import java.io.PrintWriter;
 
@@ -14,7 +15,7 @@ public enum Format {
     return switch (this) {
       case TABLE -> new AlignedTable(out, false, "");
       case MARKDOWN -> new AlignedTable(out, true, "");
-      case CSV -> new SpreadsheetSafe(new CsvTable(out));
+      case CSV -> CsvTable.to(out);
       case JSON -> new JsonTable(out);
     };
   }

@@ -52,11 +52,11 @@ public final class PlanReport {
     page.section("What each candidate costs")
         .charts(report.monthly(), report.growth())
         .table(report.table());
-    page.section("Why").table(ReportTable.of(answer.part("outcome").shown())).notesOf(answer);
-    page.section("What each candidate is").table(ReportTable.of(answer.part("candidates").shown()));
-    page.section("What each candidate needs").table(ReportTable.of(answer.part("size").shown()));
+    page.section("Why").table(ReportTable.of(answer.part("outcome"))).notesOf(answer);
+    page.section("What each candidate is").table(ReportTable.of(answer.part("candidates")));
+    page.section("What each candidate needs").table(ReportTable.of(answer.part("size")));
     page.section("As traffic grows")
-        .table(ReportTable.of(answer.part("traffic").shown()))
+        .table(ReportTable.of(answer.part("traffic")))
         .note("Costs are in " + report.currency + ".");
     page.section("Assumptions").terms(assumed(plan));
     evidence.addTo(page);
