@@ -75,7 +75,10 @@ public final class ArchiveJob {
             .<ArchiveRow>source("import")
             .setDeserializer(decoder)
             .setStartingOffsets(offsets(topic, from))
-            .setBounded(offsets(topic, to));
+            .setBounded(offsets(topic, to))
+            // A job that has read everything still waits out one fetch before it ends.
+            .setProperty(
+                "fetch.max.wait.ms", topic.client().getOrDefault("fetch.max.wait.ms", "100"));
     return graph(
         source,
         new ParquetSink<>(staging, new ArchiveRow.Router()),

@@ -3,7 +3,6 @@ package dev.joulebook.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.jobs.parquet.TableFiles;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventReader;
@@ -69,10 +68,10 @@ public record ArchiveRow(
     private static final long serialVersionUID = 1L;
     private static final String REQUESTS = Table.REQUESTS.folder();
     private final DatedFolders power = DatedFolders.daily(Table.POWER);
-private final DatedFolders gauges = DatedFolders.daily(Table.GAUGES);
-private final DatedFolders holds = DatedFolders.daily(Table.HOLDS);
-private final DatedFolders calls = DatedFolders.daily(Table.CALLS);
-private final DatedFolders spans = DatedFolders.daily(Table.SPANS);
+    private final DatedFolders gauges = DatedFolders.daily(Table.GAUGES);
+    private final DatedFolders holds = DatedFolders.daily(Table.HOLDS);
+    private final DatedFolders calls = DatedFolders.daily(Table.CALLS);
+    private final DatedFolders spans = DatedFolders.daily(Table.SPANS);
 
     @Override
     public String folder(ArchiveRow row) {

@@ -1,23 +1,21 @@
 package dev.joulebook.jobs;
 
-import java.util.function.IntPredicate;
-import dev.joulebook.jobs.parquet.RecordFileReader;
-import dev.joulebook.model.table.RowSelection;
-import java.util.Set;
-
 import dev.joulebook.energy.service.Cohort;
 import dev.joulebook.energy.service.CohortParts;
 import dev.joulebook.jobs.parquet.ParquetSink;
+import dev.joulebook.jobs.parquet.RecordFileReader;
 import dev.joulebook.jobs.parquet.TableFiles;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.table.CohortOrder;
+import dev.joulebook.model.table.RowSelection;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -34,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of the settle job that judges calls. It shuffles them by task, and their sums by service
- * and minute. A call that is a task by itself is added up where it is read. An order in slices needs no shuffle.
+ * and minute. A call that is a task by itself is added up where it is read. An order in slices
+ * needs no shuffle.
  */
 public final class CohortJob {
   /** Calls of one task; {@code verdict} is null unless one of them has a verdict. */
@@ -48,7 +47,12 @@ public final class CohortJob {
 
   public static JobGraph of(CohortOrder order, StorageFolder staging, int parallelism) {
     if (!order.slices().isEmpty()) {
-      return SettleJob.graph(NAME, CallSums.class, new Slices(order, staging), new ParquetSink<>(staging, new Rows()), parallelism);
+      return SettleJob.graph(
+          NAME,
+          CallSums.class,
+          new Slices(order, staging),
+          new ParquetSink<>(staging, new Rows()),
+          parallelism);
     }
     StreamExecutionEnvironment environment = Jobs.batch(parallelism);
     TypeInformation<CallSums> sums = TypeInformation.of(CallSums.class);
@@ -77,7 +81,7 @@ public final class CohortJob {
     }
     parts
         // Flink sorts by key; with the time first, an hour's rows lie in few row groups.
- .keyBy(part -> part.cohort() + "\0" + part.service(), Types.STRING)
+        .keyBy(part -> part.cohort() + "\0" + part.service(), Types.STRING)
         .process(new Merge())
         .name("minutes")
         .uid("cohort-minutes")
@@ -88,7 +92,9 @@ public final class CohortJob {
   }
 
   private static @Nullable Boolean verdict(IntPredicate marked) {
-    return marked.test(CohortOrder.FAILED) ? Boolean.FALSE : marked.test(CohortOrder.PASSED) ? Boolean.TRUE : null;
+    return marked.test(CohortOrder.FAILED)
+        ? Boolean.FALSE
+        : marked.test(CohortOrder.PASSED) ? Boolean.TRUE : null;
   }
 
   private static final class Slices extends SettleJob.OrderFunction<CohortOrder.Slice, CallSums> {
@@ -104,18 +110,25 @@ public final class CohortJob {
 
     @Override
     List<String> files(CohortOrder.Slice slice) {
-      return order.calls().stream().map(RowSelection::file).filter(slice.stretches()::containsKey).toList();
+      return order.calls().stream()
+          .map(RowSelection::file)
+          .filter(slice.stretches()::containsKey)
+          .toList();
     }
 
     @Override
-    void settle(CohortOrder.Slice slice, OrderExecutor executor, Collector<CallSums> rows) throws InterruptedException {
+    void settle(CohortOrder.Slice slice, OrderExecutor executor, Collector<CallSums> rows)
+        throws InterruptedException {
       try (MemoryBudget.Lease unused = executor.memory().lease(BYTES_A_SLICE)) {
         CohortParts cohorts = new CohortParts(order);
-        RecordFileReader<Call> reader = new RecordFileReader<>(Call.class, Set.of(), executor.opened());
+        RecordFileReader<Call> reader =
+            new RecordFileReader<>(Call.class, Set.of(), executor.opened());
         for (RowSelection file : order.calls()) {
           CohortOrder.Stretch stretch = slice.stretches().get(file.file());
           if (stretch != null) {
-            reader.read(file.file(), file.rowsBetween(stretch.from(), stretch.to()),
+            reader.read(
+                file.file(),
+                file.rowsBetween(stretch.from(), stretch.to()),
                 (call, position) -> {
                   if (slice.contains(call.endedAt())) {
                     cohorts.add(List.of(call), verdict(mark -> file.isMarked(mark, position)));
@@ -233,7 +246,9 @@ public final class CohortJob {
 
     private final DatedFolders folders = DatedFolders.monthly(Table.CALL_SUMS);
 
-@Override public String folder(CallSums row) { return folders.at(row.cohort());
+    @Override
+    public String folder(CallSums row) {
+      return folders.at(row.cohort());
     }
 
     @Override

@@ -1,12 +1,15 @@
 package dev.joulebook.jobs;
 
+import dev.joulebook.model.Times;
+import dev.joulebook.model.table.Table;
+import java.io.Serializable;
 import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import dev.joulebook.model.table.Table;
-import dev.joulebook.model.Times;
 
-/** Names a table's folder for an instant. Most rows go where the one before went. One thread uses it. */
+/**
+ * Names a table's folder for an instant. Most rows go where the one before went. One thread uses
+ * it.
+ */
 final class DatedFolders implements Serializable {
   private static final long serialVersionUID = 1L;
 

@@ -27,7 +27,9 @@ final class DeletionFilter implements Serializable {
 
   /** Whether a deletion covers the event, and was made no earlier than it was published. */
   boolean drops(Event event, long publishedAt) {
- if (bySubject.isEmpty()) { return false; }
+    if (bySubject.isEmpty()) {
+      return false;
+    }
     for (Deletion deletion : bySubject.getOrDefault(Deletion.subjectOf(event), List.of())) {
       if (publishedAt <= requireNonNull(deletion.deletedAt()) && deletion.covers(event)) {
         return true;

@@ -15,8 +15,6 @@ public record EventTopic(String name, Map<String, String> client) {
 
   <T> KafkaSourceBuilder<T> source(String job, String... moreTopics) {
     Properties properties = new Properties();
-    // A job that has read everything still waits out one fetch before it ends.
-    properties.put("fetch.max.wait.ms", "100");
     properties.put("receive.buffer.bytes", "-1");
     properties.put("client.id.prefix", "joulebook-" + job);
     properties.put("isolation.level", "read_committed");

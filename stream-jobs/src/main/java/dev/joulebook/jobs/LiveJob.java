@@ -9,6 +9,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.live.LiveTerms;
 import dev.joulebook.model.live.Signal;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,9 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
@@ -52,7 +56,12 @@ public final class LiveJob {
    */
   public static JobGraph of(
       EventTopic topic, List<Signal.Hardware> underWay, String name, int parallelism) {
-    StreamExecutionEnvironment environment = Jobs.environment(Jobs.once(), parallelism);
+    // Each watermark and each flush wakes every task, which an idle serve would spend its time on.
+    Configuration settings =
+        Jobs.once()
+            .set(PipelineOptions.AUTO_WATERMARK_INTERVAL, Duration.ofMillis(500))
+            .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(200));
+    StreamExecutionEnvironment environment = Jobs.environment(settings, parallelism);
     long nowMs = System.currentTimeMillis();
     DataStream<Signal> signals =
         environment

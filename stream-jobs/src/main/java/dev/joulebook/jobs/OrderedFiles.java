@@ -37,7 +37,8 @@ record OrderedFiles(SettleOrder order, OpenFiles opened, MemoryBudget.Lease memo
 
   @Override
   public void gaps(Consumer<RequestGaps> visitor) {
-    new RecordFileReader<>(RequestGaps.class, Set.of(), opened) .readWith("chunk_gaps_us", order.requestFiles(), Set.of(order.run()), visitor);
+    new RecordFileReader<>(RequestGaps.class, Set.of(), opened)
+        .readWith("chunk_gaps_us", order.requestFiles(), Set.of(order.run()), visitor);
   }
 
   @Override

@@ -62,11 +62,16 @@ public final class ServiceJob {
   private record Inputs(ServiceOrder order, OpenFiles opened) implements ServiceArchive {
     @Override
     public void revisions(long since, long until, Consumer<CohortRevision> visitor) {
-      RecordFileReader<CohortRevision> reader = new RecordFileReader<>(CohortRevision.class, Set.of(), opened);
-      long last = reader.upperBound("cohort", order.sumFiles(), LedgerFiles.within("minute", since, until));
+      RecordFileReader<CohortRevision> reader =
+          new RecordFileReader<>(CohortRevision.class, Set.of(), opened);
+      long last =
+          reader.upperBound("cohort", order.sumFiles(), LedgerFiles.within("minute", since, until));
       Operators.LongColumn cohort = FilterApi.longColumn("cohort");
-      reader.read(order.sumFiles(), order.hours().keySet(),
-          FilterApi.and(FilterApi.gtEq(cohort, since), FilterApi.ltEq(cohort, last)), visitor);
+      reader.read(
+          order.sumFiles(),
+          order.hours().keySet(),
+          FilterApi.and(FilterApi.gtEq(cohort, since), FilterApi.ltEq(cohort, last)),
+          visitor);
     }
 
     @Override

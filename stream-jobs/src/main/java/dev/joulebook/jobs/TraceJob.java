@@ -3,7 +3,6 @@ package dev.joulebook.jobs;
 import dev.joulebook.energy.service.TraceCalls;
 import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.jobs.parquet.TableFiles;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Span;
 import dev.joulebook.model.table.RowSelection;
@@ -11,7 +10,6 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.model.table.TraceOrder;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,7 +19,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
-import org.jspecify.annotations.Nullable;
 
 /** The part of the settle job that shuffles spans by trace, to count each call once. */
 public final class TraceJob {

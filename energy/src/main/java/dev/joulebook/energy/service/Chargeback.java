@@ -1,13 +1,12 @@
 package dev.joulebook.energy.service;
 
-import java.util.HashMap;
-
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.model.result.WorkOutcome;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -50,7 +49,8 @@ final class Chargeback {
 
   List<ServiceHour.TenantShare> tenants(long hour, ServiceHardware hardware) {
     List<ServiceHour.TenantShare> shares = new ArrayList<>();
-    Map<Slot, Share> inOrder = new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+    Map<Slot, Share> inOrder =
+        new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
     inOrder.putAll(tenants);
     inOrder.forEach(
         (slot, share) -> {

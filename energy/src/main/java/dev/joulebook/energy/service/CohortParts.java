@@ -1,10 +1,9 @@
 package dev.joulebook.energy.service;
 
-import java.util.Comparator;
-
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.table.CohortOrder;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,18 +39,32 @@ public final class CohortParts {
   }
 
   /** The same, and holds all until {@link #finish}. */
-  public void add(List<Call> task, @Nullable Boolean verdict) { for (TaskPiece piece : TaskPiece.of(task)) {
+  public void add(List<Call> task, @Nullable Boolean verdict) {
+    for (TaskPiece piece : TaskPiece.of(task)) {
       Call last = piece.last();
       long cohort = CallSums.minuteOf(last.endedAt());
       if (order.has(last.service(), cohort)) {
-        at(last.service(), cohort).add(piece, verdict, terms.judgeAt(last.service(), last.endedAt()));
-        held += piece.calls().size(); } } }
+        at(last.service(), cohort)
+            .add(piece, verdict, terms.judgeAt(last.service(), last.endedAt()));
+        held += piece.calls().size();
+      }
+    }
+  }
 
-  /** Gives a slice's rows as they are stored, in order of time. It must hold all calls of that slice, and no other. */
+  /**
+   * Gives a slice's rows as they are stored, in order of time. It must hold all calls of that
+   * slice, and no other.
+   */
   public void finish(CohortOrder.Slice slice, Consumer<CallSums> rows) {
-    order.cohorts().forEach((service, minutes) -> minutes.stream().filter(slice::contains).forEach(minute -> at(service, minute)));
+    order
+        .cohorts()
+        .forEach(
+            (service, minutes) ->
+                minutes.stream().filter(slice::contains).forEach(minute -> at(service, minute)));
     cohorts.entrySet().stream()
-        .sorted(Map.Entry.comparingByKey(Comparator.comparingLong(Key::cohort).thenComparing(Key::service)))
+        .sorted(
+            Map.Entry.comparingByKey(
+                Comparator.comparingLong(Key::cohort).thenComparing(Key::service)))
         .forEach(each -> each.getValue().rows(order.revision(), order.sequence()).forEach(rows));
   }
 
@@ -78,6 +91,7 @@ public final class CohortParts {
   }
 
   private Cohort at(String service, long minute) {
-    return cohorts.computeIfAbsent(new Key(service, minute), key -> new Cohort(key.service(), key.cohort()));
+    return cohorts.computeIfAbsent(
+        new Key(service, minute), key -> new Cohort(key.service(), key.cohort()));
   }
 }

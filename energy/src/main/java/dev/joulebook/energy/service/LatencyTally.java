@@ -1,16 +1,11 @@
 package dev.joulebook.energy.service;
 
-import java.util.ArrayList;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.joulebook.energy.common.Percentiles;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.Latency;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +17,7 @@ final class LatencyTally {
   private static final long DROPPED_BITS = (1L << 43) - 1;
 
   private final int mostExact;
-  
+
   // As they came; equal values are merged only when room runs out, or a histogram is asked for.
   private double[] valuesMs = {};
   private double[] counts = {};
@@ -95,7 +90,10 @@ final class LatencyTally {
   }
 
   private static double round(double ms) {
-    return ms == 0 ? ms : Double.longBitsToDouble((Double.doubleToLongBits(ms) & ~DROPPED_BITS) | (DROPPED_BITS + 1) / 2);
+    return ms == 0
+        ? ms
+        : Double.longBitsToDouble(
+            (Double.doubleToLongBits(ms) & ~DROPPED_BITS) | (DROPPED_BITS + 1) / 2);
   }
 
   CallSums.Histogram histogram() {
@@ -117,7 +115,9 @@ final class LatencyTally {
     if (upTo.length == 0) {
       return Latency.UNKNOWN;
     }
-    for (int i = 0; i < upTo.length; i++) { upTo[i] = histogram.counts().get(i) + (i == 0 ? 0 : upTo[i - 1]); }
+    for (int i = 0; i < upTo.length; i++) {
+      upTo[i] = histogram.counts().get(i) + (i == 0 ? 0 : upTo[i - 1]);
+    }
     double total = upTo[upTo.length - 1];
     return Percentiles.latency(
         Math.round(total),

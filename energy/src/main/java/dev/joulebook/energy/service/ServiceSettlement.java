@@ -54,7 +54,9 @@ public final class ServiceSettlement {
 
   private void readSums(ServiceArchive archive, long since, long until) {
     Map<Key, Integer> newest = new HashMap<>();
-    archive.revisions( since, until,
+    archive.revisions(
+        since,
+        until,
         row -> newest.merge(new Key(row.service(), row.cohort()), row.revision(), Math::max));
     archive.sums(
         since,

@@ -57,7 +57,9 @@ record TaskPiece(List<Call> calls, boolean cut) {
   }
 
   Call last() {
-    return calls.size() == 1 ? calls.get(0) : Collections.max(calls, Comparator.comparingLong(Call::endedAt).thenComparing(AS_SENT));
+    return calls.size() == 1
+        ? calls.get(0)
+        : Collections.max(calls, Comparator.comparingLong(Call::endedAt).thenComparing(AS_SENT));
   }
 
   /** A request for each call. A cut piece has only the steps that it holds. */

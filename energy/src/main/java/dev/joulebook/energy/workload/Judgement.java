@@ -41,7 +41,8 @@ record Judgement(
       Consumer<Judgement> visitor) {
     Consumer<List<Request>> judge =
         attempts -> {
-          if (counts.test(attempts.size() == 1 ? attempts.get(0) : Collections.max(attempts, BY_END))) {
+          if (counts.test(
+              attempts.size() == 1 ? attempts.get(0) : Collections.max(attempts, BY_END))) {
             visitor.accept(of(attempts, criterion, verdicts.get(attempts.get(0).taskOrId())));
           }
         };

@@ -94,12 +94,13 @@ public record RunWorkload(Workload whole, List<ClassPoint> classes) {
       BiConsumer<Request, int[]> visitor) {
     Map<String, Request> awaited = new HashMap<>(requests.size() * 4 / 3 + 1);
     boolean[] filled = {false};
-    storedGaps.accept( stored -> {
-      // Many runs have no gaps.
-      if (!filled[0]) {
-        requests.forEach(request -> awaited.put(request.id(), request));
-        filled[0] = true;
-      }
+    storedGaps.accept(
+        stored -> {
+          // Many runs have no gaps.
+          if (!filled[0]) {
+            requests.forEach(request -> awaited.put(request.id(), request));
+            filled[0] = true;
+          }
           Request request = stored.chunkGapsUs() == null ? null : awaited.get(stored.id());
           if (request != null && request.fingerprint() == stored.fingerprint()) {
             awaited.remove(stored.id());

@@ -33,6 +33,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -73,7 +74,8 @@ class ServiceSettlementTest {
   private static ServiceHour settle(List<Call> calls, int adders) {
     Set<Long> minutes =
         calls.stream().map(call -> CallSums.minuteOf(call.endedAt())).collect(Collectors.toSet());
-    CohortOrder order = new CohortOrder(1, 1, Map.of("s", minutes), List.of(TERMS), List.of(), List.of());
+    CohortOrder order =
+        new CohortOrder(1, 1, Map.of("s", minutes), List.of(TERMS), List.of(), List.of());
     Map<Long, Cohort> cohorts = new HashMap<>();
     Consumer<CallSums> merge =
         part -> cohorts.computeIfAbsent(part.cohort(), start -> new Cohort("s", start)).add(part);
@@ -128,6 +130,69 @@ class ServiceSettlementTest {
         .isCloseTo(calls.stream().mapToInt(Call::outputTokens).sum(), within(1e-3));
     Collections.shuffle(calls, random);
     assertThat(settle(calls, 3)).isEqualTo(hour);
+  }
+
+  @Property(tries = 10, seed = "18")
+  void slicesGiveTheRowsThatMergedPartsDo(@ForAll long seed) {
+    List<Call> calls = varied(new Random(seed), 300, 5);
+    // The last of them have no call.
+    Set<Long> minutes =
+        LongStream.range(0, 60)
+            .mapToObj(i -> HOUR + i * CallSums.MINUTE_NANOS)
+            .collect(Collectors.toSet());
+    CohortOrder order =
+        new CohortOrder(2, 3, Map.of("s", minutes), List.of(TERMS), List.of(), List.of());
+    Map<Long, Cohort> merged = new TreeMap<>();
+    Consumer<CallSums> merge =
+        part -> merged.computeIfAbsent(part.cohort(), start -> new Cohort("s", start)).add(part);
+    CohortParts parts = new CohortParts(order);
+    calls.forEach(call -> parts.add(List.of(call), null, merge));
+    parts.flush(merge);
+    parts.addEmpty(merge);
+
+    List<CallSums> sliced = new ArrayList<>();
+    long edge = HOUR + 20 * CallSums.MINUTE_NANOS;
+    for (CohortOrder.Slice slice :
+        List.of(
+            new CohortOrder.Slice(Long.MIN_VALUE, edge, Map.of()),
+            new CohortOrder.Slice(edge, Long.MAX_VALUE, Map.of()))) {
+      CohortParts own = new CohortParts(order);
+      calls.stream()
+          .filter(call -> slice.contains(call.endedAt()))
+          .forEach(call -> own.add(List.of(call), null));
+      own.finish(slice, sliced::add);
+    }
+
+    assertThat(sliced)
+        .isEqualTo(merged.values().stream().flatMap(cohort -> cohort.rows(2, 3).stream()).toList());
+  }
+
+  @Property(tries = 100, seed = "19")
+  void aTallyHasEachValueOnceWithAllItsWeight(@ForAll long seed) {
+    Random random = new Random(seed);
+    int mostExact = 1 + random.nextInt(80);
+    LatencyTally tally = new LatencyTally(mostExact);
+    LatencyTally merged = new LatencyTally(mostExact);
+    TreeMap<Double, Double> weights = new TreeMap<>();
+    for (int left = random.nextInt(400); left > 0; left--) {
+      double ms = random.nextInt(60) * 1.7;
+      double weight = random.nextBoolean() ? 1 : 1 + random.nextInt(40) / 4.0;
+      tally.add(ms, weight);
+      LatencyTally one = new LatencyTally(mostExact);
+      one.add(ms, weight);
+      merged.add(one.histogram());
+      weights.merge(ms, weight, Double::sum);
+    }
+
+    CallSums.Histogram histogram = tally.histogram();
+    assertThat(histogram.rounded()).isEqualTo(weights.size() > mostExact);
+    assertThat(histogram.counts()).containsExactlyElementsOf(weights.values());
+    assertThat(histogram.valuesMs())
+        .zipSatisfy(
+            weights.keySet(),
+            (kept, given) ->
+                assertThat(kept).isCloseTo(given, within(histogram.rounded() ? given / 1000 : 0)));
+    assertThat(merged.histogram()).isEqualTo(histogram);
   }
 
   @Test

@@ -1,9 +1,7 @@
 package dev.joulebook.model.event;
 
-import org.jspecify.annotations.Nullable;
-import dev.joulebook.model.table.RecordValues;
-
 import dev.joulebook.model.table.Column;
+import dev.joulebook.model.table.RecordValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +13,7 @@ import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes events in Avro, which is far cheaper than JSON. Only Joulebook's own producers use it,
@@ -48,7 +47,7 @@ public final class BatchWriter {
       if (branch != null) {
         out.writeIndex(branch.index);
         @Nullable Object[] values = branch.values.in(event);
-for (int i = 0; i < branch.types.length; i++) {
+        for (int i = 0; i < branch.types.length; i++) {
           branch.types[i].write(values[branch.positions[i]], out);
         }
       } else {
@@ -101,7 +100,8 @@ for (int i = 0; i < branch.types.length; i++) {
     header = header();
     return new Branch(
         union.size() - 1,
-        RecordValues.of(record), schema.fields().stream().mapToInt(EventField::position).toArray(),
+        RecordValues.of(record),
+        schema.fields().stream().mapToInt(EventField::position).toArray(),
         columns.stream().map(AvroType::of).toArray(AvroType[]::new));
   }
 

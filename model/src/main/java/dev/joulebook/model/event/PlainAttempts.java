@@ -1,10 +1,5 @@
 package dev.joulebook.model.event;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.stream.Stream;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -16,18 +11,21 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads lines of requests and calls that need nothing of their file, such as its encoding or time zone, so that
- * other threads can take them. Every other line, and so every error, is left to the general reader.
- * One thread uses it.
+ * Reads lines of requests and calls that need nothing of their file, such as its encoding or time
+ * zone, so that other threads can take them. Every other line, and so every error, is left to the
+ * general reader. One thread uses it.
  */
 public final class PlainAttempts {
   private static final JsonFactory UTF8_ONLY =
       Json.FACTORY.rebuild().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
 
-  
   private static final EventSchema REQUEST = EventSchema.of(Request.class);
   private static final EventSchema CALL = EventSchema.of(Call.class);
 
@@ -37,9 +35,14 @@ public final class PlainAttempts {
   private static final Map<String, Key> KEYS =
       Stream.concat(REQUEST.names().stream(), CALL.names().stream())
           .distinct()
-          .collect(Collectors.toMap(name -> name,
-              name -> new Key(new SerializedString(name), REQUEST.positionOf(name), CALL.positionOf(name))));
-
+          .collect(
+              Collectors.toMap(
+                  name -> name,
+                  name ->
+                      new Key(
+                          new SerializedString(name),
+                          REQUEST.positionOf(name),
+                          CALL.positionOf(name))));
 
   private final Feed feed = new Feed();
   private final OutputStream discarded = OutputStream.nullOutputStream();
@@ -53,7 +56,9 @@ public final class PlainAttempts {
   /** Kept while each line is one whole object, as making a parser costs a fifth of using it. */
   private @Nullable JsonParser parser;
 
-  /** Null unless those bytes are a valid request or call of known fields, integers and ASCII text. */
+  /**
+   * Null unless those bytes are a valid request or call of known fields, integers and ASCII text.
+   */
   public @Nullable Event read(byte[] bytes, int from, int to) {
     feed.set(bytes, from, to);
     try {

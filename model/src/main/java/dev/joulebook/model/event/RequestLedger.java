@@ -103,12 +103,16 @@ public final class RequestLedger {
     int slot = slot(id);
     if (ids[slot] == 0) {
       size++;
-    } else if (!keepsContent || version < versions[slot]
+    } else if (!keepsContent
+        || version < versions[slot]
         || (version == versions[slot] && fingerprint <= fingerprints[slot])) {
       return;
     }
     ids[slot] = id;
-    if (keepsContent) { versions[slot] = version; fingerprints[slot] = fingerprint; }
+    if (keepsContent) {
+      versions[slot] = version;
+      fingerprints[slot] = fingerprint;
+    }
     if (size > ids.length / 4 * 3) {
       grow();
     }
@@ -127,7 +131,8 @@ public final class RequestLedger {
     long[] oldFingerprints = fingerprints;
     int[] oldVersions = versions;
     ids = new long[oldIds.length * 2];
-    fingerprints = new long[oldFingerprints.length * 2]; versions = new int[fingerprints.length];
+    fingerprints = new long[oldFingerprints.length * 2];
+    versions = new int[fingerprints.length];
     size = 0;
     for (int i = 0; i < oldIds.length; i++) {
       if (oldIds[i] != 0) {

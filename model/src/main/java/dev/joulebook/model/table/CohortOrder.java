@@ -20,7 +20,8 @@ public record CohortOrder(
     long sequence,
     Map<String, Set<Long>> cohorts,
     List<Service> services,
-    List<RowSelection> calls, List<Slice> slices)
+    List<RowSelection> calls,
+    List<Slice> slices)
     implements Serializable {
   /** Marks the calls that a verdict passes. */
   public static final int PASSED = 0;
@@ -39,7 +40,8 @@ public record CohortOrder(
    *
    * @param stretches by file, where those calls lie
    */
-  public record Slice(long since, long until, Map<String, Stretch> stretches) implements Serializable {
+  public record Slice(long since, long until, Map<String, Stretch> stretches)
+      implements Serializable {
     public boolean contains(long instant) {
       return instant >= since && instant < until;
     }

@@ -1,16 +1,18 @@
 package dev.joulebook.model.table;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Takes all values out of records of one class, for writers of many rows. */
 public final class RecordValues {
-  /** A handle is several times as quick as reflection, but costs a small command more than it saves. */
+  /**
+   * A handle is several times as quick as reflection, but costs a small command more than it saves.
+   */
   private static final int ROWS_BY_REFLECTION = 5000;
 
   private static final ClassValue<RecordValues> OF_RECORD =
@@ -60,10 +62,13 @@ public final class RecordValues {
   private MethodHandle allAccessors() throws IllegalAccessException {
     MethodHandle[] accessors = new MethodHandle[columns.size()];
     for (int i = 0; i < accessors.length; i++) {
-      accessors[i] = MethodHandles.lookup().unreflect(requireNonNull(columns.get(i).accessor()))
-          .asType(MethodType.genericMethodType(1));
+      accessors[i] =
+          MethodHandles.lookup()
+              .unreflect(requireNonNull(columns.get(i).accessor()))
+              .asType(MethodType.genericMethodType(1));
     }
-    MethodHandle toArray = MethodHandles.identity(Object[].class).asCollector(Object[].class, accessors.length);
+    MethodHandle toArray =
+        MethodHandles.identity(Object[].class).asCollector(Object[].class, accessors.length);
     return MethodHandles.permuteArguments(
         MethodHandles.filterArguments(toArray, 0, accessors),
         MethodType.methodType(Object[].class, Object.class),

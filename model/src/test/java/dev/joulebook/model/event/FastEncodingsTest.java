@@ -124,7 +124,7 @@ class FastEncodingsTest {
         bytes[random.nextInt(bytes.length)] =
             (byte) "09 .-e\"\\,:{}[]aZ\t".charAt(random.nextInt(17));
       }
-      Request fast = reader.read(bytes, 0, bytes.length);
+      Event fast = reader.read(bytes, 0, bytes.length);
       if (fast != null) {
         assertThat(EventWriter.line(fast))
             .isEqualTo(EventWriter.line(EventReader.read(new String(bytes, UTF_8))));

@@ -1,9 +1,8 @@
 package dev.joulebook.jobs.parquet;
 
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-
 import java.util.Optional;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /**

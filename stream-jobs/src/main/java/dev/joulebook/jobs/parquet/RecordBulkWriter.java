@@ -39,6 +39,6 @@ final class RecordBulkWriter<T> implements BulkWriter<T> {
   }
 
   int rowGroups() {
- return file == null ? 0 : file.rowGroups();
- }
+    return file == null ? 0 : file.rowGroups();
+  }
 }

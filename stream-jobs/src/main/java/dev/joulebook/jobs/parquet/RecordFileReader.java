@@ -81,7 +81,12 @@ public final class RecordFileReader<T extends Record> {
         for (BlockMetaData group : reader.getRowGroups()) {
           ColumnChunkMetaData chunk = RowCursor.chunksOf(group).get(List.of(column));
           Statistics<?> known = chunk == null ? null : chunk.getStatistics();
-          bound = Math.max(bound, known != null && known.hasNonNullValue() ? (Long) known.genericGetMax() : Long.MAX_VALUE);
+          bound =
+              Math.max(
+                  bound,
+                  known != null && known.hasNonNullValue()
+                      ? (Long) known.genericGetMax()
+                      : Long.MAX_VALUE);
         }
       } catch (IOException | RuntimeException failure) {
         throw new UnreadableFileException(file, failure);
@@ -90,8 +95,13 @@ public final class RecordFileReader<T extends Record> {
     return bound;
   }
 
-  private void read(List<String> files, Set<String> keys, Predicate<BlockMetaData> useful,
-      @Nullable FilterPredicate pruning, Consumer<T> visitor) { NavigableSet<Binary> sorted =
+  private void read(
+      List<String> files,
+      Set<String> keys,
+      Predicate<BlockMetaData> useful,
+      @Nullable FilterPredicate pruning,
+      Consumer<T> visitor) {
+    NavigableSet<Binary> sorted =
         new TreeSet<>(PrimitiveComparator.UNSIGNED_LEXICOGRAPHICAL_BINARY_COMPARATOR);
     keys.forEach(key -> sorted.add(Binary.fromString(key)));
     FilterCompat.Filter filter = pruning == null ? FilterCompat.NOOP : FilterCompat.get(pruning);

@@ -4,7 +4,6 @@ import dev.joulebook.model.event.Request;
 import dev.joulebook.model.table.Column;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +17,12 @@ public final class RecordFileWriter implements Closeable {
 
   private record Open(RowGroupWriter.Group group, RecordShredder shredder) {}
 
-    private final MessageType schema;
+  private final MessageType schema;
   private final RowGroupWriter file;
   private @Nullable Open open;
   private String run = "";
   private long rowsOfRun;
- private int rowGroups;
+  private int rowGroups;
 
   public RecordFileWriter(OutputFile output, Class<?> row, long groupBytes) throws IOException {
     schema = ParquetSchema.of(Column.of(row));
@@ -36,10 +35,15 @@ public final class RecordFileWriter implements Closeable {
     if (open != null && (open.group.isFull() || (!sameRun && rowsOfRun >= ROWS_OF_A_RUN))) {
       endGroup();
     }
-    int gaps = row instanceof Request request && request.chunkGapsUs() != null ? request.chunkGapsUs().length : 0;
-if (open == null) { RowGroupWriter.Group group = file.startGroup(/* expectsGaps= */ gaps > 0);
+    int gaps =
+        row instanceof Request request && request.chunkGapsUs() != null
+            ? request.chunkGapsUs().length
+            : 0;
+    if (open == null) {
+      RowGroupWriter.Group group = file.startGroup(/* expectsGaps= */ gaps > 0);
       open = new Open(group, new RecordShredder(row.getClass(), schema, group.values()));
-      rowsOfRun = 0; rowGroups++;
+      rowsOfRun = 0;
+      rowGroups++;
     }
     open.shredder.write(row);
     open.group.count(gaps);
@@ -54,8 +58,8 @@ if (open == null) { RowGroupWriter.Group group = file.startGroup(/* expectsGaps=
   }
 
   int rowGroups() {
- return rowGroups;
- }
+    return rowGroups;
+  }
 
   private void endGroup() throws IOException {
     if (open != null) {

@@ -1,13 +1,11 @@
 package dev.joulebook.jobs.parquet;
 
-import java.util.Arrays;
-import dev.joulebook.model.table.RecordValues;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.model.table.Column;
-import java.util.ArrayList;
+import dev.joulebook.model.table.RecordValues;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -27,17 +25,24 @@ final class RecordShredder {
   private final Field[] fields;
 
   RecordShredder(Class<?> row, MessageType schema, ColumnWriteStore store) {
- values = RecordValues.of(row);
+    values = RecordValues.of(row);
     this.store = store;
     fields =
-        fields(Column.of(row), schema.getColumns().stream().map(store::getColumnWriter).iterator(), 0);
+        fields(
+            Column.of(row), schema.getColumns().stream().map(store::getColumnWriter).iterator(), 0);
   }
 
   void write(Record row) {
-    writeAll(fields, values.in(row), 0, 0); store.endRecord(); }
+    writeAll(fields, values.in(row), 0, 0);
+    store.endRecord();
+  }
 
-private static void writeAll(Field[] fields, @Nullable Object[] values, int repetition, int definition) {
- for (int i = 0; i < fields.length; i++) { fields[i].write(values[i], repetition, definition); } }
+  private static void writeAll(
+      Field[] fields, @Nullable Object[] values, int repetition, int definition) {
+    for (int i = 0; i < fields.length; i++) {
+      fields[i].write(values[i], repetition, definition);
+    }
+  }
 
   private static Field[] fields(List<Column> columns, Iterator<ColumnWriter> writers, int depth) {
     Field[] fields = new Field[columns.size()];
@@ -66,7 +71,12 @@ private static void writeAll(Field[] fields, @Nullable Object[] values, int repe
           parentDepth
               + (column.kind() == Column.Kind.LIST || column.kind() == Column.Kind.MAP ? 1 : 0);
       children = fields(column.children(), writers, depth);
-      leaves = children.length == 0 ? new ColumnWriter[] {writers.next()} : Arrays.stream(children).flatMap(child -> Arrays.stream(child.leaves)).toArray(ColumnWriter[]::new);
+      leaves =
+          children.length == 0
+              ? new ColumnWriter[] {writers.next()}
+              : Arrays.stream(children)
+                  .flatMap(child -> Arrays.stream(child.leaves))
+                  .toArray(ColumnWriter[]::new);
     }
 
     void write(@Nullable Object value, int repetition, int parentDefinition) {
@@ -82,7 +92,9 @@ private static void writeAll(Field[] fields, @Nullable Object[] values, int repe
         case INT -> writer.write((int) value, repetition, definition);
         case LONG, TIME -> writer.write((long) value, repetition, definition);
         case DOUBLE -> writer.write((double) value, repetition, definition);
-        case STRUCT -> writeAll(children, RecordValues.of(column.javaType()).in(value), repetition, definition);
+        case STRUCT ->
+            writeAll(
+                children, RecordValues.of(column.javaType()).in(value), repetition, definition);
         case LIST -> writeList(value, repetition, definition);
         case MAP -> writeMap((Map<?, ?>) value, repetition, definition);
       }
@@ -117,7 +129,8 @@ private static void writeAll(Field[] fields, @Nullable Object[] values, int repe
     }
 
     private void writeNulls(int repetition, int definition) {
-      for (ColumnWriter leaf : leaves) { leaf.writeNull(repetition, definition);
+      for (ColumnWriter leaf : leaves) {
+        leaf.writeNull(repetition, definition);
       }
     }
 

@@ -54,7 +54,15 @@ final class RowGroupWriter implements Closeable {
           "electricity.accelerator_wh",
           "electricity.facility_wh",
           "gpu_minute_wh.list.element",
-          "energy_wh.list.element", "in_flight.uncached_tokens", "in_flight.output_tokens", "in_flight.seconds", "latencies.ttft.values_ms.list.element", "latencies.tpot.values_ms.list.element", "latencies.e2e.values_ms.list.element", "latencies.queue.values_ms.list.element", "latencies.task.values_ms.list.element");
+          "energy_wh.list.element",
+          "in_flight.uncached_tokens",
+          "in_flight.output_tokens",
+          "in_flight.seconds",
+          "latencies.ttft.values_ms.list.element",
+          "latencies.tpot.values_ms.list.element",
+          "latencies.e2e.values_ms.list.element",
+          "latencies.queue.values_ms.list.element",
+          "latencies.task.values_ms.list.element");
 
   private final ParquetProperties withGaps = properties(false);
   private final ParquetProperties withoutGaps = properties(true);
@@ -75,7 +83,9 @@ final class RowGroupWriter implements Closeable {
    * End each group before starting the next. Statistics of gaps cost time and tell only that a
    * group has none, so they are kept only where none are expected.
    */
-  Group startGroup(boolean expectsGaps) { return new Group(expectsGaps ? withGaps : withoutGaps); }
+  Group startGroup(boolean expectsGaps) {
+    return new Group(expectsGaps ? withGaps : withoutGaps);
+  }
 
   @Override
   public void close() throws IOException {
@@ -87,7 +97,7 @@ final class RowGroupWriter implements Closeable {
         ParquetProperties.builder()
             .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
             .withSizeStatisticsEnabled(false)
-                        .withStatisticsEnabled(GAPS, statisticsOfGaps)
+            .withStatisticsEnabled(GAPS, statisticsOfGaps)
             .withPageSize(128 << 10)
             .withPageValueCountThreshold(1 << 16)
             .withMinRowCountForPageSizeCheck(1)
@@ -105,8 +115,13 @@ final class RowGroupWriter implements Closeable {
     private long listValues;
 
     private Group(ParquetProperties properties) {
-      pages = new ColumnChunkPageWriteStore(codecs, schema, properties.getAllocator(),
-            properties.getColumnIndexTruncateLength(), /* pageWriteChecksumEnabled= */ true);
+      pages =
+          new ColumnChunkPageWriteStore(
+              codecs,
+              schema,
+              properties.getAllocator(),
+              properties.getColumnIndexTruncateLength(),
+              /* pageWriteChecksumEnabled= */ true);
       values = properties.newColumnWriteStore(schema, pages);
     }
 
@@ -132,7 +147,8 @@ final class RowGroupWriter implements Closeable {
       pages.flushToFileWriter(file);
       file.endBlock();
       values.close();
-      pages.close(); codecs.release();
+      pages.close();
+      codecs.release();
     }
   }
 }

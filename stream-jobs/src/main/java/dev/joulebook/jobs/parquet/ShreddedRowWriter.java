@@ -1,7 +1,5 @@
 package dev.joulebook.jobs.parquet;
 
-import org.apache.parquet.example.data.Group;
-
 import dev.joulebook.model.table.Table;
 import java.io.Closeable;
 import java.io.IOException;

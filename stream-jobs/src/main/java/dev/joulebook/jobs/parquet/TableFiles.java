@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.apache.flink.api.common.serialization.BulkWriter;
 import org.apache.flink.core.fs.local.LocalDataOutputStream;
 
 /** Writes records of several tables as new Parquet files below one folder of a storage. */
@@ -19,7 +18,9 @@ public final class TableFiles implements Closeable {
   /** Well below the 5 GB that S3 can move at once. */
   private static final long MOST_BYTES = 1L << 30;
 
-  /** A reader holds a file's whole footer, and {@link OpenFiles} keeps those of only so many groups. */
+  /**
+   * A reader holds a file's whole footer, and {@link OpenFiles} keeps those of only so many groups.
+   */
   private static final int MOST_ROW_GROUPS = 1000;
 
   private static final int ROWS_BETWEEN_CHECKS = 4096;
@@ -62,7 +63,8 @@ public final class TableFiles implements Closeable {
       open.put(folder, part);
     }
     part.writer.addElement(record);
-    if (++rows % ROWS_BETWEEN_CHECKS == 0 && (part.stream.getPos() >= MOST_BYTES || part.writer.rowGroups() >= MOST_ROW_GROUPS)) {
+    if (++rows % ROWS_BETWEEN_CHECKS == 0
+        && (part.stream.getPos() >= MOST_BYTES || part.writer.rowGroups() >= MOST_ROW_GROUPS)) {
       open.remove(folder);
       part.finish();
     }

@@ -1,7 +1,5 @@
 package dev.joulebook.jobs.parquet;
 
-import org.jspecify.annotations.Nullable;
-
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import java.io.IOException;
@@ -10,8 +8,12 @@ import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.jspecify.annotations.Nullable;
 
-/** Parquet's own codec factory needs the Hadoop runtime; this one calls zstd directly. One thread uses it. */
+/**
+ * Parquet's own codec factory needs the Hadoop runtime; this one calls zstd directly. One thread
+ * uses it.
+ */
 final class ZstdCodecs
     implements CompressionCodecFactory,
         CompressionCodecFactory.BytesInputCompressor,
@@ -39,8 +41,10 @@ final class ZstdCodecs
 
   @Override
   public BytesInput compress(BytesInput page) throws IOException {
-    if (packer == null) { packer = new ZstdCompressCtx().setLevel(LEVEL); }
- return BytesInput.from(packer.compress(bytes(page)));
+    if (packer == null) {
+      packer = new ZstdCompressCtx().setLevel(LEVEL);
+    }
+    return BytesInput.from(packer.compress(bytes(page)));
   }
 
   @Override
@@ -57,12 +61,20 @@ final class ZstdCodecs
 
   @Override
   public void release() {
-    if (packer != null) { packer.close(); packer = null; }
-    if (unpacker != null) { unpacker.close(); unpacker = null; }
+    if (packer != null) {
+      packer.close();
+      packer = null;
+    }
+    if (unpacker != null) {
+      unpacker.close();
+      unpacker = null;
+    }
   }
 
   private byte[] unpack(byte[] page, int size) {
-    if (unpacker == null) { unpacker = new ZstdDecompressCtx(); }
+    if (unpacker == null) {
+      unpacker = new ZstdDecompressCtx();
+    }
     return unpacker.decompress(page, size);
   }
 

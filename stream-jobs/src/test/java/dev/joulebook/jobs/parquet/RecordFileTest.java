@@ -7,6 +7,7 @@ import dev.joulebook.model.event.Event;
 import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Request;
+import dev.joulebook.model.event.RequestGaps;
 import dev.joulebook.model.event.Status;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalOutputFile;
 
@@ -109,6 +111,39 @@ class RecordFileTest {
             sample -> hosts.add(sample.host()));
     Files.delete(file);
     assertThat(hosts).containsExactly("h100", "h163");
+  }
+
+  @Example
+  void onlyRowGroupsWithoutAnyGapAreSkipped() throws IOException {
+    Path file = Files.createTempDirectory("flat").resolve("part.parquet");
+    long sentAt = 1L << 60;
+    try (RecordFileWriter writer =
+        new RecordFileWriter(new LocalOutputFile(file), Request.class, 1 << 20)) {
+      for (int i = 0; i < 3300; i++) {
+        // The second run has gaps only in its middle, and the third from its start.
+        writer.write(
+            Request.builder("r" + i / 1100, "q" + i, sentAt, sentAt + i)
+                .chunkGapsUs(i == 1500 || i == 2200 ? new int[] {i} : null)
+                .build());
+      }
+    }
+    List<String> files = List.of(file.toString());
+    RecordFileReader<RequestGaps> reader =
+        new RecordFileReader<>(RequestGaps.class, Set.of(), new OpenFiles(1));
+    List<RequestGaps> read = new ArrayList<>();
+    reader.readWith("chunk_gaps_us", files, Set.of("r0", "r1", "r2"), read::add);
+    long bound =
+        reader.upperBound(
+            "ended_at", files, FilterApi.lt(FilterApi.longColumn("ended_at"), sentAt + 1200));
+    Files.delete(file);
+    Files.delete(file.getParent());
+
+    assertThat(read).extracting(RequestGaps::run).containsOnly("r1", "r2");
+    assertThat(read)
+        .filteredOn(row -> row.chunkGapsUs() != null)
+        .extracting(RequestGaps::id)
+        .containsExactly("q1500", "q2200");
+    assertThat(bound).isEqualTo(sentAt + 2199);
   }
 
   private static <T extends Record & Event> void assertComesBack(

@@ -73,7 +73,8 @@ public final class CohortPlanner {
     int revision = dropFrozen(minutes, cohorts) + 1;
     cohorts.values().removeIf(Set::isEmpty);
     // One list for every query, since rows are known by their file's place in it.
-    List<TableFile> files = CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
+    List<TableFile> files =
+        CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
     try {
       List<RowSelection> calls = cohorts.isEmpty() ? List.of() : calls(minutes, cohorts, files);
       return new CohortOrder(
@@ -81,7 +82,8 @@ public final class CohortPlanner {
           catalog.sequence(),
           cohorts,
           services.stream().filter(each -> cohorts.containsKey(each.service())).toList(),
-          calls, calls.isEmpty() ? List.of() : CohortSlices.of(calls, "_keys", files, queries));
+          calls,
+          calls.isEmpty() ? List.of() : CohortSlices.of(calls, "_keys", files, queries));
     } finally {
       queries.drop("_cohorts", "_keys");
     }
@@ -109,7 +111,8 @@ public final class CohortPlanner {
     return revision[0];
   }
 
-  private List<RowSelection> calls(Minutes minutes, Map<String, Set<Long>> cohorts, List<TableFile> files) {
+  private List<RowSelection> calls(
+      Minutes minutes, Map<String, Set<Long>> cohorts, List<TableFile> files) {
     queries.keep(
         "_cohorts",
         "SELECT service, unnest(minutes) AS minute FROM (VALUES %s) AS given(service, minutes)"

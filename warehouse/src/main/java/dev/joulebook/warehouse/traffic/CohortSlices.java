@@ -1,19 +1,18 @@
 package dev.joulebook.warehouse.traffic;
 
-import java.util.ArrayList;
 import dev.joulebook.model.table.CohortOrder;
+import dev.joulebook.model.table.CohortOrder.Slice;
+import dev.joulebook.model.table.CohortOrder.Stretch;
+import dev.joulebook.model.table.RowSelection;
+import dev.joulebook.warehouse.storage.TableFile;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import dev.joulebook.model.table.RowSelection;
 import java.util.SortedMap;
-import dev.joulebook.warehouse.storage.TableFile;
 import java.util.TreeMap;
-
-import dev.joulebook.model.table.CohortOrder.Slice;
-import dev.joulebook.model.table.CohortOrder.Stretch;
 
 /**
  * Divides an order's minutes into slices, which need no shuffle. Where a tenant has few calls a
@@ -31,8 +30,12 @@ final class CohortSlices {
 
   private CohortSlices() {}
 
-  /** For the calls that are selected from some {@link PlanQueries#numbered} rows; none if they need the shuffle. */
-  static List<Slice> of(List<RowSelection> calls, String rows, List<TableFile> files, PlanQueries queries) {
+  /**
+   * For the calls that are selected from some {@link PlanQueries#numbered} rows; none if they need
+   * the shuffle.
+   */
+  static List<Slice> of(
+      List<RowSelection> calls, String rows, List<TableFile> files, PlanQueries queries) {
     if (calls.stream().anyMatch(file -> file.marksAny(CohortOrder.SHARED))) {
       return List.of();
     }
@@ -41,12 +44,15 @@ final class CohortSlices {
         """
         SELECT %s, file_index::BIGINT, min(file_row_number), max(file_row_number) + 1, count(*)
         FROM %s GROUP BY 1, 2
-        """.formatted(PlanQueries.END_MINUTE, rows),
-        row -> extents.add(new Extent(
-            PlanQueries.number(row, 0),
-            files.get((int) PlanQueries.number(row, 1)).path(),
-            new Stretch((int) PlanQueries.number(row, 2), (int) PlanQueries.number(row, 3)),
-            PlanQueries.number(row, 4))));
+        """
+            .formatted(PlanQueries.END_MINUTE, rows),
+        row ->
+            extents.add(
+                new Extent(
+                    PlanQueries.number(row, 0),
+                    files.get((int) PlanQueries.number(row, 1)).path(),
+                    new Stretch((int) PlanQueries.number(row, 2), (int) PlanQueries.number(row, 3)),
+                    PlanQueries.number(row, 4))));
     return of(extents);
   }
 
@@ -67,7 +73,11 @@ final class CohortSlices {
     }
     Map<String, Stretch> whole = new HashMap<>();
     for (Extent extent : extents) {
-      slices.floorEntry(extent.minute).getValue().stretches().merge(extent.file, extent.stretch, Stretch::joined);
+      slices
+          .floorEntry(extent.minute)
+          .getValue()
+          .stretches()
+          .merge(extent.file, extent.stretch, Stretch::joined);
       whole.merge(extent.file, extent.stretch, Stretch::joined);
     }
     long read = slices.values().stream().mapToLong(slice -> rows(slice.stretches())).sum();

@@ -1,6 +1,5 @@
 package dev.joulebook.warehouse.traffic;
 
-import java.util.function.ToLongFunction;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Times;
@@ -25,6 +24,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -162,14 +162,22 @@ public final class ServicePlanner {
     List<ServiceOrder> orders = new ArrayList<>();
     List<Due> batch = new ArrayList<>();
     long held = 0;
-    ToLongFunction<Due> size = due -> due.rows() + ROWS_AN_HOUR + (long) ROWS_A_HOST * hosts.getOrDefault(due.service(), Set.of()).size();
+    ToLongFunction<Due> size =
+        due ->
+            due.rows()
+                + ROWS_AN_HOUR
+                + (long) ROWS_A_HOST * hosts.getOrDefault(due.service(), Set.of()).size();
     List<Due> all = due(since, until);
     // An hour's services share their row groups, so it stays in one order if it can.
-    Map<Long, Long> unbegun = all.stream().collect(Collectors.groupingBy(due -> due.hour().start(), Collectors.summingLong(size)));
+    Map<Long, Long> unbegun =
+        all.stream()
+            .collect(
+                Collectors.groupingBy(due -> due.hour().start(), Collectors.summingLong(size)));
     for (Due due : all) {
       long rows = size.applyAsLong(due);
- long wanted = requireNonNullElse(unbegun.remove(due.hour().start()), rows);
-      if (!batch.isEmpty() && (held + wanted > MOST_ROWS
+      long wanted = requireNonNullElse(unbegun.remove(due.hour().start()), rows);
+      if (!batch.isEmpty()
+          && (held + wanted > MOST_ROWS
               || due.hour().start() - batch.get(0).hour().start() >= 7 * DAY)) {
         orders.add(order(batch, held, hosts, services));
         batch.clear();

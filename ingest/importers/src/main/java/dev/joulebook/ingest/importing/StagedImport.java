@@ -199,11 +199,14 @@ public final class StagedImport implements Closeable {
   private void recallContent(Set<String> runs) {
     if (runs.stream().anyMatch(run -> staging.draft(run).requests().size() > 0)) {
       runs.forEach(run -> staging.draft(run).restartLedger());
-      staging.load().eachEvent(event -> {
-        if (event instanceof Request request && runs.contains(request.run())) {
-          staging.draft(request.run()).requests().add(request);
-        }
-      });
+      staging
+          .load()
+          .eachEvent(
+              event -> {
+                if (event instanceof Request request && runs.contains(request.run())) {
+                  staging.draft(request.run()).requests().add(request);
+                }
+              });
     }
   }
 
