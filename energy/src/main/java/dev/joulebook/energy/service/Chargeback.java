@@ -6,6 +6,7 @@ import dev.joulebook.model.result.WorkOutcome;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -26,8 +27,7 @@ final class Chargeback {
     final Sums sums = new Sums();
   }
 
-  private final Map<Slot, Share> tenants =
-      new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+  private final Map<Slot, Share> tenants = new HashMap<>();
   private final Map<WorkOutcome, Share> outcomes = new EnumMap<>(WorkOutcome.class);
 
   void add(int minute, SortedMap<MinuteSums.Key, Sums> parts, ServiceHour.Weights weights) {
@@ -49,7 +49,10 @@ final class Chargeback {
 
   List<ServiceHour.TenantShare> tenants(long hour, ServiceHardware hardware) {
     List<ServiceHour.TenantShare> shares = new ArrayList<>();
-    tenants.forEach(
+    Map<Slot, Share> inOrder =
+        new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
+    inOrder.putAll(tenants);
+    inOrder.forEach(
         (slot, share) -> {
           Sums sums = share.sums;
           for (ServiceHour.Amounts amounts : hardware.amounts(share.minutes)) {

@@ -56,6 +56,7 @@ public final class ServiceSettlement {
     Map<Key, Integer> newest = new HashMap<>();
     archive.revisions(
         since,
+        until,
         row -> newest.merge(new Key(row.service(), row.cohort()), row.revision(), Math::max));
     archive.sums(
         since,

@@ -1,6 +1,7 @@
 package dev.joulebook.model.event;
 
 import dev.joulebook.model.table.Column;
+import dev.joulebook.model.table.RecordValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,6 +13,7 @@ import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes events in Avro, which is far cheaper than JSON. Only Joulebook's own producers use it,
@@ -27,7 +29,7 @@ public final class BatchWriter {
 
   private static final int JSON_BRANCH = 0;
 
-  private record Branch(int index, Column[] columns, AvroType[] types) {}
+  private record Branch(int index, RecordValues values, int[] positions, AvroType[] types) {}
 
   private final List<Schema> union = new ArrayList<>(List.of(Schema.create(Schema.Type.STRING)));
   private final Map<Class<?>, Branch> branches = new HashMap<>();
@@ -37,11 +39,16 @@ public final class BatchWriter {
 
   public void add(Event event) {
     try {
-      if (EventSchema.describes(event)) {
-        Branch branch = branches.computeIfAbsent(event.getClass(), this::addBranch);
+      Branch branch = branches.get(event.getClass());
+      if (branch == null && EventSchema.describes(event)) {
+        branch = addBranch(event.getClass());
+        branches.put(event.getClass(), branch);
+      }
+      if (branch != null) {
         out.writeIndex(branch.index);
-        for (int i = 0; i < branch.columns.length; i++) {
-          branch.types[i].write(branch.columns[i].valueIn(event), out);
+        @Nullable Object[] values = branch.values.in(event);
+        for (int i = 0; i < branch.types.length; i++) {
+          branch.types[i].write(values[branch.positions[i]], out);
         }
       } else {
         out.writeIndex(JSON_BRANCH);
@@ -93,7 +100,8 @@ public final class BatchWriter {
     header = header();
     return new Branch(
         union.size() - 1,
-        columns.toArray(Column[]::new),
+        RecordValues.of(record),
+        schema.fields().stream().mapToInt(EventField::position).toArray(),
         columns.stream().map(AvroType::of).toArray(AvroType[]::new));
   }
 

@@ -112,7 +112,7 @@ class FastEncodingsTest {
   @Property(seed = "33", tries = 1000)
   void aPlainLineReadsAsJsonDoesAndAnyOtherIsLeftToIt(@ForAll long seed) {
     Random random = new Random(seed);
-    PlainRequests reader = new PlainRequests();
+    PlainAttempts reader = new PlainAttempts();
     for (int i = 0; i < 4; i++) {
       String line = EventWriter.line(request(random, 3));
       byte[] bytes =
@@ -124,7 +124,7 @@ class FastEncodingsTest {
         bytes[random.nextInt(bytes.length)] =
             (byte) "09 .-e\"\\,:{}[]aZ\t".charAt(random.nextInt(17));
       }
-      Request fast = reader.read(bytes, 0, bytes.length);
+      Event fast = reader.read(bytes, 0, bytes.length);
       if (fast != null) {
         assertThat(EventWriter.line(fast))
             .isEqualTo(EventWriter.line(EventReader.read(new String(bytes, UTF_8))));

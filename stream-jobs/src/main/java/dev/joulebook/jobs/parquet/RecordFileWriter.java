@@ -4,7 +4,6 @@ import dev.joulebook.model.event.Request;
 import dev.joulebook.model.table.Column;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +17,15 @@ public final class RecordFileWriter implements Closeable {
 
   private record Open(RowGroupWriter.Group group, RecordShredder shredder) {}
 
-  private final List<Column> columns;
   private final MessageType schema;
   private final RowGroupWriter file;
   private @Nullable Open open;
   private String run = "";
   private long rowsOfRun;
+  private int rowGroups;
 
   public RecordFileWriter(OutputFile output, Class<?> row, long groupBytes) throws IOException {
-    columns = Column.of(row);
-    schema = ParquetSchema.of(columns);
+    schema = ParquetSchema.of(Column.of(row));
     file = new RowGroupWriter(output, schema, groupBytes);
   }
 
@@ -37,16 +35,18 @@ public final class RecordFileWriter implements Closeable {
     if (open != null && (open.group.isFull() || (!sameRun && rowsOfRun >= ROWS_OF_A_RUN))) {
       endGroup();
     }
-    if (open == null) {
-      RowGroupWriter.Group group = file.startGroup();
-      open = new Open(group, new RecordShredder(columns, schema, group.values()));
-      rowsOfRun = 0;
-    }
-    open.shredder.write(row);
-    open.group.count(
+    int gaps =
         row instanceof Request request && request.chunkGapsUs() != null
             ? request.chunkGapsUs().length
-            : 0);
+            : 0;
+    if (open == null) {
+      RowGroupWriter.Group group = file.startGroup(/* expectsGaps= */ gaps > 0);
+      open = new Open(group, new RecordShredder(row.getClass(), schema, group.values()));
+      rowsOfRun = 0;
+      rowGroups++;
+    }
+    open.shredder.write(row);
+    open.group.count(gaps);
     rowsOfRun = sameRun ? rowsOfRun + 1 : 1;
     run = next;
   }
@@ -55,6 +55,10 @@ public final class RecordFileWriter implements Closeable {
   public void close() throws IOException {
     endGroup();
     file.close();
+  }
+
+  int rowGroups() {
+    return rowGroups;
   }
 
   private void endGroup() throws IOException {
