@@ -2,6 +2,7 @@ package dev.joulebook.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.joulebook.cli.options.ServerOptions;
 import dev.joulebook.cli.agent.CollectCommand;
 import dev.joulebook.cli.bench.BenchCommand;
 import dev.joulebook.cli.bench.SimulateCommand;
@@ -137,7 +138,7 @@ public final class Main {
         .setUncaughtExceptionHandler(
             (main, failure) -> System.exit(explain(failure, verbose, err)));
     Thread loading = new Thread(DuckDbLibrary::load, "load DuckDB");
-    if (arguments.length > 0 && QUERYING.contains(arguments[0])) {
+    if (arguments.length > 0 && QUERYING.contains(arguments[0]) && !ServerOptions.isNamedIn(arguments)) {
       loading.start();
     }
     int status = run(out, err, arguments);

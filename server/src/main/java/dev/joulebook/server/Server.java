@@ -1,5 +1,7 @@
 package dev.joulebook.server;
 
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.jobs.EventTopic;
@@ -80,6 +82,10 @@ public final class Server {
   private final ServerClock clock;
   private final ServeSettings settings;
   private final Resources resources = new Resources();
+
+  /** Ends the controller's pause once there are files that a command waits for. */
+  private final Semaphore staged = new Semaphore(0);
+
   private volatile Supplier<PipelineStatus> status =
       () -> new PipelineStatus("starting", null, null, 0, 0, 0, 0, PipelineStatus.Losses.UNKNOWN);
   private volatile Supplier<Optional<LiveSnapshot>> live = Optional::empty;
@@ -236,6 +242,7 @@ public final class Server {
                 tasks,
                 runs.notice(),
                 traffic::request,
+                () -> jobs.checkpointNow(staged::release),
                 () -> status.get(),
                 clock));
     resources.add(api.attach(pipeline));
@@ -392,7 +399,11 @@ public final class Server {
         LOG.log(Level.DEBUG, "a step of the controller failed", failure);
         settleProblem = FailureMessages.describe(failure);
       }
-      Thread.sleep(settleProblem != null ? RETRY_MS : runs.hasWork() ? 0 : STEP_MS);
+      if (settleProblem != null) {
+        Thread.sleep(RETRY_MS);
+      } else if (staged.tryAcquire(runs.hasWork() ? 0 : STEP_MS, TimeUnit.MILLISECONDS)) {
+        staged.drainPermits();
+      }
     }
     // Nobody would restart a failed job, so serve ends with the watcher's failure.
     watch.await();

@@ -88,12 +88,25 @@ final class Benchmark {
           Database database = new Database(warehouse)) {
         report("last event to settled result", i -> settle("r" + i, publisher, database));
       }
+      String url = new ServeFolder(warehouse).endpoint().orElseThrow().url();
+      report("import of 1,000 requests through --server", i -> importThrough(url, i));
     } finally {
       for (Process process : Stream.of(agent, serve).filter(Objects::nonNull).toList()) {
         process.destroy();
         process.waitFor();
       }
     }
+  }
+
+  /** Each on a host of its own, so that its readings are new too and touch no earlier run. */
+  private double importThrough(String url, int number) throws Exception {
+    Path file =
+        Files.writeString(
+            folder.resolve("posted.jsonl"),
+            String.join("\n", Events.varied(new Random(1), 1, 1000))
+                .replace("\"r0\"", "\"posted" + number + "\"")
+                .replace("\"h1\"", "\"host" + number + "\""));
+    return Measured.run(folder, launcher, "import", file, "--server", url).seconds();
   }
 
   /** A run of 10,000 requests over the last minute, all published at its end. */

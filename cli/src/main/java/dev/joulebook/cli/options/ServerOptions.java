@@ -1,5 +1,7 @@
 package dev.joulebook.cli.options;
 
+import java.util.List;
+import java.util.stream.Stream;
 import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.http.ServerTrust;
 import java.nio.file.Path;
@@ -33,6 +35,13 @@ public final class ServerOptions {
               + AUTHORITY_VARIABLE
               + ", else Java's own).")
   @Nullable Path authority;
+
+  /** A guess from before they are parsed, at whether a server will run a command's queries. */
+  public static boolean isNamedIn(String[] arguments) {
+    List<String> options = Stream.of(arguments).map(word -> word.split("=", 2)[0]).toList();
+    return options.contains("--server")
+        || (variable(URL_VARIABLE).isPresent() && !options.contains("--warehouse"));
+  }
 
   /** Empty where neither the option nor the variable names a server. */
   Optional<ServerAddress> named() {

@@ -1,5 +1,6 @@
 package dev.joulebook.server.cluster;
 
+import org.apache.flink.core.execution.CheckpointType;
 import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.server.runtime.Resources;
 import java.io.Closeable;
@@ -204,6 +205,11 @@ public final class FlinkCluster implements Closeable {
   private static boolean hasRunningTask(JobDetailsInfo job) {
     return job.getJobVertexInfos().stream()
         .anyMatch(vertex -> vertex.getTasksPerState().getOrDefault(ExecutionState.RUNNING, 0) > 0);
+  }
+
+  /** Asks for a checkpoint between the periodic ones, and does not wait for it. */
+  public CompletableFuture<?> checkpoint(JobID id) {
+    return client.triggerCheckpoint(id, CheckpointType.CONFIGURED);
   }
 
   /** Why a job is no longer running; empty while it is. */

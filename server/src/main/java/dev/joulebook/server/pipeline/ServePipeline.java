@@ -1,5 +1,6 @@
 package dev.joulebook.server.pipeline;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.ingest.kafka.TopicAdmin;
@@ -40,7 +41,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The pipeline in serve, as its HTTP API sees it: it publishes, and waits for the controller. */
 public final class ServePipeline implements RunningPipeline, Closeable {
-  private static final long POLL_MS = 50;
+  private static final long POLL_MS = 20;
+
+  /**
+   * A wait for the archive asks for a checkpoint at these looks. The job may not have read all at
+   * the first; one that is further behind gains nothing from more, and would write small files.
+   */
+  private static final Set<Integer> URGING_LOOKS = Set.of(1, 6, 18);
+
   private static final Duration PATIENCE_WITH_TROUBLE = Duration.ofSeconds(90);
 
   /** Each waits for its own acknowledgements, so that no failure is laid at another's door. */
@@ -52,6 +60,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
   private final MaintenanceQueue tasks;
   private final BacklogNotice backlog;
   private final Supplier<BooleanSupplier> trafficRound;
+  private final Runnable checkpointNow;
   private final Supplier<PipelineStatus> status;
   private final ServerClock clock;
   private final Database database;
@@ -66,6 +75,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
       MaintenanceQueue tasks,
       BacklogNotice backlog,
       Supplier<BooleanSupplier> trafficRound,
+      Runnable checkpointNow,
       Supplier<PipelineStatus> status,
       ServerClock clock) {
     this.writer = writer;
@@ -74,6 +84,7 @@ public final class ServePipeline implements RunningPipeline, Closeable {
     this.tasks = tasks;
     this.backlog = backlog;
     this.trafficRound = trafficRound;
+    this.checkpointNow = checkpointNow;
     this.status = status;
     this.clock = clock;
     database = new Database(writer.warehouse());
@@ -88,7 +99,15 @@ public final class ServePipeline implements RunningPipeline, Closeable {
   public void awaitArchived() throws InterruptedException {
     String topicId = admin.topicId();
     Map<Integer, Long> ends = admin.endOffsets();
-    await(() -> writer.catalog().hasArchived(topicId, ends));
+    AtomicInteger looks = new AtomicInteger();
+    await(
+        () -> {
+          boolean archived = writer.catalog().hasArchived(topicId, ends);
+          if (!archived && URGING_LOOKS.contains(looks.getAndIncrement())) {
+            checkpointNow.run();
+          }
+          return archived;
+        });
   }
 
   @Override

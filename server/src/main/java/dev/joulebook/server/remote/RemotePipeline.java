@@ -11,6 +11,7 @@ import dev.joulebook.ingest.importing.StagedMessages;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
+import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.server.api.Reservations;
@@ -80,9 +81,13 @@ public final class RemotePipeline implements Pipeline {
   @Override
   public void deliver(StagedImport staged) throws IOException {
     long total = staged.context().bytes() + staged.load().bytes();
-    post(staged.context(), 0, total);
-    if (staged.load().bytes() > 0) {
-      // Otherwise a run could be complete, and settled, while its power still waits in Kafka.
+    // No run may be complete, and settled, while its power still waits in Kafka.
+    if (staged.load().bytes() == 0) {
+      post(staged.context(), 0, total);
+    } else if (total <= StagedMessages.MESSAGE_BYTES) {
+      postAsOneMessage(staged);
+    } else {
+      post(staged.context(), 0, total);
       reporter.step("Archiving", 0, 0);
       await(api.call("POST", "/archive", Map.of()));
       post(staged.load(), staged.context().bytes(), total);
@@ -131,23 +136,28 @@ public final class RemotePipeline implements Pipeline {
     }
   }
 
-  private void post(StagedMessages spool, long before, long total) throws IOException {
+  /** A message is archived whole or not at all, so nothing has to be waited for in between. */
+  private void postAsOneMessage(StagedImport staged) {
+    BatchWriter message = new BatchWriter();
+    staged.context().eachEvent(message::add);
+    staged.load().eachEvent(message::add);
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    append(message.message(), body);
+    post(body);
+  }
+
+  private void post(StagedMessages spool, long before, long total) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     AtomicLong sent = new AtomicLong(before);
     Runnable flush =
         () -> {
-          String route =
-              reservation == null ? "/events" : "/events?reservation=" + reservation.id();
-          Fields unused =
-              api.call(
-                  "POST", route, new HttpRequester.Content(ApiClient.MESSAGES, body.toByteArray()));
+          post(body);
           reporter.step("Publishing", sent.addAndGet(body.size()), total);
           body.reset();
         };
     spool.eachMessage(
         message -> {
-          body.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(message.length).array());
-          body.writeBytes(message);
+          append(message, body);
           if (body.size() >= BODY_BYTES) {
             flush.run();
           }
@@ -155,6 +165,17 @@ public final class RemotePipeline implements Pipeline {
     if (body.size() > 0) {
       flush.run();
     }
+  }
+
+  private void post(ByteArrayOutputStream body) {
+    String route = reservation == null ? "/events" : "/events?reservation=" + reservation.id();
+    Fields unused =
+        api.call("POST", route, new HttpRequester.Content(ApiClient.MESSAGES, body.toByteArray()));
+  }
+
+  private static void append(byte[] message, ByteArrayOutputStream body) {
+    body.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(message.length).array());
+    body.writeBytes(message);
   }
 
   private MaintenanceTask.Outcome await(Fields started) {

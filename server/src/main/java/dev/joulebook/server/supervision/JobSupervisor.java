@@ -1,5 +1,7 @@
 package dev.joulebook.server.supervision;
 
+import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.jobs.ArchiveJob;
 import dev.joulebook.jobs.EventTopic;
@@ -57,12 +59,13 @@ public final class JobSupervisor implements Closeable {
   private final Supplier<List<Signal.Hardware>> underWay;
   private final Supplier<List<Deletion>> deletions;
   private long submittedAt;
+  private Future<?> extraCheckpoint = CompletableFuture.completedFuture(true);
   private @Nullable Stall stall;
 
   /** Why the archive job ended, until its successor reaches a checkpoint. */
   private @Nullable String archiveFailure;
 
-  private @Nullable JobID archive;
+  private volatile @Nullable JobID archive;
   private @Nullable JobID live;
   private volatile @Nullable Long checkpointSeenAt;
   private final long startedAt;
@@ -127,6 +130,17 @@ public final class JobSupervisor implements Closeable {
     } catch (IOException | RuntimeException failure) {
       LOG.log(Level.DEBUG, "cannot supervise the jobs", failure);
       flow = new Flow(FailureMessages.describe(failure), null, null);
+    }
+  }
+
+  /**
+   * Has the archive job stage what it has read now, for a command that waits. Any thread may call.
+   * If this fails, the next periodic checkpoint does the same.
+   */
+  public synchronized void checkpointNow(Runnable staged) {
+    JobID job = archive;
+    if (job != null && extraCheckpoint.isDone()) {
+      extraCheckpoint = flink.checkpoint(job).thenRun(staged);
     }
   }
 

@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Kafka messages, held in a temporary file so that an import of any size can be checked first. */
 public final class StagedMessages implements Closeable {
-  private static final int MESSAGE_BYTES = 256 << 10;
+  /** A message ends with the event that makes it this long. */
+  public static final int MESSAGE_BYTES = 256 << 10;
 
   /** Where in the archive its events could be already. */
   static final class Contents {
@@ -166,7 +167,7 @@ public final class StagedMessages implements Closeable {
     }
   }
 
-  void eachEvent(Consumer<Event> visitor) {
+  public void eachEvent(Consumer<Event> visitor) {
     eachMessage(bytes -> BatchReader.read(bytes).forEach(visitor));
   }
 
