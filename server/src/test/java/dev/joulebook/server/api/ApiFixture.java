@@ -46,6 +46,11 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
 
   final HttpApi api;
   final List<Event> published = new CopyOnWriteArrayList<>();
+  final List<List<Event>> messages = new CopyOnWriteArrayList<>();
+
+  /** How many events had been published at each wait for the archive. */
+  final List<Integer> archiveWaits = new CopyOnWriteArrayList<>();
+
   volatile Duration elapsed = Duration.ZERO;
   volatile RuntimeException kafkaFailure;
 
@@ -127,7 +132,11 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
     if (kafkaFailure != null) {
       throw kafkaFailure;
     }
-    messages.forEach(message -> published.addAll(BatchReader.read(message)));
+    for (byte[] message : messages) {
+      List<Event> events = BatchReader.read(message);
+      this.messages.add(events);
+      published.addAll(events);
+    }
   }
 
   /** Of runs' facts, which are all that these tests compare. */
@@ -139,6 +148,7 @@ final class ApiFixture implements AutoCloseable, RunningPipeline {
             .map(RunEventRow::of)
             .toList();
     archived = all.size();
+    archiveWaits.add(archived);
     if (!rows.isEmpty()) {
       try (WarehouseWriter writer = WarehouseWriter.tryOpen(warehouse).orElseThrow();
           Database own = new Database(warehouse)) {
