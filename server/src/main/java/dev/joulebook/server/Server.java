@@ -1,11 +1,8 @@
 package dev.joulebook.server;
 
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.jobs.EventTopic;
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.live.LiveSnapshot;
 import dev.joulebook.model.live.PipelineStatus;
 import dev.joulebook.server.api.HttpApi;
@@ -22,7 +19,6 @@ import dev.joulebook.server.maintenance.Maintenance;
 import dev.joulebook.server.maintenance.MaintenanceQueue;
 import dev.joulebook.server.maintenance.MaintenanceScheduler;
 import dev.joulebook.server.maintenance.ServeSettlementDriver;
-import dev.joulebook.server.pipeline.Pipeline;
 import dev.joulebook.server.pipeline.ServePipeline;
 import dev.joulebook.server.runtime.AsyncResource;
 import dev.joulebook.server.runtime.FailureMessages;
@@ -58,6 +54,8 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +111,7 @@ public final class Server {
   }
 
   private void serve(Monitoring monitoring) throws IOException, InterruptedException {
-    WarehouseWriter writer = resources.add(takeWarehouse());
+    WarehouseWriter writer = resources.add(Startup.takeWarehouse(serve, clock));
     Monitor metrics = monitoring.start(() -> status.get(), () -> live.get());
     resources.add(metrics.endpoint());
     Files.createDirectories(serve.root());
@@ -139,7 +137,7 @@ public final class Server {
     boolean known =
         serve.announced().filter(last -> last.servers().equals(address.servers())).isPresent();
     String topicId =
-        reach(
+        Startup.reach(
             known,
             () -> {
               admin.ensureTopic(clusters.parallelism());
@@ -246,7 +244,16 @@ public final class Server {
                 () -> status.get(),
                 clock));
     resources.add(api.attach(pipeline));
-    readSpans(kafka, admin, names, pipeline);
+    String spanTopic = settings.otlpTopic();
+    if (spanTopic != null) {
+      KafkaAccess spans =
+          OtlpTopic.beside(kafka, spanTopic, clusters.kafka() == null ? admin : null);
+      // With this name, the group falls under the archive job's ACL.
+      resources.add(
+          new Worker(
+              "read spans",
+              new OtlpTopic(spans, names.archive() + "-otlp", api.calls(), pipeline)::run));
+    }
     serve.announce(address, new ServeFolder.Endpoint(api.url(), api.instance()));
     resources.add(serve.claim());
     live = feed::latest;
@@ -272,31 +279,6 @@ public final class Server {
         watch);
   }
 
-  private void readSpans(
-      KafkaAccess kafka, TopicAdmin admin, JobNames names, ServePipeline pipeline) {
-    String topic = settings.otlpTopic();
-    if (topic == null) {
-      return;
-    }
-    if (topic.equals(kafka.topic())
-        || topic.equals(new EventTopic(kafka.topic(), Map.of()).liveName())) {
-      throw new BadInputException(
-          "--otlp-topic names Joulebook's own topic; give the Collector another, such as otlp_spans");
-    }
-    // The embedded broker creates no topic by itself. On another cluster, the topic is not ours.
-    if (settings.clusters().kafka() == null) {
-      admin.ensureTopic(topic, 1, Map.of("retention.ms", "86400000", "segment.ms", "3600000"));
-    }
-    // With this name, the group falls under the archive job's ACL.
-    OtlpTopic spans =
-        new OtlpTopic(
-            new KafkaAccess(kafka.servers(), topic, kafka.properties()),
-            names.archive() + "-otlp",
-            api.calls(),
-            pipeline);
-    resources.add(new Worker("read spans", spans::run));
-  }
-
   /** On a thread that is never interrupted, which a starting broker would take for its failure. */
   private KafkaAddress startBroker() {
     return resources
@@ -304,48 +286,6 @@ public final class Server {
             new AsyncResource<>("Kafka", true, () -> EmbeddedKafka.lasting(serve.root(), settings)))
         .get()
         .address();
-  }
-
-  /**
-   * An address that has never answered is likely mistyped; one that has is a broker to wait for.
-   */
-  private <T> T reach(boolean known, Supplier<T> call) throws InterruptedException {
-    for (int tries = 0; ; tries++) {
-      try {
-        return call.get();
-      } catch (IllegalStateException away) {
-        if (Thread.interrupted()) {
-          throw new InterruptedException();
-        }
-        if (!known) {
-          throw away;
-        }
-        if (tries == 0) {
-          warn(FailureMessages.describe(away) + " (trying again)");
-        }
-        Thread.sleep(RETRY_MS);
-      }
-    }
-  }
-
-  private WarehouseWriter takeWarehouse() throws IOException, InterruptedException {
-    // Until then, the other serve may be one that was killed.
-    long expiredAt = clock.nanoTime() + serve.warehouse().storage().lockExpiry().toNanos();
-    for (int tries = 0; ; tries++) {
-      Optional<WarehouseWriter> writer = WarehouseWriter.tryOpen(serve.warehouse());
-      if (writer.isPresent()) {
-        return writer.get();
-      }
-      if (clock.nanoTime() - expiredAt >= 0 && serve.running().isPresent()) {
-        throw new BadInputException(
-            "serve is already running on %s; stop it first, or use another --warehouse"
-                .formatted(serve.warehouse().location()));
-      }
-      if (tries == 0) {
-        LOG.log(Level.INFO, Pipeline.waiting(serve.warehouse()));
-      }
-      Thread.sleep(STEP_MS);
-    }
   }
 
   private void watch(

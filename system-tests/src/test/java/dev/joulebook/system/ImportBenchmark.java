@@ -54,7 +54,9 @@ final class ImportBenchmark {
           new Input(
               "calls",
               5_000_000,
-              "'call' AS type, 's' || i % 20 AS service, 't' || hash(i) % 200 AS tenant, " + TIMES + WITHOUT_GAPS,
+              "'call' AS type, 's' || i % 20 AS service, 't' || hash(i) % 200 AS tenant, "
+                  + TIMES
+                  + WITHOUT_GAPS,
               DUCKDB_ALONE.formatted("service, ended_at // 3600000000000"),
               "service_points"));
 
@@ -102,7 +104,11 @@ final class ImportBenchmark {
     double seconds = Measured.median(ours).seconds();
     Measured.report(
         "%,d %s: %s; DuckDB alone: %s; %.2f times",
-        input.rows(), input.name(), Measured.median(ours), Measured.median(theirs), seconds / Measured.median(theirs).seconds());
+        input.rows(),
+        input.name(),
+        Measured.median(ours),
+        Measured.median(theirs),
+        seconds / Measured.median(theirs).seconds());
     generate(input, 10 * input.rows());
     Measured large = load(input, 10 * input.rows());
     Measured.report("ten times as many: %s; %.1f times as long", large, large.seconds() / seconds);
@@ -114,7 +120,8 @@ final class ImportBenchmark {
         folder,
         "duckdb",
         "-c",
-        "COPY (SELECT %s FROM range(%d) AS each(i)) TO 'events.jsonl' (FORMAT json)".formatted(input.columns(), rows));
+        "COPY (SELECT %s FROM range(%d) AS each(i)) TO 'events.jsonl' (FORMAT json)"
+            .formatted(input.columns(), rows));
   }
 
   private Measured load(Input input, long rows) throws Exception {
@@ -122,10 +129,7 @@ final class ImportBenchmark {
     Measured measured =
         Measured.run(folder, launcher, "import", "events.jsonl", "--warehouse", warehouse);
     try (Database database = new Database(new Warehouse(warehouse))) {
-      assertThat(
-              database
-                  .query("SELECT sum(attempts)::BIGINT FROM " + input.view())
-                  .rows())
+      assertThat(database.query("SELECT sum(attempts)::BIGINT FROM " + input.view()).rows())
           .containsExactly(List.of(rows));
     }
     Disk.deleteTree(warehouse);

@@ -3,7 +3,9 @@ package dev.joulebook.system;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** 10,000 runs in 500 curves, and a month of 1,000 hosts and 40 services. It needs {@code duckdb}. */
+/**
+ * 10,000 runs in 500 curves, and a month of 1,000 hosts and 40 services. It needs {@code duckdb}.
+ */
 final class LargeWarehouse {
   /**
    * A reading of each wall meter every ten minutes: dashboards read hours, however many readings

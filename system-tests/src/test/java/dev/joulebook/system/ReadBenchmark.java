@@ -1,23 +1,23 @@
 package dev.joulebook.system;
 
+import dev.joulebook.ingest.kafka.Publisher;
+import dev.joulebook.model.Times;
+import dev.joulebook.server.cluster.ServeFolder;
+import dev.joulebook.server.cluster.TestBroker;
+import dev.joulebook.warehouse.Warehouse;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.joulebook.ingest.kafka.Publisher;
 import java.util.Random;
-import dev.joulebook.server.cluster.ServeFolder;
-import java.util.stream.Stream;
-import dev.joulebook.server.cluster.TestBroker;
-import java.util.concurrent.TimeUnit;
-import dev.joulebook.model.Times;
 import java.util.TreeMap;
-import dev.joulebook.warehouse.Warehouse;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Times a serve's answers on the {@link LargeWarehouse}: at rest, and while runs settle. */
 final class ReadBenchmark implements AutoCloseable {
@@ -44,8 +44,19 @@ final class ReadBenchmark implements AutoCloseable {
     int metricsPort = TestBroker.freePort();
     serve =
         new ProcessBuilder(
-                Stream.of(launcher, "serve", "--warehouse", warehouse, "--kafka-port", 0, "--metrics-port", metricsPort,
-                        "--sql-port", sqlPort, "--http-port", httpPort)
+                Stream.of(
+                        launcher,
+                        "serve",
+                        "--warehouse",
+                        warehouse,
+                        "--kafka-port",
+                        0,
+                        "--metrics-port",
+                        metricsPort,
+                        "--sql-port",
+                        sqlPort,
+                        "--http-port",
+                        httpPort)
                     .map(String::valueOf)
                     .toList())
             .inheritIO()
@@ -67,7 +78,9 @@ final class ReadBenchmark implements AutoCloseable {
         Measured.report("%s, first after a start: %.0f ms", read.getKey(), firstMs);
       }
       for (int i = 0; i < REPEATS; i++) {
-        times.computeIfAbsent(read.getKey(), name -> new ArrayList<>()).add(millis(read.getValue(), random, System.nanoTime()));
+        times
+            .computeIfAbsent(read.getKey(), name -> new ArrayList<>())
+            .add(millis(read.getValue(), random, System.nanoTime()));
       }
     }
     report("at rest", times);
@@ -79,7 +92,8 @@ final class ReadBenchmark implements AutoCloseable {
     List<Map.Entry<String, Future<Double>>> answers = new ArrayList<>();
     List<String> turns = new ArrayList<>(reads.keySet());
     Random random = new Random(2);
-    try (Publisher publisher = new Publisher(new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access())) {
+    try (Publisher publisher =
+        new Publisher(new ServeFolder(new Warehouse(warehouse)).running().orElseThrow().access())) {
       long start = System.nanoTime();
       for (int i = 0; i < MINUTES * 60 * perSecond; i++) {
         long due = start + (long) ((i + random.nextDouble()) * Times.SECOND / perSecond);
@@ -96,9 +110,13 @@ final class ReadBenchmark implements AutoCloseable {
       }
       Map<String, List<Double>> times = new TreeMap<>();
       for (Map.Entry<String, Future<Double>> answer : answers) {
-        times.computeIfAbsent(answer.getKey(), name -> new ArrayList<>()).add(answer.getValue().get());
+        times
+            .computeIfAbsent(answer.getKey(), name -> new ArrayList<>())
+            .add(answer.getValue().get());
       }
-      report("%d a second, while a run settles every %d s".formatted(perSecond, SECONDS_BETWEEN_RUNS), times);
+      report(
+          "%d a second, while a run settles every %d s".formatted(perSecond, SECONDS_BETWEEN_RUNS),
+          times);
     } finally {
       clients.shutdownNow();
     }
@@ -116,7 +134,9 @@ final class ReadBenchmark implements AutoCloseable {
     line("all, " + phase, times.values().stream().flatMap(List::stream).toList());
     Measured.report(
         "%d of %d have a p95 over %d ms",
-        times.values().stream().filter(ms -> percentile(ms, 95) > targetMs).count(), times.size(), targetMs);
+        times.values().stream().filter(ms -> percentile(ms, 95) > targetMs).count(),
+        times.size(),
+        targetMs);
   }
 
   private static void line(String what, List<Double> ms) {

@@ -104,7 +104,10 @@ final class ServeBenchmark {
     }
     Await.until(() -> assertThat(endedAt).isEmpty());
     try (Database database = new Database(warehouse)) {
-      Await.until(() -> assertThat(TrafficBenchmark.settled(database)).isEqualTo((long) seconds * CALLS_PER_S));
+      Await.until(
+          () ->
+              assertThat(TrafficBenchmark.settled(database))
+                  .isEqualTo((long) seconds * CALLS_PER_S));
     }
     double[] sorted = settleS.stream().mapToDouble(each -> each).sorted().toArray();
     Measured.report(

@@ -1,17 +1,17 @@
 package dev.joulebook.system;
 
-import dev.joulebook.warehouse.Database;
-import java.time.Instant;
-import dev.joulebook.dashboards.answers.ServiceHours;
-import dev.joulebook.dashboards.report.ServiceReport;
-import dev.joulebook.warehouse.Warehouse;
-import java.time.ZoneOffset;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.joulebook.dashboards.answers.ServiceHours;
 import dev.joulebook.dashboards.report.Address;
+import dev.joulebook.dashboards.report.ServiceReport;
+import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.Warehouse;
+import dev.joulebook.warehouse.billing.Period;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import dev.joulebook.warehouse.billing.Period;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
@@ -112,15 +111,27 @@ class WebPagesTest {
   void pagesFromTheKeptViewsSayWhatTheWholeWarehouseDoes() throws Exception {
     Period period = Period.between("2026-01-13T11:00", "2026-01-15", ZoneOffset.UTC);
     try (Database whole = new Database(new Warehouse(demo.warehouse))) {
-      String report = ServiceReport.of(whole, "simulated-helpdesk", ServiceHours.of(period)).render(Instant.EPOCH);
-      assertThat(pages.page("/services/simulated-helpdesk?from=2026-01-13T11:00&to=2026-01-15&download=report").select("main").text())
+      String report =
+          ServiceReport.of(whole, "simulated-helpdesk", ServiceHours.of(period))
+              .render(Instant.EPOCH);
+      assertThat(
+              pages
+                  .page(
+                      "/services/simulated-helpdesk?from=2026-01-13T11:00&to=2026-01-15&download=report")
+                  .select("main")
+                  .text())
           .contains("times the benchmark's best")
           .isEqualTo(Jsoup.parse(report).select("main").text());
     }
-    assertThat(pages.page("/services/simulated-helpdesk").select("#tenants td:nth-last-child(2)").eachText())
+    assertThat(
+            pages
+                .page("/services/simulated-helpdesk")
+                .select("#tenants td:nth-last-child(2)")
+                .eachText())
         .hasSize(3)
         .isEqualTo(
-            demo.sql("SELECT format('${:.2f}', sum(total_cost)) FROM tenant_bill WHERE tenant <> 'idle' GROUP BY tenant ORDER BY sum(total_cost) DESC"));
+            demo.sql(
+                "SELECT format('${:.2f}', sum(total_cost)) FROM tenant_bill WHERE tenant <> 'idle' GROUP BY tenant ORDER BY sum(total_cost) DESC"));
     // Only a whole month comes from the kept days.
     String team = "/fleet?team=simulated-research&";
     assertThat(pages.page(team + "month=2026-01").select("#results").text())
@@ -195,7 +206,9 @@ class WebPagesTest {
       assertThat(shown.page(both + "&e2e_ms=9000").select(".answer").text())
           .contains("No complete measured point");
 
-      assertThat(shown.page("/curves?run=..&run=neighbour&attainment=0.99").text()).contains("declare different").doesNotContain("Judged again");
+      assertThat(shown.page("/curves?run=..&run=neighbour&attainment=0.99").text())
+          .contains("declare different")
+          .doesNotContain("Judged again");
 
       assertThat(shown.page(Address.run("..")).select("#flags").text())
           .contains("SHARED_METER", "neighbour");

@@ -9,7 +9,6 @@ import dev.joulebook.dashboards.answers.ServiceHours;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.billing.Period;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.concurrent.Callable;

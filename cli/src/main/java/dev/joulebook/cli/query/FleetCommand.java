@@ -1,6 +1,5 @@
 package dev.joulebook.cli.query;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.joulebook.cli.options.ClusterOptions;
@@ -166,7 +165,8 @@ public final class FleetCommand implements Callable<Integer> {
     ContractOptions named = new ContractOptions();
     named.zone = zone;
     ZoneId in = requireNonNullElseGet(named.zone(), () -> Statement.usualZone(database));
-    return Period.typed(close != null ? close : month, from, to, in).orElseGet(() -> Period.of(Period.latestMonth(database, in), in));
+    return Period.typed(close != null ? close : month, from, to, in)
+        .orElseGet(() -> Period.of(Period.latestMonth(database, in), in));
   }
 
   private void close(Period period, @Nullable Boundary at, Database reader, StatusLine status)

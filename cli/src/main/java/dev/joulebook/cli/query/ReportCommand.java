@@ -232,7 +232,8 @@ public final class ReportCommand implements Callable<Integer> {
     ContractOptions named = new ContractOptions();
     named.zone = zone;
     ZoneId in = requireNonNullElseGet(named.zone(), () -> Statement.usualZone(database));
-    return Period.typed(month, from, to, in).orElseGet(() -> Period.of(Period.latestMonth(database, in), in));
+    return Period.typed(month, from, to, in)
+        .orElseGet(() -> Period.of(Period.latestMonth(database, in), in));
   }
 
   /** An option that would have no effect is refused, lest the reader believe that it had one. */

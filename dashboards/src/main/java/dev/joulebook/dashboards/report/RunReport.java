@@ -9,7 +9,6 @@ import static dev.joulebook.dashboards.report.Amounts.percent;
 import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.range;
 import static dev.joulebook.dashboards.report.Amounts.ratio;
-import static dev.joulebook.dashboards.report.Amounts.sentence;
 import static dev.joulebook.dashboards.report.Amounts.time;
 import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
@@ -121,7 +120,8 @@ public final class RunReport {
       classes(page.section("Classes of request"));
       page.section("The source tool's own figures")
           .table(
-              views.table("reported_figures", "name")
+              views
+                  .table("reported_figures", "name")
                   .text("Figure", row -> row.text("name"))
                   .number("Reported", row -> exact(row.number("reported")))
                   .number("Recomputed", row -> exact(row.number("recomputed")))
@@ -286,7 +286,8 @@ public final class RunReport {
 
   private void classes(Section section) {
     section.table(
-        views.table("class_points", "class")
+        views
+            .table("class_points", "class")
             .text("Class", row -> row.text("class"))
             .number("Tasks", row -> whole(row.number("tasks")))
             .number(

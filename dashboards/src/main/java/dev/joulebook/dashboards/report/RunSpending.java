@@ -2,32 +2,18 @@ package dev.joulebook.dashboards.report;
 
 import static dev.joulebook.dashboards.report.Amounts.boundary;
 import static dev.joulebook.dashboards.report.Amounts.energy;
-import static dev.joulebook.dashboards.report.Amounts.exact;
-import static dev.joulebook.dashboards.report.Amounts.millis;
 import static dev.joulebook.dashboards.report.Amounts.money;
 import static dev.joulebook.dashboards.report.Amounts.percent;
-import static dev.joulebook.dashboards.report.Amounts.plain;
 import static dev.joulebook.dashboards.report.Amounts.range;
 import static dev.joulebook.dashboards.report.Amounts.ratio;
 import static dev.joulebook.dashboards.report.Amounts.sentence;
-import static dev.joulebook.dashboards.report.Amounts.time;
-import static dev.joulebook.dashboards.report.Amounts.times;
 import static dev.joulebook.dashboards.report.Amounts.whole;
 import static dev.joulebook.dashboards.report.Amounts.with;
-import static java.util.Objects.requireNonNullElse;
-import dev.joulebook.dashboards.answers.Tail;
-import dev.joulebook.model.BadInputException;
+
 import dev.joulebook.model.Fields;
-import dev.joulebook.warehouse.Database;
-import dev.joulebook.warehouse.query.Sql;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run took in energy and money. {@code at} is the boundary of its headline. */
@@ -49,7 +35,8 @@ record RunSpending(RunRows views, Fields cost, @Nullable String at) {
   private void energyByBoundary(Section section) {
     section
         .table(
-            views.table("run_energy", "energy_wh DESC NULLS LAST, boundary")
+            views
+                .table("run_energy", "energy_wh DESC NULLS LAST, boundary")
                 .text("Boundary", row -> sentence(boundary(row.text("boundary"))))
                 .number("Energy", row -> energy(row.number("energy_wh")))
                 .number(
@@ -120,5 +107,4 @@ record RunSpending(RunRows views, Fields cost, @Nullable String at) {
                   boundary(cost.text("energy_boundary")), with(cost.number("co2e_kg"), "kg")));
     }
   }
-
 }

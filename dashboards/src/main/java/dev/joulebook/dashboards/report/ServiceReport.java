@@ -207,7 +207,12 @@ public final class ServiceReport {
           _steady_sum(_plus(accelerator_cost, energy_cost)) AS total_cost
         FROM _tenant_quarters('%s', '%s') WHERE service = %s
         GROUP BY tenant, currency ORDER BY total_cost DESC NULLS LAST, calls DESC, name LIMIT %d"""
-            .formatted(Sql.literal(boundary), hours.from(), hours.to(), Sql.literal(service), MOST_TENANTS);
+            .formatted(
+                Sql.literal(boundary),
+                hours.from(),
+                hours.to(),
+                Sql.literal(service),
+                MOST_TENANTS);
     List<Fields> tenants = database.query(query).named();
     section
         .table(

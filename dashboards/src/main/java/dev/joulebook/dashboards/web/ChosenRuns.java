@@ -59,7 +59,8 @@ final class ChosenRuns {
           "that is over %s runs; tick fewer curves or some of their runs, or use the command line"
               .formatted(whole(MOST_RUNS)));
     }
-    session.narrowToRuns(runs.stream().map(row -> String.valueOf(row.raw("run"))).toList(), timelines);
+    session.narrowToRuns(
+        runs.stream().map(row -> String.valueOf(row.raw("run"))).toList(), timelines);
     session.prepareToChoose();
   }
 
@@ -88,7 +89,10 @@ final class ChosenRuns {
     }
     // The form sends the limits that it began with, also when only a price has moved.
     boolean own =
-        LIMITS.stream().allMatch(limit -> Objects.equals(shared(runs, "slo_" + limit.name()), limits.get(limit.name())));
+        LIMITS.stream()
+            .allMatch(
+                limit ->
+                    Objects.equals(shared(runs, "slo_" + limit.name()), limits.get(limit.name())));
     return new Judging(limits.isEmpty() || own ? null : limits, here.get("boundary"));
   }
 

@@ -30,7 +30,8 @@ final class ComparePage {
           session, here, "Tick two curves to compare them. Two runs can be ticked in Runs.");
     }
     String key = "runs".equals(here.get("of")) ? "run" : "curve";
-    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, List.of(a, b)), Timelines.LEFT_OUT);
+    ChosenRuns chosen =
+        new ChosenRuns(session, here, Sql.in(key, List.of(a, b)), Timelines.LEFT_OUT);
     chosen.require(key, List.of(a, b));
     Page page =
         ComparisonReport.of(

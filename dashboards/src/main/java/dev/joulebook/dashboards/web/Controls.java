@@ -43,7 +43,9 @@ final class Controls {
 
   /** {@code type} is "date" or "month". A year that is still being typed is not sent. */
   static DomContent calendar(String words, String type, String name, @Nullable Object value) {
-    return field(words, typed(type, name, value).attr("min", type.equals("month") ? "2000-01" : "2000-01-01"));
+    return field(
+        words,
+        typed(type, name, value).attr("min", type.equals("month") ? "2000-01" : "2000-01-01"));
   }
 
   static InputTag number(String name, @Nullable Double value) {

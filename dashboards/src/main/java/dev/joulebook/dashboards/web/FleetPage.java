@@ -68,7 +68,11 @@ final class FleetPage {
       LineSource source = LineSource.of(database, period, boundary);
       StatementPart part = new StatementPart(database, source, within);
       part.takePresentDays(
-          session.newest("SELECT max(energy_boundary) AS boundary FROM _present_days").named().get(0).text("boundary"),
+          session
+              .newest("SELECT max(energy_boundary) AS boundary FROM _present_days")
+              .named()
+              .get(0)
+              .text("boundary"),
           lines -> session.borrow("_present_days", lines, StatementPart.LINES));
       part.hosts().ifPresent(session::narrowToHosts);
       screen = new Screen(FleetPartReport.of(part, source, within, here));
@@ -79,8 +83,7 @@ final class FleetPage {
     }
     YearMonth month = period.month();
     if (month != null) {
-      screen.with(
-          Controls.calendar("Month", "month", "month", month));
+      screen.with(Controls.calendar("Month", "month", "month", month));
     }
     return screen
         .with(

@@ -33,7 +33,8 @@ final class HistoryPage {
             session,
             here,
             "(curve IN (SELECT unnest([curve, %1$s]) FROM runs WHERE %2$s) OR %1$s IN (SELECT unnest([curve, %1$s]) FROM runs WHERE %2$s))"
-                .formatted(LINEAGE, Sql.in("curve", curves)), Timelines.LEFT_OUT)
+                .formatted(LINEAGE, Sql.in("curve", curves)),
+            Timelines.LEFT_OUT)
         .require("curve", curves);
     return new Screen(HistoryReport.of(session.snapshot(), RunSelection.ALL.and("curve", curves)))
         .under("History", ALL)

@@ -1,7 +1,5 @@
 package dev.joulebook.dashboards.web;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.joulebook.dashboards.report.Address;
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Numbers;
@@ -10,7 +8,6 @@ import dev.joulebook.model.event.Boundary;
 import dev.joulebook.warehouse.billing.Period;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -58,7 +55,8 @@ record Parameters(Address here) {
     try {
       return Period.typed(here.get("month"), from, here.get("to"), zone);
     } catch (BadInputException bad) {
-      throw new BadInputException(bad.reason().replace("--from", "the start").replace("--to", "the end"));
+      throw new BadInputException(
+          bad.reason().replace("--from", "the start").replace("--to", "the end"));
     }
   }
 }

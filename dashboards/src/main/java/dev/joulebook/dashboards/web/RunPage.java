@@ -42,8 +42,8 @@ final class RunPage {
     Fields contract = found.get(0);
     session.narrowToRuns(List.of(run), Timelines.READ);
     if (!"complete".equals(contract.text("state"))) {
- session.narrowToReadings(RunsPage.texts(contract.raw("hosts")));
-}
+      session.narrowToReadings(RunsPage.texts(contract.raw("hosts")));
+    }
     Database database = session.snapshot();
     Screen screen =
         new Screen(

@@ -1,16 +1,13 @@
 package dev.joulebook.dashboards.web;
 
-import dev.joulebook.dashboards.answers.ServiceAnswer;
 import dev.joulebook.dashboards.answers.ServiceHours;
 import dev.joulebook.dashboards.report.Address;
 import dev.joulebook.dashboards.report.Amounts;
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.dashboards.report.ReportTable;
 import dev.joulebook.dashboards.report.ServiceReport;
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
-import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.query.Sql;
@@ -62,14 +59,20 @@ final class ServicesPage {
   static Screen of(PageSession session, Address here, String service) {
     Database database = session.snapshot();
     session.narrowToService(service);
-    if (database.query("SELECT service FROM _held_service_rows UNION ALL SELECT service FROM _services WHERE service = ? LIMIT 1", service).rows().isEmpty()) {
+    if (database
+        .query(
+            "SELECT service FROM _held_service_rows UNION ALL SELECT service FROM _services WHERE service = ? LIMIT 1",
+            service)
+        .rows()
+        .isEmpty()) {
       throw new NotFoundException("there is no service " + Words.quote(service));
     }
     session.narrowToRuns(
         names(
             session.newest(
                 "SELECT run FROM runs WHERE curve IN (SELECT curve FROM services WHERE service = %s)"
-                    .formatted(Sql.literal(service)))), Timelines.READ);
+                    .formatted(Sql.literal(service)))),
+        Timelines.READ);
     return dated(ServiceReport.of(database, service, hours(database, here, service)), here)
         .under("Services", ALL);
   }

@@ -1,6 +1,5 @@
 package dev.joulebook.model.event;
 
-import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.event.FieldRules.AtLeast;
 import dev.joulebook.model.event.FieldRules.Computed;
@@ -9,7 +8,6 @@ import dev.joulebook.model.event.FieldRules.FreeText;
 import dev.joulebook.model.event.FieldRules.Inferred;
 import dev.joulebook.model.table.ColumnName;
 import dev.joulebook.model.table.UnixNanos;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,8 @@
 package dev.joulebook.model.event;
 
-import java.util.Objects;
-
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that requests, calls and spans share. */

@@ -11,7 +11,6 @@ import dev.joulebook.model.event.FieldRules.FreeText;
 import dev.joulebook.model.event.FieldRules.Inferred;
 import dev.joulebook.model.table.ColumnName;
 import dev.joulebook.model.table.UnixNanos;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,12 +3,17 @@ package dev.joulebook.server.calls;
 import dev.joulebook.ingest.importing.calls.UnreadableBatch;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Subscription;
+import dev.joulebook.ingest.kafka.TopicAdmin;
+import dev.joulebook.jobs.EventTopic;
+import dev.joulebook.model.BadInputException;
 import dev.joulebook.server.api.RunningPipeline;
 import dev.joulebook.server.runtime.FailureMessages;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the messages of the Collector's topic into events on ours. It commits an offset only once
@@ -64,5 +69,23 @@ public record OtlpTopic(
     }
     intake.publish(CallIntake.OTLP, batch, pipeline);
     subscription.commit();
+  }
+
+  /**
+   * The access to a topic of spans on the events' cluster.
+   *
+   * @param ownBroker null on another's cluster, where the topic is not ours to create
+   */
+  public static KafkaAccess beside(
+      KafkaAccess events, String topic, @Nullable TopicAdmin ownBroker) {
+    if (topic.equals(events.topic())
+        || topic.equals(new EventTopic(events.topic(), Map.of()).liveName())) {
+      throw new BadInputException(
+          "--otlp-topic names Joulebook's own topic; give the Collector another, such as otlp_spans");
+    }
+    if (ownBroker != null) {
+      ownBroker.ensureTopic(topic, 1, Map.of("retention.ms", "86400000", "segment.ms", "3600000"));
+    }
+    return new KafkaAccess(events.servers(), topic, events.properties());
   }
 }

@@ -45,7 +45,8 @@ public record Period(Instant from, Instant to, ZoneId zone, @Nullable YearMonth 
   }
 
   /** From a start until an end or now, else a month, as they were typed; empty if none was. */
-  public static Optional<Period> typed(@Nullable String month, @Nullable String from, @Nullable String to, ZoneId zone) {
+  public static Optional<Period> typed(
+      @Nullable String month, @Nullable String from, @Nullable String to, ZoneId zone) {
     return from != null
         ? Optional.of(between(from, requireNonNullElse(to, Instant.now().toString()), zone))
         : Optional.ofNullable(month).map(text -> of(month(text), zone));

@@ -1,21 +1,20 @@
 package dev.joulebook.warehouse.billing;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.time.YearMonth;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.query.Sql;
+import java.time.YearMonth;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lines of a statement that belong to one team, holder or host, or to several of those at once.
@@ -58,7 +57,9 @@ public final class StatementPart {
         && !within.containsKey(Grouping.HOLDER)
         && source.boundary().equals(boundary)
         && source.period().zone().equals(Statement.usualZone(database))) {
-      copy.accept("day BETWEEN '%s' AND '%s' AND host IS NOT NULL AND %s".formatted(month.atDay(1), month.atEndOfMonth(), condition("")));
+      copy.accept(
+          "day BETWEEN '%s' AND '%s' AND host IS NOT NULL AND %s"
+              .formatted(month.atDay(1), month.atEndOfMonth(), condition("")));
       filled.add(LINES);
     }
   }

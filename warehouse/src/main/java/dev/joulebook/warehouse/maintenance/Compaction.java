@@ -1,7 +1,5 @@
 package dev.joulebook.warehouse.maintenance;
 
-import java.util.LongSummaryStatistics;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.joulebook.model.table.Table;
@@ -16,6 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -59,7 +58,9 @@ public record Compaction(List<TableFile> inputs) {
         peers.entrySet().stream()
             .filter(
                 group ->
-                    group.getValue().size() >= FILES_IN_A_MERGE || (past.contains(group.getKey()) && isWorthMerging(group.getValue(), catalog)))
+                    group.getValue().size() >= FILES_IN_A_MERGE
+                        || (past.contains(group.getKey())
+                            && isWorthMerging(group.getValue(), catalog)))
             .map(Map.Entry::getValue)
             .max(Comparator.comparingInt(List::size));
     return most.isEmpty()
@@ -67,11 +68,15 @@ public record Compaction(List<TableFile> inputs) {
         : Optional.of(new Compaction(pack(most.get(), catalog).get(0)));
   }
 
-  /** Late data may trickle into a past period, and must not have its large file rewritten each time. */
+  /**
+   * Late data may trickle into a past period, and must not have its large file rewritten each time.
+   */
   private static boolean isWorthMerging(List<TableFile> files, Catalog catalog) {
-    LongSummaryStatistics bytes = files.stream().mapToLong(file -> catalog.stats(file).bytes()).summaryStatistics();
+    LongSummaryStatistics bytes =
+        files.stream().mapToLong(file -> catalog.stats(file).bytes()).summaryStatistics();
     return files.size() > 1
-        && bytes.getMax() <= FILES_IN_A_MERGE * Math.max(SMALLEST_TIER_BYTES, bytes.getSum() - bytes.getMax());
+        && bytes.getMax()
+            <= FILES_IN_A_MERGE * Math.max(SMALLEST_TIER_BYTES, bytes.getSum() - bytes.getMax());
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.joulebook.warehouse.query;
 
 import dev.joulebook.model.Times;
-
 import dev.joulebook.model.table.Table;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.RowSink;
@@ -98,7 +97,10 @@ public final class LocalEngine implements QueryEngine {
 
   /** The same for a dated table, which may also lack the rows before an instant. */
   public void narrow(Table table, Collection<String> keys, long since) {
-    narrowed.put(table, new Narrowing(List.copyOf(keys), catalog.holding(catalog.files(table, since, Times.END), keys)));
+    narrowed.put(
+        table,
+        new Narrowing(
+            List.copyOf(keys), catalog.holding(catalog.files(table, since, Times.END), keys)));
   }
 
   public Catalog catalog() {

@@ -1,8 +1,5 @@
 package dev.joulebook.warehouse.session;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.table.Table;
@@ -18,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -26,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queries of one page. Lists of everything come from the kept views. Tables that must agree
@@ -131,7 +130,12 @@ public final class PageSession implements AutoCloseable {
     engine.narrow(Table.REQUESTS, runs);
     engine.narrow(Table.RUN_EVENTS, runs);
     if (!runs.isEmpty()) {
-      hold("_described", timelines == Timelines.READ ? "*" : "* EXCLUDE (timeline)", "terms, curve", "_newest", "_results");
+      hold(
+          "_described",
+          timelines == Timelines.READ ? "*" : "* EXCLUDE (timeline)",
+          "terms, curve",
+          "_newest",
+          "_results");
     }
   }
 
@@ -140,12 +144,18 @@ public final class PageSession implements AutoCloseable {
     hold("_choosable", "*", "facts", "_run_figures");
   }
 
-  /** Copies some rows of a kept view into a temporary table of the snapshot. They may be newer than it. */
+  /**
+   * Copies some rows of a kept view into a temporary table of the snapshot. They may be newer than
+   * it.
+   */
   public void borrow(String view, String condition, String table) {
     sharedViewsRead.addAll(Views.reachedBy(view));
     shared.withCurrent(
         view,
-        () -> engine.execute("CREATE TEMP TABLE %s AS FROM %s WHERE %s".formatted(table, SharedViews.keptTable(view), condition)));
+        () ->
+            engine.execute(
+                "CREATE TEMP TABLE %s AS FROM %s WHERE %s"
+                    .formatted(table, SharedViews.keptTable(view), condition)));
   }
 
   /**
@@ -157,7 +167,10 @@ public final class PageSession implements AutoCloseable {
     if (service != null) {
       engine.narrow(Table.SERVICE_HOURS, List.of(service));
     }
-    borrow("_all_service_rows", service == null ? "true" : "service = " + Sql.literal(service), "_held_service_rows");
+    borrow(
+        "_all_service_rows",
+        service == null ? "true" : "service = " + Sql.literal(service),
+        "_held_service_rows");
     engine.execute(
         """
         CREATE TEMP MACRO _service_rows(from_time, to_time) AS TABLE
@@ -172,15 +185,23 @@ public final class PageSession implements AutoCloseable {
         .forEach(table -> engine.narrow(table, hosts));
   }
 
-  /** The readings of these hosts alone, since the first request of the runs that it is narrowed to. */
+  /**
+   * The readings of these hosts alone, since the first request of the runs that it is narrowed to.
+   */
   public void narrowToReadings(Collection<String> hosts) {
-    Long since = snapshot.query("SELECT epoch_ns(min(sent_at)) AS since FROM _requests").named().get(0).total("since");
+    Long since =
+        snapshot
+            .query("SELECT epoch_ns(min(sent_at)) AS since FROM _requests")
+            .named()
+            .get(0)
+            .total("since");
     engine.narrow(Table.POWER, since == null ? List.of() : hosts, requireNonNullElse(since, 0L));
   }
 
   /**
-   * Computes some {@code columns} of a view once, for the several queries that follow. {@code sources} are the views that
-   * it only adds the columns {@code added} to, which then read its rows too.
+   * Computes some {@code columns} of a view once, for the several queries that follow. {@code
+   * sources} are the views that it only adds the columns {@code added} to, which then read its rows
+   * too.
    */
   private void hold(String view, String columns, String added, String... sources) {
     engine.createViews(view);

@@ -13,10 +13,16 @@ import java.util.concurrent.locks.LockSupport;
 final class ViewKeeper implements AutoCloseable {
   private static final long LOOK_MS = 200;
 
-  /** In the long run it works one part in this many of the time, since the pipeline needs the same cores. */
+  /**
+   * In the long run it works one part in this many of the time, since the pipeline needs the same
+   * cores.
+   */
   private static final int SHARE = 3;
 
-  /** It may work this long beyond its share, so that one dear view does not put off the next result's. */
+  /**
+   * It may work this long beyond its share, so that one dear view does not put off the next
+   * result's.
+   */
   private static final long BURST_NANOS = 5 * Times.SECOND;
 
   private final SharedViews views;
