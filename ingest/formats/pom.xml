@@ -83,6 +83,7 @@
               <skip>false</skip>
               <includes>
                 <include>**/Fixtures*</include>
+                <include>**/Mutations*</include>
               </includes>
             </configuration>
           </execution>
