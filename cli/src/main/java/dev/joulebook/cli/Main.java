@@ -2,7 +2,6 @@ package dev.joulebook.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.joulebook.cli.options.ServerOptions;
 import dev.joulebook.cli.agent.CollectCommand;
 import dev.joulebook.cli.bench.BenchCommand;
 import dev.joulebook.cli.bench.SimulateCommand;
@@ -22,6 +21,7 @@ import dev.joulebook.cli.maintenance.CopyCommand;
 import dev.joulebook.cli.maintenance.DeleteCommand;
 import dev.joulebook.cli.maintenance.DoctorCommand;
 import dev.joulebook.cli.maintenance.RecomputeCommand;
+import dev.joulebook.cli.options.ServerOptions;
 import dev.joulebook.cli.query.FleetCommand;
 import dev.joulebook.cli.query.ReportCommand;
 import dev.joulebook.cli.query.RunsCommand;
@@ -138,7 +138,9 @@ public final class Main {
         .setUncaughtExceptionHandler(
             (main, failure) -> System.exit(explain(failure, verbose, err)));
     Thread loading = new Thread(DuckDbLibrary::load, "load DuckDB");
-    if (arguments.length > 0 && QUERYING.contains(arguments[0]) && !ServerOptions.isNamedIn(arguments)) {
+    if (arguments.length > 0
+        && QUERYING.contains(arguments[0])
+        && !ServerOptions.isNamedIn(arguments)) {
       loading.start();
     }
     int status = run(out, err, arguments);

@@ -1,7 +1,5 @@
 package dev.joulebook.server;
 
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
 import dev.joulebook.jobs.EventTopic;
@@ -58,6 +56,8 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

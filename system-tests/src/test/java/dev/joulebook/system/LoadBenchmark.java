@@ -16,9 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -104,10 +104,10 @@ final class LoadBenchmark {
       Use ours = measure(model, SECONDS, options).use();
       reportChunks("bench", ours);
       if (peer != null) {
-        Use theirs =
-            watch(model, SECONDS, url -> List.of(peer, url, STREAMS, TOKENS, requests));
+        Use theirs = watch(model, SECONDS, url -> List.of(peer, url, STREAMS, TOKENS, requests));
         reportChunks("the peer", theirs);
-        Measured.report("  bench does %.2f times as many", ours.chunksPerCpuS() / theirs.chunksPerCpuS());
+        Measured.report(
+            "  bench does %.2f times as many", ours.chunksPerCpuS() / theirs.chunksPerCpuS());
       }
     }
   }

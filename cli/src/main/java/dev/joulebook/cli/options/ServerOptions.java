@@ -1,11 +1,11 @@
 package dev.joulebook.cli.options;
 
-import java.util.List;
-import java.util.stream.Stream;
 import dev.joulebook.ingest.api.ServerAddress;
 import dev.joulebook.ingest.http.ServerTrust;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

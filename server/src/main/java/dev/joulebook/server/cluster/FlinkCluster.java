@@ -1,6 +1,5 @@
 package dev.joulebook.server.cluster;
 
-import org.apache.flink.core.execution.CheckpointType;
 import dev.joulebook.server.runtime.FailureMessages;
 import dev.joulebook.server.runtime.Resources;
 import java.io.Closeable;
@@ -25,6 +24,7 @@ import org.apache.flink.client.program.MiniClusterClient;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.jobgraph.JobGraph;

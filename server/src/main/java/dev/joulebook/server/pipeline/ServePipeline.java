@@ -1,6 +1,5 @@
 package dev.joulebook.server.pipeline;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.ingest.kafka.TopicAdmin;
@@ -33,6 +32,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -1,7 +1,5 @@
 package dev.joulebook.server.supervision;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.CompletableFuture;
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.jobs.ArchiveJob;
 import dev.joulebook.jobs.EventTopic;
@@ -22,6 +20,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;

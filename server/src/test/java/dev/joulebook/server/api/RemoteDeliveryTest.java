@@ -63,7 +63,9 @@ class RemoteDeliveryTest {
     }
     ApiClient api =
         new ApiClient(
-            ServerAddress.of(server.api.url(), null, ServerTrust.DEFAULT), Duration.ZERO, note -> {});
+            ServerAddress.of(server.api.url(), null, ServerTrust.DEFAULT),
+            Duration.ZERO,
+            note -> {});
     try (RemotePipeline pipeline =
             new RemotePipeline(api, new Database(new RemoteEngine(api)), new Silent());
         StagedImport staged = StagedImport.verbatim(events::forEach)) {
