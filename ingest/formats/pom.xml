@@ -84,6 +84,7 @@
               <includes>
                 <include>**/Fixtures*</include>
                 <include>**/Mutations*</include>
+                <include>**/CallSpecimens*</include>
               </includes>
             </configuration>
           </execution>

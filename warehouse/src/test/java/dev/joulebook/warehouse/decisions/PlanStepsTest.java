@@ -77,6 +77,7 @@ class PlanStepsTest {
           NULL::BOOLEAN AS meets_slo, 'REQUESTS_PRUNED' AS judged_on_code | SLO_NEEDS_PRUNED_REQUESTS
           false AS meets_slo                                       | SLO_MISSED
           false AS meets_slo, 'REQUESTS_LACKING' AS judged_on_code | SLO_UNMEASURABLE
+          'open' AS load, 20 AS rate_per_s                         | OVERLOADED
           NULL::INTEGER AS accelerators                            | ACCELERATORS_UNKNOWN
           0 AS useful_tokens_per_s_mean                            | NO_USEFUL_RATE
           """)
@@ -88,7 +89,8 @@ class PlanStepsTest {
           SELECT '1' AS pool, 'm' AS model, 'd' AS dataset, 'w' AS workload, 'closed' AS "load", 'server' AS scenario,
             8 AS concurrency, 8 AS mean_concurrency_mean, 1 AS accelerators, 900 AS useful_tokens_per_s_mean,
             9 AS successful_tasks_per_s_mean, 100 AS input_tokens_per_request, 100 AS output_tokens_per_request,
-            true AS complete, true AS comparable, true AS meets_slo, 'REQUESTS' AS judged_on_code)
+            true AS complete, true AS comparable, true AS meets_slo, 'REQUESTS' AS judged_on_code,
+            9 AS rate_per_s, 9 AS tasks_per_s, 1000 AS tasks)
         """
             .formatted(difference));
     assertThat(
