@@ -3,11 +3,11 @@ package dev.joulebook.dashboards.report;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fields;
-import dev.joulebook.model.Json;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.ValueKind;
 import dev.joulebook.warehouse.Database;
+import dev.joulebook.warehouse.query.Sql;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,8 +20,6 @@ import java.util.stream.Collectors;
 
 /** The closing sections that reports share: the runs' contract, their flags, and the method. */
 final class Evidence {
-  private static final String AMONG = "run IN (SELECT unnest(from_json(?, '[\"VARCHAR\"]')))";
-
   /** Paths and addresses say nothing to a reader, and should not travel with a report. */
   private static final Set<String> PRIVATE = Set.of("imported_from", "endpoint");
 
@@ -31,9 +29,9 @@ final class Evidence {
   private final List<Fields> flags;
 
   Evidence(Database database, Collection<String> names) {
-    String list = Json.write(names);
-    runs = database.query("FROM runs WHERE " + AMONG + " ORDER BY ran_at, run", list).named();
-    flags = database.query("FROM run_flags WHERE " + AMONG + " ORDER BY code, run", list).named();
+    String among = Sql.in("run", names);
+    runs = database.query("FROM runs WHERE " + among + " ORDER BY ran_at, run").named();
+    flags = database.query("FROM run_flags WHERE " + among + " ORDER BY code, run").named();
   }
 
   static Evidence ofPoints(Database database, List<Fields> points) {
