@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("system")
 class BenchTest {
   private Product product;
   private SimulatedServer server;
@@ -135,7 +136,6 @@ class BenchTest {
   }
 
   @Test
-  @Tag("system")
   void aKilledBenchIsStoredByTheNextCommand() throws Exception {
     simulate();
     try (Programs programs = new Programs(product.folder)) {

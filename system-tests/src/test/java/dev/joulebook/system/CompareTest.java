@@ -7,6 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("system")
 class CompareTest {
   private static List<String> scorecard(String sides) throws IOException {
     return Sweeps.sql(
@@ -59,7 +60,6 @@ class CompareTest {
   }
 
   @Test
-  @Tag("system")
   void aPullRequestReadsTheVerdictFirstAndEachMetricHasItsThreshold() throws IOException {
     assertThat(
             Sweeps.product()
@@ -76,7 +76,6 @@ class CompareTest {
   }
 
   @Test
-  @Tag("system")
   void tooLittleEvidenceExitsWith3AndSaysHowMuchMoreItTakes() throws IOException {
     Product.Outcome gated =
         Sweeps.product()
@@ -88,7 +87,6 @@ class CompareTest {
   }
 
   @Test
-  @Tag("system")
   void historyNamesTheRunAndWhatChangedWithIt() throws IOException {
     assertThat(Sweeps.product().run("history", "nightly").out())
         .containsPattern(

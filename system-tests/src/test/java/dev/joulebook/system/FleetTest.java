@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Three days around Europe's change to summer time, with figures that can be worked out on paper.
  */
 @TestInstance(PER_CLASS)
+@Tag("system")
 class FleetTest {
   static final Instant START = Instant.parse("2026-03-28T00:00:00Z");
   private static final String PRICES =

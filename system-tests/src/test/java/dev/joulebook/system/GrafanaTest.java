@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shipped dashboards, as far as they can be checked without a Grafana. */
+@Tag("system")
 class GrafanaTest {
   private static final String SIMPLE = "preferQueryMode=simple";
   private static final List<String> NOTHING = Arrays.asList(null, "(all)");
@@ -76,7 +77,6 @@ class GrafanaTest {
   }
 
   @Test
-  @Tag("system")
   void historyFindsTheVersionThatDoubledTheEnergy() throws Exception {
     try (Reading endpoint = new Reading(Sweeps.product());
         Connection connection = endpoint.connect(SIMPLE)) {
@@ -178,7 +178,6 @@ class GrafanaTest {
   }
 
   @Test
-  @Tag("system")
   void theDashboardsFitGrafanasSchemaAndAMistakeDoesNot(@TempDir Path folder) throws Exception {
     String live = Files.readString(DashboardQueries.FOLDER.resolve("live.json"));
     Path spoilt =

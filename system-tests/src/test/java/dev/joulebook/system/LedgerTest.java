@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Holds, rates and far-apart readings through the whole product, with figures that can be worked
  * out on paper.
  */
+@Tag("system")
 class LedgerTest {
   private static final int HOUR = 3600;
   private static final int DAY = 24 * HOUR;

@@ -38,6 +38,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("system")
 class ServeTest {
   private Product product;
 
@@ -157,7 +158,6 @@ class ServeTest {
   }
 
   @Test
-  @Tag("system")
   void collectSpoolsUntilServeComesAndADeadMeterDelaysNoOther() throws Exception {
     HttpServer exporter =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -237,7 +237,6 @@ class ServeTest {
   }
 
   @Test
-  @Tag("system")
   void anExistingClusterIsReachedOverTlsWithALogin() throws Exception {
     Path keys = product.folder.resolve("broker.p12");
     assertThat(

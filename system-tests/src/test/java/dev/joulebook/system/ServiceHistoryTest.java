@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What is made of a service's history: its token weights, a plan and a replay. */
+@Tag("system")
 class ServiceHistoryTest {
   private static final String DESK = "simulated-helpdesk";
   private static final Path PLAN =
@@ -191,7 +192,6 @@ class ServiceHistoryTest {
   }
 
   @Test
-  @Tag("system")
   void aReplaySendsTheLengthsAtTheirTimes() {
     try (SimulatedServer server =
         new SimulatedServer(
@@ -228,7 +228,6 @@ class ServiceHistoryTest {
 
   /** The service, its hardware and its history were all stored before serve starts. */
   @Test
-  @Tag("system")
   void serveShowsTheServiceLiveAndStoresWeightsForAClient(@TempDir Path folder) throws Exception {
     Product served = new Product(folder);
     served.run(

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Production traffic whose figures can be worked out on paper. */
 @TestInstance(PER_CLASS)
+@Tag("system")
 class ServiceTest {
   private Product product;
 
@@ -290,7 +291,6 @@ class ServiceTest {
   }
 
   @Test
-  @Tag("system")
   void hoursOutliveTheirCallsAndStillFollowPrices() throws IOException {
     Product pruned = new Product(product.folder.resolve("pruned"));
     pruned.run("import", pruned.write("all.jsonl", workedExample(), others()));
