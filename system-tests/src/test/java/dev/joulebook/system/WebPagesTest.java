@@ -184,6 +184,32 @@ class WebPagesTest {
 
   @Test
   @Tag("system")
+  void aComparisonOfTwoRunsTakesItsNoiseFromRunsThatAreNotShown(@TempDir Path folder)
+      throws Exception {
+    // Six nights within 0.3% of each other, and then one that is a fifth slower.
+    List<String> events = new ArrayList<>();
+    double[] seconds = {100, 100.2, 99.9, 100.1, 100.2, 100, 125};
+    for (int night = 0; night < seconds.length; night++) {
+      String run = "night-" + night;
+      double start = night * 86_400.0;
+      events.add(Events.run(run, "'curve':'nightly','load':'closed','concurrency':1"));
+      events.add(Events.request(run, 0, start, start + seconds[night], ""));
+    }
+    Product product = new Product(folder);
+    product.run("import", product.write("events.jsonl", events));
+    Path file = folder.resolve("report.html");
+    product.run("report", "--out", file, "--compare", "night-5", "night-6");
+    try (ServeThread own = new ServeThread(product, READ_ONLY)) {
+      Document page =
+          new Pages(own.url()).page("/compare?a=night-5&b=night-6&of=runs&download=report");
+      assertThat(page.select("main").text())
+          .isEqualTo(Jsoup.parse(file.toFile()).select("main").text());
+      assertThat(page.select("tr:contains(success rate)").text()).contains("parity");
+    }
+  }
+
+  @Test
+  @Tag("system")
   void figuresWorkedOutOnPaper(@TempDir Path folder) throws Exception {
     // Each run makes 1,000 useful tokens in 100 s, at 360 W. The second and third share the meter.
     String like =

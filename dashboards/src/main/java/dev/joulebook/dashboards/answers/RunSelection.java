@@ -12,12 +12,14 @@ import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.contract.Params;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.decisions.StoredParams;
+import dev.joulebook.warehouse.query.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -191,16 +193,23 @@ public record RunSelection(Map<String, List<String>> conditions) {
   }
 
   private void require(Database database, String relation, String facts, String noun) {
-    String any = "SELECT 1 FROM %s WHERE _fits(%s, ?::JSON) LIMIT 1".formatted(relation, facts);
-    if (!database.query(any, Json.write(conditions)).rows().isEmpty()) {
+    Predicate<Map<String, List<String>>> fitsAny =
+        choice ->
+            !database
+                .query(
+                    "SELECT 1 FROM %s WHERE _fits(%s, %s::JSON) LIMIT 1"
+                        .formatted(relation, facts, Sql.literal(Json.write(choice))))
+                .rows()
+                .isEmpty();
+    if (fitsAny.test(conditions)) {
       return;
     }
-    if (database.query(any, "{}").rows().isEmpty()) {
+    if (!fitsAny.test(Map.of())) {
       throw new BadInputException("the warehouse holds no " + noun + " yet; import some");
     }
     String hint = "loosen the choice";
     for (Map.Entry<String, List<String>> one : conditions.entrySet()) {
-      if (database.query(any, Json.write(Map.of(one.getKey(), one.getValue()))).rows().isEmpty()) {
+      if (!fitsAny.test(Map.of(one.getKey(), one.getValue()))) {
         List<String> held =
             AnsweredQuery.of(
                     database,

@@ -13,7 +13,6 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.PageSession.Timelines;
 import j2html.tags.DomContent;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +45,14 @@ final class ChosenRuns {
   private final List<Fields> runs;
 
   /** Narrows the session to the runs that meet a condition on the view {@code runs}. */
-  ChosenRuns(PageSession session, Address here, String condition, Timelines timelines) {
+  ChosenRuns(PageSession session, Address here, String condition) {
+    this(session, here, condition, "false");
+  }
+
+  /**
+   * {@code others} is a condition on {@code _run_figures}, for runs that only lend their figures.
+   */
+  ChosenRuns(PageSession session, Address here, String condition, String others) {
     this.here = here;
     runs =
         session
@@ -59,9 +65,8 @@ final class ChosenRuns {
           "that is over %s runs; tick fewer curves or some of their runs, or use the command line"
               .formatted(whole(MOST_RUNS)));
     }
-    session.narrowToRuns(
-        runs.stream().map(row -> String.valueOf(row.raw("run"))).toList(), timelines);
-    session.prepareToChoose();
+    session.narrowToFigures(
+        runs.stream().map(row -> String.valueOf(row.raw("run"))).toList(), others);
   }
 
   boolean has(String column, String name) {

@@ -6,7 +6,6 @@ import dev.joulebook.dashboards.report.ComparisonReport;
 import dev.joulebook.dashboards.report.Page;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.util.List;
 
 /** The scorecard of one curve or run against another. */
@@ -31,7 +30,11 @@ final class ComparePage {
     }
     String key = "runs".equals(here.get("of")) ? "run" : "curve";
     ChosenRuns chosen =
-        new ChosenRuns(session, here, Sql.in(key, List.of(a, b)), Timelines.LEFT_OUT);
+        new ChosenRuns(
+            session,
+            here,
+            Sql.in(key, List.of(a, b)),
+            lendingNoise(session, Sql.in(key, List.of(a))));
     chosen.require(key, List.of(a, b));
     Page page =
         ComparisonReport.of(
@@ -46,5 +49,20 @@ final class ComparePage {
         .offering("Swap A and B", here.with("a", b).with("b", a))
         .offering("Overlay", CurvesPage.ALL.withAll(key, List.of(a, b)))
         .forwardable(here);
+  }
+
+  /** A point of the baseline that was run once takes its noise from other runs of its kind. */
+  private static String lendingNoise(PageSession session, String baseline) {
+    String kind = "_kind(setup, terms, curve)";
+    return Sql.in(
+        kind,
+        session
+            .newest(
+                "SELECT %s FROM _run_figures WHERE %s AND complete QUALIFY count(*) OVER (PARTITION BY setup) = 1"
+                    .formatted(kind, baseline))
+            .rows()
+            .stream()
+            .map(row -> String.valueOf(row.get(0)))
+            .toList());
   }
 }

@@ -16,7 +16,6 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +43,7 @@ final class CurvesPage {
       return list(session, here, "Tick curves to see them together, or two to compare them.");
     }
     String key = runs.isEmpty() ? "curve" : "run";
-    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, here.all(key)), Timelines.READ);
+    ChosenRuns chosen = new ChosenRuns(session, here, Sql.in(key, here.all(key)));
     chosen.require(key, here.all(key));
     Page page =
         CurvesReport.of(

@@ -8,7 +8,6 @@ import dev.joulebook.dashboards.report.Section;
 import dev.joulebook.model.Fields;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.util.List;
 
 /** The newest change points of all curves, or the history of some. */
@@ -33,8 +32,7 @@ final class HistoryPage {
             session,
             here,
             "(curve IN (SELECT unnest([curve, %1$s]) FROM runs WHERE %2$s) OR %1$s IN (SELECT unnest([curve, %1$s]) FROM runs WHERE %2$s))"
-                .formatted(LINEAGE, Sql.in("curve", curves)),
-            Timelines.LEFT_OUT)
+                .formatted(LINEAGE, Sql.in("curve", curves)))
         .require("curve", curves);
     return new Screen(HistoryReport.of(session.snapshot(), RunSelection.ALL.and("curve", curves)))
         .under("History", ALL)

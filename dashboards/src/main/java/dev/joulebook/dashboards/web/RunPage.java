@@ -19,7 +19,6 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.decisions.MacroCall;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -40,7 +39,7 @@ final class RunPage {
               .formatted(Words.quote(run)));
     }
     Fields contract = found.get(0);
-    session.narrowToRuns(List.of(run), Timelines.READ);
+    session.narrowToRuns(List.of(run));
     if (!"complete".equals(contract.text("state"))) {
       session.narrowToReadings(RunsPage.texts(contract.raw("hosts")));
     }

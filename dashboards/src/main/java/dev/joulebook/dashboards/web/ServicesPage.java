@@ -12,7 +12,6 @@ import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Rows;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.session.PageSession;
-import dev.joulebook.warehouse.session.PageSession.Timelines;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -71,8 +70,7 @@ final class ServicesPage {
         names(
             session.newest(
                 "SELECT run FROM runs WHERE curve IN (SELECT curve FROM services WHERE service = %s)"
-                    .formatted(Sql.literal(service)))),
-        Timelines.READ);
+                    .formatted(Sql.literal(service)))));
     return dated(ServiceReport.of(database, service, hours(database, here, service)), here)
         .under("Services", ALL);
   }

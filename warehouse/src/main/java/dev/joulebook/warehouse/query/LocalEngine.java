@@ -50,6 +50,7 @@ public final class LocalEngine implements QueryEngine {
   private final Map<String, String> created = new HashMap<>();
 
   private final Predicate<String> ownViews;
+  private final Set<String> replaced = new HashSet<>();
 
   /** The runs, hosts or services to which a table is narrowed, and the files that may hold them. */
   private record Narrowing(List<String> keys, List<TableFile> files) {}
@@ -182,11 +183,19 @@ public final class LocalEngine implements QueryEngine {
     Views.neededOver(query, catalog, this::storedRows)
         .forEach(
             (name, statement) -> {
-              if (ownViews.test(name) && !statement.equals(created.get(name))) {
+              if (ownViews.test(name)
+                  && !replaced.contains(name)
+                  && !statement.equals(created.get(name))) {
                 execute(statement);
                 created.put(name, statement);
               }
             });
+  }
+
+  /** From now on a view gives the rows of this query, also to the views that rest on it. */
+  public void replaceView(String view, String query) {
+    execute("CREATE OR REPLACE TEMP VIEW %s AS %s".formatted(view, query));
+    replaced.add(view);
   }
 
   /** The views that have been made so far. */

@@ -43,10 +43,10 @@ public final class Sql {
   }
 
   /**
-   * Like {@link #in}, for a Parquet scan. DuckDB reads every row before it applies an IN, and
+   * Like {@link #in}, for a scan of wide rows. DuckDB reads every row before it applies an IN, and
    * applies this first; but each row is compared with every value.
    */
-  static String among(String column, Collection<String> values) {
+  public static String among(String column, Collection<String> values) {
     return values.size() < 2 || values.size() > MOST_COMPARED
         ? in(column, values)
         : "list_position(%s, %s) > 0".formatted(list(values), column);

@@ -251,7 +251,10 @@ public final class Views {
     text =
         Reason.expand(text)
             .replace("${contract_types}", Sql.literal(contractTypes()))
-            .replace("${taken_names}", Sql.list(Params.takenNames()))
+            // One literal is planned much faster than a list of them.
+            .replace(
+                "${taken_names}",
+                "split(%s, ' ')".formatted(Sql.literal(String.join(" ", Params.takenNames()))))
             .replace("${contract_columns}", contractColumns())
             .replace("${latency_columns}", latencyColumns())
             .replace("${inside_wall}", Sql.list(Boundary.insideWall()))

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The queries of one page. Lists of everything come from the kept views. Tables that must agree
- * come from one snapshot, which the page narrows to its own runs or hosts: a figure depends only on
- * its own inputs, so that changes none, and the rest of the warehouse costs nothing.
+ * come from one snapshot, which the page narrows to its own runs or hosts: the rest of the
+ * warehouse then costs nothing.
  */
 public final class PageSession implements AutoCloseable {
   private static final long LOOK_MS = 50;
@@ -48,15 +48,10 @@ public final class PageSession implements AutoCloseable {
     }
   }
 
-  /** Timelines are most of a result's bytes. A query of those that were left out fails. */
-  public enum Timelines {
-    READ,
-    LEFT_OUT
-  }
-
   private final ReadOnlyDatabase database;
   private final LocalEngine engine;
   private final Database snapshot;
+  private final Catalog first;
   private final QuerySession shared;
   private final Set<String> sharedViewsRead = new HashSet<>();
   private volatile boolean overdue;
@@ -65,6 +60,7 @@ public final class PageSession implements AutoCloseable {
     this.database = database;
     this.engine = engine;
     snapshot = new Database(engine);
+    first = engine.catalog();
     shared = database.session();
   }
 
@@ -108,13 +104,13 @@ public final class PageSession implements AutoCloseable {
     return shared.ask(query);
   }
 
-  /** The warehouse as it was when the session began. */
+  /** The warehouse at one moment, no earlier than the session's start. */
   public Database snapshot() {
     return snapshot;
   }
 
   /** Call it before any query of runs. The results of runs that shared a meter with these stay. */
-  public void narrowToRuns(Collection<String> runs, Timelines timelines) {
+  public void narrowToRuns(Collection<String> runs) {
     Set<String> neighbours = new TreeSet<>(runs);
     if (!runs.isEmpty()) {
       newest(
@@ -130,18 +126,45 @@ public final class PageSession implements AutoCloseable {
     engine.narrow(Table.REQUESTS, runs);
     engine.narrow(Table.RUN_EVENTS, runs);
     if (!runs.isEmpty()) {
-      hold(
-          "_described",
-          timelines == Timelines.READ ? "*" : "* EXCLUDE (timeline)",
-          "terms, curve",
-          "_newest",
-          "_results");
+      // Each of the page's queries would otherwise read the same results from their files.
+      engine.createViews("_described");
+      engine.execute("CREATE TEMP TABLE _held_results AS FROM _described");
+      engine.replaceView("_described", "FROM _held_results");
+      for (String view : List.of("_newest", "_results")) {
+        engine.replaceView(view, "SELECT * EXCLUDE (terms, curve) FROM _held_results");
+      }
     }
   }
 
-  /** For the macros that choose among the runs, once the session is narrowed to those. */
-  public void prepareToChoose() {
-    hold("_choosable", "*", "facts", "_run_figures");
+  /**
+   * Like {@link #narrowToRuns}, for the macros that choose among runs. Their figures come from the
+   * kept views, which takes a fraction of the time.
+   *
+   * @param others a condition on {@code _run_figures}, for more runs whose figures alone are read
+   */
+  public void narrowToFigures(Collection<String> runs, String others) {
+    String own = Sql.among("run", runs);
+    Map<String, String> conditions =
+        Map.of(
+            "runs",
+            own,
+            "run_flags",
+            own,
+            "run_gauges",
+            own,
+            "_run_figures",
+            own + " OR " + others,
+            "_used_meters",
+            "host IN (SELECT host FROM %s WHERE %s)"
+                .formatted(SharedViews.keptTable("_used_meters"), own));
+    whileCurrent(
+        String.join(" ", conditions.keySet()),
+        () -> conditions.forEach((view, condition) -> copy(view, condition, "_held_" + view)));
+    conditions.keySet().forEach(view -> engine.replaceView(view, "FROM _held_" + view));
+    // Or a run that has just been settled would have figures, and no requests.
+    engine.refresh();
+    Stream.of(Table.RESULTS, Table.REQUESTS, Table.RUN_EVENTS)
+        .forEach(table -> engine.narrow(table, runs));
   }
 
   /**
@@ -149,13 +172,7 @@ public final class PageSession implements AutoCloseable {
    * it.
    */
   public void borrow(String view, String condition, String table) {
-    sharedViewsRead.addAll(Views.reachedBy(view));
-    shared.withCurrent(
-        view,
-        () ->
-            engine.execute(
-                "CREATE TEMP TABLE %s AS FROM %s WHERE %s"
-                    .formatted(table, SharedViews.keptTable(view), condition)));
+    whileCurrent(view, () -> copy(view, condition, table));
   }
 
   /**
@@ -198,20 +215,15 @@ public final class PageSession implements AutoCloseable {
     engine.narrow(Table.POWER, since == null ? List.of() : hosts, requireNonNullElse(since, 0L));
   }
 
-  /**
-   * Computes some {@code columns} of a view once, for the several queries that follow. {@code
-   * sources} are the views that it only adds the columns {@code added} to, which then read its rows
-   * too.
-   */
-  private void hold(String view, String columns, String added, String... sources) {
-    engine.createViews(view);
-    engine.execute("CREATE TEMP TABLE _held%1$s AS SELECT %2$s FROM %1$s".formatted(view, columns));
-    engine.execute("CREATE OR REPLACE TEMP VIEW %1$s AS FROM _held%1$s".formatted(view));
-    for (String source : sources) {
-      engine.execute(
-          "CREATE OR REPLACE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM _held%s"
-              .formatted(source, added, view));
-    }
+  private void whileCurrent(String views, Runnable work) {
+    sharedViewsRead.addAll(Views.reachedBy(views));
+    shared.withCurrent(views, work);
+  }
+
+  private void copy(String view, String condition, String table) {
+    engine.execute(
+        "CREATE TEMP TABLE %s AS FROM %s WHERE %s"
+            .formatted(table, SharedViews.keptTable(view), condition));
   }
 
   public Inputs inputs() {
@@ -219,7 +231,7 @@ public final class PageSession implements AutoCloseable {
     read.addAll(sharedViewsRead);
     return Inputs.of(
         engine.warehouse(),
-        engine.catalog(),
+        first,
         Arrays.stream(Table.values()).filter(table -> read.contains(Views.name(table))));
   }
 

@@ -64,12 +64,15 @@ public final class QuerySession implements AutoCloseable {
         });
   }
 
-  /** Does something at a moment when a kept view is up to date, and cannot be replaced. */
-  void withCurrent(String view, Runnable work) {
+  /**
+   * Does something at a moment when the kept views that a text names are up to date, and cannot be
+   * replaced.
+   */
+  void withCurrent(String views, Runnable work) {
     cancelled = false;
     deadline = System.nanoTime() + database.limits.time().toNanos();
     try {
-      database.views.prepare(view, work::run, sql -> run(sql).close(), this::stopIfDue);
+      database.views.prepare(views, work::run, sql -> run(sql).close(), this::stopIfDue);
     } catch (SQLException failure) {
       throw Database.fault(failure);
     } catch (InterruptedException closing) {

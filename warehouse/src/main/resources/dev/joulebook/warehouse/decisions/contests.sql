@@ -28,7 +28,7 @@ FROM range(4) AS latencies(i), range(4) AS tails(j);
 -- A's. Most tools do not name their workload, so a wide gap in token lengths parts families too.
 CREATE OR REPLACE TEMP MACRO _in_families(points_table) AS TABLE
 WITH keyed AS (
-  SELECT *, first({inputs: input_tokens_per_request, outputs: output_tokens_per_request,
+  SELECT side, runs, complete, first({inputs: input_tokens_per_request, outputs: output_tokens_per_request,
     gap: if(coalesce(workload, dataset) IS NULL, 1.5, 2),
     keys: [workload, dataset, model, scenario, cache_state || ' cache', if(streaming = 'false', 'not streamed', NULL),
       "load" || ' load', accelerators || ' x ' || coalesce(accelerator, 'accelerator'), system, "precision", engine,
@@ -70,9 +70,11 @@ names AS (
     END AS workload_name
   FROM told_apart
 )
-SELECT * EXCLUDE (work, longer_in, longer_out, input_band),
+SELECT *,
   meets_slo AND NOT _overloaded("load", rate_per_s, tasks_per_s, tasks) AS sustains_slo
-FROM banded LEFT JOIN names USING (family);
+-- No comparison looks at the extremes of repetitions, and each column takes time in every step.
+FROM (SELECT COLUMNS(lambda name: NOT regexp_matches(name, '_(min|max)$')) FROM query_table(points_table))
+JOIN (SELECT side, runs, family FROM banded) USING (side, runs) LEFT JOIN names USING (family);
 
 -- `samples` is how many values a run has for each one that the percentile needs; below 1, the tail is only a maximum.
 CREATE OR REPLACE TEMP MACRO _measure(at_place, mean, half_width, samples := 1) AS

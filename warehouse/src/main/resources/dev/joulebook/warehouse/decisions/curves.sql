@@ -1,6 +1,7 @@
 -- Student's t for 95%, both sides. Beyond the table, the fit is good to 0.001.
+-- The table is one literal, because DuckDB plans it anew for each of dozens of figures.
 CREATE OR REPLACE TEMP MACRO _t95(degrees) AS
-coalesce([12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228][degrees],
+coalesce(('[12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228]'::DOUBLE[])[degrees],
   1.96 + 2.372 / (degrees - 1.13));
 
 -- Half the width of the 95% interval of a mean; NULL for one value.
@@ -154,11 +155,17 @@ CREATE OR REPLACE TEMP MACRO _per_user(speed, by_system, by_tpot_p50, by_tpot_p9
 CREATE OR REPLACE TEMP MACRO _climbs(name, p50, p99, p50_before, p99_before) AS
 if(p99 >= 1.5 * p99_before AND p50 <= 1.1 * p50_before, name, NULL);
 
+-- An open loop that finished clearly less than it was offered, beyond the chance in a short run's arrivals.
+CREATE OR REPLACE TEMP MACRO _overloaded(load_model, rate_per_s, tasks_per_s, tasks) AS
+coalesce(load_model = 'open' AND tasks_per_s < rate_per_s * (0.95 - 2 / sqrt(tasks)), false);
+
 -- Places the points of `source` at `x` and `y`, along the contract key `axis`, or along load where that is NULL.
 -- A curve is one line, whose config may change on the way, unless several of its points share a place on the axis.
 CREATE OR REPLACE TEMP MACRO _on_lines(source, axis, speed) AS TABLE
 WITH placed AS (
-  SELECT *, if("load" = 'closed', concurrency, coalesce(rate_per_s, concurrency)) AS load_level,
+  SELECT pool, curve, setup, complete, runs, "load", COLUMNS('^(ttft|tpot|itl|e2e)_p(50|99)_ms_mean$'),
+    _overloaded("load", rate_per_s, tasks_per_s, tasks) AS overloaded,
+    if("load" = 'closed', concurrency, coalesce(rate_per_s, concurrency)) AS load_level,
     if(axis IS NULL, load_level, try_cast(setup ->> axis::VARCHAR AS DOUBLE)) AS x,
     if(comparable, output_tokens_per_s_mean, NULL) AS y,
     if(y IS NULL, NULL, _per_user(speed, tokens_per_s_per_user_mean,
@@ -171,12 +178,9 @@ SELECT *, hash(pool, curve, "load", x IS NULL OR y IS NULL,
     if(axis IS NULL, '{"concurrency": null, "rate_per_s": null}', json_object(coalesce(axis, ''), NULL))))) AS line
 FROM placed WINDOW one_curve AS (PARTITION BY pool, curve, "load", complete);
 
--- An open loop that finished clearly less than it was offered, beyond the chance in a short run's arrivals.
-CREATE OR REPLACE TEMP MACRO _overloaded(load_model, rate_per_s, tasks_per_s, tasks) AS
-coalesce(load_model = 'open' AND tasks_per_s < rate_per_s * (0.95 - 2 / sqrt(tasks)), false);
-
--- Marks the frontier, the knee, saturation and climbing tails.
-CREATE OR REPLACE TEMP MACRO _marked(source, axis, speed) AS TABLE
+-- The frontier, the knee, saturation and climbing tails. A window takes time for every column that it carries, so
+-- the points' other columns are joined on afterwards.
+CREATE OR REPLACE TEMP MACRO _marks(source, axis, speed) AS TABLE
 WITH neighbours AS (
   SELECT *, if(x IS NULL OR y IS NULL, NULL, lag(struct_pack(x, y,
     ttft_p50_ms_mean, ttft_p99_ms_mean, tpot_p50_ms_mean, tpot_p99_ms_mean,
@@ -187,13 +191,12 @@ WITH neighbours AS (
     max(y) OVER along >= 1.1 * arg_min(y, x) OVER along AS rises
   FROM _on_lines(source, axis, speed) WINDOW along AS (PARTITION BY line)
 )
-SELECT * EXCLUDE (x, y, interactivity, line, prior, bulge, rises),
+SELECT runs, load_level,
   interactivity > coalesce(max(interactivity) OVER (PARTITION BY pool, curve, "load" ORDER BY y DESC
       GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), -1)
     AND interactivity = max(interactivity) OVER (PARTITION BY pool, curve, "load", y) AS on_frontier,
   coalesce(rises AND bulge >= 0.1 AND bulge = max(bulge) OVER (PARTITION BY line), false) AS knee,
-  coalesce(axis IS NULL AND y < prior.y * pow(x / prior.x, log2(1.1)), false)
-    OR _overloaded("load", rate_per_s, tasks_per_s, tasks) AS saturated,
+  coalesce(axis IS NULL AND y < prior.y * pow(x / prior.x, log2(1.1)), false) OR overloaded AS saturated,
   nullif(concat_ws(', ',
     _climbs('ttft', ttft_p50_ms_mean, ttft_p99_ms_mean, prior.ttft_p50_ms_mean, prior.ttft_p99_ms_mean),
     _climbs('tpot', tpot_p50_ms_mean, tpot_p99_ms_mean, prior.tpot_p50_ms_mean, prior.tpot_p99_ms_mean),
@@ -203,4 +206,5 @@ FROM neighbours;
 
 CREATE OR REPLACE TEMP VIEW curves AS
 WITH by_curve AS (SELECT *, curve AS pool FROM _run_figures), curve_rows AS (FROM _points('by_curve', NULL))
-SELECT * EXCLUDE (pool, judged_on_code), judged_on_code FROM _marked('curve_rows', NULL, 'system');
+SELECT * EXCLUDE (pool, judged_on_code), judged_on_code
+FROM curve_rows JOIN _marks('curve_rows', NULL, 'system') USING (runs);

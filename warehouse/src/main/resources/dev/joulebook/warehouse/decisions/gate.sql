@@ -1,10 +1,14 @@
--- For each single run of A, the noise of its figures in the 20 runs nearest in time that differ from it at most in
--- the engine's version. They are those of its own curve or, if that has under three, earlier ones of other curves.
+-- Runs are of one kind if they differ at most in the engine's version.
+CREATE OR REPLACE TEMP MACRO _kind(setup, terms, curve) AS json_merge_patch(setup,
+  json_object('engine', NULL, 'tags', NULL, 'endpoint', NULL,
+    'curve', if(terms.model || terms.engine IS NULL, curve, NULL)),
+  json_object('stack', _stack(terms.engine)))::VARCHAR;
+
+-- For each single run of A, the noise of its figures in the 20 runs of its kind that are nearest in time. They are
+-- those of its own curve or, if that has under three, earlier ones of other curves.
 CREATE OR REPLACE TEMP MACRO _past_noise(points_table) AS TABLE
 WITH kin AS MATERIALIZED (
-  SELECT *, json_merge_patch(setup, json_object('engine', NULL, 'tags', NULL, 'endpoint', NULL,
-    'curve', if(terms.model || terms.engine IS NULL, curve, NULL)), json_object('stack', _stack(terms.engine)))::VARCHAR
-    AS kind
+  SELECT run, line, ran_at, _kind(setup, terms, curve) AS kind
   FROM _dated_runs WHERE run NOT IN (SELECT unnest(runs) FROM query_table(points_table) WHERE side = 'B')
 ),
 nearby AS MATERIALIZED (
@@ -15,7 +19,7 @@ nearby AS MATERIALIZED (
   QUALIFY (own_line OR count(*) FILTER (own_line) OVER (PARTITION BY pair) < 3)
     AND row_number() OVER (PARTITION BY pair ORDER BY NOT own_line, away, past.run) <= 20
 ),
-past_runs AS (SELECT DISTINCT ON (run) * FROM nearby),
+past_runs AS (FROM _run_figures SEMI JOIN nearby USING (run)),
 past_steps AS (
   SELECT pair, name, unit, abs(value - lag(value) OVER by_time) / ((value + lag(value) OVER by_time) / 2) AS step
   FROM _run_values('past_runs') JOIN nearby USING (run) WHERE value > 0

@@ -66,21 +66,27 @@ GROUP BY run;
 -- those that are numbered so, and those far closer in time than the series' longer pauses.
 CREATE OR REPLACE TEMP MACRO _sessions(runs_table) AS TABLE
 WITH paused AS (
-  SELECT *, json_array(line, variant)::VARCHAR AS series, epoch(ran_at) - lag(epoch(ran_at)) OVER in_turn AS pause_s,
+  SELECT run, ran_at, repetition, variant, json_array(line, variant)::VARCHAR AS series,
+    epoch(ran_at) - lag(epoch(ran_at)) OVER in_turn AS pause_s,
     setup::VARCHAR = lag(setup::VARCHAR) OVER in_turn AS same_setup,
-    terms.repetition > lag(terms.repetition) OVER in_turn AS numbered_on
-  FROM query_table(runs_table) LEFT JOIN _alternating(runs_table) USING (run)
-  WINDOW in_turn AS (PARTITION BY line, variant ORDER BY ran_at, terms.repetition, run)
+    repetition > lag(repetition) OVER in_turn AS numbered_on
+  FROM (SELECT run, ran_at, line, setup, terms.repetition FROM query_table(runs_table))
+  LEFT JOIN _alternating(runs_table) USING (run)
+  WINDOW in_turn AS (PARTITION BY line, variant ORDER BY ran_at, repetition, run)
 ),
 joined AS (
   SELECT *, same_setup AND pause_s < 6 * 3600
     AND (numbered_on OR pause_s < quantile_cont(pause_s, 0.9) OVER (PARTITION BY series) / 10) AS goes_on
   FROM paused
+),
+numbered AS (
+  SELECT run, variant, series, row_number() OVER so_far AS turn,
+    count(*) FILTER (goes_on IS NOT true) OVER so_far AS session
+  FROM joined WINDOW so_far AS (PARTITION BY series ORDER BY ran_at, repetition, run ROWS UNBOUNDED PRECEDING)
 )
-SELECT *, row_number() OVER so_far AS turn, count(*) FILTER (goes_on IS NOT true) OVER so_far AS session,
-  coalesce(nullif(concat_ws(', ', terms.dataset, terms.workload, terms.scenario, terms.cache_state || ' cache',
-    'concurrency ' || terms.concurrency, format('{:g}/s', terms.rate_per_s), variant), ''), terms.load, '') AS point
-FROM joined WINDOW so_far AS (PARTITION BY series ORDER BY ran_at, terms.repetition, run ROWS UNBOUNDED PRECEDING);
+SELECT *, coalesce(nullif(concat_ws(', ', terms.dataset, terms.workload, terms.scenario, terms.cache_state || ' cache',
+  'concurrency ' || terms.concurrency, format('{:g}/s', terms.rate_per_s), variant), ''), terms.load, '') AS point
+FROM query_table(runs_table) JOIN numbered USING (run);
 
 -- A `track` is one figure of one series, with a row per session. `y` is the logarithm of the session's median.
 CREATE OR REPLACE TEMP MACRO _tracks(sessions_table) AS TABLE
@@ -238,10 +244,11 @@ FROM _shifts('in_sessions');
 
 -- The whole of each series that has a chosen run.
 CREATE OR REPLACE TEMP MACRO _chosen_sessions(choice) AS TABLE
-WITH dated_runs AS MATERIALIZED (
-  FROM query_table(if(choice IS NULL, '_dated_runs', '_dated_runs'))
-  QUALIFY bool_or(_fits(facts, _choice(choice))) OVER (PARTITION BY line))
-FROM _sessions('dated_runs') QUALIFY bool_or(_fits(facts, _choice(choice))) OVER (PARTITION BY series);
+WITH dated AS (FROM query_table(if(choice IS NULL, '_dated_runs', '_dated_runs'))),
+chosen AS MATERIALIZED (SELECT run, line FROM dated WHERE _fits(facts, _choice(choice))),
+dated_runs AS MATERIALIZED (FROM dated SEMI JOIN chosen USING (line)),
+in_sessions AS MATERIALIZED (FROM _sessions('dated_runs'))
+FROM in_sessions WHERE series IN (SELECT series FROM in_sessions SEMI JOIN chosen USING (run));
 
 -- The rows of change_points for those series.
 CREATE OR REPLACE TEMP MACRO history_changes(choice) AS TABLE

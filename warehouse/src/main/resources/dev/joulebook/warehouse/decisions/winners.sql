@@ -82,8 +82,8 @@ SELECT * EXCLUDE (pool, names, first_run, judged_on_code) REPLACE (coalesce(_lab
   if(boundary IN ('gpu', 'module'), wh_per_successful_task_mean * (1 + host_watts / watts_mean), NULL)
     AS what_if_wh_per_successful_task,
   judged_on_code, _overloaded("load", rate_per_s, tasks_per_s, tasks) AS overloaded
-FROM _marked('chosen_points', axis, speed) LEFT JOIN _telling_keys('chosen_points', axis) USING (curve)
-JOIN doubts ON first_run = runs[1]
+FROM chosen_points JOIN _marks('chosen_points', axis, speed) USING (runs)
+LEFT JOIN _telling_keys('chosen_points', axis) USING (curve) JOIN doubts ON first_run = runs[1]
 ORDER BY try_cast(setup ->> axis::VARCHAR AS DOUBLE), setup ->> axis::VARCHAR,
   curve, "load", load_level, power_cap_watts, point, complete DESC;
 
