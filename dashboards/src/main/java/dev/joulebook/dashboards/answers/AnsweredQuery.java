@@ -22,23 +22,24 @@ record AnsweredQuery(String query, Rows rows, List<Row> all) {
   }
 
   /** Puts the rows into a temporary table, for later queries to build on. */
-  static void keep(String table, Database database, MacroCall call) {
-    database.query("CREATE OR REPLACE TEMP TABLE %s AS %s".formatted(table, call.query()));
+  static void keep(String table, Database database, String query) {
+    database.query("CREATE OR REPLACE TEMP TABLE %s AS %s".formatted(table, query));
   }
 
   /** Does that, and reads them. */
-  static AnsweredQuery keptAs(String table, Database database, MacroCall call) {
-    keep(table, database, call);
-    return of(database, "FROM " + table).knownAs(call);
+  static AnsweredQuery keptAs(String table, Database database, String query) {
+    keep(table, database, query);
+    return of(database, "FROM " + table).knownAs(query);
   }
 
   /** The rows of {@code call}, from a macro that starts from such a table. */
   static AnsweredQuery byWayOf(MacroCall shortcut, Database database, MacroCall call) {
-    return of(database, shortcut).knownAs(call);
+    return of(database, shortcut).knownAs(call.query());
   }
 
-  private AnsweredQuery knownAs(MacroCall call) {
-    return new AnsweredQuery(call.query(), rows, all);
+  /** With the query that a user can run for the same rows. */
+  AnsweredQuery knownAs(String publicQuery) {
+    return new AnsweredQuery(publicQuery, rows, all);
   }
 
   List<Row> where(Predicate<Row> wanted) {

@@ -35,12 +35,12 @@ public final class CompareAnswer {
 
   /** Of our own runs. */
   public static Answer of(Database database, RunSelection a, RunSelection b, Options options) {
-    a.requireRuns(database);
-    b.requireRuns(database);
     Function<String, MacroCall> call = macro -> MacroCall.of(macro, a.conditions(), b.conditions());
-    AnsweredQuery points =
-        AnsweredQuery.keptAs(
-            "_shown_sides", database, options.judging().applyTo(call.apply("compare_points")));
+    AnsweredQuery points = points(database, call, options.judging());
+    if (points.distinct("side").size() < 2) {
+      a.requireRuns(database);
+      b.requireRuns(database);
+    }
     List<String> runs = points.all().stream().flatMap(row -> row.list("runs").stream()).toList();
     if (Set.copyOf(runs).size() < runs.size()) {
       throw new BadInputException(
@@ -96,6 +96,14 @@ public final class CompareAnswer {
         notes,
         failed,
         true);
+  }
+
+  private static AnsweredQuery points(
+      Database database, Function<String, MacroCall> call, Judging judging) {
+    MacroCall whole = judging.applyTo(call.apply("compare_points"));
+    MacroCall quickest =
+        judging.slo() == null ? judging.applyTo(call.apply("_declared_points")) : whole;
+    return AnsweredQuery.keptAs("_shown_sides", database, quickest.query()).knownAs(whole.query());
   }
 
   private static List<Answer.Part> parts(

@@ -89,7 +89,10 @@ public final class CurveAnswer {
                 .with("host_watts", options.hostWatts())
                 .with("prices", options.prices().isEmpty() ? null : options.prices());
     AnsweredQuery measured =
-        AnsweredQuery.keptAs("_shown_points", database, call.apply("curve_points"));
+        AnsweredQuery.keptAs("_shown_points", database, call.apply("curve_points").query());
+    if (measured.all().isEmpty()) {
+      choice.requireRuns(database);
+    }
     labels = CurveLabels.along(options.axis(), measured.rows().named());
     points = measured.labelled(labels::full);
     winners =
@@ -103,7 +106,6 @@ public final class CurveAnswer {
   }
 
   public static Answer of(Database database, RunSelection choice, Options options) {
-    choice.requireRuns(database);
     CurveAnswer curve = new CurveAnswer(database, choice, options);
     curve.requireWhatWasAskedFor();
     return CurveExplanation.addTo(curve.measured(), curve.labels, database, options);

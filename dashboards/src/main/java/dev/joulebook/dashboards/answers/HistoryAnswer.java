@@ -24,7 +24,8 @@ public final class HistoryAnswer {
 
   public static Answer of(Database database, RunSelection choice) {
     choice.requireRuns(database);
-    AnsweredQuery.keep(SESSIONS, database, MacroCall.of("_chosen_sessions", choice.conditions()));
+    AnsweredQuery.keep(
+        SESSIONS, database, MacroCall.of("_chosen_sessions", choice.conditions()).query());
     AnsweredQuery series =
         AnsweredQuery.byWayOf(
             MacroCall.of("_series_of", SESSIONS),

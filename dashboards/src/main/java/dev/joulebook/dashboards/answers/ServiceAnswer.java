@@ -55,7 +55,8 @@ public final class ServiceAnswer {
 
   /** A row for each service. */
   public static Answer ofAll(Database database, ServiceHours hours) {
-    AnsweredQuery summary = AnsweredQuery.of(database, withTails(hours, "true"));
+    AnsweredQuery summary =
+        AnsweredQuery.of(database, withTails(hours, hours.call("service_latencies"), "true"));
     Rows shown =
         new Columns()
             .same("service")
@@ -90,7 +91,13 @@ public final class ServiceAnswer {
 
   public static Answer of(Database database, String service, ServiceHours hours) {
     String own = "service = " + Sql.literal(service);
-    AnsweredQuery summary = AnsweredQuery.of(database, withTails(hours, own));
+    String latencies =
+        "%s WHERE %s ORDER BY list_position(['ttft', 'tpot', 'e2e', 'task'], latency)"
+            .formatted(hours.call("service_latencies"), own);
+    AnsweredQuery tails = AnsweredQuery.keptAs("_shown_latencies", database, latencies);
+    AnsweredQuery summary =
+        AnsweredQuery.of(database, withTails(hours, "FROM _shown_latencies", own))
+            .knownAs(withTails(hours, latencies, own));
     String title = "Service %s, %s".formatted(service, hours);
     if (summary.all().isEmpty()) {
       return new Answer(
@@ -102,13 +109,6 @@ public final class ServiceAnswer {
           false);
     }
     Row total = summary.all().get(0);
-    AnsweredQuery tails =
-        AnsweredQuery.of(
-            database,
-            hours.call("service_latencies")
-                + " WHERE "
-                + own
-                + " ORDER BY list_position(['ttft', 'tpot', 'e2e', 'task'], latency)");
     List<Answer.Part> parts = new ArrayList<>();
     parts.add(summary.part("summary", "", figures(total)));
     parts.add(
@@ -152,7 +152,7 @@ public final class ServiceAnswer {
     return new Answer(title, parts, "summary", verdict, notes, false);
   }
 
-  private static String withTails(ServiceHours hours, String condition) {
+  private static String withTails(ServiceHours hours, String latencies, String condition) {
     String tails =
         Stream.of("ttft", "tpot", "e2e")
             .flatMap(
@@ -164,8 +164,7 @@ public final class ServiceAnswer {
                                     .formatted(latency, p)))
             .collect(Collectors.joining(", "));
     return "%s LEFT JOIN (SELECT service, %s FROM (%s) GROUP BY service) USING (service) WHERE %s ORDER BY service"
-        .formatted(
-            hours.call("service_summary"), tails, hours.call("service_latencies"), condition);
+        .formatted(hours.call("service_summary"), tails, latencies, condition);
   }
 
   private static Map<String, Object> slo(Row terms) {

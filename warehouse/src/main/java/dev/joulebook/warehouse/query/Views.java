@@ -88,7 +88,6 @@ public final class Views {
 
   private static final Pattern NAME =
       Pattern.compile("CREATE OR REPLACE TEMP (?:VIEW|MACRO) (\\w+)");
-  private static final Pattern SPREADS = Pattern.compile("\\$\\{spreads ([^}]+)}");
   private static final Pattern BY_BOUNDARY = Pattern.compile("\\$\\{by_boundary ([^}]+)}");
   private static final Pattern CATALOG_WORDS =
       Pattern.compile(
@@ -267,7 +266,7 @@ public final class Views {
             .replace("${largest}", Long.toString(EventLimits.LARGEST))
             .replace("${rule_sets}", ruleSets())
             .replaceAll("\\$\\{instant (\\S+)}", EventViews.instant("$1"));
-    text = SPREADS.matcher(text).replaceAll(names -> spreads(names.group(1)));
+    text = SpreadColumns.expand(text);
     text = BY_BOUNDARY.matcher(text).replaceAll(term -> byBoundary(term.group(1)));
     Map<String, String> views = new LinkedHashMap<>();
     for (String statement : text.split("(?<=;\n)\n")) {
@@ -359,33 +358,6 @@ public final class Views {
                 term.replace("@", Sql.literal(name))
                     .replace("#", Integer.toString(BoundaryNames.METERED.indexOf(name) + 1)))
         .collect(joining(",\n    ", "[", "]"));
-  }
-
-  /** Each figure's mean and spread over repetitions. That of {@code name=a/b} divides the sums. */
-  private static String spreads(String figures) {
-    StringJoiner columns = new StringJoiner(",\n    ");
-    for (String figure : figures.strip().split("\\s+", -1)) {
-      String[] parts = figure.split("[=/]", -1);
-      boolean ratio = parts.length > 1;
-      String value = ratio ? "%s / nullif(%s, 0)".formatted(parts[1], parts[2]) : figure;
-      String mean =
-          ratio
-              ? "sum(%1$s + 0 * %2$s) / nullif(sum(%2$s + 0 * %1$s), 0)"
-                  .formatted(parts[1], parts[2])
-              : "avg(" + figure + ")";
-      // A run that spent something for nothing has no finite ratio, so the spread has no upper end.
-      String upper =
-          ratio ? "if(bool_or(%s > 0 AND %s = 0), NULL, %%s)".formatted(parts[1], parts[2]) : "%s";
-      columns.add(
-          "%2$s AS %1$s_mean, min(%3$s) AS %1$s_min, %4$s AS %1$s_max, %5$s AS %1$s_ci95"
-              .formatted(
-                  parts[0],
-                  mean,
-                  value,
-                  upper.formatted("max(" + value + ")"),
-                  upper.formatted("_ci95(" + value + ")")));
-    }
-    return columns.toString();
   }
 
   private static String ruleSets() {

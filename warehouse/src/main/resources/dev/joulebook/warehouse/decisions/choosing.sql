@@ -28,6 +28,13 @@ FROM _run_figures;
 CREATE OR REPLACE TEMP MACRO _choosable_late(argument) AS TABLE
 FROM query_table(if(argument IS NULL, '_choosable', '_choosable'));
 
+-- The terms that pricing, judging and _points read. Each step takes time for every field that it carries along.
+CREATE OR REPLACE TEMP MACRO _point_terms(terms) AS {accelerator: terms.accelerator, load: terms.load,
+  require_verdict: terms.require_verdict, request_clock: terms.request_clock, window_start: terms.window_start,
+  window_end: terms.window_end, skip_first_s: terms.skip_first_s, failed_task_cost: terms.failed_task_cost,
+  meter_tolerance: terms.meter_tolerance, gpu_meter_tolerance: terms.gpu_meter_tolerance,
+  verification: terms.verification, availability: terms.availability};
+
 -- The runs of `source` whose meters another run used at the same time.
 CREATE OR REPLACE TEMP MACRO _sharing(source) AS TABLE
 SELECT DISTINCT one.run

@@ -9,7 +9,8 @@ coalesce(one <= other * factor AND other <= one * factor, true);
 CREATE OR REPLACE TEMP MACRO _hardware(name) AS regexp_replace(lower(name), '\((r|tm)\)|[^a-z0-9]', '', 'g');
 
 CREATE OR REPLACE TEMP MACRO _sides(a, b) AS TABLE
-SELECT * REPLACE (json_merge_patch(setup, json_object('side', side)) AS setup), '' AS pool
+SELECT * EXCLUDE (contract)
+  REPLACE (_point_terms(terms) AS terms, json_merge_patch(setup, json_object('side', side)) AS setup), '' AS pool
 FROM _choosable_late(a), (VALUES ('A'), ('B')) AS sides(side)
 WHERE if(side = 'A', _fits(facts, _choice(a)), _fits(facts, _choice(b)));
 
@@ -74,16 +75,14 @@ SELECT row_number() OVER (ORDER BY a.curve, a.concurrency, a.rate_per_s, a.setup
     ELSE ${because SOFTWARE_ONLY} END AS difference
 FROM nearest JOIN own AS a ON a.id = a_id JOIN own AS b ON b.id = b_id;
 
--- Every point of both sides. Those of matching workload and load share a `pair`; the rest have `left_out`.
-CREATE OR REPLACE TEMP MACRO compare_points(choice_a, choice_b, slo := NULL, at_boundary := NULL) AS TABLE
-WITH both_sides AS (FROM _sides(choice_a, choice_b)),
-sides_judged AS (FROM _judged('both_sides', slo, 'system')),
-sided AS MATERIALIZED (
+-- The points of the runs of _sides. Those of matching workload and load share a `pair`; the rest have `left_out`.
+CREATE OR REPLACE TEMP MACRO _paired_points(sides_table, at_boundary) AS TABLE
+WITH sided AS MATERIALIZED (
   SELECT setup ->> 'side' AS side, * EXCLUDE (pool), (setup ->> 'side') || runs[1] AS id,
     count(DISTINCT model) OVER (PARTITION BY setup ->> 'side') AS models,
     setup ->> 'streaming' AS streaming, setup ->> 'arrivals' AS arrivals,
     [hash(name, json_extract_string(setup, name)) FOR name IN json_keys(setup)] AS traits
-  FROM _points('sides_judged', at_boundary)
+  FROM _points(sides_table, at_boundary)
 ),
 agreements AS (FROM _agreements('sided')),
 outcomes AS (
@@ -98,10 +97,19 @@ outcomes AS (
 )
 SELECT side, pair, difference.words AS gain, unpaired.words AS left_out,
   sided.* EXCLUDE (side, id, models, traits, judged_on_code),
-  list_has_any(runs, (SELECT list(run) FROM _sharing('both_sides'))) IS true AS shared_meter,
+  list_has_any(runs, (SELECT list(run) FROM _sharing(sides_table))) IS true AS shared_meter,
   judged_on_code, difference.code AS gain_code, unpaired.code AS left_out_code
 FROM sided JOIN outcomes USING (id)
 ORDER BY pair, side, curve, concurrency, rate_per_s, power_cap_watts, setup, complete DESC;
+
+-- Every point of both sides.
+CREATE OR REPLACE TEMP MACRO compare_points(choice_a, choice_b, slo := NULL, at_boundary := NULL) AS TABLE
+WITH both_sides AS (FROM _sides(choice_a, choice_b)), sides_judged AS (FROM _judged('both_sides', slo, 'system'))
+FROM _paired_points('sides_judged', at_boundary);
+
+-- The same without an SLO, which spares DuckDB the planning of one.
+CREATE OR REPLACE TEMP MACRO _declared_points(choice_a, choice_b, at_boundary := NULL) AS TABLE
+WITH both_sides AS (FROM _sides(choice_a, choice_b)) FROM _paired_points('both_sides', at_boundary);
 
 -- Per run: the longest wait for a chunk that others saw during a long prompt's prefill, as the median over prompts.
 -- Up to 100 prompts, and 4 neighbours of each, keep the cost apart from the run's size.

@@ -9,6 +9,19 @@ CREATE OR REPLACE TEMP MACRO _ci95(x) AS
 -- DuckDB fails the whole query where a square overflows.
 if(max(abs(x)) < 1e100, stddev_samp(if(abs(x) < 1e100, x, NULL)), NULL) / sqrt(count(x)) * _t95(count(x) - 1);
 
+-- For each figure, four values: its mean, least, most and _ci95. Each of `samples` is a repetition, whose figures
+-- are `amounts` `per` something. The mean divides the sums, over the runs that have both terms.
+-- A run that spent something for nothing has no finite ratio, so the spread then has no upper end.
+CREATE OR REPLACE TEMP MACRO _spreads(samples) AS flatten([
+  [figure.mean, list_min(figure.ratios), if(figure.endless, NULL, list_max(figure.ratios)),
+    if(figure.endless OR list_max([abs(x) FOR x IN figure.ratios]) >= 1e100, NULL,
+      list_stddev_samp(figure.ratios) / sqrt(list_count(figure.ratios)) * _t95(list_count(figure.ratios) - 1))]
+  FOR figure IN [{
+    mean: list_sum([x.amount + 0 * x.per FOR x IN xs]) / nullif(list_sum([x.per + 0 * x.amount FOR x IN xs]), 0),
+    ratios: [x.amount / nullif(x.per, 0) FOR x IN xs], endless: list_bool_or([x.amount > 0 AND x.per = 0 FOR x IN xs])}
+    FOR xs IN [[{amount: one.amounts[place], per: one.per[place]} FOR one IN samples]
+      FOR place IN range(1, length(samples[1].per) + 1)]]]);
+
 -- Do some runs' mean lengths differ by over a quarter, beyond the chance in so many requests? Most tools do not save
 -- their workload, so different ones can pass for repetitions.
 CREATE OR REPLACE TEMP MACRO _unlike(tokens, requests) AS coalesce(
@@ -97,7 +110,7 @@ SELECT * REPLACE (if(one_criterion, useful_tokens_per_s, NULL) AS useful_tokens_
     coalesce(terms.meter_tolerance, 0.01)) AS tolerance
 FROM metered;
 
--- A row per point, with each figure's mean and spread over its repetitions.
+-- A row per point, with the `samples` of its repetitions. `name=a/b` is the figure a per b.
 CREATE OR REPLACE TEMP MACRO _grouped_repetitions(source, at_boundary) AS TABLE
 SELECT pool, curve, setup, complete, count(*) AS repetitions, list_sort(list(run)) AS runs,
   if(bool_and(one_criterion), min(limits), 'mixed') AS limits,
@@ -112,6 +125,7 @@ SELECT pool, curve, setup, complete, count(*) AS repetitions, list_sort(list(run
   min(priced_boundary) AS priced_boundary, bool_or(electricity_only) AS electricity_only,
   max(terms.verification) AS verification, max(terms.availability) AS availability,
   _count_sum(attempts) AS attempts, _count_sum(ok_requests) AS ok_requests,
+  -- In a ratio, `+ 0 * other` leaves out the runs that lack the other term.
   sum(tasks + 0 * duration_s) / nullif(sum(duration_s + 0 * tasks), 0) AS tasks_per_s,
   sum(ok_requests) / nullif(sum(tasks), 0) AS requests_per_task, _count_sum(tasks) AS tasks,
   sum(input_tokens) / nullif(sum(ok_requests + 0 * input_tokens), 0) AS input_tokens_per_request,
@@ -122,30 +136,32 @@ SELECT pool, curve, setup, complete, count(*) AS repetitions, list_sort(list(run
   sum(meter.energy_wh_low) / nullif(sum(energy_wh), 0) AS energy_low_factor,
   sum(meter.energy_wh_high) / nullif(sum(energy_wh), 0) AS energy_high_factor,
   max(tolerance) AS meter_tolerance,
-  -- In a ratio, `+ 0 * other` leaves out the runs that lack the other term.
-  ${spreads duration_s output_tokens_per_s useful_tokens_per_s successful_tasks_per_s mean_concurrency
+  list(${figures duration_s output_tokens_per_s useful_tokens_per_s successful_tasks_per_s mean_concurrency
     tokens_per_s_per_user tokens_per_s_per_user_tpot_p50 tokens_per_s_per_user_tpot_p90 prefill_tokens_per_s
     ttft_p50_ms ttft_p95_ms ttft_p99_ms ttft_p999_ms tpot_p50_ms tpot_p95_ms tpot_p99_ms tpot_p999_ms
     itl_p50_ms itl_p95_ms itl_p99_ms itl_p999_ms e2e_p50_ms e2e_p95_ms e2e_p99_ms e2e_p999_ms
     ok_share=ok_requests/attempts attainment=good/attempts watts wh_per_successful_task=energy_wh/successes
     joules_per_output_token=joules/output_tokens joules_per_useful_token=joules/useful
     cost_per_successful_task=spent/successes cost_per_million_useful_tokens=spent/million_useful
-    ttft_p90_ms tpot_p90_ms}
+    ttft_p90_ms tpot_p90_ms}) AS samples
 FROM _repetitions(source, at_boundary) GROUP BY pool, curve, setup, complete;
 
--- Repetitions as points, each with its name and the keys of its setup.
+-- Repetitions as points, each with its name, the keys of its setup, and each figure's mean and spread.
+-- The spreads are one expression, because DuckDB takes longer to plan one for each figure than to compute them.
 CREATE OR REPLACE TEMP MACRO _points(source, at_boundary) AS TABLE
 SELECT curve,
   coalesce(_label(setup, ['concurrency', 'rate_per_s', 'config', 'power_cap_watts',
     if(shown.cache_state = 'cold', '', 'cache_state')] || _params_in(setup)), runs[1]) AS point,
   shown.* REPLACE (coalesce(shown.simulated, false) AS simulated),
-  * EXCLUDE (curve, shown) REPLACE (coalesce(verification, 'unverified') AS verification),
+  * EXCLUDE (curve, shown, samples, spreads) REPLACE (coalesce(verification, 'unverified') AS verification),
+  ${spread_columns},
   wh_per_successful_task_mean * energy_low_factor AS wh_per_successful_task_low,
   wh_per_successful_task_mean * energy_high_factor AS wh_per_successful_task_high
 FROM (SELECT *, json_transform(setup, '{"load": "VARCHAR", "concurrency": "INTEGER", "rate_per_s": "DOUBLE",
   "config": "VARCHAR", "power_cap_watts": "DOUBLE", "cache_state": "VARCHAR", "system": "VARCHAR", "model": "VARCHAR",
   "precision": "VARCHAR", "engine": "VARCHAR", "accelerator": "VARCHAR", "accelerators": "INTEGER",
-  "scenario": "VARCHAR", "dataset": "VARCHAR", "workload": "VARCHAR", "simulated": "BOOLEAN"}') AS shown
+  "scenario": "VARCHAR", "dataset": "VARCHAR", "workload": "VARCHAR", "simulated": "BOOLEAN"}') AS shown,
+  _spreads(samples) AS spreads
   FROM _grouped_repetitions(source, at_boundary));
 
 CREATE OR REPLACE TEMP MACRO _per_user(speed, by_system, by_tpot_p50, by_tpot_p90) AS CASE speed

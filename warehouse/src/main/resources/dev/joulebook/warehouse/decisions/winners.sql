@@ -61,7 +61,7 @@ FROM (
 CREATE OR REPLACE TEMP MACRO curve_points(choice,
   slo := NULL, axis := NULL, speed := 'system', at_boundary := NULL, host_watts := NULL, prices := NULL) AS TABLE
 WITH chosen AS (
-  SELECT * REPLACE (if(axis IS NULL, setup,
+  SELECT * EXCLUDE (contract, facts) REPLACE (_point_terms(terms) AS terms, if(axis IS NULL, setup,
     json_merge_patch(setup, json_object(coalesce(axis, ''), json_extract(facts, axis::VARCHAR)))) AS setup), '' AS pool
   FROM _choosable WHERE _fits(facts, _choice(choice))
 ),
