@@ -56,6 +56,24 @@ class CurveStepsTest {
   }
 
   @Test
+  void aSpreadLeavesOutWhatIsUnknownAndHasNoUpperEndWhereSomethingBoughtNothing() {
+    // By figure: plain, one repetition unknown; a ratio; 3 spent for 0; too large to square;
+    // unknown.
+    assertThat(
+            WAREHOUSE.lines(
+                """
+                SELECT unnest([round(x, 2) FOR x IN _spreads([
+                  {amounts: [9, 10, 4, 1e200, NULL]::DOUBLE[], per: [1, 1, 2, 1, 1]::DOUBLE[]},
+                  {amounts: [11, 60, 3, 1, NULL]::DOUBLE[], per: [1, 3, 0, 1, 1]::DOUBLE[]},
+                  {amounts: [NULL, 7, 8, 1, NULL]::DOUBLE[], per: [1, NULL, 2, 1, 1]::DOUBLE[]}])])::VARCHAR
+                """))
+        .map(line -> line.replaceFirst("^3\\.3+\\d*e\\+199$", "a third"))
+        .containsExactly(
+            "10.0", "9.0", "11.0", "12.71", "17.5", "10.0", "20.0", "63.53", "3.75", "2.0", "null",
+            "null", "a third", "1.0", "1e+200", "null", "null", "null", "null", "null");
+  }
+
+  @Test
   void aCurveThatFlattensHasAKneeAndThenSaturates() {
     point("b1", "bend", 1, 10_000, "");
     point("b2", "bend", 4, 38_000, "");
