@@ -83,13 +83,14 @@ final class Benchmark {
         reportUse("collect, eight GPUs at 10 Hz", agent, agentCpu);
         reportUse("serve, taking that agent's samples", serve, serveCpu);
       }
+      // First, since the runs below are settled again with each of the agent's next readings.
+      String url = new ServeFolder(warehouse).endpoint().orElseThrow().url();
+      report("import of 1,000 requests through --server", i -> importThrough(url, i));
       try (Publisher publisher =
               new Publisher(new ServeFolder(warehouse).running().orElseThrow().access());
           Database database = new Database(warehouse)) {
         report("last event to settled result", i -> settle("r" + i, publisher, database));
       }
-      String url = new ServeFolder(warehouse).endpoint().orElseThrow().url();
-      report("import of 1,000 requests through --server", i -> importThrough(url, i));
     } finally {
       for (Process process : Stream.of(agent, serve).filter(Objects::nonNull).toList()) {
         process.destroy();
