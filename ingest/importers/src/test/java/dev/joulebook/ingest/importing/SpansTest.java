@@ -226,6 +226,17 @@ class SpansTest {
   }
 
   @Test
+  void aProvidersOwnWordForAFailureIsNoSuccess() {
+    assertThat(
+            load(
+                span(1, USAGE + "llm.finish_reason=sensitive"),
+                span(2, USAGE + "llm.finish_reason=insufficient_system_resource"),
+                span(3, USAGE + "llm.finish_reason=eos_token")))
+        .extracting(Span::status)
+        .containsExactly(Status.REFUSED, Status.ERROR, Status.OK);
+  }
+
+  @Test
   void otherSpansAreKeptOnlyAsLinks() {
     String child = "'parentSpanId':'%016x'".formatted(1);
     assertThat(

@@ -11,6 +11,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which of a tool's requests are one task, and which are no success. */
 class ToolConversationsTest {
@@ -92,23 +94,46 @@ class ToolConversationsTest {
         .containsExactly("k 0", "k 1", "null 0");
   }
 
-  @Test
-  void anAnswerThatTheEndpointsClientSawFilteredIsRefused() {
+  @ParameterizedTest
+  @CsvSource({
+    "content_filter,REFUSED",
+    "SAFETY,REFUSED",
+    "abort,CANCELLED",
+    "error,ERROR",
+    "eos_token,OK"
+  })
+  void theEndpointsClientsFinishReasonGivesTheStatus(String reason, Status status) {
     imports.load(
         "run/events.jsonl",
-        Specimens.CLIENT_EVENTS.replaceAll("'stop'|'length'", "'content_filter'"));
+        Specimens.CLIENT_EVENTS.replaceAll("'stop'|'length'", "'" + reason + "'"));
     assertThat(imports.all(Request.class))
         .filteredOn(request -> request.id().equals("a"))
         .extracting(Request::status)
-        .containsExactly(Status.REFUSED);
+        .containsExactly(status);
   }
 
   @Test
-  void aSummarysFilteredAnswersAreNoSuccesses() {
+  void aSummarysFilteredAndAbortedAnswersAreNoSuccesses() {
     imports.load(
         "result_summary.json",
-        "{'n_samples_issued':10,'n_samples_completed':10,'n_samples_failed':0,'duration_ns':1e9,'finish_reason_counts':{'stop':6,'length':1,'content_filter':3}}");
+        "{'n_samples_issued':10,'n_samples_completed':10,'n_samples_failed':0,'duration_ns':1e9,'finish_reason_counts':{'stop':6,'length':1,'content_filter':2,'abort':1}}");
     assertThat(imports.all(Totals.class)).extracting(Totals::okRequests).containsExactly(7L);
+  }
+
+  @Test
+  void inferencePerfsRawReplyShowsAnAbortButAStopStringDoesNot() {
+    String row =
+        "{'start_time':%d,'end_time':9,'request':'','info':{'output_tokens':2},'response':'%s'}";
+    imports.load(
+        "per_request_lifecycle_metrics.json",
+        "[%s,%s]"
+            .formatted(
+                row.formatted(1, "{\\'finish_reason\\':null} {\\'finish_reason\\':\\'abort\\'}"),
+                row.formatted(
+                    2, "{\\'finish_reason\\':\\'stop\\',\\'stop_reason\\':\\'error\\'}")));
+    assertThat(imports.all(Request.class))
+        .extracting(Request::status)
+        .containsExactly(Status.CANCELLED, Status.OK);
   }
 
   @Test

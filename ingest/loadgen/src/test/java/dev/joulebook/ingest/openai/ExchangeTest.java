@@ -158,6 +158,7 @@ class ExchangeTest {
           'finish_reason':'SAFETY'                                   | REFUSED
           'finish_reason':'refusal'                                  | REFUSED
           'finish_reason':'insufficient_system_resource'             | ERROR
+          'finish_reason':'aborted'                                  | ERROR
           'delta':{'refusal':null},'finish_reason':'eos_token'       | OK
           'delta':{'refusal':''},'finish_reason':'tool_calls'        | OK
           'content_filter_results':{'hate':{'filtered':false}}       | OK

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing.calls;
 
+import dev.joulebook.ingest.importing.FinishReasons;
 import dev.joulebook.model.event.Status;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ public record CallOutcome(Status status, @Nullable String error) {
       if (end == text.length()
           || !(Character.isLetter(text.charAt(end)) || text.charAt(end) == '_')) {
         String word = text.substring(start, end).toLowerCase(Locale.ROOT);
-        Status status = statusOf(word);
+        Status status = FinishReasons.statusOf(word);
         if (status != null) {
           return status == Status.OK ? OK : new CallOutcome(status, word);
         }
@@ -47,25 +48,6 @@ public record CallOutcome(Status status, @Nullable String error) {
 
   public boolean isOk() {
     return status == Status.OK;
-  }
-
-  private static @Nullable Status statusOf(String finishReason) {
-    return switch (finishReason) {
-      case "stop", "length", "tool_calls", "tool_call", "end_turn", "max_tokens" -> Status.OK;
-      case "content_filter",
-          "content_filtered",
-          "refusal",
-          "guardrail_intervened",
-          "safety",
-          "recitation",
-          "blocklist",
-          "prohibited_content",
-          "spii" ->
-          Status.REFUSED;
-      case "abort", "aborted", "cancelled" -> Status.CANCELLED;
-      case "error", "network_error", "malformed_function_call" -> Status.ERROR;
-      default -> null;
-    };
   }
 
   /** An identifier such as openai.RateLimitError, or a short number; so no address and no prose. */

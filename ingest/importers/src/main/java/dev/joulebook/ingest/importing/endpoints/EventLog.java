@@ -3,6 +3,7 @@ package dev.joulebook.ingest.importing.endpoints;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.joulebook.ingest.importing.FinishReasons;
 import dev.joulebook.ingest.importing.Intake;
 import dev.joulebook.ingest.importing.Tokenizer;
 import dev.joulebook.ingest.importing.audit.Records;
@@ -187,14 +188,13 @@ final class EventLog {
             .filter(text -> !text.isEmpty())
             .toList();
     boolean failed = request.error != null || data.isEmpty();
+    Status stopped = FinishReasons.failureOf(finishReason);
     Status status =
         failed
             ? Records.failure(String.valueOf(request.error))
             : logsFinishReasons && finishReason == null
                 ? Status.TRUNCATED
-                : Summary.REFUSALS.contains(String.valueOf(finishReason))
-                    ? Status.REFUSED
-                    : parts.isEmpty() ? Status.EMPTY : Status.OK;
+                : requireNonNullElse(stopped, parts.isEmpty() ? Status.EMPTY : Status.OK);
     // Chunks are stamped a little later than completions, so a lone one may follow its own.
     long endedAt = Math.max(at, requireNonNullElse(request.firstChunkAt, at));
     Request.Builder built =
@@ -215,7 +215,7 @@ final class EventLog {
       view.completed++;
       view.failed += failed ? 1 : 0;
       view.brokenOff += status == Status.TRUNCATED ? 1 : 0;
-      view.refused += status == Status.REFUSED ? 1 : 0;
+      view.refused += !failed && stopped != null ? 1 : 0;
       view.e2eMs.add((at - request.sentAt) / 1e6);
       view.lastCompletion = Math.max(view.lastCompletion, at);
     }

@@ -2,6 +2,7 @@ package dev.joulebook.ingest.importing.endpoints;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.joulebook.ingest.importing.FinishReasons;
 import dev.joulebook.ingest.importing.audit.Statistic;
 import dev.joulebook.ingest.importing.audit.ToolFigures;
 import dev.joulebook.ingest.text.Tree;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The client's {@code result_summary.json}. Times are in nanoseconds. */
 record Summary(Tree summary) {
-  static final List<String> REFUSALS = List.of("content_filter", "refusal");
-
   private static final String CUT =
       "The client counts a stream that broke off, or that a content filter cut, as a success; we do not.";
 
@@ -38,7 +37,7 @@ record Summary(Tree summary) {
     String refused =
         view.refused == 0
             ? ""
-            : "The client counts %s that the server refused or filtered as successes; we do not. "
+            : "The client counts %s that the server refused, filtered or gave up as successes; we do not. "
                 .formatted(Words.count(view.refused, "answer"));
     String cut =
         view.brokenOff == 0
@@ -160,13 +159,13 @@ record Summary(Tree summary) {
   private long answered(long successes) {
     Tree reasons = summary.at("finish_reason_counts");
     long finished = 0;
-    long refused = 0;
+    long failed = 0;
     for (String reason : reasons.values().keySet()) {
       long count = Math.round(requireNonNullElse(reasons.figure(reason), 0.0));
       finished += count;
-      refused += REFUSALS.contains(reason) ? count : 0;
+      failed += FinishReasons.failureOf(reason) != null ? count : 0;
     }
-    return finished <= 0 ? successes : Math.max(0, Math.min(successes, finished - refused));
+    return finished <= 0 ? successes : Math.max(0, Math.min(successes, finished - failed));
   }
 
   /** The client counts failures among the completed; the submission checker expects them apart. */

@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing.inferenceperf;
 
+import dev.joulebook.ingest.importing.FinishReasons;
 import dev.joulebook.ingest.importing.audit.Records;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.JsonFile;
@@ -28,11 +29,13 @@ record Lifecycle(
     @Nullable Integer inputTokens,
     @Nullable Integer outputTokens,
     @Nullable String error,
-    boolean refused) {
+    @Nullable Status stopped) {
   /** Within an answer's own text, the quotes would be escaped. */
+  private static final Pattern FINISH_REASON = Pattern.compile("\"finish_reason\": ?\"([^\"]+)\"");
+
+  /** Any other stop reason may be the user's own stop string. */
   private static final Pattern REFUSAL =
-      Pattern.compile(
-          "\"(finish|stop)_reason\": ?\"(content_filter|refusal)\"|\"refusal\": ?\"[^\"]");
+      Pattern.compile("\"stop_reason\": ?\"(content_filter|refusal)\"|\"refusal\": ?\"[^\"]");
 
   static JsonFile reader(InputFile file) {
     return new JsonFile(file)
@@ -63,7 +66,19 @@ record Lifecycle(
         fields.raw("error") == null
             ? null
             : Records.errorKind(String.valueOf(row.at("error").text("error_type"))),
-        REFUSAL.matcher(String.valueOf(row.values().get("response"))).find());
+        failureIn(String.valueOf(row.values().get("response"))));
+  }
+
+  private static @Nullable Status failureIn(String response) {
+    return REFUSAL.matcher(response).find()
+        ? Status.REFUSED
+        : FINISH_REASON
+            .matcher(response)
+            .results()
+            .map(reason -> FinishReasons.failureOf(reason.group(1)))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
   }
 
   /** {@code origin} is the start of the run's first request. */
@@ -72,7 +87,8 @@ record Lifecycle(
     Status status =
         error != null
             ? Records.failure(error)
-            : refused ? Status.REFUSED : Objects.equals(outputTokens, 0) ? Status.EMPTY : Status.OK;
+            : Objects.requireNonNullElse(
+                stopped, Objects.equals(outputTokens, 0) ? Status.EMPTY : Status.OK);
     double last =
         status == Status.OK && chunkTimes.length > 0 ? chunkTimes[chunkTimes.length - 1] : end;
     return Request.builder(run, String.valueOf(position), sent, sent + Records.nanos(last - start))

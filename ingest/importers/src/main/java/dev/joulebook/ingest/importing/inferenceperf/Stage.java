@@ -100,7 +100,11 @@ record Stage(Tree summary) {
             : "";
     return new ToolFigures(run)
         .add("attempts", count == null ? null : attempts(), null, "")
-        .add("ok_requests", count, null, detailed ? "We leave out empty and refused answers." : "")
+        .add(
+            "ok_requests",
+            count,
+            null,
+            detailed ? "We leave out empty, refused and aborted answers." : "")
         .add("duration_s", seconds, null, closing)
         .add("requests_per_s", throughput.figure("requests_per_sec"), null, closing)
         .add("input_tokens", tokens(throughput.figure("input_tokens_per_sec"), seconds), null, "")
