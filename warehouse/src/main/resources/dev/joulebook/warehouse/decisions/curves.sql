@@ -1,21 +1,23 @@
 -- Student's t for 95%, both sides. Beyond the table, the fit is good to 0.001.
--- The table is one literal, because DuckDB plans it anew for each of dozens of figures.
+-- The table is one literal, because DuckDB plans it anew at each use.
 CREATE OR REPLACE TEMP MACRO _t95(degrees) AS
 coalesce(('[12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228]'::DOUBLE[])[degrees],
   1.96 + 2.372 / (degrees - 1.13));
 
 -- Half the width of the 95% interval of a mean; NULL for one value.
-CREATE OR REPLACE TEMP MACRO _ci95(x) AS
+CREATE OR REPLACE TEMP MACRO _list_ci95(sample) AS
 -- DuckDB fails the whole query where a square overflows.
-if(max(abs(x)) < 1e100, stddev_samp(if(abs(x) < 1e100, x, NULL)), NULL) / sqrt(count(x)) * _t95(count(x) - 1);
+if(list_max([abs(x) FOR x IN sample]) >= 1e100, NULL,
+  list_stddev_samp(sample) / sqrt(list_count(sample)) * _t95(list_count(sample) - 1));
+
+CREATE OR REPLACE TEMP MACRO _ci95(measured) AS _list_ci95(list(measured));
 
 -- For each figure, four values: its mean, least, most and _ci95. Each of `samples` is a repetition, whose figures
 -- are `amounts` `per` something. The mean divides the sums, over the runs that have both terms.
 -- A run that spent something for nothing has no finite ratio, so the spread then has no upper end.
 CREATE OR REPLACE TEMP MACRO _spreads(samples) AS flatten([
   [figure.mean, list_min(figure.ratios), if(figure.endless, NULL, list_max(figure.ratios)),
-    if(figure.endless OR list_max([abs(x) FOR x IN figure.ratios]) >= 1e100, NULL,
-      list_stddev_samp(figure.ratios) / sqrt(list_count(figure.ratios)) * _t95(list_count(figure.ratios) - 1))]
+    if(figure.endless, NULL, _list_ci95(figure.ratios))]
   FOR figure IN [{
     mean: list_sum([x.amount + 0 * x.per FOR x IN xs]) / nullif(list_sum([x.per + 0 * x.amount FOR x IN xs]), 0),
     ratios: [x.amount / nullif(x.per, 0) FOR x IN xs], endless: list_bool_or([x.amount > 0 AND x.per = 0 FOR x IN xs])}
