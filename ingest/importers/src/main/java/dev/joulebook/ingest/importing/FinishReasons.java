@@ -11,10 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class FinishReasons {
   private FinishReasons() {}
 
-  /** Null for a word that is no known reason. */
-  public static @Nullable Status statusOf(String reason) {
-    // Gemini adds a detail, as in "content_filter: RECITATION".
-    return switch (reason.split(":", 2)[0].toLowerCase(Locale.ROOT)) {
+  /** Of one word in lower case; null if that is no known reason. */
+  public static @Nullable Status ofWord(String word) {
+    return switch (word) {
       case "stop", "length", "tool_calls", "tool_call", "end_turn", "max_tokens" -> Status.OK;
       case "content_filter",
           "content_filtered",
@@ -41,7 +40,11 @@ public final class FinishReasons {
 
   /** Null unless the reason is known to mean that the answer failed. */
   public static @Nullable Status failureOf(@Nullable String reason) {
-    Status status = reason == null ? null : statusOf(reason);
+    if (reason == null) {
+      return null;
+    }
+    // Gemini adds a detail, as in "content_filter: RECITATION".
+    Status status = ofWord(reason.split(":", 2)[0].toLowerCase(Locale.ROOT));
     return status == Status.OK ? null : status;
   }
 }

@@ -122,34 +122,28 @@ class ToolConversationsTest {
 
   @Test
   void inferencePerfsRawReplyShowsAnAbortButAStopStringDoesNot() {
-    String row =
-        "{'start_time':%d,'end_time':9,'request':'','info':{'output_tokens':2},'response':'%s'}";
-    imports.load(
-        "per_request_lifecycle_metrics.json",
-        "[%s,%s]"
-            .formatted(
-                row.formatted(1, "{\\'finish_reason\\':null} {\\'finish_reason\\':\\'abort\\'}"),
-                row.formatted(
-                    2, "{\\'finish_reason\\':\\'stop\\',\\'stop_reason\\':\\'error\\'}")));
-    assertThat(imports.all(Request.class))
-        .extracting(Request::status)
+    assertThat(
+            statusesOfRawReplies(
+                "{\\'finish_reason\\':null} {\\'finish_reason\\':\\'abort\\'}",
+                "{\\'finish_reason\\':\\'stop\\',\\'stop_reason\\':\\'error\\'}"))
         .containsExactly(Status.CANCELLED, Status.OK);
   }
 
   @Test
   void inferencePerfsRawReplyShowsARefusalButAnAnswerAboutOneDoesNot() {
+    assertThat(
+            statusesOfRawReplies(
+                "data: {\\'finish_reason\\':\\'content_filter\\'}",
+                "{\\'refusal\\':null,\\'content\\':\\'\\\\\\'finish_reason\\\\\\':\\\\\\'refusal\\\\\\'\\'}"))
+        .containsExactly(Status.REFUSED, Status.OK);
+  }
+
+  private List<Status> statusesOfRawReplies(String first, String second) {
     String row =
         "{'start_time':%d,'end_time':9,'request':'','info':{'output_tokens':2},'response':'%s'}";
     imports.load(
         "per_request_lifecycle_metrics.json",
-        "[%s,%s]"
-            .formatted(
-                row.formatted(1, "data: {\\'finish_reason\\':\\'content_filter\\'}"),
-                row.formatted(
-                    2,
-                    "{\\'refusal\\':null,\\'content\\':\\'\\\\\\'finish_reason\\\\\\':\\\\\\'refusal\\\\\\'\\'}")));
-    assertThat(imports.all(Request.class))
-        .extracting(Request::status)
-        .containsExactly(Status.REFUSED, Status.OK);
+        "[%s,%s]".formatted(row.formatted(1, first), row.formatted(2, second)));
+    return imports.all(Request.class).stream().map(Request::status).toList();
   }
 }

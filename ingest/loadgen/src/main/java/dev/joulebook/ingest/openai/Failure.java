@@ -47,6 +47,6 @@ record Failure(Status status, String cause) {
    * Of a finish reason or an error code. This client cancelled nothing, so an abort is an error.
    */
   private static Status status(String word) {
-    return FinishReasons.statusOf(word) == Status.REFUSED ? Status.REFUSED : Status.ERROR;
+    return FinishReasons.failureOf(word) == Status.REFUSED ? Status.REFUSED : Status.ERROR;
   }
 }

@@ -36,7 +36,7 @@ public record CallOutcome(Status status, @Nullable String error) {
       if (end == text.length()
           || !(Character.isLetter(text.charAt(end)) || text.charAt(end) == '_')) {
         String word = text.substring(start, end).toLowerCase(Locale.ROOT);
-        Status status = FinishReasons.statusOf(word);
+        Status status = FinishReasons.ofWord(word);
         if (status != null) {
           return status == Status.OK ? OK : new CallOutcome(status, word);
         }

@@ -14,6 +14,6 @@ final class ClientView {
   long completed;
   long failed;
   long brokenOff;
-  long refused;
+  long stoppedByServer;
   long outputTokens;
 }

@@ -215,7 +215,7 @@ final class EventLog {
       view.completed++;
       view.failed += failed ? 1 : 0;
       view.brokenOff += status == Status.TRUNCATED ? 1 : 0;
-      view.refused += !failed && stopped != null ? 1 : 0;
+      view.stoppedByServer += !failed && stopped != null ? 1 : 0;
       view.e2eMs.add((at - request.sentAt) / 1e6);
       view.lastCompletion = Math.max(view.lastCompletion, at);
     }

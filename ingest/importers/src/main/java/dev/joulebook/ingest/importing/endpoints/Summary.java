@@ -34,15 +34,15 @@ record Summary(Tree summary) {
     }
     Long tokens = tokenized ? view.outputTokens : null;
 
-    String refused =
-        view.refused == 0
+    String stopped =
+        view.stoppedByServer == 0
             ? ""
             : "The client counts %s that the server refused, filtered or gave up as successes; we do not. "
-                .formatted(Words.count(view.refused, "answer"));
+                .formatted(Words.count(view.stoppedByServer, "answer"));
     String cut =
         view.brokenOff == 0
-            ? refused
-            : refused
+            ? stopped
+            : stopped
                 + "The client counts %s that broke off, with no finish reason, as successes; we do not. "
                     .formatted(Words.count(view.brokenOff, "stream"));
     String failed =
