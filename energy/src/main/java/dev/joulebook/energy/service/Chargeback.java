@@ -4,14 +4,13 @@ import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.model.result.WorkOutcome;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Shares each minute of a service's hardware among the work that was in flight, by weighted tokens.
@@ -30,21 +29,23 @@ final class Chargeback {
   private final Map<Slot, Share> tenants = new HashMap<>();
   private final Map<WorkOutcome, Share> outcomes = new EnumMap<>(WorkOutcome.class);
 
-  void add(int minute, SortedMap<MinuteSums.Key, Sums> parts, ServiceHour.Weights weights) {
-    boolean counted = parts.values().stream().anyMatch(part -> weights.of(part.inFlight) > 0);
-    ToDoubleFunction<Sums> size =
-        part -> counted ? weights.of(part.inFlight) : part.inFlight.seconds();
-    double whole = parts.values().stream().mapToDouble(size).sum();
-    parts.forEach(
-        (key, part) -> {
-          double share = whole > 0 ? size.applyAsDouble(part) / whole : 0;
-          Share tenant =
-              tenants.computeIfAbsent(
-                  new Slot(minute / QUARTER_MINUTES, key.tenant()), unused -> new Share());
-          tenant.minutes[minute] += share;
-          tenant.sums.add(part);
-          outcomes.computeIfAbsent(key.outcome(), unused -> new Share()).minutes[minute] += share;
-        });
+  void add(int minute, List<Map.Entry<MinuteSums.Key, Sums>> parts, ServiceHour.Weights weights) {
+    double[] sizes = new double[parts.size()];
+    Arrays.setAll(sizes, i -> weights.of(parts.get(i).getValue().inFlight()));
+    if (Arrays.stream(sizes).noneMatch(size -> size > 0)) {
+      Arrays.setAll(sizes, i -> parts.get(i).getValue().get(Sum.SECONDS_IN_FLIGHT));
+    }
+    double whole = Arrays.stream(sizes).sum();
+    for (int i = 0; i < sizes.length; i++) {
+      MinuteSums.Key key = parts.get(i).getKey();
+      double share = whole > 0 ? sizes[i] / whole : 0;
+      Share tenant =
+          tenants.computeIfAbsent(
+              new Slot(minute / QUARTER_MINUTES, key.tenant()), unused -> new Share());
+      tenant.minutes[minute] += share;
+      tenant.sums.add(parts.get(i).getValue());
+      outcomes.computeIfAbsent(key.outcome(), unused -> new Share()).minutes[minute] += share;
+    }
   }
 
   List<ServiceHour.TenantShare> tenants(long hour, ServiceHardware hardware) {
@@ -60,9 +61,9 @@ final class Chargeback {
                 new ServiceHour.TenantShare(
                     hour + slot.quarter() * CallSums.MINUTE_NANOS * QUARTER_MINUTES,
                     slot.tenant(),
-                    sums.attempts.calls(),
-                    sums.attempts.allInputTokens(),
-                    sums.attempts.allOutputTokens(),
+                    sums.get(Sum.CALLS),
+                    sums.get(Sum.ALL_INPUT_TOKENS),
+                    sums.get(Sum.ALL_OUTPUT_TOKENS),
                     sums.usefulTokens(),
                     amounts));
             sums = new Sums();

@@ -9,9 +9,6 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.result.CallSums;
-import dev.joulebook.model.result.CallSums.Attempts;
-import dev.joulebook.model.result.CallSums.InFlight;
-import dev.joulebook.model.result.CallSums.Tasks;
 import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.model.result.WorkOutcome;
@@ -27,13 +24,14 @@ public final class Cohort {
 
   private final String service;
   private final long start;
+  private final MinuteSums own = new MinuteSums();
   private final SortedMap<Long, MinuteSums> minutes = new TreeMap<>();
 
   public Cohort(String service, long start) {
     this.service = service;
     this.start = start;
     // Even without a call it has a row, which takes the place of its earlier revision.
-    minutes.put(start, new MinuteSums());
+    minutes.put(start, own);
   }
 
   /** Adds a part that was added up elsewhere. */
@@ -51,37 +49,10 @@ public final class Cohort {
   List<CallSums> parts(int revision, long sequence) {
     List<CallSums> rows = new ArrayList<>();
     minutes.forEach(
-        (minute, sums) -> {
-          rows.add(
-              new CallSums(
-                  service,
-                  start,
-                  revision,
-                  sequence,
-                  minute,
-                  null,
-                  null,
-                  Attempts.NONE,
-                  Tasks.NONE,
-                  InFlight.NONE,
-                  sums.latencies.histograms()));
-          sums.parts()
-              .forEach(
-                  (key, part) ->
-                      rows.add(
-                          new CallSums(
-                              service,
-                              start,
-                              revision,
-                              sequence,
-                              minute,
-                              key.tenant(),
-                              key.outcome(),
-                              part.attempts,
-                              part.tasks,
-                              part.inFlight,
-                              CallSums.Latencies.NONE)));
-        });
+        (minute, sums) ->
+            rows.add(
+                new CallSums(
+                    service, start, revision, sequence, minute, sums.size(), sums.packed())));
     return rows;
   }
 
@@ -96,18 +67,15 @@ public final class Cohort {
     Call last = piece.last();
     double weight = FixedPoint.nearest(last.weight());
     Long tokens = Ratios.sum(task.answers(), Request::outputTokens);
-    Sums sums = at(start).of(tenantOf(last), task.outcomes().get(piece.calls().indexOf(last)));
-    sums.tasks =
-        sums.tasks.plus(
-            new Tasks(
-                weight,
-                task.answers().isEmpty() ? 0 : weight,
-                tokens == null ? 0 : weight * (double) tokens,
-                tokens == null ? weight : 0,
-                task.unjudged() ? weight : 0,
-                task.ungraded() ? weight : 0,
-                piece.cut() ? weight : 0));
-    at(start).latencies.task().add(task.spanMs(), weight);
+    Sums sums = own.of(tenantOf(last), task.outcomes().get(piece.calls().indexOf(last)));
+    sums.add(Sum.TASKS, weight);
+    sums.add(Sum.SUCCESSFUL_TASKS, task.answers().isEmpty() ? 0 : weight);
+    sums.add(Sum.USEFUL_TOKENS, tokens == null ? 0 : weight * (double) tokens);
+    sums.add(Sum.TASKS_WITHOUT_TOKENS, tokens == null ? weight : 0);
+    sums.add(Sum.UNJUDGED_TASKS, task.unjudged() ? weight : 0);
+    sums.add(Sum.UNGRADED_TASKS, task.ungraded() ? weight : 0);
+    sums.add(Sum.CUT_TASKS, piece.cut() ? weight : 0);
+    own.latencies.task().add(task.spanMs(), weight);
   }
 
   private void addAttempt(Call call, Request request, WorkOutcome outcome, CallJudge judge) {
@@ -118,20 +86,17 @@ public final class Cohort {
     int input = requireNonNullElse(call.inputTokens(), 0);
     int output = requireNonNullElse(call.outputTokens(), 0);
     Sums sums = minute.of(tenantOf(call), outcome);
-    sums.attempts =
-        sums.attempts.plus(
-            new Attempts(
-                weight,
-                1,
-                ok,
-                good ? weight : 0,
-                !good && judge.mayBeGood(request) ? weight : 0,
-                ok * input,
-                ok * output,
-                call.inputTokens() == null ? ok : 0,
-                call.outputTokens() == null ? ok : 0,
-                weight * input,
-                weight * output));
+    sums.add(Sum.CALLS, weight);
+    sums.add(Sum.STORED_CALLS, 1);
+    sums.add(Sum.OK_CALLS, ok);
+    sums.add(Sum.GOOD_CALLS, good ? weight : 0);
+    sums.add(Sum.UNJUDGED_CALLS, !good && judge.mayBeGood(request) ? weight : 0);
+    sums.add(Sum.OK_INPUT_TOKENS, ok * input);
+    sums.add(Sum.OK_OUTPUT_TOKENS, ok * output);
+    sums.add(Sum.CALLS_WITHOUT_INPUT, call.inputTokens() == null ? ok : 0);
+    sums.add(Sum.CALLS_WITHOUT_OUTPUT, call.outputTokens() == null ? ok : 0);
+    sums.add(Sum.ALL_INPUT_TOKENS, weight * input);
+    sums.add(Sum.ALL_OUTPUT_TOKENS, weight * output);
     if (request.isOk()) {
       minute.latencies.ttft().add(Ratios.per(Latencies.ttftNanos(request), 1e6), weight);
       minute.latencies.tpot().add(Ratios.per(Latencies.tpotNanos(request), 1e6), weight);
@@ -149,6 +114,7 @@ public final class Cohort {
   private void addWork(Call call, WorkOutcome outcome) {
     int input = requireNonNullElse(call.inputTokens(), 0);
     int cached = Math.min(input, requireNonNullElse(call.cachedTokens(), 0));
+    int output = requireNonNullElse(call.outputTokens(), 0);
     long inputEnd = requireNonNullElse(call.firstTokenAt(), call.endedAt());
     long outputStart = requireNonNullElse(call.firstTokenAt(), call.sentAt());
     double inputDone = 0;
@@ -160,16 +126,17 @@ public final class Cohort {
       double inputNow = progress(call.sentAt(), inputEnd, to);
       double outputNow = progress(outputStart, call.endedAt(), to);
       Sums sums = at(minute).of(tenantOf(call), outcome);
-      sums.inFlight =
-          sums.inFlight.plus(
-              new InFlight(
-                  FixedPoint.nearest(call.weight() * (input - cached) * (inputNow - inputDone)),
-                  FixedPoint.nearest(call.weight() * cached * (inputNow - inputDone)),
-                  FixedPoint.nearest(
-                      call.weight()
-                          * requireNonNullElse(call.outputTokens(), 0)
-                          * (outputNow - outputDone)),
-                  FixedPoint.positive(call.weight() * Times.seconds(to - from))));
+      sums.add(
+          Sum.UNCACHED_TOKENS_IN_FLIGHT,
+          FixedPoint.nearest(call.weight() * (input - cached) * (inputNow - inputDone)));
+      sums.add(
+          Sum.CACHED_TOKENS_IN_FLIGHT,
+          FixedPoint.nearest(call.weight() * cached * (inputNow - inputDone)));
+      sums.add(
+          Sum.OUTPUT_TOKENS_IN_FLIGHT,
+          FixedPoint.nearest(call.weight() * output * (outputNow - outputDone)));
+      sums.add(
+          Sum.SECONDS_IN_FLIGHT, FixedPoint.positive(call.weight() * Times.seconds(to - from)));
       inputDone = inputNow;
       outputDone = outputNow;
       from = to;
@@ -191,6 +158,6 @@ public final class Cohort {
   }
 
   private MinuteSums at(long minute) {
-    return minutes.computeIfAbsent(minute, unused -> new MinuteSums());
+    return minute == start ? own : minutes.computeIfAbsent(minute, unused -> new MinuteSums());
   }
 }

@@ -8,16 +8,15 @@ import dev.joulebook.model.Fingerprint;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.result.CallSums;
-import dev.joulebook.model.result.CallSums.Attempts;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.result.Latency;
 import dev.joulebook.model.result.LedgerLine;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.result.ServiceHour;
+import dev.joulebook.model.table.RecordValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +30,9 @@ final class HourCalculation {
 
   private final String service;
   private final long hour;
-  private final List<MinuteSums> minutes =
-      Stream.generate(MinuteSums::new).limit(ServiceHardware.MINUTES).toList();
+
+  /** Left packed until they are needed, since an order holds many hours. */
+  private final List<CallSums> rows = new ArrayList<>();
 
   HourCalculation(String service, long hour) {
     this.service = service;
@@ -40,10 +40,13 @@ final class HourCalculation {
   }
 
   void add(CallSums row) {
-    minutes.get((int) ((row.minute() - hour) / MINUTE)).add(row);
+    rows.add(row);
   }
 
   ServiceHour result(ServiceTerms terms, List<LedgerLine> lines, int revision, long sequence) {
+    List<MinuteSums> minutes =
+        Stream.generate(MinuteSums::new).limit(ServiceHardware.MINUTES).toList();
+    rows.forEach(row -> minutes.get((int) ((row.minute() - hour) / MINUTE)).add(row));
     MinuteSums.keepLargestTenants(minutes);
     ServiceHardware hardware = new ServiceHardware(hour, lines);
     String boundary = hardware.boundary();
@@ -52,21 +55,20 @@ final class HourCalculation {
     LatencyTallies exact = LatencyTallies.exactUpTo(Integer.MAX_VALUE);
     List<ServiceHour.Minute> timeline = new ArrayList<>();
     for (int minute = 0; minute < minutes.size(); minute++) {
-      SortedMap<MinuteSums.Key, Sums> parts = minutes.get(minute).parts();
+      List<Map.Entry<MinuteSums.Key, Sums>> parts = minutes.get(minute).parts();
       chargeback.add(minute, parts, terms.weightsAt(service, hour + minute * MINUTE));
       Sums sums = new Sums();
-      parts.values().forEach(sums::add);
+      parts.forEach(part -> sums.add(part.getValue()));
       total.add(sums);
-      CallSums.Latencies latencies = minutes.get(minute).latencies.histograms();
+      LatencyTallies latencies = minutes.get(minute).latencies;
       exact.add(latencies);
       timeline.add(
           minute(minute, sums, latencies, hardware, boundary, chargeback.usefulShare(minute)));
     }
     long end = hour + HostHour.NANOS - 1;
-    CallSums.Latencies latencies = exact.histograms();
     CallSums.Latencies stored =
-        LatencyTallies.exactUpTo(MOST_STORED_EXACTLY).add(latencies).histograms();
-    OperatingPoint point = point(total, latencies, terms.judgeAt(service, end));
+        LatencyTallies.exactUpTo(MOST_STORED_EXACTLY).add(exact).histograms();
+    OperatingPoint point = point(total, exact, terms.judgeAt(service, end));
     Service declared = terms.at(service, end);
     String model =
         declared != null && declared.model() != null
@@ -82,9 +84,8 @@ final class HourCalculation {
     Flags flags = flags(total, chargeback);
     Fingerprint digest =
         new Fingerprint().add(ServiceHour.ALGORITHM).add(model).add(team).add(boundary);
-    Stream.of(List.of(weights, point, stored, hardware.boundaries()), timeline, tenants, uses)
-        .flatMap(List::stream)
-        .forEach(digest::add);
+    RecordValues.addTo(
+        digest, List.of(weights, point, stored, hardware.boundaries(), timeline, tenants, uses));
     flags.addTo(digest);
     return new ServiceHour(
         service,
@@ -97,7 +98,7 @@ final class HourCalculation {
         weights,
         !tenants.isEmpty(),
         point,
-        total.inFlight,
+        total.inFlight(),
         stored,
         hardware.boundaries(),
         boundary,
@@ -110,25 +111,25 @@ final class HourCalculation {
   private ServiceHour.Minute minute(
       int minute,
       Sums sums,
-      CallSums.Latencies latencies,
+      LatencyTallies latencies,
       ServiceHardware hardware,
       @Nullable String boundary,
       double usefulShare) {
-    Latency ttft = LatencyTally.latency(latencies.ttft());
-    Latency e2e = LatencyTally.latency(latencies.e2e());
+    Latency ttft = latencies.ttft().latency();
+    Latency e2e = latencies.e2e().latency();
     return new ServiceHour.Minute(
         hour + minute * MINUTE,
-        sums.attempts.calls(),
-        sums.attempts.calls() - sums.attempts.ok(),
+        sums.get(Sum.CALLS),
+        sums.get(Sum.CALLS) - sums.get(Sum.OK_CALLS),
         sums.good(),
-        sums.inFlight.uncachedTokens(),
-        sums.inFlight.cachedTokens(),
-        sums.inFlight.outputTokens(),
+        sums.get(Sum.UNCACHED_TOKENS_IN_FLIGHT),
+        sums.get(Sum.CACHED_TOKENS_IN_FLIGHT),
+        sums.get(Sum.OUTPUT_TOKENS_IN_FLIGHT),
         sums.usefulTokens(),
-        sums.inFlight.seconds() / Times.seconds(MINUTE),
+        sums.get(Sum.SECONDS_IN_FLIGHT) / Times.seconds(MINUTE),
         ttft.p50Ms(),
         ttft.p95Ms(),
-        LatencyTally.latency(latencies.tpot()).p95Ms(),
+        latencies.tpot().latency().p95Ms(),
         e2e.p50Ms(),
         e2e.p95Ms(),
         hardware.accelerators(minute),
@@ -137,34 +138,33 @@ final class HourCalculation {
         Ratios.times(hardware.cost(minute), usefulShare));
   }
 
-  private OperatingPoint point(Sums sums, CallSums.Latencies latencies, CallJudge judge) {
-    Attempts attempts = sums.attempts;
-    Double output = attempts.withoutOutput() > 0 ? null : attempts.outputTokens();
-    Double perUser = Ratios.per(output, sums.inFlight.seconds());
-    long calls = Math.round(attempts.calls());
+  private OperatingPoint point(Sums sums, LatencyTallies latencies, CallJudge judge) {
+    Double output = sums.get(Sum.CALLS_WITHOUT_OUTPUT) > 0 ? null : sums.get(Sum.OK_OUTPUT_TOKENS);
+    Double perUser = Ratios.per(output, sums.get(Sum.SECONDS_IN_FLIGHT));
+    long calls = Math.round(sums.get(Sum.CALLS));
     return new OperatingPoint(
         hour,
         hour + HostHour.NANOS,
         SECONDS,
         calls,
-        Math.round(attempts.ok()),
+        Math.round(sums.get(Sum.OK_CALLS)),
         whole(sums.good()),
-        Math.round(sums.tasks.count()),
+        Math.round(sums.get(Sum.TASKS)),
         whole(sums.successful()),
         judge.meetsSlo(whole(sums.good()), calls, perUser),
-        attempts.withoutInput() > 0 ? null : Math.round(attempts.inputTokens()),
+        sums.get(Sum.CALLS_WITHOUT_INPUT) > 0 ? null : Math.round(sums.get(Sum.OK_INPUT_TOKENS)),
         whole(output),
         whole(sums.usefulTokens()),
         Ratios.per(output, SECONDS),
         Ratios.per(sums.usefulTokens(), SECONDS),
         perUser,
-        sums.inFlight.seconds() / SECONDS,
-        LatencyTally.latency(latencies.ttft()),
-        LatencyTally.latency(latencies.tpot()),
+        sums.get(Sum.SECONDS_IN_FLIGHT) / SECONDS,
+        latencies.ttft().latency(),
+        latencies.tpot().latency(),
         Latency.UNKNOWN,
-        LatencyTally.latency(latencies.e2e()),
-        LatencyTally.latency(latencies.queue()),
-        LatencyTally.latency(latencies.task()));
+        latencies.e2e().latency(),
+        latencies.queue().latency(),
+        latencies.task().latency());
   }
 
   private static @Nullable Long whole(@Nullable Double count) {
@@ -175,12 +175,13 @@ final class HourCalculation {
   private static Flags flags(Sums sums, Chargeback chargeback) {
     Map<FlagReason, Boolean> raised =
         Map.of(
-            FlagReason.CALLS_LACK_MEASURE, sums.attempts.unjudged() + sums.tasks.unjudged() > 0,
+            FlagReason.CALLS_LACK_MEASURE,
+                sums.get(Sum.UNJUDGED_CALLS) + sums.get(Sum.UNJUDGED_TASKS) > 0,
             FlagReason.CALLS_LACK_TOKENS,
-                sums.attempts.withoutInput() + sums.attempts.withoutOutput() > 0,
-            FlagReason.CALLS_UNGRADED, sums.tasks.ungraded() > 0,
-            FlagReason.CALLS_SAMPLED, sums.attempts.calls() > sums.attempts.stored(),
-            FlagReason.TASKS_CUT, sums.tasks.cut() > 0,
+                sums.get(Sum.CALLS_WITHOUT_INPUT) + sums.get(Sum.CALLS_WITHOUT_OUTPUT) > 0,
+            FlagReason.CALLS_UNGRADED, sums.get(Sum.UNGRADED_TASKS) > 0,
+            FlagReason.CALLS_SAMPLED, sums.get(Sum.CALLS) > sums.get(Sum.STORED_CALLS),
+            FlagReason.TASKS_CUT, sums.get(Sum.CUT_TASKS) > 0,
             FlagReason.TENANTS_POOLED, chargeback.hasOtherTenants());
     Flags flags = new Flags();
     raised.forEach(

@@ -1,6 +1,7 @@
 package dev.joulebook.energy.service;
 
 import dev.joulebook.model.result.CallSums.Latencies;
+import java.util.List;
 
 /** A tally for each latency of a service. */
 record LatencyTallies(
@@ -14,12 +15,17 @@ record LatencyTallies(
         new LatencyTally(values));
   }
 
-  LatencyTallies add(Latencies more) {
-    ttft.add(more.ttft());
-    tpot.add(more.tpot());
-    e2e.add(more.e2e());
-    queue.add(more.queue());
-    task.add(more.task());
+  /** In the order in which they are stored. */
+  List<LatencyTally> all() {
+    return List.of(ttft, tpot, e2e, queue, task);
+  }
+
+  LatencyTallies add(LatencyTallies more) {
+    ttft.add(more.ttft);
+    tpot.add(more.tpot);
+    e2e.add(more.e2e);
+    queue.add(more.queue);
+    task.add(more.task);
     return this;
   }
 

@@ -3,9 +3,12 @@ package dev.joulebook.energy.service;
 import dev.joulebook.energy.common.Percentiles;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.Latency;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +21,7 @@ final class LatencyTally {
 
   private final int mostExact;
 
-  // As they came; equal values are merged only when room runs out, or a histogram is asked for.
+  // As they came; equal values are merged only when room runs out, or they are read.
   private double[] valuesMs = {};
   private double[] counts = {};
   private int size;
@@ -37,55 +40,98 @@ final class LatencyTally {
     }
   }
 
-  void add(CallSums.Histogram more) {
-    rounded |= more.rounded();
-    sumMs += more.sumMs();
-    for (int i = 0; i < more.valuesMs().size(); i++) {
-      count(more.valuesMs().get(i), more.counts().get(i));
+  void add(LatencyTally more) {
+    more.merge();
+    rounded |= more.rounded;
+    sumMs += more.sumMs;
+    makeRoom(more.size);
+    System.arraycopy(more.valuesMs, 0, valuesMs, size, more.size);
+    System.arraycopy(more.counts, 0, counts, size, more.size);
+    size += more.size;
+  }
+
+  void write(Encoder out) throws IOException {
+    merge();
+    out.writeBoolean(rounded);
+    FixedPoint.write(sumMs, out);
+    out.writeInt(size);
+    for (int i = 0; i < size; i++) {
+      out.writeDouble(valuesMs[i]);
+      FixedPoint.write(counts[i], out);
+    }
+  }
+
+  void addWritten(Decoder in) throws IOException {
+    rounded |= in.readBoolean();
+    sumMs += FixedPoint.read(in);
+    int values = in.readInt();
+    makeRoom(values);
+    for (int i = 0; i < values; i++) {
+      count(in.readDouble(), FixedPoint.read(in));
     }
   }
 
   private void count(double ms, double weight) {
-    if (size == valuesMs.length) {
-      if (size > mostExact) {
-        merge();
-      }
-      if (2 * size >= valuesMs.length) {
-        valuesMs = Arrays.copyOf(valuesMs, Math.max(16, 2 * size));
-        counts = Arrays.copyOf(counts, valuesMs.length);
-      }
-    }
+    makeRoom(1);
     valuesMs[size] = ms;
     counts[size++] = weight;
   }
 
+  private void makeRoom(int more) {
+    if (size + more <= valuesMs.length) {
+      return;
+    }
+    if (size > mostExact) {
+      merge();
+    }
+    if (2 * size + more > valuesMs.length) {
+      valuesMs = Arrays.copyOf(valuesMs, Math.max(16, 2 * size + more));
+      counts = Arrays.copyOf(counts, valuesMs.length);
+    }
+  }
+
   /** Leaves each value once, in ascending order. */
   private void merge() {
-    for (int i = 0; rounded && i < size; i++) {
-      valuesMs[i] = round(valuesMs[i]);
-    }
-    double[] sorted = valuesMs.clone();
-    double[] sums = new double[sorted.length];
-    Arrays.sort(sorted, 0, size);
-    int distinct = 0;
+    boolean ascending = true;
     for (int i = 0; i < size; i++) {
-      if (distinct == 0 || Double.compare(sorted[i], sorted[distinct - 1]) != 0) {
-        sorted[distinct++] = sorted[i];
-      }
-      sums[distinct - 1]++;
+      valuesMs[i] = rounded ? round(valuesMs[i]) : valuesMs[i];
+      ascending &= i == 0 || valuesMs[i - 1] <= valuesMs[i];
     }
-    // Each has counted as 1 so far, which is the weight of most.
-    for (int i = 0; i < size; i++) {
-      if (counts[i] != 1) {
-        sums[Arrays.binarySearch(sorted, 0, distinct, valuesMs[i])] += counts[i] - 1;
-      }
+    if (ascending) {
+      joinNeighbours();
+    } else {
+      sort();
     }
-    valuesMs = sorted;
-    counts = sums;
-    size = distinct;
     if (!rounded && size > mostExact) {
       rounded = true;
       merge();
+    }
+  }
+
+  private void joinNeighbours() {
+    int distinct = 0;
+    for (int i = 0; i < size; i++) {
+      if (distinct > 0 && valuesMs[i] == valuesMs[distinct - 1]) {
+        counts[distinct - 1] += counts[i];
+      } else {
+        valuesMs[distinct] = valuesMs[i];
+        counts[distinct++] = counts[i];
+      }
+    }
+    size = distinct;
+  }
+
+  /** Counts each as 1, which is the weight of most, and then looks up the others. */
+  private void sort() {
+    double[] givenMs = Arrays.copyOf(valuesMs, size);
+    double[] weights = Arrays.copyOf(counts, size);
+    Arrays.sort(valuesMs, 0, size);
+    Arrays.fill(counts, 0, size, 1);
+    joinNeighbours();
+    for (int i = 0; i < weights.length; i++) {
+      if (weights[i] != 1) {
+        counts[Arrays.binarySearch(valuesMs, 0, size, givenMs[i])] += weights[i] - 1;
+      }
     }
   }
 
@@ -110,23 +156,22 @@ final class LatencyTally {
   }
 
   /** As for a run in which each call came as often as its weight says. */
-  static Latency latency(CallSums.Histogram histogram) {
-    double[] upTo = new double[histogram.counts().size()];
-    if (upTo.length == 0) {
+  Latency latency() {
+    merge();
+    if (size == 0) {
       return Latency.UNKNOWN;
     }
-    for (int i = 0; i < upTo.length; i++) {
-      upTo[i] = histogram.counts().get(i) + (i == 0 ? 0 : upTo[i - 1]);
+    double[] upTo = new double[size];
+    for (int i = 0; i < size; i++) {
+      upTo[i] = counts[i] + (i == 0 ? 0 : upTo[i - 1]);
     }
-    double total = upTo[upTo.length - 1];
+    double total = upTo[size - 1];
     return Percentiles.latency(
         Math.round(total),
-        histogram.sumMs() / total * (double) Math.round(total),
+        sumMs / total * (double) Math.round(total),
         rank -> {
           int found = Arrays.binarySearch(upTo, rank + 0.5);
-          return histogram
-              .valuesMs()
-              .get(Math.min(upTo.length - 1, found >= 0 ? found : -found - 1));
+          return valuesMs[Math.min(size - 1, found >= 0 ? found : -found - 1)];
         });
   }
 }

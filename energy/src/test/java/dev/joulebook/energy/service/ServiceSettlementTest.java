@@ -164,6 +164,7 @@ class ServiceSettlementTest {
     }
 
     assertThat(sliced)
+        .usingRecursiveComparison()
         .isEqualTo(merged.values().stream().flatMap(cohort -> cohort.rows(2, 3).stream()).toList());
   }
 
@@ -180,7 +181,7 @@ class ServiceSettlementTest {
       tally.add(ms, weight);
       LatencyTally one = new LatencyTally(mostExact);
       one.add(ms, weight);
-      merged.add(one.histogram());
+      merged.add(one);
       weights.merge(ms, weight, Double::sum);
     }
 

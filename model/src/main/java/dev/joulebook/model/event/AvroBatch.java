@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * dropped.
  */
 final class AvroBatch implements BatchReader.Decoder {
-  /** Ten times that of all events together. */
+  /** Over twice the longest that a {@link BatchWriter} can make. */
   private static final int LONGEST_SCHEMA = 1 << 16;
 
   /** Decodes one branch of the union. */

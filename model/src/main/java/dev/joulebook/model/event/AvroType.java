@@ -62,8 +62,8 @@ enum AvroType {
       case DOUBLE -> DOUBLE;
       case LIST -> column.javaType() == int[].class ? INT_ARRAY : STRING_ARRAY;
       case MAP -> STRING_MAP;
-      case STRUCT ->
-          throw new IllegalArgumentException("an event is flat, and " + column.name() + " is not");
+      case STRUCT, BYTES ->
+          throw new IllegalArgumentException("no event has a field like " + column.name());
     };
   }
 

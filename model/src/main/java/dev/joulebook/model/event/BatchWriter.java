@@ -1,6 +1,5 @@
 package dev.joulebook.model.event;
 
-import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.RecordValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A message is the byte {@link #FORMAT}, its schema as an Avro string, and then one datum for
  * each event. The schema is a union: a string for an event that is sent as its JSON line, and a
- * record for each type that has an {@link EventSchema}.
+ * record for each type that has an {@link EventSchema}. For a type that comes by the million, the
+ * record leaves out the fields that have had their defaults so far, and a wider one is added when
+ * an event needs it.
  */
 public final class BatchWriter {
   /** Leads a message. No JSON text starts with it. */
@@ -29,7 +30,20 @@ public final class BatchWriter {
 
   private static final int JSON_BRANCH = 0;
 
-  private record Branch(int index, RecordValues values, int[] positions, AvroType[] types) {}
+  /** The last has every field. This bounds the schema's length. */
+  private static final int MOST_RECORDS_A_TYPE = 4;
+
+  private record Branch(
+      int index, int generation, int[] positions, AvroType[] types, EventField[] omitted) {
+    boolean fits(@Nullable Object[] values) {
+      for (EventField field : omitted) {
+        if (!field.isDefaultIn(values)) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
 
   private final List<Schema> union = new ArrayList<>(List.of(Schema.create(Schema.Type.STRING)));
   private final Map<Class<?>, Branch> branches = new HashMap<>();
@@ -40,13 +54,13 @@ public final class BatchWriter {
   public void add(Event event) {
     try {
       Branch branch = branches.get(event.getClass());
-      if (branch == null && EventSchema.describes(event)) {
-        branch = addBranch(event.getClass());
-        branches.put(event.getClass(), branch);
-      }
-      if (branch != null) {
+      if (branch != null || EventSchema.describes(event)) {
+        @Nullable Object[] values = RecordValues.of(event.getClass()).in(event);
+        if (branch == null || !branch.fits(values)) {
+          branch = addBranch(EventSchema.of(event.getClass()), branch, values);
+          branches.put(event.getClass(), branch);
+        }
         out.writeIndex(branch.index);
-        @Nullable Object[] values = branch.values.in(event);
         for (int i = 0; i < branch.types.length; i++) {
           branch.types[i].write(values[branch.positions[i]], out);
         }
@@ -89,20 +103,28 @@ public final class BatchWriter {
     }
   }
 
-  private Branch addBranch(Class<?> record) {
-    EventSchema schema = EventSchema.of(record);
-    List<Column> columns = schema.columns();
+  private Branch addBranch(EventSchema schema, @Nullable Branch last, @Nullable Object[] values) {
+    int generation = last == null ? 1 : last.generation + 1;
+    boolean narrow =
+        generation < MOST_RECORDS_A_TYPE && EventReader.PLENTIFUL.containsKey(schema.type());
+    List<EventField> omitted =
+        (last == null ? schema.fields() : List.of(last.omitted))
+            .stream().filter(field -> narrow && field.isDefaultIn(values)).toList();
+    List<EventField> sent =
+        schema.fields().stream().filter(each -> !omitted.contains(each)).toList();
     List<Schema.Field> fields =
-        columns.stream()
-            .map(column -> new Schema.Field(column.name(), AvroType.of(column).schema()))
+        sent.stream()
+            .map(field -> new Schema.Field(field.name(), AvroType.of(field.column()).schema()))
             .toList();
-    union.add(Schema.createRecord(schema.type(), null, null, false, fields));
+    // The records of a union need distinct full names.
+    union.add(Schema.createRecord(schema.type(), null, "g" + generation, false, fields));
     header = header();
     return new Branch(
         union.size() - 1,
-        RecordValues.of(record),
-        schema.fields().stream().mapToInt(EventField::position).toArray(),
-        columns.stream().map(AvroType::of).toArray(AvroType[]::new));
+        generation,
+        sent.stream().mapToInt(EventField::position).toArray(),
+        sent.stream().map(field -> AvroType.of(field.column())).toArray(AvroType[]::new),
+        omitted.toArray(EventField[]::new));
   }
 
   private byte[] header() {

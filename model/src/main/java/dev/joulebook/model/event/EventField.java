@@ -13,6 +13,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How one column of an event is read from what a producer sent, by its {@link FieldRules}. */
@@ -78,6 +79,11 @@ final class EventField {
     return fallback;
   }
 
+  /** Of a record's components. */
+  boolean isDefaultIn(@Nullable Object[] values) {
+    return Objects.equals(values[position], fallback);
+  }
+
   boolean isRequired() {
     return required;
   }
@@ -137,8 +143,7 @@ final class EventField {
       case TIME -> fields.time(name);
       case LIST -> column.javaType() == int[].class ? fields.microseconds(name) : fields.list(name);
       case MAP -> fields.map(name);
-      case STRUCT ->
-          throw new IllegalArgumentException("an event is flat, and " + name + " is not");
+      case STRUCT, BYTES -> throw new IllegalArgumentException("no event has a field like " + name);
     };
   }
 

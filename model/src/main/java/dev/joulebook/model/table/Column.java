@@ -37,6 +37,7 @@ public record Column(
     LONG,
     DOUBLE,
     TIME,
+    BYTES,
     STRUCT,
     LIST,
     /** From text to text. */
@@ -123,6 +124,8 @@ public record Column(
       return Kind.LONG;
     } else if (type == double.class || type == Double.class) {
       return Kind.DOUBLE;
+    } else if (type == byte[].class) {
+      return Kind.BYTES;
     }
     throw new IllegalArgumentException("no stored type for " + type);
   }

@@ -2,6 +2,7 @@ package dev.joulebook.model.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.joulebook.model.Fingerprint;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -35,6 +36,20 @@ public final class RecordValues {
 
   public static RecordValues of(Class<?> record) {
     return OF_RECORD.get(record);
+  }
+
+  /** Adds a value, and all that is within a record or a list, without making text of numbers. */
+  public static void addTo(Fingerprint digest, @Nullable Object value) {
+    if (value instanceof Record record) {
+      for (Object component : of(record.getClass()).in(record)) {
+        addTo(digest, component);
+      }
+    } else if (value instanceof List<?> list) {
+      digest.add(list.size());
+      list.forEach(element -> addTo(digest, element));
+    } else {
+      digest.add(value);
+    }
   }
 
   /** In the order of {@link Column#of}. */

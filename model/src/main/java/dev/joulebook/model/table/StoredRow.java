@@ -74,6 +74,7 @@ public final class StoredRow {
                   LocalDateTime.parse(((String) json).replace(' ', 'T')).toInstant(ZoneOffset.UTC));
       case STRUCT -> json == null ? null : read(column.javaType(), (Map<?, ?>) json);
       case MAP -> fields.map(name);
+      case BYTES -> throw new IllegalArgumentException(name + " has no form in JSON");
       case LIST ->
           Json.elements(json).orElse(List.of()).stream()
               .map(each -> element(column.children().get(0), each))

@@ -70,12 +70,32 @@ class BatchFormatTest {
     GenericRecord request = (GenericRecord) reader.read(null, in);
     assertThat(request.get("ended_at")).isEqualTo(NOW + 1);
     assertThat(request.get("chunk_gaps_us")).hasToString("[7, 70000]");
-    assertThat(request.get("task")).isNull();
+    assertThat(request.hasField("task")).isFalse();
     assertThat(((GenericRecord) reader.read(null, in)).get("chunk_gaps_us"))
         .isEqualTo(ByteBuffer.wrap(new byte[] {7, 0, -1, -1}));
     assertThat(reader.read(null, in)).hasToString(EventWriter.line(new RunEnd("r", 1, 0)));
     assertThat(in.isEnd()).isTrue();
     assertThat(batch.size()).isEqualTo(message.length);
+  }
+
+  @Test
+  void eventsComeBackWholeAsEachNeedsAFieldThatWasLeftOut() {
+    Request.Builder request = Request.builder("r", "1", NOW, NOW + 1);
+    List<Event> events =
+        List.of(
+            request.build(),
+            request.attempt(2).build(),
+            request.attempt(1).tokens(3, 4).build(),
+            request.tokens(null, null).phase(Phase.WARMUP).build(),
+            request.task("k", 1, 2).version(7).build(),
+            Request.builder("r", "2", NOW, NOW + 1).build());
+    BatchWriter batch = new BatchWriter();
+    events.forEach(batch::add);
+    assertThat(BatchReader.read(batch.message())).isEqualTo(events);
+
+    batch.clear();
+    batch.add(events.get(1));
+    assertThat(BatchReader.read(batch.message())).containsExactly(events.get(1));
   }
 
   @Test

@@ -72,6 +72,7 @@ final class ColumnCursor {
       case INT -> reader.getInteger();
       case LONG, TIME -> reader.getLong();
       case DOUBLE -> reader.getDouble();
+      case BYTES -> reader.getBinary().getBytes();
       case STRUCT, LIST, MAP ->
           throw new IllegalArgumentException("only lists of plain values are read back");
     };

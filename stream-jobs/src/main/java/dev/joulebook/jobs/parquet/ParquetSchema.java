@@ -37,6 +37,7 @@ final class ParquetSchema {
                   .as(
                       LogicalTypeAnnotation.timestampType(
                           false, LogicalTypeAnnotation.TimeUnit.NANOS));
+          case BYTES -> Types.optional(PrimitiveTypeName.BINARY);
           case STRUCT -> Types.optionalGroup().addFields(children);
           case LIST -> Types.optionalList().element(children[0]);
           case MAP -> Types.optionalMap().key(required(children[0])).value(children[1]);

@@ -92,6 +92,8 @@ final class RecordShredder {
         case INT -> writer.write((int) value, repetition, definition);
         case LONG, TIME -> writer.write((long) value, repetition, definition);
         case DOUBLE -> writer.write((double) value, repetition, definition);
+        case BYTES ->
+            writer.write(Binary.fromConstantByteArray((byte[]) value), repetition, definition);
         case STRUCT ->
             writeAll(
                 children, RecordValues.of(column.javaType()).in(value), repetition, definition);

@@ -26,6 +26,8 @@ final class RowGroupWriter implements Closeable {
 
   private static final String GAPS = "chunk_gaps_us.list.element";
 
+  private static final String PACKED_SUMS = "packed";
+
   /** Integers, and columns whose values rarely repeat; deltas store them in less time. */
   private static final List<String> WITHOUT_DICTIONARY =
       List.of(
@@ -55,9 +57,7 @@ final class RowGroupWriter implements Closeable {
           "electricity.facility_wh",
           "gpu_minute_wh.list.element",
           "energy_wh.list.element",
-          "in_flight.uncached_tokens",
-          "in_flight.output_tokens",
-          "in_flight.seconds",
+          PACKED_SUMS,
           "latencies.ttft.values_ms.list.element",
           "latencies.tpot.values_ms.list.element",
           "latencies.e2e.values_ms.list.element",
@@ -98,6 +98,7 @@ final class RowGroupWriter implements Closeable {
             .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
             .withSizeStatisticsEnabled(false)
             .withStatisticsEnabled(GAPS, statisticsOfGaps)
+            .withStatisticsEnabled(PACKED_SUMS, false)
             .withPageSize(128 << 10)
             .withPageValueCountThreshold(1 << 16)
             .withMinRowCountForPageSizeCheck(1)

@@ -150,6 +150,7 @@ public final class Sql {
       case LONG -> "BIGINT";
       case DOUBLE -> "DOUBLE";
       case TIME -> "TIMESTAMP_NS";
+      case BYTES -> "BLOB";
       case LIST -> type(column.children().get(0)) + "[]";
       case MAP -> "MAP(VARCHAR, VARCHAR)";
       case STRUCT ->

@@ -198,7 +198,7 @@ public final class ServicePlanner {
         """
         SELECT service, hour, coalesce(revision, 0), coalesce(digest, 0), rows
         FROM (
-          SELECT service, epoch_ns(minute) // %1$d * %1$d AS hour, (count(*) + sum(least(attempts.stored, 8192)) / 3)::BIGINT AS rows
+          SELECT service, epoch_ns(minute) // %1$d * %1$d AS hour, (count(*) + sum(parts))::BIGINT AS rows
           FROM %2$s WHERE %3$s GROUP BY 1, 2)
         LEFT JOIN (
           SELECT service, epoch_ns(hour) AS hour, max(revision) AS revision, arg_max(digest, (revision, sequence)) AS digest
