@@ -7,6 +7,7 @@ import dev.joulebook.warehouse.storage.Catalog;
 import dev.joulebook.warehouse.storage.TableFile;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /** The two tables of calls, those that were sent and those that were made from spans, as one. */
 public final class CallFiles {
@@ -42,21 +43,26 @@ public final class CallFiles {
   }
 
   /**
-   * A query for the calls that share a task with a row of the table {@code given}. One without a
-   * task is the task that its id names, but ids are read only if some row names a task.
+   * A query for the calls that share a task with a row of {@code given}; empty if no near call
+   * names a task. One without a task is the task that its id names, but ids are read only if some
+   * given row names a task.
    */
-  static String ofSameTasks(
+  static Optional<String> ofSameTasks(
       String columns, String calls, String given, Minutes minutes, PlanQueries queries) {
     String query =
         "SELECT %s FROM %s AS call SEMI JOIN (SELECT service, %s AS name FROM %s) AS own ON own.service = call.service AND own.name = call.%s WHERE %s AND %s";
     String near = minutes.reaches("ended_at", CohortOrder.TASK_REACH_NANOS);
+    if (!queries.any("FROM %s WHERE task IS NOT NULL AND %s".formatted(calls, near))) {
+      return Optional.empty();
+    }
     String named =
         query.formatted(
             columns, calls, "coalesce(task, id)", given, "task", "task IS NOT NULL", near);
-    return queries.any("FROM %s WHERE task IS NOT NULL".formatted(given))
-        ? named
-            + " UNION ALL "
-            + query.formatted(columns, calls, "task", given, "id", "task IS NULL", near)
-        : named;
+    return Optional.of(
+        queries.any("FROM %s WHERE task IS NOT NULL".formatted(given))
+            ? named
+                + " UNION ALL "
+                + query.formatted(columns, calls, "task", given, "id", "task IS NULL", near)
+            : named);
   }
 }

@@ -34,7 +34,7 @@ public final class CohortPlanner {
   private static final long PRUNED_REACH_NANOS = HostHour.NANOS;
 
   private static final String KEYS =
-      "file_index, file_row_number, service, id, task, response_id, ended_at, version, revision, repeated, fingerprint";
+      "file_index, file_row_number, service, coalesce(task, id) AS name, task IS NOT NULL AS named, response_id, ended_at, repeated, hash(service, id) AS key";
 
   private final PlanQueries queries;
   private final Catalog catalog;
@@ -85,7 +85,7 @@ public final class CohortPlanner {
           calls,
           calls.isEmpty() ? List.of() : CohortSlices.of(calls, "_keys", files, queries));
     } finally {
-      queries.drop("_cohorts", "_keys");
+      queries.drop("_cohorts", "_keys", "_twice", "_superseded");
     }
   }
 
@@ -128,47 +128,79 @@ public final class CohortPlanner {
         "_keys",
         "SELECT %s FROM %s AS call SEMI JOIN _cohorts ON _cohorts.service = call.service AND minute = %s WHERE %s"
             .formatted(KEYS, calls, PlanQueries.END_MINUTE, minutes.reaches("ended_at", 0)));
-    String unknown = "FROM (%s) ANTI JOIN _keys USING (file_index, file_row_number)";
-    String ofTasks = CallFiles.ofSameTasks(KEYS, calls, "_keys", minutes, queries);
     long ended = queries.number("SELECT count(*) FROM _keys");
-    queries.database().execute("INSERT INTO _keys " + unknown.formatted(ofTasks));
+    CallFiles.ofSameTasks(
+            "call.*",
+            calls,
+            "(SELECT service, name AS id, if(named, name, NULL) AS task FROM _keys)",
+            minutes,
+            queries)
+        .map(
+            rows ->
+                "INSERT INTO _keys SELECT %s FROM (%s) ANTI JOIN _keys USING (file_index, file_row_number)"
+                    .formatted(KEYS, rows))
+        .ifPresent(queries.database()::execute);
     boolean more = queries.number("SELECT count(*) FROM _keys") > ended;
     long reach = CallFiles.ID_REACH_NANOS + (more ? CohortOrder.TASK_REACH_NANOS : 0);
-    List<TableFile> far = new ArrayList<>(CallFiles.all(catalog));
-    far.removeAll(new HashSet<>(files));
-    String rivals =
-        "SELECT %1$s FROM %2$s SEMI JOIN _keys USING (service, id) WHERE %3$s UNION ALL SELECT %1$s FROM %2$s SEMI JOIN _keys USING (service, id) WHERE version > 0 AND NOT (%3$s)"
-            .formatted(KEYS, calls, minutes.reaches("ended_at", reach));
     String query =
         """
-        WITH rivals AS MATERIALIZED (
-          %1$s
-          UNION ALL SELECT %2$s FROM %3$s SEMI JOIN _keys USING (service, id) WHERE version > 0),
-        every AS NOT MATERIALIZED (SELECT *, true AS own FROM _keys UNION ALL SELECT *, false FROM rivals),
-        twice AS MATERIALIZED (SELECT hash(service, id) AS key FROM every GROUP BY 1 HAVING count(*) > 1),
-        standing AS MATERIALIZED (
-          SELECT file_index, file_row_number, service, coalesce(task, id) AS name, task IS NOT NULL AS named, response_id FROM (
-            FROM every WHERE hash(service, id) NOT IN (FROM twice)
-            UNION ALL FROM every WHERE hash(service, id) IN (FROM twice) %4$s)
-          WHERE own AND NOT repeated),
+        WITH standing AS NOT MATERIALIZED (
+          FROM _keys ANTI JOIN _superseded USING (file_index, file_row_number) WHERE NOT repeated),
         shared AS (
           SELECT service, name, true AS shared FROM standing WHERE name IN (SELECT name FROM standing WHERE named)
           GROUP BY service, name HAVING count(*) > 1),
-        verdicts AS MATERIALIZED (%5$s)
+        verdicts AS MATERIALIZED (%s)
         SELECT file_index, file_row_number, shared, least(of_task.passed, of_response.passed, of_any.passed) AS passed
         FROM standing LEFT JOIN shared USING (service, name)
         LEFT JOIN verdicts AS of_task ON of_task.service = standing.service AND of_task.task = name
         LEFT JOIN verdicts AS of_response ON of_response.service = standing.service AND of_response.task = response_id
-        LEFT JOIN (FROM verdicts WHERE service = %6$s) AS of_any ON of_any.task = coalesce(response_id, name)
+        LEFT JOIN (FROM verdicts WHERE service = %s) AS of_any ON of_any.task = coalesce(response_id, name)
         """
             .formatted(
-                unknown.formatted(rivals),
-                KEYS,
-                queries.numbered(Table.CALLS, Catalog.in(Table.CALLS, far)),
-                CallFiles.STANDING,
                 EventViews.latest(
                     ServiceVerdict.class, queries.database().scan(Table.SERVICE_VERDICTS)),
                 Sql.literal(ServiceVerdict.ANY_SERVICE));
+    keepSuperseded(minutes.reaches("ended_at", reach), files);
     return queries.select(files, query, List.of("passed", "NOT passed", "shared"));
+  }
+
+  /**
+   * Finds the rows that another of the same id replaces: a near one, or a correction of any time.
+   * Hashes first tell which ids came twice, since few do.
+   */
+  private void keepSuperseded(String near, List<TableFile> files) {
+    List<TableFile> far = new ArrayList<>(CallFiles.all(catalog));
+    far.removeAll(new HashSet<>(files));
+    String rivals =
+        """
+        (SELECT *, true AS listed FROM %1$s WHERE %2$s
+         UNION ALL BY NAME SELECT *, true AS listed FROM %1$s WHERE version > 0 AND NOT (%2$s)
+         UNION ALL BY NAME SELECT *, false AS listed FROM %3$s WHERE version > 0)"""
+            .formatted(
+                queries.numbered(Table.CALLS, files),
+                near,
+                queries.numbered(Table.CALLS, Catalog.in(Table.CALLS, far)));
+    queries.keep(
+        "_twice",
+        """
+        SELECT key, min(ended_at) AS first, max(ended_at) AS last
+        FROM (SELECT hash(service, id) AS key, ended_at FROM %s) SEMI JOIN _keys USING (key)
+        GROUP BY key HAVING count(*) > 1"""
+            .formatted(rivals));
+    queries.keep(
+        "_superseded",
+        """
+        WITH alike AS MATERIALIZED (
+          SELECT file_index, file_row_number, listed, service, id, ended_at, version, revision, fingerprint FROM %s
+          WHERE %s AND hash(service, id) IN (SELECT key FROM _twice))
+        SELECT file_index, file_row_number FROM alike WHERE listed
+        EXCEPT SELECT file_index, file_row_number FROM (FROM alike %s) WHERE listed"""
+            .formatted(
+                rivals,
+                Sql.between(
+                    "ended_at",
+                    queries.number("SELECT epoch_ns(min(first)) FROM _twice"),
+                    queries.number("SELECT epoch_ns(max(last)) FROM _twice")),
+                CallFiles.STANDING));
   }
 }

@@ -57,28 +57,27 @@ final class StaleCohorts {
 
   /** A new row may replace one that ended in another minute; a correction, one of any time. */
   private void byCalls(List<TableFile> fresh, Minutes minutes) {
-    queries.keep(
-        "_changed",
-        "SELECT service, id, task, ended_at, version FROM %s WHERE %s"
+    // Not kept as a table, since most questions about it need no ids.
+    String given =
+        "(SELECT service, id, task, ended_at, version FROM %s WHERE %s)"
             .formatted(
                 queries.numbered(Table.CALLS, fresh),
                 Sql.between(
                     "ended_at",
                     minutes.starts().first(),
-                    minutes.starts().last() + CallSums.MINUTE_NANOS - 1)));
-    boolean corrects = queries.any("FROM _changed WHERE version > 0");
+                    minutes.starts().last() + CallSums.MINUTE_NANOS - 1));
+    boolean corrects = queries.any("FROM %s WHERE version > 0".formatted(given));
     List<TableFile> others =
         new ArrayList<>(
             corrects
                 ? CallFiles.all(catalog)
                 : CallFiles.near(minutes, CallFiles.ID_REACH_NANOS, catalog));
     others.removeAll(new HashSet<>(fresh));
-    queries
-        .database()
-        .execute(
-            "INSERT INTO _changed SELECT service, id, task, ended_at, version FROM %s SEMI JOIN _changed USING (service, id)"
-                .formatted(queries.numbered(Table.CALLS, others)));
-    addChangedWithTheirTasks();
+    queries.keep(
+        "_changed",
+        "SELECT service, id, task, ended_at, version FROM %s SEMI JOIN %s USING (service, id)"
+            .formatted(queries.numbered(Table.CALLS, others), given));
+    addWithTheirTasks("(FROM %s UNION ALL FROM _changed)".formatted(given));
   }
 
   private void byVerdicts(List<TableFile> fresh) {
@@ -93,7 +92,7 @@ final class StaleCohorts {
                       "SELECT service, id, task, ended_at FROM %s WHERE %s IN (SELECT task FROM %s)"
                           .formatted(calls, name, verdicts))
               .collect(Collectors.joining(" UNION ALL ")));
-      addChangedWithTheirTasks();
+      addWithTheirTasks("_changed");
     }
   }
 
@@ -114,19 +113,13 @@ final class StaleCohorts {
     }
   }
 
-  private void addChangedWithTheirTasks() {
-    Minutes minutes = Minutes.of(add("_changed"));
+  private void addWithTheirTasks(String changed) {
+    Minutes minutes = Minutes.of(add(changed));
     if (!minutes.starts().isEmpty()) {
       List<TableFile> near = CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS, catalog);
-      add(
-          "("
-              + CallFiles.ofSameTasks(
-                  "service, ended_at",
-                  queries.numbered(Table.CALLS, near),
-                  "_changed",
-                  minutes,
-                  queries)
-              + ")");
+      CallFiles.ofSameTasks(
+              "service, ended_at", queries.numbered(Table.CALLS, near), changed, minutes, queries)
+          .ifPresent(calls -> add("(" + calls + ")"));
     }
   }
 
