@@ -81,7 +81,7 @@ public final class Server {
   private final ServeSettings settings;
   private final Resources resources = new Resources();
 
-  /** Ends the controller's pause once there are files that a command waits for. */
+  /** Ends the controller's pause once there are files that someone may wait for. */
   private final Semaphore staged = new Semaphore(0);
 
   private volatile Supplier<PipelineStatus> status =
@@ -298,6 +298,8 @@ public final class Server {
       throws InterruptedException {
     while (true) {
       jobs.look();
+      // Here too, since the controller may be in a long settlement.
+      jobs.checkpointIfDue(staged::release);
       report(ready);
       terms.send();
       feed.poll(Duration.ofMillis(50));
@@ -325,6 +327,7 @@ public final class Server {
         writer.resume();
         scheduler.serveCommands();
         runs.step(flowing);
+        jobs.checkpointIfDue(staged::release);
         fleet.step();
         traffic.step();
         scheduler.step(flowing);

@@ -6,6 +6,7 @@ import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.storage.StorageFolder;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * shuffle, so the events of one partition are committed in their order.
  */
 public final class ArchiveJob {
+  /** The continuous job's own; the controller asks for more while events are awaited. */
+  public static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
+
   private ArchiveJob() {}
 
   /**
@@ -107,7 +111,7 @@ public final class ArchiveJob {
     settings.addAll(
         Configuration.fromMap(
             Map.of(
-                "execution.checkpointing.interval", "1 s",
+                "execution.checkpointing.interval", CHECKPOINT_INTERVAL.toSeconds() + " s",
                 "execution.checkpointing.timeout", "2 min",
                 "execution.checkpointing.storage", "jobmanager",
                 "execution.checkpointing.externalized-checkpoint-retention",

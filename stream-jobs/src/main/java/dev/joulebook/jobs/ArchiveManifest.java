@@ -19,6 +19,9 @@ public record ArchiveManifest(List<String> files, Map<Integer, Range> ranges) {
   /** The job writes this file again at each checkpoint, whether or not messages came. */
   public static final String HEARTBEAT = "heartbeat";
 
+  /** The job writes this file again while it reads more than a trickle of the agents' events. */
+  public static final String DEMAND = "demand";
+
   /**
    * The messages of one partition.
    *

@@ -1,6 +1,11 @@
 package dev.joulebook.jobs;
 
 import dev.joulebook.jobs.parquet.TableFiles;
+import dev.joulebook.model.Times;
+import dev.joulebook.model.event.Gauge;
+import dev.joulebook.model.event.Hold;
+import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Usage;
 import dev.joulebook.storage.Storage;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
@@ -25,6 +30,11 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
   }
 
   static final class Writer implements SinkWriter<ArchiveRow> {
+    /** Between two checkpoints. */
+    static final int ROWS_OF_A_TRICKLE = 10_000;
+
+    private static final long DEMAND_EVERY_NANOS = 5 * Times.SECOND;
+
     private final ArchiveRow.Router router = new ArchiveRow.Router();
     private final Storage storage;
     private final String root;
@@ -32,6 +42,9 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
     private final Map<Integer, Long> positions;
     private final Map<Integer, ArchiveManifest.Range> ranges = new HashMap<>();
     private long batches;
+    private long rows;
+    private long nextDemand = System.nanoTime();
+    private boolean demanded;
     private TableFiles files;
 
     Writer(Storage storage, String root, Map<Integer, Long> start, int task) {
@@ -46,7 +59,11 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
     public void write(ArchiveRow row, Context context) throws IOException {
       ArchiveRow.MessageEnd end = row.messageEnd();
       if (end == null) {
-        files.write(router.folder(row), router.record(row));
+        Record record = router.record(row);
+        files.write(router.folder(row), record);
+        if (!demanded && (++rows > ROWS_OF_A_TRICKLE || !isRoutine(record))) {
+          demand();
+        }
         return;
       }
       ranges.merge(
@@ -54,6 +71,22 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
           new ArchiveManifest.Range(
               positions.getOrDefault(end.partition(), 0L), end.offset(), end.offset() + 1),
           (held, next) -> new ArchiveManifest.Range(held.from(), held.first(), next.to()));
+    }
+
+    /** Agents send these all day, and nobody waits for one. */
+    private static boolean isRoutine(Record record) {
+      return record instanceof PowerSample
+          || record instanceof Gauge
+          || record instanceof Hold
+          || record instanceof Usage;
+    }
+
+    private void demand() throws IOException {
+      demanded = true;
+      if (System.nanoTime() - nextDemand >= 0) {
+        nextDemand = System.nanoTime() + DEMAND_EVERY_NANOS;
+        storage.write(root + "/" + ArchiveManifest.DEMAND, "");
+      }
     }
 
     /** Flink calls it between two messages, never among the rows of one. */
@@ -65,6 +98,8 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
             batchFolder(root, task, batches) + "/" + ArchiveManifest.NAME, manifest.json());
         positions.putAll(manifest.ends());
         ranges.clear();
+        rows = 0;
+        demanded = false;
         files = new TableFiles(storage, batchFolder(root, task, ++batches));
       }
       if (task == 0) {

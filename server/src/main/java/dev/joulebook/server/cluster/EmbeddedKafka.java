@@ -66,6 +66,8 @@ public final class EmbeddedKafka implements Closeable {
     // With no other node to hand over to, waiting to do so only delays the exit.
     settings.put("controlled.shutdown.enable", "false");
     settings.put("broker.heartbeat.interval.ms", "200");
+    // Or the controller writes and syncs an empty record twice a second.
+    settings.put("metadata.max.idle.interval.ms", "0");
     settings.putAll(more);
     format(folder);
     server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
@@ -116,7 +118,8 @@ public final class EmbeddedKafka implements Closeable {
             "log.retention.ms", "-1",
             "log.segment.bytes", Integer.toString(64 << 20),
             // After a kill, the broker cannot return before its old session has run out.
-            "broker.session.timeout.ms", "3000"));
+            "broker.session.timeout.ms", "3000",
+            "broker.heartbeat.interval.ms", "1000"));
   }
 
   public KafkaAddress address() {

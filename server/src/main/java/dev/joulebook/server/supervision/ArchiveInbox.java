@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,8 @@ public final class ArchiveInbox {
   private record Accepted(
       @Nullable String folder, List<String> files, Map<Integer, Long> offsets) {}
 
+  private record Sighting(Instant modified, long seenAt) {}
+
   private final WarehouseWriter writer;
   private final Storage storage;
   private final String topicId;
@@ -55,8 +58,9 @@ public final class ArchiveInbox {
   /** Null until the first submission; until then, those of earlier servers count. */
   private @Nullable String submission;
 
-  private @Nullable Instant heartbeat;
-  private @Nullable Long heartbeatSeenAt;
+  /** By name, the files that the present submission writes again and again. */
+  private final Map<String, Sighting> signals = new HashMap<>();
+
   private int misses;
   private long nextListing;
 
@@ -80,7 +84,12 @@ public final class ArchiveInbox {
 
   /** When the present submission was last seen to have reached a checkpoint. */
   synchronized Optional<Long> heartbeatSeenAt() {
-    return Optional.ofNullable(heartbeatSeenAt);
+    return Optional.ofNullable(signals.get(ArchiveManifest.HEARTBEAT)).map(Sighting::seenAt);
+  }
+
+  /** When it was last seen to have read events that someone may wait for. */
+  synchronized Optional<Long> demandSeenAt() {
+    return Optional.ofNullable(signals.get(ArchiveManifest.DEMAND)).map(Sighting::seenAt);
   }
 
   /** Whether the job stages what cannot be accepted, and so must start again. */
@@ -109,8 +118,7 @@ public final class ArchiveInbox {
     list();
     writer.fence();
     submission = ownPrefix + UUID.randomUUID();
-    heartbeat = null;
-    heartbeatSeenAt = null;
+    signals.clear();
     misses = 0;
     return new StorageFolder(storage.location(), submission);
   }
@@ -184,10 +192,12 @@ public final class ArchiveInbox {
     SortedSet<String> keys = new TreeSet<>();
     for (Storage.Entry entry : storage.list(FOLDER)) {
       String key = entry.key();
-      if (key.equals(submission + "/" + ArchiveManifest.HEARTBEAT)
-          && !entry.modified().equals(heartbeat)) {
-        heartbeat = entry.modified();
-        heartbeatSeenAt = clock.nanoTime();
+      String name = key.substring(key.lastIndexOf('/') + 1);
+      if (key.equals(submission + "/" + name)) {
+        signals.merge(
+            name,
+            new Sighting(entry.modified(), clock.nanoTime()),
+            (held, now) -> held.modified.equals(now.modified) ? held : now);
       } else if (key.startsWith(submission == null ? ownPrefix : submission + "/")) {
         keys.add(key);
       } else if (submission != null) {

@@ -2,6 +2,7 @@ package dev.joulebook.server.supervision;
 
 import dev.joulebook.ingest.kafka.KafkaAccess;
 import dev.joulebook.ingest.kafka.TopicAdmin;
+import dev.joulebook.jobs.ArchiveJob;
 import dev.joulebook.model.Times;
 import dev.joulebook.server.runtime.ServerClock;
 import dev.joulebook.warehouse.storage.ExpiredOffsets;
@@ -22,7 +23,7 @@ public final class ArchiveProgress {
   /** A partition's offset, which has had messages behind it since some time. */
   private record Standstill(long offset, long since) {}
 
-  /** Longer than a message takes to be staged. */
+  /** Longer than a message takes to be staged while checkpoints come every second. */
   private static final long MARKER_WAIT_NANOS = 3 * Times.SECOND;
 
   private final TopicAdmin admin;
@@ -96,12 +97,17 @@ public final class ArchiveProgress {
     return starts;
   }
 
-  /** Reports what has expired, and returns the lag in messages. */
-  long look() throws IOException {
+  /**
+   * Reports what has expired, and returns the lag in messages.
+   *
+   * @param brisk whether checkpoints come every second
+   */
+  long look(boolean brisk) throws IOException {
     long now = clock.nanoTime();
     Map<Integer, Long> starts = reportExpired();
     Map<Integer, Long> ends = admin.endOffsets();
-    passMarkers(ends, now);
+    passMarkers(
+        ends, now, MARKER_WAIT_NANOS + (brisk ? 0 : ArchiveJob.CHECKPOINT_INTERVAL.toNanos()));
     Map<Integer, Long> committed = admin.committedOffsets(group);
     Map<Integer, Long> done = highest(starts, committed);
     note(standing, done, ends, now);
@@ -135,10 +141,10 @@ public final class ArchiveProgress {
   }
 
   /** The job never sees the markers of transactions, so it cannot say that it has passed them. */
-  private void passMarkers(Map<Integer, Long> ends, long now) {
+  private void passMarkers(Map<Integer, Long> ends, long now, long waitNanos) {
     note(unarchived, inbox.offsets(), ends, now);
     for (Map.Entry<Integer, Standstill> partition : List.copyOf(unarchived.entrySet())) {
-      if (now - partition.getValue().since > MARKER_WAIT_NANOS) {
+      if (now - partition.getValue().since > waitNanos) {
         unarchived.remove(partition.getKey());
         endOfMarkers(partition.getKey(), partition.getValue().offset)
             .ifPresent(end -> inbox.skipTo(partition.getKey(), end));

@@ -40,6 +40,9 @@ public final class JobSupervisor implements Closeable {
   /** So that a job that fails at once is not submitted every second. */
   private static final Duration BETWEEN_SUBMISSIONS = Duration.ofSeconds(5);
 
+  /** While nobody waits and nothing is wrong. */
+  private static final Duration BETWEEN_QUIET_LOOKS = Duration.ofSeconds(3);
+
   /** The offsets of a partition stood still, and the job was restarted for it at this time. */
   private record Stall(int partition, long restartedAt) {}
 
@@ -58,7 +61,9 @@ public final class JobSupervisor implements Closeable {
   private final int liveParallelism;
   private final Supplier<List<Signal.Hardware>> underWay;
   private final Supplier<List<Deletion>> deletions;
+  private final CheckpointPace pace;
   private long submittedAt;
+  private long lookedAt;
   private Future<?> extraCheckpoint = CompletableFuture.completedFuture(true);
   private @Nullable Stall stall;
 
@@ -86,6 +91,8 @@ public final class JobSupervisor implements Closeable {
     this.clock = clock;
     submittedAt = clock.nanoTime();
     startedAt = clock.nanoTime();
+    lookedAt = clock.nanoTime();
+    pace = new CheckpointPace(clock);
     this.flink = flink;
     this.progress = progress;
     this.deletions = deletions;
@@ -116,10 +123,17 @@ public final class JobSupervisor implements Closeable {
 
   /** Submits whichever job is not running, and measures the flow. Call it every second or so. */
   public void look() throws InterruptedException {
+    boolean brisk = pace.isBrisk();
+    if (!brisk
+        && flow.problem() == null
+        && clock.nanoTime() - lookedAt < BETWEEN_QUIET_LOOKS.toNanos()) {
+      return;
+    }
+    lookedAt = clock.nanoTime();
     try {
       long lag;
       try {
-        lag = progress.look();
+        lag = progress.look(brisk);
       } finally {
         noteHeartbeat();
         // Events can be archived even where the group's offsets cannot be read.
@@ -137,7 +151,20 @@ public final class JobSupervisor implements Closeable {
    * Has the archive job stage what it has read now, for a command that waits. Any thread may call.
    * If this fails, the next periodic checkpoint does the same.
    */
-  public synchronized void checkpointNow(Runnable staged) {
+  public void checkpointNow(Runnable staged) {
+    pace.demand(clock.nanoTime());
+    checkpoint(staged);
+  }
+
+  /** The same, once a second while events are awaited. Call it at least that often. */
+  public void checkpointIfDue(Runnable staged) {
+    inbox.demandSeenAt().ifPresent(pace::demand);
+    if (pace.takeTurn()) {
+      checkpoint(staged);
+    }
+  }
+
+  private synchronized void checkpoint(Runnable staged) {
     JobID job = archive;
     if (job != null && extraCheckpoint.isDone()) {
       extraCheckpoint = flink.checkpoint(job).thenRun(staged);
@@ -156,7 +183,7 @@ public final class JobSupervisor implements Closeable {
   private @Nullable String restartIfStalled() throws IOException, InterruptedException {
     long now = clock.nanoTime();
     Long seenAt = checkpointSeenAt;
-    boolean checkpointing = seenAt != null && now - seenAt < STALE_CHECKPOINT.toNanos() / 3;
+    boolean checkpointing = seenAt != null && now - seenAt < STALE_CHECKPOINT.toNanos() / 2;
     long since = now - (checkpointing ? STALE_CHECKPOINT : LONGEST_STANDSTILL).toNanos();
     Optional<Integer> partition =
         submittedAt - since < 0 ? progress.stalledSince(since) : Optional.empty();
@@ -214,6 +241,7 @@ public final class JobSupervisor implements Closeable {
                 deletions.get(),
                 parallelism));
     submittedAt = clock.nanoTime();
+    pace.demand(submittedAt);
   }
 
   /** Cancelling loses nothing: what is not staged is still in Kafka. */

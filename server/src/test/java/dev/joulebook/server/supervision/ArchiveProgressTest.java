@@ -43,7 +43,7 @@ class ArchiveProgressTest {
 
   private long look(ArchiveProgress progress, long now) throws IOException {
     nanos = now;
-    return progress.look();
+    return progress.look(true);
   }
 
   private static void publish(KafkaAccess kafka, int messages) {
