@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** Times a serve's answers on the {@link LargeWarehouse}: at rest, and while runs settle. */
 final class ReadBenchmark implements AutoCloseable {
   static final int AT_ONCE = 8;
-  private static final int REPEATS = 20;
+  private static final int REPEATS = Integer.getInteger("repeats", 20);
   private static final int MINUTES = Integer.getInteger("minutes", 5);
   private static final int SECONDS_BETWEEN_RUNS = 10;
 

@@ -72,7 +72,7 @@ public final class QuerySession implements AutoCloseable {
     cancelled = false;
     deadline = System.nanoTime() + database.limits.time().toNanos();
     try {
-      database.views.prepare(views, work::run, sql -> run(sql).close(), this::stopIfDue);
+      database.views.prepare(views, work::run, this::run, this::stopIfDue);
     } catch (SQLException failure) {
       throw Database.fault(failure);
     } catch (InterruptedException closing) {
@@ -154,7 +154,7 @@ public final class QuerySession implements AutoCloseable {
       database.views.prepare(
           query,
           () -> run("BEGIN TRANSACTION READ ONLY; FROM _snapshot").close(),
-          sql -> run(sql).close(),
+          this::run,
           this::stopIfDue);
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();

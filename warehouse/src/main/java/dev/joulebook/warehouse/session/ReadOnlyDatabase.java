@@ -3,6 +3,7 @@ package dev.joulebook.warehouse.session;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.query.LocalEngine;
+import dev.joulebook.warehouse.query.RunningStatement;
 import dev.joulebook.warehouse.query.Sql;
 import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.storage.Catalog;
@@ -60,7 +61,7 @@ public final class ReadOnlyDatabase implements AutoCloseable {
                   limits.memoryMb(),
                   4L * limits.memoryMb(),
                   Sql.list(List.of(tables, Sql.unglobbed(tables)))));
-      views = new SharedViews(warehouse, statement::execute);
+      views = new SharedViews(warehouse, new RunningStatement(root)::execute);
       statement.execute("SET lock_configuration = true");
       keeper = new ViewKeeper(views, connection());
       keeper.start();

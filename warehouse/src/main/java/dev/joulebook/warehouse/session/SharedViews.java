@@ -6,6 +6,7 @@ import dev.joulebook.warehouse.Warehouse;
 import dev.joulebook.warehouse.query.Views;
 import dev.joulebook.warehouse.storage.Catalog;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,6 +28,7 @@ final class SharedViews {
   /** Small, dear to compute and read by many panels: held as tables until their files change. */
   static final Set<String> KEPT =
       Set.of(
+          "_summaries",
           "runs",
           "operating_points",
           "run_energy",
@@ -38,9 +40,9 @@ final class SharedViews {
           "_run_figures",
           "curves",
           "_run_spans",
-          "_curve_points",
+          "_point_labels",
           "_history",
-          "change_points",
+          "_line_changes",
           "_fleet_days",
           "closed_lines",
           "_present_days",
@@ -68,10 +70,15 @@ final class SharedViews {
 
   private static final Pattern HEAD = Pattern.compile("CREATE OR REPLACE TEMP (VIEW|MACRO) (\\w+)");
 
-  /** Runs a statement that gives no rows. */
+  /** Runs statements on the caller's connection. */
   @FunctionalInterface
   interface Executor {
-    void execute(String sql) throws SQLException;
+    /** The caller closes the statement, once it has read any rows. */
+    Statement run(String sql) throws SQLException;
+
+    default void execute(String sql) throws SQLException {
+      run(sql).close();
+    }
   }
 
   /** Fixes what a reader will see. Others wait meanwhile, so it must be quick. */
@@ -92,6 +99,7 @@ final class SharedViews {
   /** When each was computed, for those whose files have not changed since. */
   private final Map<String, Long> current = new HashMap<>();
 
+  private final Map<String, ViewPatcher.Basis> bases = new HashMap<>();
   private final Map<String, Long> readAt = new HashMap<>();
   private final Set<String> names;
 
@@ -146,7 +154,9 @@ final class SharedViews {
       }
       for (String name : stale) {
         long now = System.nanoTime();
-        database.execute(computing(name, "_kept_"));
+        bases.remove(name);
+        database.execute(
+            "CREATE OR REPLACE TABLE main._kept_%s AS %s".formatted(name, query(name)));
         keep(name, now, database);
       }
       snapshot.take();
@@ -186,12 +196,10 @@ final class SharedViews {
     }
     long start = System.nanoTime();
     try {
-      executeUnlocked(computing(name, "_next_"), database);
+      ViewPatcher.Patch patch = computeUnlocked(name, database);
       if (underWay.getOrDefault(name, false)) {
         current.remove(name);
-        database.execute(
-            "DROP TABLE IF EXISTS main._kept_%1$s; ALTER TABLE main._next_%1$s RENAME TO _kept_%1$s"
-                .formatted(name));
+        apply(patch, name, database);
         keep(name, start, database);
       }
     } finally {
@@ -200,12 +208,32 @@ final class SharedViews {
     }
   }
 
-  private void executeUnlocked(String sql, Executor database) throws SQLException {
+  private ViewPatcher.Patch computeUnlocked(String name, Executor database) throws SQLException {
+    String query = query(name);
+    ViewPatcher.Basis basis = bases.get(name);
     lock.unlock();
     try {
-      database.execute(sql);
+      ViewPatcher.Patch patch = ViewPatcher.plan(name, query, basis, database);
+      database.execute("CREATE OR REPLACE TABLE main._next_%s AS %s".formatted(name, patch.rows()));
+      return patch;
     } finally {
       lock.lock();
+    }
+  }
+
+  /**
+   * Nobody reads the table until it is current, and one that this leaves half done has no basis.
+   */
+  private void apply(ViewPatcher.Patch patch, String name, Executor database) throws SQLException {
+    bases.remove(name);
+    database.execute(
+        patch.replaces() == null
+            ? "DROP TABLE IF EXISTS main._kept_%1$s; ALTER TABLE main._next_%1$s RENAME TO _kept_%1$s"
+                .formatted(name)
+            : "DELETE FROM main._kept_%1$s WHERE %2$s; INSERT INTO main._kept_%1$s FROM main._next_%1$s"
+                .formatted(name, patch.replaces()));
+    if (patch.basis() != null) {
+      bases.put(name, patch.basis());
     }
   }
 
@@ -238,9 +266,8 @@ final class SharedViews {
             && System.nanoTime() - computedAt > byTheClock.toNanos());
   }
 
-  private String computing(String name, String prefix) {
-    return HEAD.matcher(definition(name))
-        .replaceFirst("CREATE OR REPLACE TABLE main." + prefix + name);
+  private String query(String name) {
+    return definition(name).replaceFirst("(?s)^.*?" + HEAD + " AS\\s(.*);\\s*$", "$3");
   }
 
   private void keep(String name, long computedAt, Executor database) throws SQLException {

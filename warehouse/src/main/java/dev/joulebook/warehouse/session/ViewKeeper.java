@@ -11,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
  * for that.
  */
 final class ViewKeeper implements AutoCloseable {
-  private static final long LOOK_MS = 200;
+  private static final long LOOK_MS = 100;
 
   /**
    * In the long run it works one part in this many of the time, since the pipeline needs the same
@@ -72,9 +72,7 @@ final class ViewKeeper implements AutoCloseable {
 
   /** Bounded, because results may come faster than their views can be computed. */
   private void catchUp() throws InterruptedException {
-    for (int i = 0;
-        i < SharedViews.KEPT.size() && views.computeAhead(sql -> running.execute(sql).close());
-        i++) {
+    for (int i = 0; i < SharedViews.KEPT.size() && views.computeAhead(running::execute); i++) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }

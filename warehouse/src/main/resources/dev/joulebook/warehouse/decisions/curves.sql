@@ -70,7 +70,7 @@ SELECT run, curve, contract, terms, state = 'complete' AS complete,
   cost.currency, cost.total_cost, cost.failed_tasks_cost, cost.accelerator_hours, cost.accelerator_cost,
   if(cost.energy_cost IS NULL, NULL, cost.energy_boundary) AS priced_boundary,
   cost.energy_cost = cost.total_cost AS electricity_only
-FROM _described WHERE point IS NOT NULL;
+FROM _summaries WHERE point IS NOT NULL;
 
 -- Some keys of a setup in words, load first.
 CREATE OR REPLACE TEMP MACRO _label(setup, names) AS nullif(array_to_string([

@@ -238,9 +238,12 @@ SELECT curve, point, run, ran_at, name, unit, level_before, level AS level_after
 FROM (SELECT *, _contract_changes(old_terms, new_terms) AS differences FROM changed_runs)
 ORDER BY ran_at, curve, point, name, unit;
 
-CREATE OR REPLACE TEMP VIEW change_points AS
+CREATE OR REPLACE TEMP VIEW _line_changes AS
 WITH dated_runs AS MATERIALIZED (FROM _dated_runs), in_sessions AS MATERIALIZED (FROM _sessions('dated_runs'))
-FROM _shifts('in_sessions');
+SELECT shift.*, line FROM _shifts('in_sessions') AS shift JOIN dated_runs USING (run);
+
+CREATE OR REPLACE TEMP VIEW change_points AS
+SELECT * EXCLUDE (line) FROM _line_changes ORDER BY ran_at, curve, point, name, unit;
 
 -- The whole of each series that has a chosen run.
 CREATE OR REPLACE TEMP MACRO _chosen_sessions(choice) AS TABLE

@@ -8,10 +8,10 @@ FROM (
     coalesce(duration_s * 1000, 0)::BIGINT AS length, length // 20 + 1000 AS margin
   FROM runs LEFT JOIN operating_points USING (run));
 
--- A point with the limits of its runs, where they agree, and one run to open.
+-- For each point, one run to open, and the limits of its runs where they agree.
 -- `series` names the line that it is drawn on: a curve is one line unless several of its points share a load.
-CREATE OR REPLACE TEMP VIEW _curve_points AS
-SELECT curves.*, run,
+CREATE OR REPLACE TEMP VIEW _point_labels AS
+SELECT run,
   concat_ws(', ', curves.curve,
     if(count(*) OVER whole > count(DISTINCT load_level) OVER whole AND count(DISTINCT load_level) OVER whole > 1,
       nullif(concat_ws(', ', curves.config, format('{:g} W', curves.power_cap_watts), curves.cache_state,
@@ -21,6 +21,9 @@ SELECT curves.*, run,
   if(limits = 'mixed', NULL, slo_tokens_per_s_per_user) AS slo_tokens_per_s_per_user
 FROM curves JOIN runs AS first_run ON first_run.run = curves.runs[1]
 WINDOW whole AS (PARTITION BY curves.curve, complete);
+
+CREATE OR REPLACE TEMP VIEW _curve_points AS
+FROM curves JOIN _point_labels ON run = runs[1];
 
 -- Each complete run, with the names under which Grafana's History draws it.
 CREATE OR REPLACE TEMP VIEW _history AS

@@ -37,17 +37,22 @@ CREATE OR REPLACE TEMP VIEW _described AS
 FROM (SELECT *, json_transform(contract, ${contract_types}) AS terms FROM _newest)
 SELECT *, _curve(run, terms) AS curve;
 
+-- The parts of each result that are small enough for the SQL endpoint to keep, so that it reads their files once.
+CREATE OR REPLACE TEMP VIEW _summaries AS
+SELECT run, revision, sequence, input_digest, state, contract, terms, curve, point, energy, meters, cost, flags
+FROM _described;
+
 CREATE OR REPLACE TEMP VIEW runs AS
 SELECT run, nullif(revision, 0) AS revision, state,
   ${contract_columns}
-FROM _described;
+FROM _summaries;
 
 CREATE OR REPLACE TEMP VIEW operating_points AS
 SELECT run, curve, terms.load, terms.concurrency, terms.rate_per_s,
   point.* EXCLUDE (ttft, tpot, itl, e2e, queue, task)
     REPLACE (${instant point.window_start} AS window_start, ${instant point.window_end} AS window_end),
   ${latency_columns}
-FROM _described WHERE point IS NOT NULL;
+FROM _summaries WHERE point IS NOT NULL;
 
 CREATE OR REPLACE TEMP VIEW class_points AS
 SELECT run, class, point.* EXCLUDE (window_start, window_end, ttft, tpot, itl, e2e, queue, task),
@@ -56,7 +61,7 @@ FROM (SELECT run, item.* FROM (SELECT run, unnest(classes) AS item FROM _newest)
 
 -- Boundaries nest: filter to one before you add or compare.
 CREATE OR REPLACE TEMP VIEW run_energy AS
-SELECT run, item.* FROM (SELECT run, unnest(energy) AS item FROM _newest);
+SELECT run, item.* FROM (SELECT run, unnest(energy) AS item FROM _summaries);
 
 -- An allocation: each instant's energy is shared equally among the requests in flight.
 CREATE OR REPLACE TEMP VIEW run_energy_uses AS
@@ -85,11 +90,11 @@ CREATE OR REPLACE TEMP VIEW run_meters AS
 SELECT run, item.* FROM (SELECT run, unnest(meters) AS item FROM _newest);
 
 CREATE OR REPLACE TEMP VIEW run_costs AS
-SELECT run, cost.* FROM _newest WHERE cost IS NOT NULL;
+SELECT run, cost.* FROM _summaries WHERE cost IS NOT NULL;
 
 CREATE OR REPLACE TEMP VIEW _used_meters AS
 SELECT run, since, until, item.host, item.meter, item.boundary
-FROM (SELECT run, point.window_start AS since, point.window_end AS until, unnest(meters) AS item FROM _newest)
+FROM (SELECT run, point.window_start AS since, point.window_end AS until, unnest(meters) AS item FROM _summaries)
 WHERE item.in_run;
 
 -- It depends on other runs, so it is found here and never stored.
@@ -104,7 +109,7 @@ GROUP BY one.run;
 
 CREATE OR REPLACE TEMP VIEW run_flags AS
 SELECT run, code, string_agg(message, ' ' ORDER BY message) AS message
-FROM (SELECT run, item.* FROM (SELECT run, unnest(flags) AS item FROM _newest) UNION ALL FROM _shared_meters)
+FROM (SELECT run, item.* FROM (SELECT run, unnest(flags) AS item FROM _summaries) UNION ALL FROM _shared_meters)
 GROUP BY run, code;
 
 -- The first and last hour that a damaged file of traffic may have a part in: a task's calls are up to an hour apart.
