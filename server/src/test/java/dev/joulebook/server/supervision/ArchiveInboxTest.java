@@ -70,6 +70,20 @@ class ArchiveInboxTest {
     }
   }
 
+  @Test
+  void aDemandIsSeenOnceAndEndsWithItsSubmission() throws IOException {
+    warehouse.storage().write(inbox.nextSubmission().key() + "/" + ArchiveManifest.DEMAND, "");
+    inbox.collect();
+    long seenAt = inbox.demandSeenAt().orElseThrow();
+    inbox.collect();
+    assertThat(inbox.demandSeenAt()).contains(seenAt);
+    assertThat(inbox.heartbeatSeenAt()).isEmpty();
+
+    inbox.nextSubmission();
+    inbox.collect();
+    assertThat(inbox.demandSeenAt()).isEmpty();
+  }
+
   private String committed() throws IOException {
     inbox.commit();
     try (Database database = new Database(warehouse)) {
