@@ -149,6 +149,18 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- The jar travels with every job, and Parquet links to none of these. -->
+                  <artifact>org.apache.hadoop:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>org/apache/hadoop/ha/**</exclude>
+                    <exclude>org/apache/hadoop/hdfs/**</exclude>
+                    <exclude>org/apache/hadoop/ipc/**</exclude>
+                    <exclude>org/apache/hadoop/mapreduce/v2/**</exclude>
+                    <exclude>org/apache/hadoop/yarn/**</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -155,6 +155,7 @@ public final class Server {
     // Also what makes an upgrade. It fails at once for a cluster that is not there.
     flink.cancelNamed(names.live());
     flink.cancelNamed(names.archive());
+    flink.diskWarning().ifPresent(Server::warn);
     new CheckpointMigration(writer, names, kafka.topic(), topicId)
         .run(settings.savepoint(), Server::warn);
     ArchiveInbox inbox = new ArchiveInbox(writer, topicId, clock);

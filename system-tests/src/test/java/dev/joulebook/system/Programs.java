@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.cli.Main;
+import dev.joulebook.files.Disk;
 import dev.joulebook.server.cluster.TestBroker;
 import java.io.File;
 import java.io.IOException;
@@ -16,6 +17,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -79,6 +82,14 @@ final class Programs implements AutoCloseable {
         .as("FLINK_LIB, the lib folder of a Flink distribution")
         .isNotNull();
     flinkJars = Path.of(System.getenv("FLINK_LIB"), "*").toString();
+  }
+
+  /** Flink then has the jobs' classes from its start, and each job brings an empty jar. */
+  void installJobJar() throws IOException {
+    Path jar = folder.resolve("home/flink/joulebook-job.jar");
+    flinkJars += File.pathSeparator + Files.readSymbolicLink(jar);
+    Files.delete(jar);
+    new JarOutputStream(Files.newOutputStream(jar), new Manifest()).close();
   }
 
   /** Each program starts in an empty folder, which is also its cache and its state. */
@@ -145,6 +156,15 @@ final class Programs implements AutoCloseable {
     assertThat(holder.isAlive()).as(log("network")).isTrue();
     prefix =
         List.of("nsenter", "-t", Long.toString(holder.pid()), "-U", "-n", "--preserve-credentials");
+  }
+
+  /** A killed JVM leaves its temporary files behind, such as DuckDB's library. */
+  void deleteFoldersOfEnded() throws IOException {
+    for (int i = 0; i < started.size(); i++) {
+      if (!started.get(i).isAlive()) {
+        Disk.deleteTree(folder.resolve("program-" + i));
+      }
+    }
   }
 
   private Path nextFolder() {
@@ -245,6 +265,7 @@ final class Programs implements AutoCloseable {
             "taskmanager.numberOfTaskSlots: " + slotsOfATaskManager,
             "taskmanager.cpu.cores: 1",
             "jobmanager.memory.process.size: 1g",
+            "blob.service.cleanup.interval: 10",
             "heartbeat.interval: 1 s"));
     Files.write(folder.resolve("config.yaml"), settings);
     flink("jobmanager", "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");

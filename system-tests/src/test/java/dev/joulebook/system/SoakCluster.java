@@ -41,6 +41,10 @@ final class SoakCluster implements AutoCloseable {
     store = new SeaweedFs(storeFolder);
     programs.setEnvironment(store.environment());
     broker = programs.broker(kafkaPort);
+    if (!Boolean.getBoolean("upload")) {
+      // Or sending the jar and loading its classes for every job would take most of the time.
+      programs.installJobJar();
+    }
     int rest = programs.jobManager(4);
     workers.addAll(List.of(programs.taskManager(), programs.taskManager()));
     Await.until(() -> Await.get(rest, "/overview"));
@@ -102,6 +106,7 @@ final class SoakCluster implements AutoCloseable {
       }
       case STORE -> store.killAndRestart();
     }
+    programs.deleteFoldersOfEnded();
   }
 
   /**

@@ -22,6 +22,7 @@ import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.program.ClusterClient;
 import org.apache.flink.client.program.MiniClusterClient;
 import org.apache.flink.client.program.rest.RestClusterClient;
+import org.apache.flink.configuration.BlobServerOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.core.execution.CheckpointType;
@@ -31,6 +32,9 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rest.messages.ClusterConfigurationInfoHeaders;
+import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
+import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +42,8 @@ import org.jspecify.annotations.Nullable;
 public final class FlinkCluster implements Closeable {
   private static final long CANCEL_PATIENCE_S = 10;
   private static final Duration SLOT_PATIENCE = Duration.ofSeconds(20);
+
+  private static final long LONGEST_JAR_LIFE_S = 300;
 
   private final ClusterClient<?> client;
   private final String description;
@@ -142,6 +148,26 @@ public final class FlinkCluster implements Closeable {
         new FlinkCluster(new MiniClusterClient(configuration, cluster), "Flink", null);
     flink.resources.add(cluster);
     return flink;
+  }
+
+  /** Empty unless the cluster, by its JobManager's settings, keeps the jars of ended jobs long. */
+  public Optional<String> diskWarning() throws InterruptedException {
+    if (!(client instanceof RestClusterClient<?> rest)) {
+      return Optional.empty();
+    }
+    Configuration settings = new Configuration();
+    await(
+            rest.sendRequest(
+                ClusterConfigurationInfoHeaders.getInstance(),
+                EmptyMessageParameters.getInstance(),
+                EmptyRequestBody.getInstance()))
+        .forEach(setting -> settings.setString(setting.getKey(), setting.getValue()));
+    long seconds = settings.get(BlobServerOptions.CLEANUP_INTERVAL);
+    return seconds <= LONGEST_JAR_LIFE_S
+        ? Optional.empty()
+        : Optional.of(
+            "%s keeps each ended job's jar for %d s or more, and every settlement is a job, so its TaskManagers' disks may fill; set %s: 30 there"
+                .formatted(description, seconds, BlobServerOptions.CLEANUP_INTERVAL.key()));
   }
 
   /** The parallelism that the free slots allow just now; with fewer, a job's tasks take turns. */
