@@ -23,7 +23,11 @@ final class Await {
   private Await() {}
 
   static void until(Check check) throws Exception {
-    long deadline = System.nanoTime() + LIMIT.toNanos();
+    until(LIMIT, check);
+  }
+
+  static void until(Duration limit, Check check) throws Exception {
+    long deadline = System.nanoTime() + limit.toNanos();
     while (true) {
       try {
         check.run();

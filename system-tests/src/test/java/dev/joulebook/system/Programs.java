@@ -314,6 +314,9 @@ final class Programs implements AutoCloseable {
 
   @Override
   public void close() {
-    started.forEach(process -> process.destroyForcibly().onExit().join());
+    // Waiting for one that ended long ago would wait for whatever has its id now.
+    started.stream()
+        .filter(Process::isAlive)
+        .forEach(process -> process.destroyForcibly().onExit().join());
   }
 }

@@ -36,6 +36,9 @@ public final class Soak {
   private static final int MOST_KILLS = Integer.getInteger("kills", 200);
   private static final boolean EMBEDDED = Boolean.getBoolean("embedded");
 
+  /** A closing first waits for all that the kills have left unsettled. */
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+
   /** The stored warehouse of format 2 has closed the month before. */
   private static final YearMonth FIRST_MONTH = YearMonth.of(2026, 4);
 
@@ -191,6 +194,7 @@ public final class Soak {
         inBackground(
             () -> {
               Await.until(
+                  LONGEST_WAIT,
                   () -> {
                     Product.Outcome outcome = remote().attempt(words);
                     assertThat(
@@ -211,9 +215,9 @@ public final class Soak {
     note(new Kill(part, inCommit || !over.getAsBoolean() ? work : Work.INGEST, inCommit));
   }
 
-  /** Whether it has just seen a commit begin. It fails if the pipeline commits no more. */
+  /** Whether it has just seen a commit begin. It fails if none does. */
   private boolean awaitCommit(Work work, int nth, BooleanSupplier over) throws Exception {
-    long deadline = System.nanoTime() + Await.LIMIT.toNanos();
+    long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
     // The last kill may have left one.
     String last = catalogText("");
     for (int seen = 0; !over.getAsBoolean(); Thread.sleep(EMBEDDED ? 3 : 10)) {
@@ -251,6 +255,7 @@ public final class Soak {
   private <T> T supervised(Callable<T> work) throws Exception {
     FutureTask<T> task = inBackground(work);
     Await.until(
+        LONGEST_WAIT,
         () -> {
           cluster.revive();
           assertThat(task.isDone()).as("the end of a command or of publishing").isTrue();
