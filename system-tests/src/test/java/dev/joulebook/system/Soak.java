@@ -314,8 +314,8 @@ public final class Soak {
             .formatted(
                 PATH_COLUMNS + (view.equals("runs") ? ", 'source', 'imported_from'" : ""), view);
     Map<String, Integer> surplus = new TreeMap<>();
-    expected.query(query).rows().forEach(row -> surplus.merge(row.toString(), -1, Integer::sum));
-    found.query(query).rows().forEach(row -> surplus.merge(row.toString(), 1, Integer::sum));
+    expected.query(query).rows().forEach(row -> surplus.merge(text(view, row), -1, Integer::sum));
+    found.query(query).rows().forEach(row -> surplus.merge(text(view, row), 1, Integer::sum));
     List<String> lines = new ArrayList<>();
     for (int sign : List.of(-1, 1)) {
       surplus.entrySet().stream()
@@ -327,6 +327,18 @@ public final class Soak {
                       "%n%s %s %s".formatted(view, sign < 0 ? "lacks" : "also has", row.getKey())));
     }
     return lines;
+  }
+
+  /** A closing freezes sums of doubles, whose last bits follow the order of that moment's files. */
+  private static String text(String view, List<?> row) {
+    return row.stream()
+        .map(
+            value ->
+                view.equals("closed_lines") && value instanceof Double amount
+                    ? "%.8e".formatted(amount)
+                    : value)
+        .toList()
+        .toString();
   }
 
   private void report(boolean equal) {
