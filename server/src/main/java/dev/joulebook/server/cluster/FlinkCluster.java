@@ -33,6 +33,7 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.rest.messages.ClusterConfigurationInfoHeaders;
+import org.apache.flink.runtime.rest.messages.ConfigurationInfo;
 import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
@@ -150,7 +151,7 @@ public final class FlinkCluster implements Closeable {
     return flink;
   }
 
-  /** Empty unless the cluster, by its JobManager's settings, keeps the jars of ended jobs long. */
+  /** Empty if the JobManager's settings show that the jars of ended jobs are soon deleted. */
   public Optional<String> diskWarning() throws InterruptedException {
     if (!(client instanceof RestClusterClient<?> rest)) {
       return Optional.empty();
@@ -158,9 +159,11 @@ public final class FlinkCluster implements Closeable {
     Configuration settings = new Configuration();
     await(
             rest.sendRequest(
-                ClusterConfigurationInfoHeaders.getInstance(),
-                EmptyMessageParameters.getInstance(),
-                EmptyRequestBody.getInstance()))
+                    ClusterConfigurationInfoHeaders.getInstance(),
+                    EmptyMessageParameters.getInstance(),
+                    EmptyRequestBody.getInstance())
+                // A proxy may hide the settings, which is no reason not to start.
+                .exceptionally(hidden -> new ConfigurationInfo()))
         .forEach(setting -> settings.setString(setting.getKey(), setting.getValue()));
     long seconds = settings.get(BlobServerOptions.CLEANUP_INTERVAL);
     return seconds <= LONGEST_JAR_LIFE_S
