@@ -1,6 +1,9 @@
 package dev.joulebook.model.result;
 
-/** What came of the work that some energy went into. */
+/**
+ * What came of the work that some energy went into. Stored sums hold its place, so a new one goes
+ * last.
+ */
 public enum WorkOutcome {
   /** An attempt whose answer counts towards a successful task. */
   USEFUL,

@@ -10,7 +10,7 @@ import dev.joulebook.server.runtime.ServerClock;
  */
 final class CheckpointPace {
   /** Long enough for a run's last readings to follow its end. */
-  static final long BRISK_NANOS = 20 * Times.SECOND;
+  private static final long BRISK_NANOS = 20 * Times.SECOND;
 
   /** Under a second, so that a caller who asks once a second is never too early. */
   private static final long STEP_NANOS = 900 * Times.MILLISECOND;
