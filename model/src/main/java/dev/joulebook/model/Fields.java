@@ -97,7 +97,8 @@ public final class Fields {
   /** Whether text is printable ASCII that {@link #name} would give back unchanged. */
   public static boolean isPlainName(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+      char next = text.charAt(i);
+      if (next < ' ' || next > '~') {
         return false;
       }
     }

@@ -13,32 +13,46 @@ public final class Fingerprint {
   private long position;
 
   public Fingerprint add(long value) {
-    mix(++position);
-    mix(value);
+    state = next(state, ++position, value);
     return this;
   }
 
   /** Adds null, text, a number, a boolean, an enum constant or an {@code int[]}. */
   public Fingerprint add(@Nullable Object value) {
-    if (value == null) {
-      position++;
-    } else if (value instanceof Double number) {
-      add(Double.doubleToLongBits(number));
-    } else if (value instanceof Number number) {
-      add(number.longValue());
-    } else if (value instanceof int[] numbers) {
-      add(numbers.length);
-      for (int number : numbers) {
-        mix(number);
-      }
-    } else {
-      String text = value.toString();
-      add(text.length());
-      for (int i = 0; i < text.length(); i++) {
-        mix(text.charAt(i));
-      }
-    }
+    state = next(state, ++position, value);
     return this;
+  }
+
+  /** One step, for a caller that holds the states of many sequences. Positions count from 1. */
+  public static long next(long state, long position, long value) {
+    return mix(mix(state, position), value);
+  }
+
+  public static long next(long state, long position, @Nullable Object value) {
+    if (value == null) {
+      return state;
+    } else if (value instanceof String text) {
+      return next(state, position, text);
+    } else if (value instanceof Double number) {
+      return next(state, position, Double.doubleToLongBits(number));
+    } else if (value instanceof Number number) {
+      return next(state, position, number.longValue());
+    } else if (value instanceof int[] numbers) {
+      long mixed = next(state, position, numbers.length);
+      for (int number : numbers) {
+        mixed = mix(mixed, number);
+      }
+      return mixed;
+    }
+    return next(state, position, value.toString());
+  }
+
+  private static long next(long state, long position, String text) {
+    long mixed = next(state, position, text.length());
+    for (int i = 0; i < text.length(); i++) {
+      mixed = mix(mixed, text.charAt(i));
+    }
+    return mixed;
   }
 
   public long value() {
@@ -49,9 +63,9 @@ public final class Fingerprint {
     return HexFormat.of().toHexDigits(state);
   }
 
-  private void mix(long value) {
+  private static long mix(long state, long value) {
     long mixed = (state ^ value) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
-    state = mixed ^ (mixed >>> 29);
+    return mixed ^ (mixed >>> 29);
   }
 }

@@ -11,6 +11,7 @@ import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.EventWriter;
@@ -83,7 +84,11 @@ class EventFormsTest {
   void comesBackFromABatch() {
     BatchWriter batch = new BatchWriter();
     events().forEach(batch::add);
-    assertSame(BatchReader.read(batch.message()), events());
+    assertSame(
+        BatchReader.read(batch.message()),
+        events().stream()
+            .sorted(Comparator.comparing(event -> EventColumns.holds(event.getClass())))
+            .toList());
   }
 
   @ParameterizedTest

@@ -1,31 +1,26 @@
 package dev.joulebook.jobs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.joulebook.jobs.parquet.ParquetSink;
-import dev.joulebook.model.event.Barrier;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.storage.StorageFolder;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
-import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes Kafka's events into Parquet files; what it cannot read becomes a reject. There is no
@@ -48,7 +43,7 @@ public final class ArchiveJob {
       Map<Integer, Long> to,
       StorageFolder staging,
       int parallelism) {
-    return bounded(topic, new Decoder(key, List.of(), null, false), from, to, staging, parallelism);
+    return bounded(topic, new Archiver.Scope(key, List.of(), null), from, to, staging, parallelism);
   }
 
   /**
@@ -64,31 +59,32 @@ public final class ArchiveJob {
       Map<Integer, Long> from,
       Map<Integer, Long> to,
       StorageFolder staging) {
-    return bounded(topic, new Decoder(null, known, pending, false), from, to, staging, 1);
+    return bounded(
+        topic,
+        new Archiver.Scope(null, List.copyOf(known), List.copyOf(pending)),
+        from,
+        to,
+        staging,
+        1);
   }
 
   private static JobGraph bounded(
       EventTopic topic,
-      Decoder decoder,
+      Archiver.Scope scope,
       Map<Integer, Long> from,
       Map<Integer, Long> to,
       StorageFolder staging,
       int parallelism) {
-    KafkaSourceBuilder<ArchiveRow> source =
+    KafkaSourceBuilder<KafkaMessage> source =
         topic
-            .<ArchiveRow>source("import")
-            .setDeserializer(decoder)
+            .<KafkaMessage>source("import")
             .setStartingOffsets(offsets(topic, from))
             .setBounded(offsets(topic, to))
             // A job that has read everything still waits out one fetch before it ends.
             .setProperty(
                 "fetch.max.wait.ms", topic.client().getOrDefault("fetch.max.wait.ms", "100"));
     return graph(
-        source,
-        new ParquetSink<>(staging, new ArchiveRow.Router()),
-        Jobs.once(),
-        parallelism,
-        "joulebook-import");
+        source, new BoundedSink(staging, scope), Jobs.once(), parallelism, "joulebook-import");
   }
 
   /**
@@ -117,27 +113,34 @@ public final class ArchiveJob {
                 "execution.checkpointing.externalized-checkpoint-retention",
                     "NO_EXTERNALIZED_CHECKPOINTS",
                 "state.backend.type", "hashmap")));
-    KafkaSourceBuilder<ArchiveRow> source =
+    KafkaSourceBuilder<KafkaMessage> source =
         topic
-            .<ArchiveRow>source("archive")
-            .setDeserializer(new Decoder(null, deletions, null, true))
+            .<KafkaMessage>source("archive")
             .setStartingOffsets(offsets(topic, from))
             .setGroupId(group)
             .setProperty("commit.offsets.on.checkpoint", "true")
             .setProperty("partition.discovery.interval.ms", "30000");
     return graph(
-        source, new ManifestSink(staging, new HashMap<>(from)), settings, parallelism, group);
+        source,
+        new ManifestSink(
+            staging, new HashMap<>(from), new Archiver.Scope(null, List.copyOf(deletions), null)),
+        settings,
+        parallelism,
+        group);
   }
 
   private static JobGraph graph(
-      KafkaSourceBuilder<ArchiveRow> source,
-      Sink<ArchiveRow> sink,
+      KafkaSourceBuilder<KafkaMessage> source,
+      Sink<KafkaMessage> sink,
       Configuration settings,
       int parallelism,
       String name) {
     StreamExecutionEnvironment environment = Jobs.environment(settings, parallelism);
     environment
-        .fromSource(source.build(), WatermarkStrategy.noWatermarks(), "events")
+        .fromSource(
+            source.setDeserializer(new Reader()).build(),
+            WatermarkStrategy.noWatermarks(),
+            "events")
         .uid("archive-events")
         .sinkTo(sink)
         .name("archive")
@@ -152,60 +155,26 @@ public final class ArchiveJob {
     return OffsetsInitializer.offsets(offsets);
   }
 
-  @SuppressWarnings("NullAway.Init") // Flink calls open first.
-  static final class Decoder implements KafkaRecordDeserializationSchema<ArchiveRow> {
-    private static final long serialVersionUID = 1L;
-
-    private final byte @Nullable [] onlyKey;
-    private final DeletionFilter deleted;
-    private final @Nullable DeletionFilter onlyAbout;
-    private final boolean marksEnds;
-    private transient EventCounters archived;
-    private transient Counter dropped;
-
-    Decoder(
-        @Nullable String onlyKey,
-        List<Deletion> deleted,
-        @Nullable List<Deletion> onlyAbout,
-        boolean marksEnds) {
-      this.marksEnds = marksEnds;
-      this.deleted = new DeletionFilter(deleted);
-      this.onlyAbout = onlyAbout == null ? null : new DeletionFilter(onlyAbout);
-      this.onlyKey = onlyKey == null ? null : onlyKey.getBytes(UTF_8);
+  /** The sink decodes, since events in columns cannot pass between operators. */
+  private record Reader() implements KafkaRecordDeserializationSchema<KafkaMessage> {
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<KafkaMessage> out) {
+      out.collect(KafkaMessage.of(record));
     }
 
     @Override
-    public void open(DeserializationSchema.InitializationContext context) {
-      archived = EventCounters.in(context.getMetricGroup());
-      dropped = JobMetric.DELETED_EVENTS.in(context.getMetricGroup());
+    public TypeInformation<KafkaMessage> getProducedType() {
+      return TypeInformation.of(KafkaMessage.class);
     }
+  }
 
+  /** Stages the files of a job that ends. Whoever ordered the job commits them if it succeeds. */
+  private record BoundedSink(StorageFolder staging, Archiver.Scope scope)
+      implements Sink<KafkaMessage> {
     @Override
-    public void deserialize(ConsumerRecord<byte[], byte[]> message, Collector<ArchiveRow> rows) {
-      if (onlyKey == null || Arrays.equals(onlyKey, message.key())) {
-        long publishedAt = Messages.publishedAt(message);
-        Messages.decode(
-            message,
-            event -> {
-              if (event instanceof Barrier) {
-                return;
-              }
-              if (deleted.drops(event, publishedAt)) {
-                dropped.inc();
-              } else if (onlyAbout == null || onlyAbout.concerns(event)) {
-                archived.count(event);
-                rows.collect(ArchiveRow.of(event));
-              }
-            });
-      }
-      if (marksEnds) {
-        rows.collect(ArchiveRow.endOf(message.partition(), message.offset()));
-      }
-    }
-
-    @Override
-    public TypeInformation<ArchiveRow> getProducedType() {
-      return TypeInformation.of(ArchiveRow.class);
+    public SinkWriter<KafkaMessage> createWriter(WriterInitContext task) {
+      Archiver archiver = new Archiver(scope, task.metricGroup());
+      return ParquetSink.writer(staging, archiver::write);
     }
   }
 }

@@ -4,7 +4,6 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.table.Table;
 import java.io.Serializable;
 import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Names a table's folder for an instant. Most rows go where the one before went. One thread uses
@@ -12,10 +11,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class DatedFolders implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final long DAY_NANOS = 86_400 * Times.SECOND;
 
   private final Table table;
   private final boolean monthly;
-  private @Nullable LocalDate day;
+  private long day = Long.MIN_VALUE;
   private String folder = "";
 
   private DatedFolders(Table table, boolean monthly) {
@@ -32,9 +32,9 @@ final class DatedFolders implements Serializable {
   }
 
   String at(long instant) {
-    LocalDate own = Times.utcDay(instant);
-    if (!own.equals(day)) {
-      day = own;
+    if (Math.floorDiv(instant, DAY_NANOS) != day) {
+      day = Math.floorDiv(instant, DAY_NANOS);
+      LocalDate own = Times.utcDay(instant);
       folder = table.folder(monthly ? own.withDayOfMonth(1) : own);
     }
     return folder;

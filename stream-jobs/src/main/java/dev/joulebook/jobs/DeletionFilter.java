@@ -5,17 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
-import java.io.Serializable;
+import dev.joulebook.model.event.EventColumns;
+import dev.joulebook.model.event.Request;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Tells which of the topic's events have been taken back. */
-final class DeletionFilter implements Serializable {
-  private static final long serialVersionUID = 1L;
+final class DeletionFilter {
 
-  private final HashMap<String, List<Deletion>> bySubject = new HashMap<>();
+  private final Map<String, List<Deletion>> bySubject = new HashMap<>();
 
   DeletionFilter(Collection<Deletion> deletions) {
     for (Deletion deletion : deletions) {
@@ -36,6 +37,14 @@ final class DeletionFilter implements Serializable {
       }
     }
     return false;
+  }
+
+  /** False if it drops none of these. */
+  boolean mayDrop(EventColumns columns) {
+    return !bySubject.isEmpty()
+        && columns.type() == Request.class
+        && columns.all().cutAtChangesOf("run").stream()
+            .anyMatch(own -> bySubject.containsKey(own.first("run")));
   }
 
   /** Whether a deletion covers the event, whenever that was published. */

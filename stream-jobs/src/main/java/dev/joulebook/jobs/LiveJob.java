@@ -151,7 +151,7 @@ public final class LiveJob {
         return;
       }
       Messages.decode(
-          message,
+          KafkaMessage.of(message),
           event -> {
             read.count(event);
             Signals.of(event, now)

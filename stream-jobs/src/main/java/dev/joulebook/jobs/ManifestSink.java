@@ -2,10 +2,6 @@ package dev.joulebook.jobs;
 
 import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
-import dev.joulebook.model.event.Gauge;
-import dev.joulebook.model.event.Hold;
-import dev.joulebook.model.event.PowerSample;
-import dev.joulebook.model.event.Usage;
 import dev.joulebook.storage.Storage;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
@@ -22,20 +18,25 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  *
  * @param start by partition, where the job begins to read
  */
-record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements Sink<ArchiveRow> {
+record ManifestSink(StorageFolder staging, Map<Integer, Long> start, Archiver.Scope scope)
+    implements Sink<KafkaMessage> {
   @Override
-  public SinkWriter<ArchiveRow> createWriter(WriterInitContext task) {
+  public SinkWriter<KafkaMessage> createWriter(WriterInitContext task) {
     return new Writer(
-        staging.storage(), staging.key(), start, task.getTaskInfo().getIndexOfThisSubtask());
+        staging.storage(),
+        staging.key(),
+        start,
+        task.getTaskInfo().getIndexOfThisSubtask(),
+        new Archiver(scope, task.metricGroup()));
   }
 
-  static final class Writer implements SinkWriter<ArchiveRow> {
+  static final class Writer implements SinkWriter<KafkaMessage> {
     /** Between two checkpoints. */
     static final int ROWS_OF_A_TRICKLE = 10_000;
 
     private static final long DEMAND_EVERY_NANOS = 5 * Times.SECOND;
 
-    private final ArchiveRow.Router router = new ArchiveRow.Router();
+    private final Archiver archiver;
     private final Storage storage;
     private final String root;
     private final int task;
@@ -47,7 +48,8 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
     private boolean demanded;
     private TableFiles files;
 
-    Writer(Storage storage, String root, Map<Integer, Long> start, int task) {
+    Writer(Storage storage, String root, Map<Integer, Long> start, int task, Archiver archiver) {
+      this.archiver = archiver;
       this.storage = storage;
       this.root = root;
       this.task = task;
@@ -56,29 +58,18 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
     }
 
     @Override
-    public void write(ArchiveRow row, Context context) throws IOException {
-      ArchiveRow.MessageEnd end = row.messageEnd();
-      if (end == null) {
-        Record record = router.record(row);
-        files.write(router.folder(row), record);
-        if (!demanded && (++rows > ROWS_OF_A_TRICKLE || !isRoutine(record))) {
-          demand();
-        }
-        return;
+    public void write(KafkaMessage message, Context context) throws IOException {
+      Archiver.Written written = archiver.write(message, files);
+      rows += written.rows();
+      if (!demanded && (rows > ROWS_OF_A_TRICKLE || written.routine() < written.rows())) {
+        demand();
       }
+      long offset = message.offset();
       ranges.merge(
-          end.partition(),
+          message.partition(),
           new ArchiveManifest.Range(
-              positions.getOrDefault(end.partition(), 0L), end.offset(), end.offset() + 1),
+              positions.getOrDefault(message.partition(), 0L), offset, offset + 1),
           (held, next) -> new ArchiveManifest.Range(held.from(), held.first(), next.to()));
-    }
-
-    /** Agents send these all day, and nobody waits for one. */
-    private static boolean isRoutine(Record record) {
-      return record instanceof PowerSample
-          || record instanceof Gauge
-          || record instanceof Hold
-          || record instanceof Usage;
     }
 
     private void demand() throws IOException {
@@ -89,7 +80,6 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start) implements 
       }
     }
 
-    /** Flink calls it between two messages, never among the rows of one. */
     @Override
     public void flush(boolean endOfInput) throws IOException {
       if (!ranges.isEmpty()) {

@@ -6,22 +6,20 @@ import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.BadInputException.Code;
 import dev.joulebook.model.Fields;
 import dev.joulebook.model.Fingerprint;
-import dev.joulebook.model.Times;
 import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.result.FlagCode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes Kafka messages. Whatever a message holds, this returns: bad lines become rejects. */
@@ -33,11 +31,16 @@ public final class Messages {
 
   private Messages() {}
 
-  static void decode(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
+  static void decode(KafkaMessage message, Consumer<Event> events) {
+    decode(message, events, columns -> columns.events().forEach(events));
+  }
+
+  /** The same, and leaves in columns the events that came so. */
+  static void decode(KafkaMessage message, Consumer<Event> events, Consumer<EventColumns> columns) {
     byte[] bytes = message.value();
     if (bytes == null || bytes.length == 0) {
       reject(
-          origin(message),
+          message.origin(),
           1,
           Code.MALFORMED,
           "the message is empty; send one event a line",
@@ -47,13 +50,14 @@ public final class Messages {
     }
     if (bytes.length > EventReader.LONGEST_MESSAGE) {
       String reason = "the message is over 8 MiB; send its events in several messages";
-      reject(origin(message), 1, Code.TOO_LARGE, reason, new String(bytes, 0, 4096, UTF_8), events);
+      reject(
+          message.origin(), 1, Code.TOO_LARGE, reason, new String(bytes, 0, 4096, UTF_8), events);
       return;
     }
     if (BatchReader.isBatch(bytes)) {
-      batch(message, events);
+      batch(message, bytes, events, columns);
     } else {
-      int unused = decodeLines(bytes, origin(message), publishedAt(message), events, events);
+      int unused = decodeLines(bytes, message.origin(), message.publishedAt(), events, events);
     }
   }
 
@@ -97,31 +101,25 @@ public final class Messages {
     return rejects;
   }
 
-  private static void batch(ConsumerRecord<byte[], byte[]> message, Consumer<Event> events) {
+  private static void batch(
+      KafkaMessage message, byte[] bytes, Consumer<Event> events, Consumer<EventColumns> columns) {
     BiConsumer<Integer, BadInputException> rejecting =
-        (number, bad) -> reject(origin(message), number, bad.code(), bad.reason(), "", events);
-    List<Event> all;
+        (number, bad) -> reject(message.origin(), number, bad.code(), bad.reason(), "", events);
+    BatchReader.Contents all;
     try {
-      all =
-          BatchReader.read(
-              message.value(), event -> admitted(event, publishedAt(message)), rejecting);
+      all = BatchReader.read(bytes, event -> admitted(event, message.publishedAt()), rejecting);
     } catch (RuntimeException fault) {
       rejecting.accept(1, explain(fault));
       return;
     }
-    all.forEach(events);
+    all.single().forEach(events);
+    all.columns().forEach(columns);
   }
 
   private static Event admitted(Event event, long publishedAt) {
     Event stamped = event instanceof Deletion deletion ? deletion.at(publishedAt) : event;
     EventLimits.check(stamped);
     return stamped;
-  }
-
-  /** In Unix nanoseconds. Where a topic keeps producers' own timestamps, it may be any number. */
-  static long publishedAt(ConsumerRecord<?, ?> message) {
-    return Math.max(0, Math.min(message.timestamp(), Times.END / Times.MILLISECOND))
-        * Times.MILLISECOND;
   }
 
   private static BadInputException explain(RuntimeException fault) {
@@ -138,10 +136,6 @@ public final class Messages {
     } catch (CharacterCodingException notText) {
       throw new BadInputException(Code.MALFORMED, "not UTF-8 text; send events as JSON in UTF-8");
     }
-  }
-
-  private static String origin(ConsumerRecord<?, ?> message) {
-    return "kafka:%s/%d@%d".formatted(message.topic(), message.partition(), message.offset());
   }
 
   private static void reject(

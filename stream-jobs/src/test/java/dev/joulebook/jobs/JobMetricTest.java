@@ -4,10 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.jobs.parquet.ParquetFiles;
+import dev.joulebook.jobs.parquet.TableFiles;
 import dev.joulebook.model.Times;
+import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.model.event.PowerSample;
+import dev.joulebook.model.event.Request;
 import dev.joulebook.model.result.PowerReach;
 import dev.joulebook.model.table.HoursOrder;
 import dev.joulebook.model.table.RunOrder;
@@ -18,12 +22,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.api.common.serialization.BulkWriter;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
-import org.apache.flink.core.fs.local.LocalDataOutputStream;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.operators.StreamFlatMap;
 import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
@@ -36,6 +39,14 @@ import org.junit.jupiter.api.io.TempDir;
 class JobMetricTest {
   private static final long HOUR = 1_772_445_600L * Times.SECOND;
 
+  private static final String LINES =
+      """
+        {"type":"run","run":"a"}
+        {"type":"run","run":"b"}
+        no event
+        {"type":"run","run":"gone"}
+        """;
+
   private final CountedMetrics metrics = new CountedMetrics();
 
   @TempDir Path folder;
@@ -44,10 +55,18 @@ class JobMetricTest {
   void theArchiveJobCountsEventsRejectsAndWhatWasDeleted() throws Exception {
     Deletion gone = Deletion.of(Deletion.Scope.RUN, "gone").at(HOUR);
 
-    decode(new ArchiveJob.Decoder(null, List.of(gone), null, true));
+    BatchWriter batch = new BatchWriter();
+    List.of("a", "gone").forEach(run -> batch.add(Request.builder(run, "1", HOUR, HOUR).build()));
+    batch.add(Call.builder("gone", "1", HOUR, HOUR).build());
+    Archiver archiver = new Archiver(new Archiver.Scope(null, List.of(gone), null), metrics.task);
+    try (TableFiles files = new TableFiles(staging().storage(), "staged")) {
+      for (byte[] message : List.of(LINES.getBytes(UTF_8), batch.message())) {
+        archiver.write(new KafkaMessage("events", 0, 0, 0, null, message), files);
+      }
+    }
 
     assertThat(metrics.counts())
-        .isEqualTo(Map.of("events", 2L, "rejects", 1L, "deletedEvents", 1L));
+        .isEqualTo(Map.of("events", 4L, "rejects", 1L, "deletedEvents", 2L));
   }
 
   @Test
@@ -73,13 +92,11 @@ class JobMetricTest {
 
   @Test
   void hoursAreCountedLikewise() throws Exception {
-    try (LocalDataOutputStream out = new LocalDataOutputStream(folder.resolve("good").toFile())) {
-      BulkWriter<PowerSample> writer = ParquetFiles.writer(out);
-      for (long at : List.of(HOUR, HOUR + Times.SECOND)) {
-        writer.addElement(new PowerSample("h", "pdu", Boundary.WALL, at, 360.0, null, null, 0));
-      }
-      writer.finish();
-    }
+    ParquetFiles.write(
+        folder.resolve("good"),
+        Stream.of(HOUR, HOUR + Times.SECOND)
+            .map(at -> new PowerSample("h", "pdu", Boundary.WALL, at, 360.0, null, null, 0))
+            .toList());
     Files.writeString(folder.resolve("bad"), "no Parquet");
 
     settle(new SettleJob.Hours(List.of(hour("good"), hour("bad"), hour("good")), staging()), 3);
@@ -131,15 +148,8 @@ class JobMetricTest {
             return SimpleUserCodeClassLoader.create(JobMetricTest.class.getClassLoader());
           }
         });
-    String lines =
-        """
-        {"type":"run","run":"a"}
-        {"type":"run","run":"b"}
-        no event
-        {"type":"run","run":"gone"}
-        """;
     decoder.deserialize(
-        new ConsumerRecord<>("events", 0, 0, null, lines.getBytes(UTF_8)),
+        new ConsumerRecord<>("events", 0, 0, null, LINES.getBytes(UTF_8)),
         new ListCollector<>(new ArrayList<>()));
   }
 }

@@ -1,28 +1,37 @@
 package dev.joulebook.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.joulebook.model.event.EventReader;
+import dev.joulebook.model.event.EventWriter;
 import dev.joulebook.model.event.RunEnd;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ManifestSinkTest {
-  private static final ArchiveRow READING =
-      ArchiveRow.of(
-          EventReader.read(
-              """
-              {"type":"power","host":"h","meter":"m","boundary":"wall","watts":1,"sampled_at":1772445600}"""));
+  private static final String READING =
+      """
+      {"type":"power","host":"h","meter":"m","boundary":"wall","watts":1,"sampled_at":1772445600}
+      """;
 
   @TempDir Path folder;
 
   private ManifestSink.Writer writer() {
     return new ManifestSink.Writer(
-        new StorageFolder(folder.toString(), "job").storage(), "job", Map.of(), 0);
+        new StorageFolder(folder.toString(), "job").storage(),
+        "job",
+        Map.of(),
+        0,
+        new Archiver(new Archiver.Scope(null, List.of(), null), new CountedMetrics().task));
+  }
+
+  private static KafkaMessage message(long offset, String lines) {
+    return new KafkaMessage("events", 0, offset, 0, null, lines.getBytes(UTF_8));
   }
 
   private Path demand() {
@@ -32,7 +41,7 @@ class ManifestSinkTest {
   @Test
   void aRunsEventAsksForCheckpoints() throws IOException {
     try (ManifestSink.Writer writer = writer()) {
-      writer.write(ArchiveRow.of(new RunEnd("r", 1, 0)), null);
+      writer.write(message(0, EventWriter.line(new RunEnd("r", 1, 0))), null);
       assertThat(demand()).exists();
     }
   }
@@ -41,14 +50,11 @@ class ManifestSinkTest {
   void readingsAskOnlyWhenOneCheckpointWouldHaveMany() throws IOException {
     try (ManifestSink.Writer writer = writer()) {
       for (int batch = 0; batch < 2; batch++) {
-        writer.write(ArchiveRow.endOf(0, batch), null);
         writer.flush(false);
-        for (int i = 0; i < ManifestSink.Writer.ROWS_OF_A_TRICKLE; i++) {
-          writer.write(READING, null);
-        }
+        writer.write(message(batch, READING.repeat(ManifestSink.Writer.ROWS_OF_A_TRICKLE)), null);
       }
       assertThat(demand()).doesNotExist();
-      writer.write(READING, null);
+      writer.write(message(2, READING), null);
       assertThat(demand()).exists();
     }
   }

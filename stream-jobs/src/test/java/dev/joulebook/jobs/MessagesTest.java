@@ -21,7 +21,6 @@ import net.jqwik.api.Property;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
 class MessagesTest {
@@ -29,7 +28,7 @@ class MessagesTest {
 
   private static List<Event> decode(byte[] message) {
     List<Event> events = new ArrayList<>();
-    Messages.decode(new ConsumerRecord<>("events", 2, 7, null, message), events::add);
+    Messages.decode(new KafkaMessage("events", 2, 7, 0, null, message), events::add);
     return events;
   }
 
@@ -67,7 +66,7 @@ class MessagesTest {
             .getBytes(UTF_8);
     IntStream.range(0, 1 + random.nextInt(3))
         .forEach(i -> message[random.nextInt(message.length)] = (byte) random.nextInt(256));
-    assertThat(decode(message).stream().map(ArchiveRow::of)).isNotEmpty();
+    assertThat(decode(message)).isNotEmpty();
   }
 
   @Test

@@ -20,8 +20,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.serialization.BulkWriter;
-import org.apache.flink.core.fs.local.LocalDataOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,17 +66,15 @@ class OrderExecutorTest {
   void ofAnOrdersHostsOnlyTheOneWithTooManyReadingsIsSetAside(@TempDir Path folder)
       throws Exception {
     Path file = folder.resolve("power.parquet");
-    try (LocalDataOutputStream out = new LocalDataOutputStream(file.toFile())) {
-      BulkWriter<PowerSample> writer = ParquetFiles.writer(out);
-      for (String host : List.of("a", "busy", "c")) {
-        for (int i = 0; i <= (host.equals("busy") ? 10_000 : 100); i++) {
-          writer.addElement(
-              new PowerSample(
-                  host, "pdu", Boundary.WALL, HOUR + i * Times.SECOND / 10, 360.0, null, null, 0));
-        }
+    List<PowerSample> readings = new ArrayList<>();
+    for (String host : List.of("a", "busy", "c")) {
+      for (int i = 0; i <= (host.equals("busy") ? 10_000 : 100); i++) {
+        readings.add(
+            new PowerSample(
+                host, "pdu", Boundary.WALL, HOUR + i * Times.SECOND / 10, 360.0, null, null, 0));
       }
-      writer.finish();
     }
+    ParquetFiles.write(file, readings);
     List<HoursOrder.Host> hosts =
         Stream.of("a", "busy", "c")
             .map(

@@ -1,7 +1,10 @@
 package dev.joulebook.model.event;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.model.Fields;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,22 +24,30 @@ final class AvroBatch implements BatchReader.Decoder {
   /** Over twice the longest that a {@link BatchWriter} can make. */
   private static final int LONGEST_SCHEMA = 1 << 16;
 
+  private static final int LEAST_ROWS_COUNTED = 16;
+
   /** Decodes one branch of the union. */
   private interface Branch {
     Supplier<Event> next(BinaryDecoder in) throws IOException;
   }
 
-  private record Union(String json, List<Branch> branches) {}
+  /** For each of its types, the decoder of either one event or columns. */
+  private record Union(
+      String json, Map<Integer, Branch> branches, Map<Integer, AvroColumns> columns) {}
 
   /** Nearly every message has the schema of the one before. */
-  private static volatile Union last = new Union("[]", List.of());
+  private static volatile Union last = new Union("[]", Map.of(), Map.of());
 
   private final BinaryDecoder in;
-  private final List<Branch> branches;
+  private final Union union;
+  private final List<EventColumns> columns = new ArrayList<>();
+  private int rowsLeft;
+  private int index;
 
   AvroBatch(byte[] message) throws IOException {
     in = DecoderFactory.get().binaryDecoder(message, 1, message.length - 1, null);
-    branches = parse(in.readString()).branches();
+    union = parse(in.readString());
+    rowsLeft = message.length / AvroColumns.LEAST_BYTES_A_ROW;
   }
 
   private static Union parse(String json) {
@@ -45,10 +56,16 @@ final class AvroBatch implements BatchReader.Decoder {
     }
     Union union = last;
     if (!union.json().equals(json)) {
-      union =
-          new Union(
-              json,
-              new Schema.Parser().parse(json).getTypes().stream().map(AvroBatch::branch).toList());
+      union = new Union(json, new HashMap<>(), new HashMap<>());
+      List<Schema> types = new Schema.Parser().parse(json).getTypes();
+      for (int i = 0; i < types.size(); i++) {
+        Schema type = types.get(i);
+        if (type.getFullName().startsWith(AvroColumns.NAMESPACE + ".")) {
+          union.columns.put(i, new AvroColumns(type));
+        } else {
+          union.branches.put(i, branch(type));
+        }
+      }
       last = union;
     }
     return union;
@@ -56,12 +73,28 @@ final class AvroBatch implements BatchReader.Decoder {
 
   @Override
   public boolean hasNext() throws IOException {
-    return !in.isEnd();
+    while (!in.isEnd()) {
+      index = in.readIndex();
+      AvroColumns decoder = union.columns.get(index);
+      if (decoder == null) {
+        return true;
+      }
+      EventColumns read = decoder.read(in, rowsLeft);
+      // An empty one costs memory too.
+      rowsLeft -= Math.max(LEAST_ROWS_COUNTED, read.size());
+      columns.add(read);
+    }
+    return false;
   }
 
   @Override
   public Supplier<Event> next() throws IOException {
-    return branches.get(in.readIndex()).next(in);
+    return requireNonNull(union.branches.get(index)).next(in);
+  }
+
+  @Override
+  public List<EventColumns> columns() {
+    return columns;
   }
 
   private static Branch branch(Schema schema) {

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link BatchWriter} wrote, in this release or an earlier one. Anyone may publish, so
@@ -21,10 +22,25 @@ public final class BatchReader {
 
   /** Splits a message into events, and judges no value. Damaged bytes make it throw. */
   interface Decoder {
+    /** Call it once for each event. */
     boolean hasNext() throws IOException;
 
     /** Takes the next event's bytes; what it returns then checks the values. */
     Supplier<Event> next() throws IOException;
+
+    /** Those that it has passed, unchecked. */
+    default List<EventColumns> columns() {
+      return List.of();
+    }
+  }
+
+  /** A message's good events: those that came one by one, and those that came in columns. */
+  public record Contents(List<Event> single, List<EventColumns> columns) {
+    public List<Event> events() {
+      List<Event> events = new ArrayList<>(single);
+      columns.forEach(each -> events.addAll(each.events()));
+      return events;
+    }
   }
 
   private BatchReader() {}
@@ -37,34 +53,38 @@ public final class BatchReader {
   /** All of a message's events, or the fault of the first bad one. */
   public static List<Event> read(byte[] message) {
     return read(
-        message,
-        event -> event,
-        (number, fault) -> {
-          throw fault;
-        });
+            message,
+            event -> event,
+            (number, fault) -> {
+              throw fault;
+            })
+        .events();
   }
 
   /**
-   * A message's good events, as {@code admit} returns them; {@code bad} gets each other's number,
-   * from 1, and its fault. Damaged bytes are thrown instead, as nothing then says where an event
-   * starts.
+   * A message's good events, the single ones as {@code admit} returns them; {@code bad} gets each
+   * other's number, from 1, and its fault. Damaged bytes are thrown instead, as nothing then says
+   * where an event starts.
    */
-  public static List<Event> read(
+  public static Contents read(
       byte[] message, UnaryOperator<Event> admit, BiConsumer<Integer, BadInputException> bad) {
-    List<Event> events = new ArrayList<>();
+    Contents contents = new Contents(new ArrayList<>(), new ArrayList<>());
     Map<Integer, BadInputException> faults = new TreeMap<>();
     try {
       Decoder decoder =
           message[0] == LegacyBatch.FORMAT ? new LegacyBatch(message) : new AvroBatch(message);
-      for (int number = 1; decoder.hasNext(); number++) {
+      int number = 1;
+      for (; decoder.hasNext(); number++) {
         Supplier<Event> event = decoder.next();
         try {
-          events.add(admit.apply(event.get()));
+          contents.single.add(admit.apply(event.get()));
         } catch (BadInputException fault) {
-          if (faults.size() < MOST_FAULTS) {
-            faults.put(number, fault);
-          }
+          note(number, fault, faults);
         }
+      }
+      for (EventColumns sent : decoder.columns()) {
+        contents.columns.add(goodRows(sent, number, faults));
+        number += sent.size();
       }
     } catch (IOException | RuntimeException damaged) {
       throw new BadInputException(
@@ -72,6 +92,34 @@ public final class BatchReader {
           "a damaged binary batch; import it again, or send events as JSON, one a line");
     }
     faults.forEach(bad);
-    return events;
+    return contents;
+  }
+
+  private static EventColumns goodRows(
+      EventColumns sent, int firstNumber, Map<Integer, BadInputException> faults) {
+    @Nullable BadInputException[] ofRows = ColumnRules.check(sent);
+    ColumnRules.compute(sent);
+    EventColumns good = new EventColumns(sent.type());
+    int from = 0;
+    for (int row = 0; row < ofRows.length; row++) {
+      BadInputException fault = ofRows[row];
+      if (fault != null) {
+        note(firstNumber + row, fault, faults);
+        good.addAll(new EventColumns.Slice(sent, from, row));
+        from = row + 1;
+      }
+    }
+    if (from == 0) {
+      return sent;
+    }
+    good.addAll(new EventColumns.Slice(sent, from, sent.size()));
+    return good;
+  }
+
+  private static void note(
+      int number, BadInputException fault, Map<Integer, BadInputException> faults) {
+    if (faults.size() < MOST_FAULTS) {
+      faults.put(number, fault);
+    }
   }
 }

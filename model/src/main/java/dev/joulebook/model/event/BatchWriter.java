@@ -4,13 +4,14 @@ import dev.joulebook.model.table.RecordValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A message is the byte {@link #FORMAT}, its schema as an Avro string, and then one datum for
  * each event. The schema is a union: a string for an event that is sent as its JSON line, and a
- * record for each type that has an {@link EventSchema}. For a type that comes by the million, the
- * record leaves out the fields that have had their defaults so far, and a wider one is added when
- * an event needs it.
+ * record for each type that has an {@link EventSchema}. That of spans leaves out the fields that
+ * have had their defaults so far, and a wider one is added when a span needs it. Requests and calls
+ * come last, in one datum of {@link AvroColumns} each.
  */
 public final class BatchWriter {
   /** Leads a message. No JSON text starts with it. */
@@ -45,13 +46,24 @@ public final class BatchWriter {
     }
   }
 
+  private record Columns(int index, EventColumns held) {}
+
   private final List<Schema> union = new ArrayList<>(List.of(Schema.create(Schema.Type.STRING)));
   private final Map<Class<?>, Branch> branches = new HashMap<>();
+  private final Map<Class<?>, Columns> columns = new LinkedHashMap<>();
   private final ByteArrayOutputStream events = new ByteArrayOutputStream();
   private final BinaryEncoder out = EncoderFactory.get().binaryEncoder(events, null);
   private byte[] header = header();
 
+  public void add(EventColumns.Slice rows) {
+    columnsOf(rows.columns().type()).addAll(rows);
+  }
+
   public void add(Event event) {
+    if (EventColumns.holds(event.getClass())) {
+      columnsOf(event.getClass()).add(event);
+      return;
+    }
     try {
       Branch branch = branches.get(event.getClass());
       if (branch != null || EventSchema.describes(event)) {
@@ -73,26 +85,50 @@ public final class BatchWriter {
     }
   }
 
-  /** The length of the message so far; 0 while it has no event. */
+  /** The length of the message so far, which for columns is an estimate; 0 without an event. */
   public int size() {
-    return pending() == 0 ? 0 : header.length + pending();
+    long bytes = (long) events.size() + out.bytesBuffered();
+    for (Columns each : columns.values()) {
+      bytes += each.held.bytes();
+    }
+    return bytes == 0 ? 0 : Math.toIntExact(header.length + bytes);
   }
 
   public byte[] message() {
     flush();
-    return ByteBuffer.allocate(header.length + events.size())
-        .put(header)
-        .put(events.toByteArray())
-        .array();
+    ByteArrayOutputStream message = new ByteArrayOutputStream(size());
+    message.writeBytes(header);
+    try {
+      events.writeTo(message);
+      Encoder rest = EncoderFactory.get().binaryEncoder(message, null);
+      for (Columns each : columns.values()) {
+        if (each.held.size() > 0) {
+          rest.writeIndex(each.index);
+          AvroColumns.write(each.held, rest);
+        }
+      }
+      rest.flush();
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+    return message.toByteArray();
   }
 
   public void clear() {
     flush();
     events.reset();
+    columns.values().forEach(each -> each.held.clear());
   }
 
-  private int pending() {
-    return events.size() + out.bytesBuffered();
+  private EventColumns columnsOf(Class<? extends Event> type) {
+    Columns own = columns.get(type);
+    if (own == null) {
+      own = new Columns(union.size(), new EventColumns(type));
+      columns.put(type, own);
+      union.add(AvroColumns.schema(EventSchema.of(type)));
+      header = header();
+    }
+    return own.held;
   }
 
   private void flush() {

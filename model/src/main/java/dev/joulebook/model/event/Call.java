@@ -53,8 +53,7 @@ public record Call(
     @Computed long fingerprint)
     implements FlatEvent {
   private static final EventSchema SCHEMA = EventSchema.of(Call.class);
-  private static final int[] SENT =
-      SCHEMA.fields().stream().mapToInt(EventField::position).toArray();
+  static final int[] HASHED = SCHEMA.fields().stream().mapToInt(EventField::position).toArray();
 
   public static Builder builder(String service, String id, long sentAt, long endedAt) {
     return new Builder(service, id, sentAt, endedAt);
@@ -101,7 +100,7 @@ public record Call(
     CallFields.dropOwnTask(values);
     CallFields.inferStatus(values);
     Fingerprint fingerprint = new Fingerprint();
-    for (int position : SENT) {
+    for (int position : HASHED) {
       fingerprint.add(values.get(position));
     }
     Call call =

@@ -16,11 +16,15 @@ final class CallFields {
 
   private CallFields() {}
 
-  /** Read as ok, one that carries an error would count as a success. */
   static void inferStatus(EventSchema.Values values) {
     if (values.get("status") == null) {
-      values.set("status", values.get("error") == null ? Status.OK : Status.ERROR);
+      values.set("status", inferredStatus(values.get("error")));
     }
+  }
+
+  /** Read as ok, one that carries an error would count as a success. */
+  static Status inferredStatus(@Nullable Object error) {
+    return error == null ? Status.OK : Status.ERROR;
   }
 
   /** One that names itself as its task is the same as one that names none. */
@@ -36,11 +40,12 @@ final class CallFields {
     }
   }
 
-  static void checkOrder(long sentAt, @Nullable Long firstTokenAt, long endedAt) {
+  /** Where no token came, give {@code sentAt} for it. */
+  static void checkOrder(long sentAt, long firstTokenAt, long endedAt) {
     if (endedAt < sentAt) {
       throw new BadInputException("ended_at is before sent_at; take both from one clock");
     }
-    if (firstTokenAt != null && (firstTokenAt < sentAt || firstTokenAt > endedAt)) {
+    if (firstTokenAt < sentAt || firstTokenAt > endedAt) {
       throw new BadInputException(
           "first_token_at is not between sent_at and ended_at; leave it out if no token came");
     }
@@ -48,7 +53,11 @@ final class CallFields {
 
   /** For production traffic. */
   static void check(double weight, long sentAt, @Nullable Long firstTokenAt, long endedAt) {
-    checkOrder(sentAt, firstTokenAt, endedAt);
+    checkOrder(sentAt, firstTokenAt == null ? sentAt : firstTokenAt, endedAt);
+    checkTraffic(weight, sentAt, endedAt);
+  }
+
+  static void checkTraffic(double weight, long sentAt, long endedAt) {
     if (endedAt - sentAt > LONGEST_NANOS) {
       throw new BadInputException("it lasts over a day; check the units of sent_at and ended_at");
     }

@@ -9,6 +9,7 @@ import dev.joulebook.model.event.FieldRules.FreeText;
 import dev.joulebook.model.event.FieldRules.Inferred;
 import dev.joulebook.model.event.FieldRules.Sensor;
 import dev.joulebook.model.table.Column;
+import dev.joulebook.model.table.ColumnVector;
 import java.lang.reflect.RecordComponent;
 import java.util.HashMap;
 import java.util.List;
@@ -25,8 +26,11 @@ final class EventField {
   private final int position;
   private final long least;
   private final long most;
+  private final long leastPlain;
+  private final long mostPlain;
   private final @Nullable Integer longestText;
   private final boolean sensor;
+  private final boolean takesNames;
   private final List<? extends Enum<?>> choices;
   private final Map<Object, Enum<?>> choiceByName = new HashMap<>();
   private final @Nullable Object fallback;
@@ -42,13 +46,28 @@ final class EventField {
     boolean nullable = component.getAnnotatedType().isAnnotationPresent(Nullable.class);
     least = atLeast == null ? 0 : atLeast.value();
     most = version ? EventReader.HIGHEST_VERSION : Integer.MAX_VALUE;
+    leastPlain =
+        switch (column.kind()) {
+          case TIME -> FIRST_NANOS;
+          // The bits of positive doubles are in the order of their values.
+          case DOUBLE -> Double.doubleToLongBits(Double.MIN_VALUE);
+          default -> least;
+        };
+    mostPlain =
+        switch (column.kind()) {
+          case TIME -> Times.END - 1;
+          case DOUBLE -> Double.doubleToLongBits(Double.MAX_VALUE);
+          default -> most;
+        };
     longestText = freeText == null ? null : freeText.longest();
     sensor = component.isAnnotationPresent(Sensor.class);
     choices =
         column.javaType().isEnum()
             ? List.of((Enum<?>[]) column.javaType().getEnumConstants())
             : List.of();
+    takesNames = column.javaType() == String.class && longestText == null;
     for (Enum<?> choice : choices) {
+      choiceByName.put(choice, choice);
       choiceByName.put(choice.name(), choice);
       choiceByName.put(Words.label(choice), choice);
     }
@@ -109,21 +128,25 @@ final class EventField {
     return plain != null ? plain : read(new Fields(Map.of(name(), sent), null));
   }
 
+  /** Whether a number, in the form of a {@link ColumnVector}, is valid as it stands. */
+  boolean isPlain(long number) {
+    return number >= leastPlain && number <= mostPlain;
+  }
+
+  /** Whether it is a name that needs no other spelling. */
+  boolean isPlain(String text) {
+    return takesNames && Fields.isPlainName(text);
+  }
+
   /** Null unless the value is valid, and needs no other spelling. */
   private @Nullable Object plain(Object sent) {
     return switch (column.kind()) {
-      case TEXT ->
-          !choices.isEmpty()
-              ? choiceByName.get(sent)
-              : longestText == null && sent instanceof String text && Fields.isPlainName(text)
-                  ? text
-                  : null;
-      case INT -> sent instanceof Integer number && number >= least && number <= most ? sent : null;
-      case TIME ->
-          sent instanceof Long nanos && nanos >= FIRST_NANOS && nanos < Times.END ? sent : null;
+      case TEXT -> sent instanceof String text && isPlain(text) ? text : choiceByName.get(sent);
+      case INT -> sent instanceof Integer number && isPlain(number) ? sent : null;
+      case TIME -> sent instanceof Long nanos && isPlain(nanos) ? sent : null;
       case BOOLEAN -> sent instanceof Boolean ? sent : null;
       case DOUBLE ->
-          sent instanceof Double number && number > 0 && Double.isFinite(number) ? sent : null;
+          sent instanceof Double number && isPlain(Double.doubleToLongBits(number)) ? sent : null;
       case LIST -> sent instanceof int[] && column.javaType() == int[].class ? sent : null;
       default -> null;
     };

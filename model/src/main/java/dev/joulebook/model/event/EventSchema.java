@@ -94,6 +94,10 @@ public final class EventSchema {
     return fields;
   }
 
+  EventField[] readingOrder() {
+    return readingOrder;
+  }
+
   /** Checks each value by itself; the record checks them as a whole. */
   Values read(Fields sent) {
     Values values = new Values(newRow());
@@ -131,7 +135,19 @@ public final class EventSchema {
     return values;
   }
 
-  private int position(String column) {
+  <T> T newRecord(@Nullable Object[] values, Class<T> record) {
+    try {
+      return record.cast(constructor.newInstance(values));
+    } catch (InvocationTargetException thrown) {
+      throw thrown.getCause() instanceof RuntimeException refusal
+          ? refusal
+          : new IllegalStateException(thrown);
+    } catch (ReflectiveOperationException impossible) {
+      throw new LinkageError("cannot make a " + type, impossible);
+    }
+  }
+
+  int position(String column) {
     return requireNonNull(positions.get(column), column);
   }
 
@@ -157,15 +173,7 @@ public final class EventSchema {
     }
 
     <T> T toRecord(Class<T> record) {
-      try {
-        return record.cast(constructor.newInstance(values));
-      } catch (InvocationTargetException thrown) {
-        throw thrown.getCause() instanceof RuntimeException refusal
-            ? refusal
-            : new IllegalStateException(thrown);
-      } catch (ReflectiveOperationException impossible) {
-        throw new LinkageError("cannot make a " + type, impossible);
-      }
+      return newRecord(values, record);
     }
   }
 }

@@ -49,7 +49,7 @@ public record Request(
   public static final int MOST_GAPS = 500_000;
 
   private static final EventSchema SCHEMA = EventSchema.of(Request.class);
-  private static final int[] HASHED =
+  static final int[] HASHED =
       SCHEMA.fields().stream()
           .filter(field -> !field.name().equals("run") && !field.name().equals("version"))
           .mapToInt(EventField::position)
@@ -76,10 +76,6 @@ public record Request(
     return complete(SCHEMA.read(fields));
   }
 
-  static Request read(@Nullable Object[] sent) {
-    return complete(SCHEMA.read(sent));
-  }
-
   /** Gives each request one spelling, hashes it, and checks it as a whole. */
   static Request complete(EventSchema.Values values) {
     CallFields.dropOwnTask(values);
@@ -97,16 +93,22 @@ public record Request(
   }
 
   private void check() {
-    CallFields.checkOrder(sentAt, firstTokenAt, endedAt);
+    CallFields.checkOrder(sentAt, firstTokenAt == null ? sentAt : firstTokenAt, endedAt);
     CallFields.checkStep(step, steps);
-    if (chunkGapsUs != null && chunkGapsUs.length > MOST_GAPS) {
+    if (chunkGapsUs != null) {
+      checkGaps(chunkGapsUs);
+    }
+  }
+
+  static void checkGaps(int[] gapsUs) {
+    if (gapsUs.length > MOST_GAPS) {
       throw new BadInputException(
           BadInputException.Code.TOO_LARGE,
           "chunk_gaps_us has over " + MOST_GAPS + " entries; leave it out for this request");
     }
     int signs = 0;
-    for (int i = 0; chunkGapsUs != null && i < chunkGapsUs.length; i++) {
-      signs |= chunkGapsUs[i];
+    for (int gap : gapsUs) {
+      signs |= gap;
     }
     if (signs < 0) {
       throw new BadInputException("chunk_gaps_us has a negative gap; use a monotonic clock");

@@ -40,7 +40,10 @@ public final class RecordValues {
 
   /** Adds a value, and all that is within a record or a list, without making text of numbers. */
   public static void addTo(Fingerprint digest, @Nullable Object value) {
-    if (value instanceof Record record) {
+    if (value == null || value instanceof Number) {
+      // First, as most are these, and a failed test for an interface is slow.
+      digest.add(value);
+    } else if (value instanceof Record record) {
       for (Object component : of(record.getClass()).in(record)) {
         addTo(digest, component);
       }

@@ -10,10 +10,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericDatumReader;
@@ -42,7 +44,8 @@ class BatchFormatTest {
     List<Integer> bad = new ArrayList<>();
     List<Event> events =
         BatchReader.read(
-            resource("/legacy-batch.bin"), event -> event, (number, fault) -> bad.add(number));
+                resource("/legacy-batch.bin"), event -> event, (number, fault) -> bad.add(number))
+            .events();
 
     assertThat(events.stream().map(EventWriter::line))
         .containsExactlyElementsOf(
@@ -67,28 +70,25 @@ class BatchFormatTest {
     GenericDatumReader<Object> reader =
         new GenericDatumReader<>(new Schema.Parser().parse(in.readString()));
 
-    GenericRecord request = (GenericRecord) reader.read(null, in);
-    assertThat(request.get("ended_at")).isEqualTo(NOW + 1);
-    assertThat(request.get("chunk_gaps_us")).hasToString("[7, 70000]");
-    assertThat(request.hasField("task")).isFalse();
-    assertThat(((GenericRecord) reader.read(null, in)).get("chunk_gaps_us"))
-        .isEqualTo(ByteBuffer.wrap(new byte[] {7, 0, -1, -1}));
     assertThat(reader.read(null, in)).hasToString(EventWriter.line(new RunEnd("r", 1, 0)));
+    GenericRecord requests = (GenericRecord) reader.read(null, in);
+    assertThat(requests.get("rows")).isEqualTo(2);
+    assertThat(requests.get("run")).hasToString("[r]");
+    assertThat(requests.get("id")).hasToString("[1, 2]");
+    assertThat(((ByteBuffer) requests.get("ended_at")).order(ByteOrder.LITTLE_ENDIAN).getLong(8))
+        .isEqualTo(NOW + 1);
+    List<?> gaps = (List<?>) requests.get("chunk_gaps_us");
+    assertThat(gaps.get(0)).hasToString("[7, 70000]");
+    assertThat(gaps.get(1)).isEqualTo(ByteBuffer.wrap(new byte[] {7, 0, -1, -1}));
     assertThat(in.isEnd()).isTrue();
-    assertThat(batch.size()).isEqualTo(message.length);
   }
 
   @Test
   void eventsComeBackWholeAsEachNeedsAFieldThatWasLeftOut() {
-    Request.Builder request = Request.builder("r", "1", NOW, NOW + 1);
     List<Event> events =
-        List.of(
-            request.build(),
-            request.attempt(2).build(),
-            request.attempt(1).tokens(3, 4).build(),
-            request.tokens(null, null).phase(Phase.WARMUP).build(),
-            request.task("k", 1, 2).version(7).build(),
-            Request.builder("r", "2", NOW, NOW + 1).build());
+        Stream.of("parent", "tenant", "model", "host", "task", "parent")
+            .<Event>map(field -> Span.builder("s", "t", "1", NOW, NOW + 1).set(field, "x").build())
+            .toList();
     BatchWriter batch = new BatchWriter();
     events.forEach(batch::add);
     assertThat(BatchReader.read(batch.message())).isEqualTo(events);
@@ -128,7 +128,9 @@ class BatchFormatTest {
             });
     List<BadInputException.Code> bad = new ArrayList<>();
 
-    assertThat(BatchReader.read(message, event -> event, (number, fault) -> bad.add(fault.code())))
+    assertThat(
+            BatchReader.read(message, event -> event, (number, fault) -> bad.add(fault.code()))
+                .events())
         .containsExactly(Request.builder("r", "1", NOW, NOW + 1).build());
     assertThat(bad).containsExactly(BadInputException.Code.UNKNOWN_TYPE);
   }
@@ -192,7 +194,8 @@ class BatchFormatTest {
     byte[] message =
         message("[\"string\"]", out -> out.writeFixed(new byte[2 * (BatchReader.MOST_FAULTS + 5)]));
     List<Integer> bad = new ArrayList<>();
-    assertThat(BatchReader.read(message, event -> event, (number, fault) -> bad.add(number)))
+    assertThat(
+            BatchReader.read(message, event -> event, (number, fault) -> bad.add(number)).events())
         .isEmpty();
     assertThat(bad).hasSize(BatchReader.MOST_FAULTS);
   }

@@ -75,7 +75,8 @@ class EventLimitsTest {
     List<Integer> bad = new ArrayList<>();
 
     assertThat(
-            BatchReader.read(batch.message(), event -> event, (number, fault) -> bad.add(number)))
+            BatchReader.read(batch.message(), event -> event, (number, fault) -> bad.add(number))
+                .events())
         .containsExactly(good, good);
     assertThat(bad).containsExactly(1, 3, 4);
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.model.BadInputException;
 import dev.joulebook.model.Times;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -62,7 +63,6 @@ class FastEncodingsTest {
 
   private static List<Event> events(Random random) {
     return List.of(
-        request(random, 5),
         new Verdict("r", name(random, 5), true, 0),
         new PowerSample(
             name(random, 5),
@@ -75,6 +75,7 @@ class FastEncodingsTest {
             3,
             maybe(random, -7L),
             maybe(random, 30.0)),
+        request(random, 5),
         request(random, 5));
   }
 
@@ -90,7 +91,7 @@ class FastEncodingsTest {
     Random random = new Random(seed);
     byte[] message = batch(events(random));
     // Half of the time past the schema, which is most of a short message.
-    int from = random.nextBoolean() ? 1 : new String(message, ISO_8859_1).indexOf("]}]}]") + 5;
+    int from = random.nextBoolean() ? 1 : new String(message, ISO_8859_1).lastIndexOf("}]}]") + 4;
     message[from + random.nextInt(message.length - from)] = (byte) random.nextInt(256);
     List<Event> events;
     try {
@@ -112,22 +113,24 @@ class FastEncodingsTest {
   @Property(seed = "33", tries = 1000)
   void aPlainLineReadsAsJsonDoesAndAnyOtherIsLeftToIt(@ForAll long seed) {
     Random random = new Random(seed);
-    PlainAttempts reader = new PlainAttempts();
-    for (int i = 0; i < 4; i++) {
+    List<byte[]> lines = new ArrayList<>();
+    for (int i = 0; i < 6; i++) {
       String line = EventWriter.line(request(random, 3));
       byte[] bytes =
           (random.nextBoolean() ? line : line.replace(",", ", ").replace("\":", "\": "))
               .getBytes(UTF_8);
-      if (i == 0) {
-        assertThat(reader.read(bytes, 0, bytes.length)).isNotNull();
-      } else {
+      if (i % 3 > 0) {
         bytes[random.nextInt(bytes.length)] =
             (byte) "09 .-e\"\\,:{}[]aZ\t".charAt(random.nextInt(17));
       }
-      Event fast = reader.read(bytes, 0, bytes.length);
-      if (fast != null) {
-        assertThat(EventWriter.line(fast))
-            .isEqualTo(EventWriter.line(EventReader.read(new String(bytes, UTF_8))));
+      lines.add(bytes);
+    }
+    List<Event> fast = Lines.events(lines);
+    for (int i = 0; i < lines.size(); i++) {
+      if (i % 3 == 0 || fast.get(i) != null) {
+        assertThat(fast.get(i))
+            .usingRecursiveComparison()
+            .isEqualTo(EventReader.read(new String(lines.get(i), UTF_8)));
       }
     }
   }

@@ -3,7 +3,9 @@ package dev.joulebook.model.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -12,7 +14,7 @@ class PlainAttemptsTest {
   private static final String START =
       "{'type':'request','run':'r','id':'1','sent_at':1772445600,'ended_at':1772445601";
 
-  private final PlainAttempts reader = new PlainAttempts();
+  private final List<String> lines = new ArrayList<>();
 
   @Test
   void aLineInheritsNothingFromTheOneBefore() {
@@ -72,9 +74,24 @@ class PlainAttemptsTest {
     assertThat(read(call + end)).isNull();
   }
 
+  @Test
+  void neighboursShareASliceUpToALineThatIsLeft() {
+    List<EventColumns.Slice> slices =
+        Lines.slices(
+            Stream.of("}", "}", ",'step':3,'steps':3}", "}")
+                .map(end -> json(START + end).getBytes(UTF_8))
+                .toList());
+    assertThat(slices.get(0)).isSameAs(slices.get(1));
+    assertThat(slices)
+        .extracting(each -> each == null ? 0 : each.size())
+        .containsExactly(2, 2, 0, 1);
+  }
+
+  /** After all the lines so far. */
   private Event read(String line) {
-    byte[] bytes = json("}" + line + "}").getBytes(UTF_8);
-    return reader.read(bytes, 1, bytes.length - 1);
+    lines.add(json(line));
+    List<Event> events = Lines.events(lines.stream().map(each -> each.getBytes(UTF_8)).toList());
+    return events.get(events.size() - 1);
   }
 
   private static String json(String line) {

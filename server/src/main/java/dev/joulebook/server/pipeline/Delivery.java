@@ -15,11 +15,17 @@ import java.util.List;
  * Publishes a staged import, in its two parts. Each returns once the broker has acknowledged it.
  */
 final class Delivery {
+  /** Neighbouring events then share a row group, so a run or a minute lies in few. */
+  private static final long LONGEST_STRETCH_BYTES = 8 << 20;
+
+  private static final int LEAST_STRETCHES = 16;
+
   private final StagedImport staged;
   private final Publisher publisher;
   private final Progress progress;
   private final long totalBytes;
   private long sentBytes;
+  private long stretchEnd;
 
   Delivery(StagedImport staged, Publisher publisher, Progress progress) {
     this.staged = staged;
@@ -42,9 +48,15 @@ final class Delivery {
   }
 
   private void publish(StagedMessages spool) throws IOException {
+    long stretchBytes = Math.min(LONGEST_STRETCH_BYTES, spool.bytes() / LEAST_STRETCHES);
     spool.eachMessage(
         message -> {
-          publisher.send(message);
+          if (sentBytes < stretchEnd) {
+            publisher.sendBeside(message);
+          } else {
+            publisher.send(message);
+            stretchEnd = sentBytes + stretchBytes;
+          }
           sentBytes += message.length;
           progress.step("Publishing", sentBytes, totalBytes);
         });

@@ -1,13 +1,8 @@
 package dev.joulebook.jobs.parquet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import dev.joulebook.model.Words;
 import dev.joulebook.model.table.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,7 +17,7 @@ final class ColumnCursor {
   private final @Nullable ColumnReader mapValues;
   private final int defined;
   private final int depth;
-  private final Map<String, Object> constants = new HashMap<>();
+  private final StoredValues stored;
   private @Nullable Binary lastBytes;
   private Object lastText = "";
   private long remaining;
@@ -44,11 +39,7 @@ final class ColumnCursor {
     this.mapValues = mapValues;
     defined = reader.getDescriptor().getMaxDefinitionLevel();
     remaining = values;
-    if (column.javaType().isEnum()) {
-      for (Object constant : column.javaType().getEnumConstants()) {
-        constants.put(Words.label((Enum<?>) constant), constant);
-      }
-    }
+    stored = new StoredValues(column);
   }
 
   @Nullable Object next() {
@@ -106,9 +97,8 @@ final class ColumnCursor {
   private Object text() {
     Binary bytes = reader.getBinary();
     if (!isSame(bytes)) {
-      String text = new String(bytes.getBytesUnsafe(), UTF_8);
       lastBytes = bytes;
-      lastText = constants.isEmpty() ? text : requireNonNull(constants.get(text), text);
+      lastText = stored.of(bytes);
     }
     return lastText;
   }

@@ -22,9 +22,9 @@ final class LruCache<K, V> {
     return found == null ? null : found.value();
   }
 
-  /** The key must be new. */
   void put(K key, V value, long itsWeight) {
-    weight += itsWeight;
+    Weighed<V> replaced = held.remove(key);
+    weight += itsWeight - (replaced == null ? 0 : replaced.weight());
     for (Iterator<Weighed<V>> oldest = held.values().iterator();
         weight > mostWeight && oldest.hasNext();
         oldest.remove()) {

@@ -29,6 +29,9 @@ public final class OpenFiles {
   private final LruCache<List<Object>, Map<String, List<Record>>> groups =
       new LruCache<>(6_000_000);
 
+  /** Likewise, those in which a read by position ended. The next is likely to begin there. */
+  private final LruCache<List<Object>, RowCursor> lastGroups = new LruCache<>(2);
+
   private final boolean keepsGroups;
 
   private final Path root;
@@ -47,6 +50,10 @@ public final class OpenFiles {
   /** For rows that are too wide to keep. */
   public OpenFiles withoutGroups() {
     return new OpenFiles(root, 1);
+  }
+
+  LruCache<List<Object>, RowCursor> lastGroups() {
+    return lastGroups;
   }
 
   boolean keepsGroups() {
@@ -80,7 +87,7 @@ public final class OpenFiles {
     try {
       ParquetMetadata footer = footers.get(path);
       if (footer == null) {
-        footer = ParquetFileReader.readFooter(file, options, stream);
+        footer = Footers.read(root.resolve(path), options, stream);
         footers.put(path, footer, footer.getBlocks().size());
       }
       return new ParquetFileReader(

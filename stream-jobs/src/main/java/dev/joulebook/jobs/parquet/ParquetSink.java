@@ -10,13 +10,24 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 /** Stages the files of a job that ends. Whoever ordered the job commits them if it succeeds. */
 public record ParquetSink<T>(StorageFolder staging, TableFiles.Router<T> router)
     implements Sink<T> {
+  /** Writes what an element stands for. */
+  @FunctionalInterface
+  public interface Writing<T> {
+    void write(T element, TableFiles files) throws IOException;
+  }
+
   @Override
   public SinkWriter<T> createWriter(WriterInitContext task) {
+    return writer(
+        staging, (element, files) -> files.write(router.folder(element), router.record(element)));
+  }
+
+  public static <T> SinkWriter<T> writer(StorageFolder staging, Writing<T> writing) {
     TableFiles files = new TableFiles(staging.storage(), staging.key());
     return new SinkWriter<>() {
       @Override
       public void write(T element, Context context) throws IOException {
-        files.write(router.folder(element), router.record(element));
+        writing.write(element, files);
       }
 
       @Override

@@ -44,7 +44,20 @@ public final class RecordFileReader<T extends Record> {
   private final Set<String> wanted;
   private final OpenFiles opened;
 
+  private final Map<String, Object> standIns;
+
   public RecordFileReader(Class<T> row, Set<String> skipped, OpenFiles opened) {
+    this(row, skipped, Map.of(), opened);
+  }
+
+  /** Skips columns that cannot be null, and gives every row these values for them. */
+  public RecordFileReader(Class<T> row, Map<String, Object> standIns, OpenFiles opened) {
+    this(row, standIns.keySet(), standIns, opened);
+  }
+
+  private RecordFileReader(
+      Class<T> row, Set<String> skipped, Map<String, Object> standIns, OpenFiles opened) {
+    this.standIns = standIns;
     this.opened = opened;
     this.row = row;
     wanted =
@@ -137,16 +150,19 @@ public final class RecordFileReader<T extends Record> {
       for (BlockMetaData group : reader.getRowGroups()) {
         int end = Math.addExact(first, Math.toIntExact(group.getRowCount()));
         int last = positions.previousSetBit(end - 1);
-        if (last < first) {
+        List<Object> place = List.of(file, group.getStartingPos(), row, wanted);
+        RowCursor known = last < first ? null : opened.lastGroups().get(place);
+        if (last < first || known != null) {
           reader.skipNextRowGroup();
-        } else {
+        }
+        if (known != null) {
+          visit(known, positions, first, last, visitor);
+        } else if (last >= first) {
           try (PageReadStore pages = reader.readNextRowGroup()) {
             RowCursor cursor = cursor(reader, pages, group, schema);
-            for (int position = first; position <= last; position++) {
-              cursor.next();
-              if (positions.get(position)) {
-                visitor.accept(row.cast(cursor.record()), position);
-              }
+            visit(cursor, positions, first, last, visitor);
+            if (!cursor.isStepwise() && last == positions.length() - 1) {
+              opened.lastGroups().put(place, cursor, 1);
             }
           }
         }
@@ -154,6 +170,17 @@ public final class RecordFileReader<T extends Record> {
       }
     } catch (IOException | ReflectiveOperationException | ParquetRuntimeException failure) {
       throw new UnreadableFileException(file, failure);
+    }
+  }
+
+  private void visit(
+      RowCursor cursor, BitSet positions, int first, int last, ObjIntConsumer<T> visitor)
+      throws ReflectiveOperationException {
+    for (int at = positions.nextSetBit(first);
+        at >= 0 && at <= last;
+        at = positions.nextSetBit(at + 1)) {
+      cursor.moveTo(at - first);
+      visitor.accept(row.cast(cursor.record()), at);
     }
   }
 
@@ -190,7 +217,7 @@ public final class RecordFileReader<T extends Record> {
   private Map<String, List<Record>> byKey(
       String file, ParquetFileReader reader, BlockMetaData group, MessageType schema)
       throws IOException, ReflectiveOperationException {
-    List<Object> place = List.of(file, group.getStartingPos(), row);
+    List<Object> place = List.of(file, group.getStartingPos(), row, wanted);
     Map<String, List<Record>> known = opened.groups().get(place);
     if (known != null) {
       reader.skipNextRowGroup();
@@ -216,8 +243,8 @@ public final class RecordFileReader<T extends Record> {
       throws IOException, ReflectiveOperationException {
     try (PageReadStore pages = reader.readNextRowGroup()) {
       RowCursor cursor = cursor(reader, pages, group, schema);
-      for (long left = pages.getRowCount(); left > 0; left--) {
-        if (cursor.next() instanceof String key && keys.test(key)) {
+      for (int at = 0, rows = Math.toIntExact(pages.getRowCount()); at < rows; at++) {
+        if (cursor.moveTo(at) instanceof String key && keys.test(key)) {
           visitor.accept(key, row.cast(cursor.record()));
         }
       }
@@ -225,13 +252,17 @@ public final class RecordFileReader<T extends Record> {
   }
 
   private RowCursor cursor(
-      ParquetFileReader reader, PageReadStore pages, BlockMetaData group, MessageType schema) {
+      ParquetFileReader reader, PageReadStore pages, BlockMetaData group, MessageType schema)
+      throws IOException {
     ColumnReadStoreImpl store =
         new ColumnReadStoreImpl(
             pages,
             new DummyRecordConverter(schema).getRootConverter(),
             schema,
             reader.getFileMetaData().getCreatedBy());
-    return new RowCursor(row, List.of(), schema, store, RowCursor.chunksOf(group));
+    RowCursor cursor =
+        new RowCursor(row, List.of(), schema, pages, store, RowCursor.chunksOf(group));
+    standIns.forEach(cursor::fix);
+    return cursor;
   }
 }

@@ -1,9 +1,11 @@
 package dev.joulebook.jobs.parquet;
 
+import dev.joulebook.model.event.EventColumns;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
@@ -19,7 +21,7 @@ final class RowGroupWriter implements Closeable {
   /** Small enough that settling one run of a large import skips most of the file. */
   static final long ROW_GROUP_BYTES = 4L << 20;
 
-  private static final int MOST_ROWS = 32_768;
+  static final int MOST_ROWS = 32_768;
 
   /** A reader unpacks a page whole, and one row may have half a million chunk gaps. */
   private static final long MOST_LIST_VALUES = 4_000_000;
@@ -64,8 +66,7 @@ final class RowGroupWriter implements Closeable {
           "latencies.queue.values_ms.list.element",
           "latencies.task.values_ms.list.element");
 
-  private final ParquetProperties withGaps = properties(false);
-  private final ParquetProperties withoutGaps = properties(true);
+  private final ParquetProperties properties = properties();
   private final MessageType schema;
   private final long groupBytes;
   private final ParquetFileWriter file;
@@ -75,16 +76,42 @@ final class RowGroupWriter implements Closeable {
     this.groupBytes = groupBytes;
     file =
         new ParquetFileWriter(
-            output, schema, ParquetFileWriter.Mode.CREATE, groupBytes, 0, null, withGaps);
+            output, schema, ParquetFileWriter.Mode.CREATE, groupBytes, 0, null, properties);
     file.start();
   }
 
-  /**
-   * End each group before starting the next. Statistics of gaps cost time and tell only that a
-   * group has none, so they are kept only where none are expected.
-   */
-  Group startGroup(boolean expectsGaps) {
-    return new Group(expectsGaps ? withGaps : withoutGaps);
+  /** End each group before starting the next. */
+  Group startGroup() {
+    return new Group();
+  }
+
+  /** Writes a whole group. */
+  void write(EventColumns rows) throws IOException {
+    ZstdCodecs codecs = new ZstdCodecs();
+    try (ColumnChunkPageWriteStore pages = pages(codecs)) {
+      List<ColumnDescriptor> leaves = schema.getColumns();
+      for (int i = 0; i < leaves.size(); i++) {
+        ChunkWriter.write(rows.vector(i), leaves.get(i), pages.getPageWriter(leaves.get(i)));
+      }
+      store(pages, rows.size());
+    } finally {
+      codecs.release();
+    }
+  }
+
+  private ColumnChunkPageWriteStore pages(ZstdCodecs codecs) {
+    return new ColumnChunkPageWriteStore(
+        codecs,
+        schema,
+        properties.getAllocator(),
+        properties.getColumnIndexTruncateLength(),
+        /* pageWriteChecksumEnabled= */ true);
+  }
+
+  private void store(ColumnChunkPageWriteStore pages, long rows) throws IOException {
+    file.startBlock(rows);
+    pages.flushToFileWriter(file);
+    file.endBlock();
   }
 
   @Override
@@ -92,12 +119,12 @@ final class RowGroupWriter implements Closeable {
     file.end(Map.of());
   }
 
-  private static ParquetProperties properties(boolean statisticsOfGaps) {
+  private static ParquetProperties properties() {
     ParquetProperties.Builder properties =
         ParquetProperties.builder()
             .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_2_0)
             .withSizeStatisticsEnabled(false)
-            .withStatisticsEnabled(GAPS, statisticsOfGaps)
+            .withStatisticsEnabled(GAPS, false)
             .withStatisticsEnabled(PACKED_SUMS, false)
             .withPageSize(128 << 10)
             .withPageValueCountThreshold(1 << 16)
@@ -109,22 +136,14 @@ final class RowGroupWriter implements Closeable {
 
   /** A row group in memory. */
   final class Group {
-    private final ZstdCodecs codecs = new ZstdCodecs();
-    private final ColumnChunkPageWriteStore pages;
-    private final ColumnWriteStore values;
+    // Packed sums are dense already.
+    private final ZstdCodecs codecs =
+        new ZstdCodecs(
+            schema.containsField(PACKED_SUMS) ? ZstdCodecs.QUICK_LEVEL : ZstdCodecs.USUAL_LEVEL);
+    private final ColumnChunkPageWriteStore pages = pages(codecs);
+    private final ColumnWriteStore values = properties.newColumnWriteStore(schema, pages);
     private long rows;
     private long listValues;
-
-    private Group(ParquetProperties properties) {
-      pages =
-          new ColumnChunkPageWriteStore(
-              codecs,
-              schema,
-              properties.getAllocator(),
-              properties.getColumnIndexTruncateLength(),
-              /* pageWriteChecksumEnabled= */ true);
-      values = properties.newColumnWriteStore(schema, pages);
-    }
 
     ColumnWriteStore values() {
       return values;
@@ -143,10 +162,8 @@ final class RowGroupWriter implements Closeable {
     }
 
     void end() throws IOException {
-      file.startBlock(rows);
       values.flush();
-      pages.flushToFileWriter(file);
-      file.endBlock();
+      store(pages, rows);
       values.close();
       pages.close();
       codecs.release();

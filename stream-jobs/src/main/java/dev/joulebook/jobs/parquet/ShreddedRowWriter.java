@@ -33,7 +33,7 @@ final class ShreddedRowWriter implements ShreddedRow.Sink, Closeable {
   @Override
   public void accept(ShreddedRow row) throws IOException {
     if (group == null) {
-      group = file.startGroup(/* expectsGaps= */ true);
+      group = file.startGroup();
       columns = leaves.stream().map(group.values()::getColumnWriter).toList();
     }
     ByteBuffer cells = ByteBuffer.wrap(row.cells());

@@ -1,5 +1,6 @@
 package dev.joulebook.jobs.parquet;
 
+import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.table.Table;
 import dev.joulebook.storage.Storage;
 import java.io.Closeable;
@@ -25,6 +26,9 @@ public final class TableFiles implements Closeable {
 
   private static final int ROWS_BETWEEN_CHECKS = 4096;
 
+  /** Of rows that wait for their group's end, as calls of many days do. */
+  private static final long MOST_BYTES_HELD = 32L << 20;
+
   /** Says what to write for an element, and into which folder of the tables. */
   public interface Router<T> extends Serializable {
     String folder(T element);
@@ -32,10 +36,10 @@ public final class TableFiles implements Closeable {
     Record record(T element);
   }
 
-  private record Part(LocalDataOutputStream stream, RecordBulkWriter<Record> writer) {
+  private record Part(LocalDataOutputStream stream, RecordFileWriter writer) {
     void finish() throws IOException {
       try (stream) {
-        writer.finish();
+        writer.close();
       }
     }
   }
@@ -44,7 +48,7 @@ public final class TableFiles implements Closeable {
   private final String root;
   private final Map<String, Part> open = new HashMap<>();
   private final Map<String, Path> drafts = new HashMap<>();
-  private long rows;
+  private int unchecked;
 
   public TableFiles(Storage storage, String folder) {
     this.storage = storage;
@@ -53,20 +57,47 @@ public final class TableFiles implements Closeable {
 
   /** Each folder takes records of one class. */
   public void write(String folder, Record record) throws IOException {
+    Part part = part(folder, record.getClass());
+    part.writer.write(record);
+    count(1, folder, part);
+  }
+
+  public void write(String folder, EventColumns.Slice slice) throws IOException {
+    Part part = part(folder, slice.columns().type());
+    part.writer.write(slice);
+    count(slice.size(), folder, part);
+  }
+
+  private Part part(String folder, Class<?> row) throws IOException {
     Part part = open.get(folder);
     if (part == null) {
       String key = root + folder + "/part-" + UUID.randomUUID() + ".parquet";
       Path draft = storage.draft(key);
       drafts.put(key, draft);
       LocalDataOutputStream stream = new LocalDataOutputStream(draft.toFile());
-      part = new Part(stream, new RecordBulkWriter<>(stream, row -> row));
+      part =
+          new Part(
+              stream,
+              new RecordFileWriter(new StreamFile(stream), row, RowGroupWriter.ROW_GROUP_BYTES));
       open.put(folder, part);
     }
-    part.writer.addElement(record);
-    if (++rows % ROWS_BETWEEN_CHECKS == 0
-        && (part.stream.getPos() >= MOST_BYTES || part.writer.rowGroups() >= MOST_ROW_GROUPS)) {
+    return part;
+  }
+
+  private void count(int written, String folder, Part part) throws IOException {
+    unchecked += written;
+    if (unchecked < ROWS_BETWEEN_CHECKS) {
+      return;
+    }
+    unchecked = 0;
+    if (part.stream.getPos() >= MOST_BYTES || part.writer.rowGroups() >= MOST_ROW_GROUPS) {
       open.remove(folder);
       part.finish();
+    }
+    if (open.values().stream().mapToLong(each -> each.writer.heldBytes()).sum() > MOST_BYTES_HELD) {
+      for (Part each : open.values()) {
+        each.writer.endGroup();
+      }
     }
   }
 

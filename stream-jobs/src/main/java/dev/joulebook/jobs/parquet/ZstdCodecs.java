@@ -1,10 +1,12 @@
 package dev.joulebook.jobs.parquet;
 
+import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -18,11 +20,27 @@ final class ZstdCodecs
     implements CompressionCodecFactory,
         CompressionCodecFactory.BytesInputCompressor,
         CompressionCodecFactory.BytesInputDecompressor {
-  private static final int LEVEL = 1;
+  static final int USUAL_LEVEL = 1;
+
+  /** Finds repeats, and does not code the other bytes, which is most of the time. */
+  static final int QUICK_LEVEL = -1;
+
+  private final int level;
 
   // Kept until release, as making one takes longer than a small page does.
   private @Nullable ZstdCompressCtx packer;
   private @Nullable ZstdDecompressCtx unpacker;
+
+  private final Scratch given = new Scratch();
+  private byte[] packed = {};
+
+  ZstdCodecs() {
+    this(USUAL_LEVEL);
+  }
+
+  ZstdCodecs(int level) {
+    this.level = level;
+  }
 
   @Override
   public BytesInputCompressor getCompressor(CompressionCodecName codec) {
@@ -42,21 +60,25 @@ final class ZstdCodecs
   @Override
   public BytesInput compress(BytesInput page) throws IOException {
     if (packer == null) {
-      packer = new ZstdCompressCtx().setLevel(LEVEL);
+      packer = new ZstdCompressCtx().setLevel(level);
     }
-    return BytesInput.from(packer.compress(bytes(page)));
+    int size = Math.toIntExact(page.size());
+    int bound = Math.toIntExact(Zstd.compressBound(size));
+    packed = packed.length < bound ? new byte[bound] : packed;
+    int length = packer.compressByteArray(packed, 0, bound, bytes(page), 0, size);
+    return BytesInput.from(Arrays.copyOf(packed, length));
   }
 
   @Override
   public BytesInput decompress(BytesInput page, int size) throws IOException {
-    return BytesInput.from(unpack(bytes(page), size));
+    return BytesInput.from(unpack(bytes(page), Math.toIntExact(page.size()), size));
   }
 
   @Override
   public void decompress(ByteBuffer page, int compressedSize, ByteBuffer output, int size) {
     byte[] compressed = new byte[compressedSize];
     page.get(compressed);
-    output.put(unpack(compressed, size));
+    output.put(unpack(compressed, compressedSize, size));
   }
 
   @Override
@@ -71,11 +93,11 @@ final class ZstdCodecs
     }
   }
 
-  private byte[] unpack(byte[] page, int size) {
+  private byte[] unpack(byte[] page, int length, int size) {
     if (unpacker == null) {
       unpacker = new ZstdDecompressCtx();
     }
-    return unpacker.decompress(page, size);
+    return unpacker.decompress(page, 0, length, size);
   }
 
   private ZstdCodecs only(CompressionCodecName codec) {
@@ -85,11 +107,16 @@ final class ZstdCodecs
     return this;
   }
 
-  private static byte[] bytes(BytesInput page) throws IOException {
-    byte[] bytes = new byte[Math.toIntExact(page.size())];
-    try (InputStream stream = page.toInputStream()) {
-      int unused = stream.readNBytes(bytes, 0, bytes.length);
+  /** Valid until the next call, and may be longer than the page. */
+  private byte[] bytes(BytesInput page) throws IOException {
+    given.reset();
+    page.writeAllTo(given);
+    return given.array();
+  }
+
+  private static final class Scratch extends ByteArrayOutputStream {
+    byte[] array() {
+      return buf;
     }
-    return bytes;
   }
 }

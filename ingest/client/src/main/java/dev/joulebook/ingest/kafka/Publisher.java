@@ -128,6 +128,11 @@ public final class Publisher implements AutoCloseable {
     send(next, message);
   }
 
+  /** Sends to the partition that {@link #send(byte[])} last took. */
+  public void sendBeside(byte[] message) {
+    send(next % partitions(), message);
+  }
+
   public void send(int partition, byte[] message) {
     requireNoFailure();
     try {

@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -141,15 +140,14 @@ public final class InputFile {
   /**
    * Visits each line that is not blank, in order: as what a short cut made of it, or else as text.
    */
-  public <T> void eachLine(
-      Supplier<FastLineParser<T>> fastParsers, Consumer<T> taken, Consumer<Line> left) {
+  public <T> void eachLine(FastLineParser<T> fastParser, Consumer<T> taken, Consumer<Line> left) {
     Consumer<Line> unlessBlank =
         line -> {
           if (!line.text().isBlank()) {
             left.accept(line);
           }
         };
-    try (ReadAhead<T> ahead = new ReadAhead<>(fastParsers, taken, unlessBlank);
+    try (ReadAhead<T> ahead = new ReadAhead<>(fastParser, taken, unlessBlank);
         Lines lines = lines(true)) {
       for (RawLine line = lines.nextRaw(); line != null; line = lines.nextRaw()) {
         ahead.add(line);

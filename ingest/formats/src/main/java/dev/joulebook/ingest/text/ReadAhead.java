@@ -2,13 +2,13 @@ package dev.joulebook.ingest.text;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,17 +23,17 @@ final class ReadAhead<T> implements AutoCloseable {
    */
   private static final int THREADS = Math.min(3, Runtime.getRuntime().availableProcessors());
 
-  private static final int MOST_BATCHES = 4 * THREADS;
+  private static final int MOST_BATCHES = 8 * THREADS;
 
-  private final Supplier<FastLineParser<T>> fastParsers;
+  private final FastLineParser<T> fastParser;
   private final Consumer<T> taken;
   private final Consumer<Line> left;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
   private final Deque<CompletableFuture<Batch>> underWay = new ArrayDeque<>();
-  private Batch filling = new Batch();
+  private Batch filling = new Batch(BATCH_BYTES);
 
-  ReadAhead(Supplier<FastLineParser<T>> fastParsers, Consumer<T> taken, Consumer<Line> left) {
-    this.fastParsers = fastParsers;
+  ReadAhead(FastLineParser<T> fastParser, Consumer<T> taken, Consumer<Line> left) {
+    this.fastParser = fastParser;
     this.taken = taken;
     this.left = left;
   }
@@ -42,14 +42,18 @@ final class ReadAhead<T> implements AutoCloseable {
     if (line.length() > BATCH_BYTES) {
       // Never held in numbers, and an endless one is seen before its end is looked for.
       finish();
-      handOn(
-          line,
-          line.isWhole() ? fastParsers.get().read(line.bytes(), line.from(), line.to()) : null);
+      if (line.isWhole()) {
+        Batch alone = new Batch(line.length());
+        alone.add(line);
+        alone.read().handOnAll();
+      } else {
+        left.accept(line.decoded());
+      }
       return;
     }
     if (filling.size + line.length() > BATCH_BYTES) {
       underWay.add(CompletableFuture.supplyAsync(filling::read, threads));
-      filling = new Batch();
+      filling = new Batch(BATCH_BYTES);
       if (underWay.size() > MOST_BATCHES) {
         underWay.remove().join().handOnAll();
       }
@@ -64,7 +68,7 @@ final class ReadAhead<T> implements AutoCloseable {
     }
     if (filling.size > 0) {
       filling.read().handOnAll();
-      filling = new Batch();
+      filling = new Batch(BATCH_BYTES);
     }
   }
 
@@ -73,19 +77,15 @@ final class ReadAhead<T> implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private void handOn(RawLine line, @Nullable T value) {
-    if (value != null) {
-      taken.accept(value);
-    } else {
-      left.accept(line.decoded());
-    }
-  }
-
   private final class Batch {
-    private final byte[] bytes = new byte[BATCH_BYTES];
+    private final byte[] bytes;
     private final List<RawLine> lines = new ArrayList<>();
-    private final List<@Nullable T> values = new ArrayList<>();
+    private List<@Nullable T> values = List.of();
     private int size;
+
+    Batch(int length) {
+      bytes = new byte[length];
+    }
 
     void add(RawLine line) {
       if (line.length() > 0) {
@@ -95,16 +95,20 @@ final class ReadAhead<T> implements AutoCloseable {
     }
 
     Batch read() {
-      FastLineParser<T> fastParser = fastParsers.get();
-      for (RawLine line : lines) {
-        values.add(fastParser.read(bytes, line.from(), line.to()));
-      }
+      int[] ends = new int[lines.size()];
+      Arrays.setAll(ends, line -> lines.get(line).to());
+      values = fastParser.read(bytes, ends);
       return this;
     }
 
     void handOnAll() {
       for (int i = 0; i < lines.size(); i++) {
-        handOn(lines.get(i), values.get(i));
+        T value = values.get(i);
+        if (value == null) {
+          left.accept(lines.get(i).decoded());
+        } else if (i == 0 || value != values.get(i - 1)) {
+          taken.accept(value);
+        }
       }
     }
   }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,9 +33,16 @@ class ReadAheadTest {
     List<String> seen = new ArrayList<>();
     new InputFile(Files.writeString(folder.resolve("lines"), String.join("\r\n", lines)))
         .<String>eachLine(
-            () ->
-                (bytes, from, to) ->
-                    bytes[from] == 'f' ? new String(bytes, from, to - from, UTF_8) : null,
+            (bytes, ends) ->
+                IntStream.range(0, ends.length)
+                    .mapToObj(
+                        i -> {
+                          int from = i == 0 ? 0 : ends[i - 1];
+                          return bytes[from] == 'f'
+                              ? new String(bytes, from, ends[i] - from, UTF_8)
+                              : null;
+                        })
+                    .toList(),
             seen::add,
             line -> seen.add(line.number() + ":" + line.text()));
     assertThat(seen).isEqualTo(expected);

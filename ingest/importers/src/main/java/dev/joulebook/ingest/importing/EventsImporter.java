@@ -15,7 +15,6 @@ import dev.joulebook.model.event.EventReader;
 import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
-import dev.joulebook.model.event.PlainAttempts;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.StatementLine;
@@ -75,7 +74,7 @@ final class EventsImporter implements Importer {
     if (file.isJsonLines() || !file.isJson()) {
       Consumer<Line> visitor = line -> read(file, Json.readObject(line.text()), ignored, intake);
       if (intake.givenName() == null) {
-        intake.eachLine(file, () -> new PlainAttempts()::read, visitor);
+        intake.eachEventLine(file, visitor);
       } else {
         // A run that is given another name takes the long way, which checks that there is only one.
         intake.eachLine(file, visitor);

@@ -3,7 +3,6 @@ package dev.joulebook.ingest.importing;
 import dev.joulebook.ingest.importing.calls.CallMapping;
 import dev.joulebook.ingest.importing.corrections.Corrections;
 import dev.joulebook.ingest.table.Sheet;
-import dev.joulebook.ingest.text.FastLineParser;
 import dev.joulebook.ingest.text.InputFile;
 import dev.joulebook.ingest.text.JsonFile;
 import dev.joulebook.ingest.text.Line;
@@ -13,10 +12,12 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.event.EventLimits;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Gauge;
 import dev.joulebook.model.event.Hold;
+import dev.joulebook.model.event.PlainAttempts;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.event.ReportedFigure;
 import dev.joulebook.model.event.Request;
@@ -196,10 +197,20 @@ public final class Intake {
     file.eachLine(guarded(file, visitor));
   }
 
-  /** Like {@link #eachLine}, and accepts without a visit each event that a short cut reads. */
-  void eachLine(
-      InputFile file, Supplier<FastLineParser<Event>> fastParsers, Consumer<Line> visitor) {
-    file.eachLine(fastParsers, this::accept, guarded(file, visitor));
+  /** Like {@link #eachLine}, and accepts the plain requests and calls without a visit. */
+  void eachEventLine(InputFile file, Consumer<Line> visitor) {
+    file.eachLine(PlainAttempts::read, this::acceptAll, guarded(file, visitor));
+  }
+
+  private void acceptAll(EventColumns.Slice rows) {
+    accepted += rows.size();
+    if (rows.columns().type() == Request.class) {
+      hasLoad = true;
+      rows.cutAtChangesOf("run").forEach(own -> draft(own.first("run")).add(own));
+      staging.load().add(rows);
+    } else {
+      staging.context().add(rows);
+    }
   }
 
   private Consumer<Line> guarded(InputFile file, Consumer<Line> visitor) {

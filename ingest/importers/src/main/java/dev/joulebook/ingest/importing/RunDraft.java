@@ -1,5 +1,6 @@
 package dev.joulebook.ingest.importing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.ingest.text.InputFile;
@@ -10,11 +11,13 @@ import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractHistory;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.event.ReportedFigure;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.RequestLedger;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.event.Totals;
+import dev.joulebook.model.table.ColumnVector;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -97,6 +100,22 @@ final class RunDraft {
     requests.add(request);
     start = Math.min(start, request.startedAt(true));
     end = Math.max(end, request.endedAt());
+  }
+
+  /** Only while its ledger is one of ids alone, since these have no fingerprints yet. */
+  void add(EventColumns.Slice rows) {
+    EventColumns columns = rows.columns();
+    ColumnVector ids = columns.vector("id");
+    ColumnVector versions = columns.vector("version");
+    ColumnVector scheduledAt = columns.vector("scheduled_at");
+    ColumnVector sentAt = columns.vector("sent_at");
+    ColumnVector endedAt = columns.vector("ended_at");
+    for (int row = rows.from(); row < rows.to(); row++) {
+      String id = (String) requireNonNull(ids.get(row));
+      requests.add(id, (int) versions.number(row), 0, sentAt.number(row), endedAt.number(row));
+      start = Math.min(start, (scheduledAt.isNull(row) ? sentAt : scheduledAt).number(row));
+      end = Math.max(end, endedAt.number(row));
+    }
   }
 
   void override(Contract more) {

@@ -1,9 +1,12 @@
 package dev.joulebook.ingest.importing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.joulebook.model.event.BatchReader;
 import dev.joulebook.model.event.BatchWriter;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.Event;
+import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.event.EventSchema;
 import dev.joulebook.model.event.FlatEvent;
 import dev.joulebook.model.event.Gauge;
@@ -13,6 +16,7 @@ import dev.joulebook.model.event.Reject;
 import dev.joulebook.model.event.RunFact;
 import dev.joulebook.model.event.ServiceVerdict;
 import dev.joulebook.model.event.Span;
+import dev.joulebook.model.table.ColumnVector;
 import dev.joulebook.model.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
@@ -34,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Kafka messages, held in a temporary file so that an import of any size can be checked first. */
 public final class StagedMessages implements Closeable {
-  /** A message ends with the event that makes it this long. */
+  /** A message ends with the event, or the slice of them, that makes it about this long. */
   public static final int MESSAGE_BYTES = 256 << 10;
 
   /** Where in the archive its events could be already. */
@@ -153,7 +157,26 @@ public final class StagedMessages implements Closeable {
       }
     }
     message.add(event);
-    eventsInMessage++;
+    count(1);
+  }
+
+  void add(EventColumns.Slice rows) {
+    if (rows.columns().type() == Call.class) {
+      Reach reach = contents.tables.computeIfAbsent(Table.CALLS, unused -> new Reach());
+      ColumnVector services = rows.columns().vector("service");
+      ColumnVector endedAt = rows.columns().vector("ended_at");
+      for (int row = rows.from(); row < rows.to(); row++) {
+        reach.add((String) requireNonNull(services.get(row)), endedAt.number(row));
+      }
+      reach.count += rows.size();
+      contents.hasCalls = true;
+    }
+    message.add(rows);
+    count(rows.size());
+  }
+
+  private void count(int events) {
+    eventsInMessage += events;
     if (message.size() >= MESSAGE_BYTES) {
       spill();
     }
