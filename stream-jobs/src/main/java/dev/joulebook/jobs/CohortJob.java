@@ -2,6 +2,7 @@ package dev.joulebook.jobs;
 
 import dev.joulebook.energy.service.Cohort;
 import dev.joulebook.energy.service.CohortParts;
+import dev.joulebook.energy.service.SliceCohorts;
 import dev.joulebook.jobs.parquet.ParquetSink;
 import dev.joulebook.jobs.parquet.RecordFileReader;
 import dev.joulebook.jobs.parquet.TableFiles;
@@ -13,8 +14,8 @@ import dev.joulebook.model.table.Table;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.IntPredicate;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -101,6 +102,9 @@ public final class CohortJob {
     private static final long serialVersionUID = 1L;
     private static final long BYTES_A_SLICE = 100 << 20;
 
+    /** These only tell calls apart, which a task of one call does not need. */
+    private static final Map<String, Object> UNREAD = Map.of("id", "", "fingerprint", 0L);
+
     private final CohortOrder order;
 
     Slices(CohortOrder order, StorageFolder staging) {
@@ -120,23 +124,20 @@ public final class CohortJob {
     void settle(CohortOrder.Slice slice, OrderExecutor executor, Collector<CallSums> rows)
         throws InterruptedException {
       try (MemoryBudget.Lease unused = executor.memory().lease(BYTES_A_SLICE)) {
-        CohortParts cohorts = new CohortParts(order);
+        SliceCohorts cohorts = new SliceCohorts(order, slice);
         RecordFileReader<Call> reader =
-            new RecordFileReader<>(Call.class, Set.of(), executor.opened());
+            new RecordFileReader<>(Call.class, UNREAD, executor.opened());
         for (RowSelection file : order.calls()) {
           CohortOrder.Stretch stretch = slice.stretches().get(file.file());
           if (stretch != null) {
             reader.read(
                 file.file(),
                 file.rowsBetween(stretch.from(), stretch.to()),
-                (call, position) -> {
-                  if (slice.contains(call.endedAt())) {
-                    cohorts.add(List.of(call), verdict(mark -> file.isMarked(mark, position)));
-                  }
-                });
+                (call, position) ->
+                    cohorts.add(call, verdict(mark -> file.isMarked(mark, position))));
           }
         }
-        cohorts.finish(slice, rows::collect);
+        cohorts.finish(rows::collect);
       }
     }
   }

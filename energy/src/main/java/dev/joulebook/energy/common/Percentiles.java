@@ -10,7 +10,7 @@ public final class Percentiles {
 
   /** Sorts its argument. */
   public static Latency latency(double[] valuesMs) {
-    Arrays.sort(valuesMs);
+    BucketSort.sort(valuesMs, valuesMs.length);
     return latency(valuesMs.length, Arrays.stream(valuesMs).sum(), rank -> valuesMs[(int) rank]);
   }
 

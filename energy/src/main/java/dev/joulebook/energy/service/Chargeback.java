@@ -5,12 +5,11 @@ import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.model.result.WorkOutcome;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Shares each minute of a service's hardware among the work that was in flight, by weighted tokens.
@@ -19,56 +18,61 @@ import java.util.TreeMap;
 final class Chargeback {
   private static final int QUARTER_MINUTES = 15;
 
-  private record Slot(int quarter, String tenant) {}
-
   private static final class Share {
     final double[] minutes = new double[ServiceHardware.MINUTES];
     final Sums sums = new Sums();
   }
 
-  private final Map<Slot, Share> tenants = new HashMap<>();
+  /** For each quarter of the hour, by tenant. */
+  private final List<Map<String, Share>> quarters =
+      Stream.<Map<String, Share>>generate(HashMap::new)
+          .limit(ServiceHardware.MINUTES / QUARTER_MINUTES)
+          .toList();
+
   private final Map<WorkOutcome, Share> outcomes = new EnumMap<>(WorkOutcome.class);
 
-  void add(int minute, List<Map.Entry<MinuteSums.Key, Sums>> parts, ServiceHour.Weights weights) {
+  void add(int minute, List<MinuteSums.Part> parts, ServiceHour.Weights weights) {
     double[] sizes = new double[parts.size()];
-    Arrays.setAll(sizes, i -> weights.of(parts.get(i).getValue().inFlight()));
+    Arrays.setAll(sizes, i -> weights.of(parts.get(i).sums().inFlight()));
     if (Arrays.stream(sizes).noneMatch(size -> size > 0)) {
-      Arrays.setAll(sizes, i -> parts.get(i).getValue().get(Sum.SECONDS_IN_FLIGHT));
+      Arrays.setAll(sizes, i -> parts.get(i).sums().get(Sum.SECONDS_IN_FLIGHT));
     }
     double whole = Arrays.stream(sizes).sum();
+    Map<String, Share> tenants = quarters.get(minute / QUARTER_MINUTES);
     for (int i = 0; i < sizes.length; i++) {
-      MinuteSums.Key key = parts.get(i).getKey();
+      MinuteSums.Part part = parts.get(i);
       double share = whole > 0 ? sizes[i] / whole : 0;
-      Share tenant =
-          tenants.computeIfAbsent(
-              new Slot(minute / QUARTER_MINUTES, key.tenant()), unused -> new Share());
+      Share tenant = tenants.computeIfAbsent(part.tenant(), unused -> new Share());
       tenant.minutes[minute] += share;
-      tenant.sums.add(parts.get(i).getValue());
-      outcomes.computeIfAbsent(key.outcome(), unused -> new Share()).minutes[minute] += share;
+      tenant.sums.add(part.sums());
+      outcomes.computeIfAbsent(part.outcome(), unused -> new Share()).minutes[minute] += share;
     }
   }
 
-  List<ServiceHour.TenantShare> tenants(long hour, ServiceHardware hardware) {
+  /** {@code names} has every tenant, in order. */
+  List<ServiceHour.TenantShare> tenants(long hour, List<String> names, ServiceHardware hardware) {
     List<ServiceHour.TenantShare> shares = new ArrayList<>();
-    Map<Slot, Share> inOrder =
-        new TreeMap<>(Comparator.comparingInt(Slot::quarter).thenComparing(Slot::tenant));
-    inOrder.putAll(tenants);
-    inOrder.forEach(
-        (slot, share) -> {
-          Sums sums = share.sums;
-          for (ServiceHour.Amounts amounts : hardware.amounts(share.minutes)) {
-            shares.add(
-                new ServiceHour.TenantShare(
-                    hour + slot.quarter() * CallSums.MINUTE_NANOS * QUARTER_MINUTES,
-                    slot.tenant(),
-                    sums.get(Sum.CALLS),
-                    sums.get(Sum.ALL_INPUT_TOKENS),
-                    sums.get(Sum.ALL_OUTPUT_TOKENS),
-                    sums.usefulTokens(),
-                    amounts));
-            sums = new Sums();
-          }
-        });
+    for (int quarter = 0; quarter < quarters.size(); quarter++) {
+      for (String tenant : names) {
+        Share share = quarters.get(quarter).get(tenant);
+        if (share == null) {
+          continue;
+        }
+        Sums sums = share.sums;
+        for (ServiceHour.Amounts amounts : hardware.amounts(share.minutes)) {
+          shares.add(
+              new ServiceHour.TenantShare(
+                  hour + quarter * CallSums.MINUTE_NANOS * QUARTER_MINUTES,
+                  tenant,
+                  sums.get(Sum.CALLS),
+                  sums.get(Sum.ALL_INPUT_TOKENS),
+                  sums.get(Sum.ALL_OUTPUT_TOKENS),
+                  sums.usefulTokens(),
+                  amounts));
+          sums = new Sums();
+        }
+      }
+    }
     return shares;
   }
 
@@ -87,6 +91,6 @@ final class Chargeback {
   }
 
   boolean hasOtherTenants() {
-    return tenants.keySet().stream().anyMatch(slot -> slot.tenant().equals(ServiceHour.OTHER));
+    return quarters.stream().anyMatch(tenants -> tenants.containsKey(ServiceHour.OTHER));
   }
 }

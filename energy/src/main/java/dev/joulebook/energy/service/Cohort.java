@@ -67,7 +67,8 @@ public final class Cohort {
     Call last = piece.last();
     double weight = FixedPoint.nearest(last.weight());
     Long tokens = Ratios.sum(task.answers(), Request::outputTokens);
-    Sums sums = own.of(tenantOf(last), task.outcomes().get(piece.calls().indexOf(last)));
+    int place = requests.size() == 1 ? 0 : piece.calls().indexOf(last);
+    Sums sums = own.of(tenantOf(last), task.outcomes().get(place));
     sums.add(Sum.TASKS, weight);
     sums.add(Sum.SUCCESSFUL_TASKS, task.answers().isEmpty() ? 0 : weight);
     sums.add(Sum.USEFUL_TOKENS, tokens == null ? 0 : weight * (double) tokens);

@@ -3,7 +3,6 @@ package dev.joulebook.energy.service;
 import dev.joulebook.model.event.Call;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.table.CohortOrder;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,14 +31,6 @@ public final class CohortParts {
    * in force at its end.
    */
   public void add(List<Call> task, @Nullable Boolean verdict, Consumer<CallSums> parts) {
-    add(task, verdict);
-    if (held >= MOST_CALLS_HELD) {
-      flush(parts);
-    }
-  }
-
-  /** The same, and holds all until {@link #finish}. */
-  public void add(List<Call> task, @Nullable Boolean verdict) {
     for (TaskPiece piece : TaskPiece.of(task)) {
       Call last = piece.last();
       long cohort = CallSums.minuteOf(last.endedAt());
@@ -49,23 +40,9 @@ public final class CohortParts {
         held += piece.calls().size();
       }
     }
-  }
-
-  /**
-   * Gives a slice's rows as they are stored, in order of time. It must hold all calls of that
-   * slice, and no other.
-   */
-  public void finish(CohortOrder.Slice slice, Consumer<CallSums> rows) {
-    order
-        .cohorts()
-        .forEach(
-            (service, minutes) ->
-                minutes.stream().filter(slice::contains).forEach(minute -> at(service, minute)));
-    cohorts.entrySet().stream()
-        .sorted(
-            Map.Entry.comparingByKey(
-                Comparator.comparingLong(Key::cohort).thenComparing(Key::service)))
-        .forEach(each -> each.getValue().rows(order.revision(), order.sequence()).forEach(rows));
+    if (held >= MOST_CALLS_HELD) {
+      flush(parts);
+    }
   }
 
   /** Gives up what it holds. Call it after the last task. */

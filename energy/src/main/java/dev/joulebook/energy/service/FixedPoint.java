@@ -11,8 +11,8 @@ import org.apache.avro.io.Encoder;
 final class FixedPoint {
   private static final double STEPS = 1 << 20;
 
-  /** Stands before an amount that is not a count. */
-  private static final int FRACTION = -1;
+  /** Stands before an amount that is written as a double. */
+  private static final long OTHER = -1;
 
   private FixedPoint() {}
 
@@ -25,19 +25,22 @@ final class FixedPoint {
     return Math.max(1 / STEPS, nearest(amount));
   }
 
-  /** Loses nothing. Most amounts are small counts, which take a byte or two. */
+  /** Loses nothing. A count is written as itself, and a fraction as its steps below -1. */
   static void write(double amount, Encoder out) throws IOException {
     int count = (int) amount;
+    long steps = (long) (amount * STEPS);
     if (count == amount && count >= 0) {
-      out.writeInt(count);
+      out.writeLong(count);
+    } else if (steps > 0 && steps < 1L << 53 && steps / STEPS == amount) {
+      out.writeLong(OTHER - steps);
     } else {
-      out.writeInt(FRACTION);
+      out.writeLong(OTHER);
       out.writeDouble(amount);
     }
   }
 
   static double read(Decoder in) throws IOException {
-    int count = in.readInt();
-    return count == FRACTION ? in.readDouble() : count;
+    long code = in.readLong();
+    return code >= 0 ? (double) code : code == OTHER ? in.readDouble() : (OTHER - code) / STEPS;
   }
 }

@@ -47,7 +47,11 @@ final class HourCalculation {
     List<MinuteSums> minutes =
         Stream.generate(MinuteSums::new).limit(ServiceHardware.MINUTES).toList();
     rows.forEach(row -> minutes.get((int) ((row.minute() - hour) / MINUTE)).add(row));
-    MinuteSums.keepLargestTenants(minutes);
+    List<String> names = MinuteSums.tenantsOf(minutes);
+    if (names.size() > ServiceHour.MOST_TENANTS) {
+      MinuteSums.keepLargestTenants(minutes);
+      names = MinuteSums.tenantsOf(minutes);
+    }
     ServiceHardware hardware = new ServiceHardware(hour, lines);
     String boundary = hardware.boundary();
     Chargeback chargeback = new Chargeback();
@@ -55,10 +59,10 @@ final class HourCalculation {
     LatencyTallies exact = LatencyTallies.exactUpTo(Integer.MAX_VALUE);
     List<ServiceHour.Minute> timeline = new ArrayList<>();
     for (int minute = 0; minute < minutes.size(); minute++) {
-      List<Map.Entry<MinuteSums.Key, Sums>> parts = minutes.get(minute).parts();
+      List<MinuteSums.Part> parts = minutes.get(minute).parts(names);
       chargeback.add(minute, parts, terms.weightsAt(service, hour + minute * MINUTE));
       Sums sums = new Sums();
-      parts.forEach(part -> sums.add(part.getValue()));
+      parts.forEach(part -> sums.add(part.sums()));
       total.add(sums);
       LatencyTallies latencies = minutes.get(minute).latencies;
       exact.add(latencies);
@@ -79,7 +83,7 @@ final class HourCalculation {
             ? declared.team()
             : hardware.common(LedgerLine.Payer::team);
     ServiceHour.Weights weights = terms.weightsAt(service, end);
-    List<ServiceHour.TenantShare> tenants = chargeback.tenants(hour, hardware);
+    List<ServiceHour.TenantShare> tenants = chargeback.tenants(hour, names, hardware);
     List<ServiceHour.Use> uses = chargeback.uses(hardware);
     Flags flags = flags(total, chargeback);
     Fingerprint digest =

@@ -1,7 +1,10 @@
 package dev.joulebook.energy.service;
 
 import dev.joulebook.model.result.CallSums.Latencies;
+import java.io.IOException;
 import java.util.List;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
 
 /** A tally for each latency of a service. */
 record LatencyTallies(
@@ -15,9 +18,25 @@ record LatencyTallies(
         new LatencyTally(values));
   }
 
-  /** In the order in which they are stored. */
-  List<LatencyTally> all() {
-    return List.of(ttft, tpot, e2e, queue, task);
+  /** Where each call is a task, that latency is e2e, and is not written again. */
+  void write(Encoder out) throws IOException {
+    boolean alike = task.repeats(e2e);
+    for (LatencyTally tally : List.of(ttft, tpot, e2e, queue)) {
+      tally.write(out);
+    }
+    out.writeBoolean(alike);
+    if (!alike) {
+      task.write(out);
+    }
+  }
+
+  static LatencyTallies read(Decoder in) throws IOException {
+    LatencyTally ttft = LatencyTally.read(in);
+    LatencyTally tpot = LatencyTally.read(in);
+    LatencyTally e2e = LatencyTally.read(in);
+    LatencyTally queue = LatencyTally.read(in);
+    return new LatencyTallies(
+        ttft, tpot, e2e, queue, in.readBoolean() ? e2e : LatencyTally.read(in));
   }
 
   LatencyTallies add(LatencyTallies more) {

@@ -1,5 +1,6 @@
 package dev.joulebook.energy.service;
 
+import dev.joulebook.energy.common.BucketSort;
 import dev.joulebook.energy.common.Percentiles;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.Latency;
@@ -23,11 +24,12 @@ final class LatencyTally {
 
   // As they came; equal values are merged only when room runs out, or they are read.
   private double[] valuesMs = {};
-  private double[] counts = {};
   private int size;
-
   private double sumMs;
   private boolean rounded;
+
+  /** Null while each value counts once, as it does unless calls are sampled or many. */
+  private double @Nullable [] counts;
 
   LatencyTally(int mostExact) {
     this.mostExact = mostExact;
@@ -41,40 +43,93 @@ final class LatencyTally {
   }
 
   void add(LatencyTally more) {
-    more.merge();
+    more.order();
     rounded |= more.rounded;
     sumMs += more.sumMs;
     makeRoom(more.size);
     System.arraycopy(more.valuesMs, 0, valuesMs, size, more.size);
-    System.arraycopy(more.counts, 0, counts, size, more.size);
+    if (more.counts != null) {
+      System.arraycopy(more.counts, 0, counts(), size, more.size);
+    } else if (counts != null) {
+      Arrays.fill(counts, size, size + more.size, 1);
+    }
     size += more.size;
   }
 
+  /** Whether it was given the same as another, in the same order. */
+  boolean repeats(LatencyTally other) {
+    return counts == null
+        && other.counts == null
+        && rounded == other.rounded
+        && sumMs == other.sumMs
+        && Arrays.equals(valuesMs, 0, size, other.valuesMs, 0, other.size);
+  }
+
   void write(Encoder out) throws IOException {
-    merge();
+    order();
     out.writeBoolean(rounded);
     FixedPoint.write(sumMs, out);
     out.writeInt(size);
+    out.writeBoolean(counts != null);
+    boolean inNanos = areWholeNanos();
+    out.writeBoolean(inNanos);
     for (int i = 0; i < size; i++) {
-      out.writeDouble(valuesMs[i]);
-      FixedPoint.write(counts[i], out);
+      if (inNanos) {
+        out.writeLong(nanos(valuesMs[i]) - (i == 0 ? 0 : nanos(valuesMs[i - 1])));
+      } else {
+        out.writeDouble(valuesMs[i]);
+      }
+      if (counts != null) {
+        FixedPoint.write(counts[i], out);
+      }
     }
   }
 
-  void addWritten(Decoder in) throws IOException {
-    rounded |= in.readBoolean();
-    sumMs += FixedPoint.read(in);
+  /** One that {@link #write} wrote, to be added to others. */
+  static LatencyTally read(Decoder in) throws IOException {
+    LatencyTally tally = new LatencyTally(Integer.MAX_VALUE);
+    tally.rounded = in.readBoolean();
+    tally.sumMs = FixedPoint.read(in);
     int values = in.readInt();
-    makeRoom(values);
+    boolean counted = in.readBoolean();
+    boolean inNanos = in.readBoolean();
+    tally.makeRoom(values);
+    long nanos = 0;
     for (int i = 0; i < values; i++) {
-      count(in.readDouble(), FixedPoint.read(in));
+      nanos += inNanos ? in.readLong() : 0;
+      tally.count(inNanos ? nanos / 1e6 : in.readDouble(), counted ? FixedPoint.read(in) : 1);
     }
+    return tally;
+  }
+
+  /** Their differences then take half the room. */
+  private boolean areWholeNanos() {
+    for (int i = 0; i < size; i++) {
+      if (nanos(valuesMs[i]) / 1e6 != valuesMs[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static long nanos(double ms) {
+    return (long) Math.rint(ms * 1e6);
   }
 
   private void count(double ms, double weight) {
     makeRoom(1);
-    valuesMs[size] = ms;
-    counts[size++] = weight;
+    if (counts != null || weight != 1) {
+      counts()[size] = weight;
+    }
+    valuesMs[size++] = ms;
+  }
+
+  private double[] counts() {
+    if (counts == null) {
+      counts = new double[valuesMs.length];
+      Arrays.fill(counts, 0, size, 1);
+    }
+    return counts;
   }
 
   private void makeRoom(int more) {
@@ -86,21 +141,28 @@ final class LatencyTally {
     }
     if (2 * size + more > valuesMs.length) {
       valuesMs = Arrays.copyOf(valuesMs, Math.max(16, 2 * size + more));
-      counts = Arrays.copyOf(counts, valuesMs.length);
+      counts = counts == null ? null : Arrays.copyOf(counts, valuesMs.length);
     }
   }
 
-  /** Leaves each value once, in ascending order. */
-  private void merge() {
-    boolean ascending = true;
-    for (int i = 0; i < size; i++) {
-      valuesMs[i] = rounded ? round(valuesMs[i]) : valuesMs[i];
-      ascending &= i == 0 || valuesMs[i - 1] <= valuesMs[i];
+  /** Leaves the values in ascending order, and rounded if there are too many. */
+  private void order() {
+    if (counts != null || rounded || size > mostExact) {
+      merge();
+    } else if (!isAscending()) {
+      BucketSort.sort(valuesMs, size);
     }
-    if (ascending) {
-      joinNeighbours();
+  }
+
+  /** The same, and each value once. */
+  private void merge() {
+    for (int i = 0; rounded && i < size; i++) {
+      valuesMs[i] = round(valuesMs[i]);
+    }
+    if (isAscending()) {
+      joinNeighbours(counts());
     } else {
-      sort();
+      sort(counts());
     }
     if (!rounded && size > mostExact) {
       rounded = true;
@@ -108,7 +170,16 @@ final class LatencyTally {
     }
   }
 
-  private void joinNeighbours() {
+  private boolean isAscending() {
+    for (int i = 1; i < size; i++) {
+      if (valuesMs[i - 1] > valuesMs[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void joinNeighbours(double[] counts) {
     int distinct = 0;
     for (int i = 0; i < size; i++) {
       if (distinct > 0 && valuesMs[i] == valuesMs[distinct - 1]) {
@@ -122,12 +193,12 @@ final class LatencyTally {
   }
 
   /** Counts each as 1, which is the weight of most, and then looks up the others. */
-  private void sort() {
+  private void sort(double[] counts) {
     double[] givenMs = Arrays.copyOf(valuesMs, size);
     double[] weights = Arrays.copyOf(counts, size);
-    Arrays.sort(valuesMs, 0, size);
+    BucketSort.sort(valuesMs, size);
     Arrays.fill(counts, 0, size, 1);
-    joinNeighbours();
+    joinNeighbours(counts);
     for (int i = 0; i < weights.length; i++) {
       if (weights[i] != 1) {
         counts[Arrays.binarySearch(valuesMs, 0, size, givenMs[i])] += weights[i] - 1;
@@ -144,7 +215,7 @@ final class LatencyTally {
 
   CallSums.Histogram histogram() {
     merge();
-    return new CallSums.Histogram(boxed(valuesMs), boxed(counts), sumMs, rounded);
+    return new CallSums.Histogram(boxed(valuesMs), boxed(counts()), sumMs, rounded);
   }
 
   private List<Double> boxed(double[] numbers) {
@@ -157,9 +228,11 @@ final class LatencyTally {
 
   /** As for a run in which each call came as often as its weight says. */
   Latency latency() {
-    merge();
+    order();
     if (size == 0) {
       return Latency.UNKNOWN;
+    } else if (counts == null) {
+      return Percentiles.latency(size, sumMs / size * size, rank -> valuesMs[(int) rank]);
     }
     double[] upTo = new double[size];
     for (int i = 0; i < size; i++) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,49 +28,85 @@ final class MinuteSums {
   /** Stored rows hold an outcome as its place here. */
   private static final List<WorkOutcome> OUTCOMES = List.of(WorkOutcome.values());
 
-  /** Whose work it was, and what came of it. */
-  record Key(String tenant, WorkOutcome outcome) implements Comparable<Key> {
-    @Override
-    public int compareTo(Key other) {
-      int order = tenant.compareTo(other.tenant);
-      return order != 0 ? order : outcome.compareTo(other.outcome);
-    }
-  }
+  /** Whose work it was, what came of it, and its sums. */
+  record Part(String tenant, WorkOutcome outcome, Sums sums) {}
 
   final LatencyTallies latencies = LatencyTallies.exactUpTo(MOST_EXACT);
-  private Map<Key, Sums> parts = new HashMap<>();
 
+  /** By tenant, and then by the outcome's place. */
+  private Map<String, Sums[]> tenants = new HashMap<>();
+
+  private int size;
+
+  @SuppressWarnings("EnumOrdinal") // This is done for every call.
   Sums of(String tenant, WorkOutcome outcome) {
-    return parts.computeIfAbsent(new Key(tenant, outcome), unused -> new Sums());
+    Sums[] own = outcomesOf(tenant);
+    if (own[outcome.ordinal()] == null) {
+      own[outcome.ordinal()] = new Sums();
+      size++;
+    }
+    return own[outcome.ordinal()];
   }
 
-  /** In a fixed order, so that shares of them add up the same each time. */
-  List<Map.Entry<Key, Sums>> parts() {
-    List<Map.Entry<Key, Sums>> sorted = new ArrayList<>(parts.entrySet());
-    sorted.sort(Map.Entry.comparingByKey());
-    return sorted;
+  private Sums[] outcomesOf(String tenant) {
+    Sums[] own = tenants.get(tenant);
+    if (own == null) {
+      own = new Sums[OUTCOMES.size()];
+      tenants.put(tenant, own);
+    }
+    return own;
+  }
+
+  /**
+   * The parts of these tenants, in their order, so that shares of them add up the same each time.
+   */
+  List<Part> parts(Collection<String> inOrder) {
+    List<Part> parts = new ArrayList<>(size);
+    for (String tenant : inOrder) {
+      Sums[] own = tenants.get(tenant);
+      for (int i = 0; own != null && i < own.length; i++) {
+        if (own[i] != null) {
+          parts.add(new Part(tenant, OUTCOMES.get(i), own[i]));
+        }
+      }
+    }
+    return parts;
+  }
+
+  private List<Part> parts() {
+    return parts(tenants.keySet());
   }
 
   int size() {
-    return parts.size();
+    return size;
+  }
+
+  /** In order. */
+  static List<String> tenantsOf(Collection<MinuteSums> minutes) {
+    Set<String> names = new HashSet<>();
+    minutes.forEach(minute -> names.addAll(minute.tenants.keySet()));
+    return names.stream().sorted().toList();
   }
 
   /**
    * In Avro's encoding: the number of parts, each one's tenant, outcome and sums, and the tallies.
    */
   byte[] packed() {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(128 * (parts.size() + 1));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(48 * (size + 1));
     Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
     try {
-      out.writeInt(parts.size());
-      for (Map.Entry<Key, Sums> part : parts()) {
-        out.writeString(part.getKey().tenant());
-        out.writeEnum(OUTCOMES.indexOf(part.getKey().outcome()));
-        part.getValue().write(out);
+      out.writeInt(size);
+      for (Map.Entry<String, Sums[]> tenant : tenants.entrySet()) {
+        Sums[] own = tenant.getValue();
+        for (int outcome = 0; outcome < own.length; outcome++) {
+          if (own[outcome] != null) {
+            out.writeString(tenant.getKey());
+            out.writeEnum(outcome);
+            own[outcome].write(out);
+          }
+        }
       }
-      for (LatencyTally tally : latencies.all()) {
-        tally.write(out);
-      }
+      latencies.write(out);
       out.flush();
     } catch (IOException impossible) {
       throw new UncheckedIOException(impossible);
@@ -81,11 +118,16 @@ final class MinuteSums {
     Decoder in = DecoderFactory.get().binaryDecoder(row.packed(), null);
     try {
       for (int left = in.readInt(); left > 0; left--) {
-        of(in.readString(), OUTCOMES.get(in.readEnum())).addWritten(in);
+        Sums[] own = outcomesOf(in.readString());
+        int outcome = in.readEnum();
+        if (own[outcome] == null) {
+          own[outcome] = Sums.read(in);
+          size++;
+        } else {
+          own[outcome].add(Sums.read(in));
+        }
       }
-      for (LatencyTally tally : latencies.all()) {
-        tally.addWritten(in);
-      }
+      latencies.add(LatencyTallies.read(in));
     } catch (IOException cutShort) {
       throw new UncheckedIOException(cutShort);
     }
@@ -97,11 +139,11 @@ final class MinuteSums {
       return;
     }
     Map<String, Sums> sizes = new HashMap<>();
-    minutes.forEach(
-        minute ->
-            minute.parts.forEach(
-                (key, sums) ->
-                    sizes.computeIfAbsent(key.tenant(), unused -> new Sums()).add(sums)));
+    for (MinuteSums minute : minutes) {
+      for (Part part : minute.parts()) {
+        sizes.computeIfAbsent(part.tenant, unused -> new Sums()).add(part.sums);
+      }
+    }
     sizes.remove(ServiceHour.OTHER);
     if (sizes.size() <= ServiceHour.MOST_TENANTS) {
       return;
@@ -118,13 +160,14 @@ final class MinuteSums {
             .map(Map.Entry::getKey)
             .collect(Collectors.toSet());
     for (MinuteSums minute : minutes) {
-      Map<Key, Sums> all = minute.parts;
-      minute.parts = new HashMap<>();
-      all.forEach(
-          (key, sums) ->
-              minute
-                  .of(kept.contains(key.tenant()) ? key.tenant() : ServiceHour.OTHER, key.outcome())
-                  .add(sums));
+      List<Part> all = minute.parts();
+      minute.tenants = new HashMap<>();
+      minute.size = 0;
+      for (Part part : all) {
+        minute
+            .of(kept.contains(part.tenant) ? part.tenant : ServiceHour.OTHER, part.outcome)
+            .add(part.sums);
+      }
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.joulebook.energy.workload.CallJudge;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.result.ServiceHour;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -31,8 +30,8 @@ public final class ServiceTerms {
   }
 
   public @Nullable Service at(String service, long instant) {
-    Map.Entry<Long, Service> last =
-        byService.getOrDefault(service, Collections.emptyNavigableMap()).floorEntry(instant);
+    NavigableMap<Long, Service> own = byService.get(service);
+    Map.Entry<Long, Service> last = own == null ? null : own.floorEntry(instant);
     return last == null ? null : last.getValue();
   }
 

@@ -2,6 +2,7 @@ package dev.joulebook.energy.service;
 
 import dev.joulebook.model.result.CallSums.InFlight;
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,14 @@ import org.jspecify.annotations.Nullable;
 final class Sums {
   private static final int COUNT = Sum.values().length;
 
-  private final double[] totals = new double[COUNT];
+  /** The place of what each usually equals. */
+  private static final int[] USUALLY =
+      Arrays.stream(Sum.values())
+          .mapToInt(sum -> sum.usually == null ? COUNT : sum.usually.ordinal())
+          .toArray();
+
+  /** And a last one that stays 0. */
+  private final double[] totals = new double[COUNT + 1];
 
   double get(Sum sum) {
     return totals[sum.ordinal()];
@@ -27,22 +35,25 @@ final class Sums {
     }
   }
 
-  /** A bit for each total that is not 0, and then those. */
+  /** A bit for each total that is not as {@link Sum#usually}, and then those. */
   void write(Encoder out) throws IOException {
-    int present = 0;
+    int unusual = 0;
     for (int i = 0; i < COUNT; i++) {
-      present |= totals[i] == 0 ? 0 : 1 << i;
+      unusual |= totals[i] == totals[USUALLY[i]] ? 0 : 1 << i;
     }
-    out.writeInt(present);
-    for (int left = present; left != 0; left &= left - 1) {
+    out.writeInt(unusual);
+    for (int left = unusual; left != 0; left &= left - 1) {
       FixedPoint.write(totals[Integer.numberOfTrailingZeros(left)], out);
     }
   }
 
-  void addWritten(Decoder in) throws IOException {
-    for (int left = in.readInt(); left != 0; left &= left - 1) {
-      totals[Integer.numberOfTrailingZeros(left)] += FixedPoint.read(in);
+  static Sums read(Decoder in) throws IOException {
+    Sums sums = new Sums();
+    int unusual = in.readInt();
+    for (int i = 0; i < COUNT; i++) {
+      sums.totals[i] = (unusual & 1 << i) == 0 ? sums.totals[USUALLY[i]] : FixedPoint.read(in);
     }
+    return sums;
   }
 
   InFlight inFlight() {

@@ -26,10 +26,14 @@ record TaskPiece(List<Call> calls, boolean cut) {
           .thenComparingLong(Call::endedAt)
           .thenComparing(Call::id);
 
+  static TaskPiece of(Call only) {
+    return new TaskPiece(List.of(only), only.endedAt() - only.sentAt() > HOUR);
+  }
+
   /** A name that comes again after a whole UTC hour without a call is another task's. */
   static List<TaskPiece> of(List<Call> task) {
     if (task.size() == 1) {
-      return List.of(new TaskPiece(task, task.get(0).endedAt() - task.get(0).sentAt() > HOUR));
+      return List.of(of(task.get(0)));
     }
     NavigableMap<Long, List<Call>> hours =
         task.stream()

@@ -1,7 +1,5 @@
 package dev.joulebook.energy.workload;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.joulebook.model.event.Phase;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
@@ -63,16 +61,25 @@ record Judgement(
   double spanMs() {
     long start = Long.MAX_VALUE;
     long end = Long.MIN_VALUE;
-    for (Request attempt : attempts) {
-      start = Math.min(start, attempt.sentAt());
-      end = Math.max(end, attempt.endedAt());
+    for (int i = 0; i < attempts.size(); i++) {
+      start = Math.min(start, attempts.get(i).sentAt());
+      end = Math.max(end, attempts.get(i).endedAt());
     }
     return (end - start) / 1e6;
   }
 
   static Judgement of(List<Request> attempts, Criterion criterion, @Nullable Verdict verdict) {
-    boolean finished = !firstOfEachStep(attempts, Request::isOk).isEmpty();
-    Collection<Request> answers = firstOfEachStep(attempts, criterion::isGood);
+    boolean finished;
+    Collection<Request> answers;
+    if (attempts.size() == 1) {
+      Request only = attempts.get(0);
+      boolean whole = stepsKnownTo(only) == 1;
+      finished = whole && only.isOk();
+      answers = criterion.isGood(only) && whole ? attempts : List.of();
+    } else {
+      finished = !firstOfEachStep(attempts, Request::isOk).isEmpty();
+      answers = firstOfEachStep(attempts, criterion::isGood);
+    }
     boolean good = !answers.isEmpty() && criterion.isTaskInTime(attempts);
     boolean ungraded =
         good
@@ -107,16 +114,17 @@ record Judgement(
                     && other.attempt() <= warmup.attempt());
   }
 
+  private static long stepsKnownTo(Request attempt) {
+    Integer steps = attempt.steps();
+    return Math.max(attempt.step() + 1L, steps == null ? 0 : steps);
+  }
+
   /** The first acceptable attempt of every step; none unless every step has one. */
   private static Collection<Request> firstOfEachStep(
       List<Request> attempts, Predicate<Request> acceptable) {
     long steps = 0;
     for (Request attempt : attempts) {
-      steps =
-          Math.max(steps, Math.max(attempt.step() + 1L, requireNonNullElse(attempt.steps(), 0)));
-    }
-    if (attempts.size() == 1) {
-      return acceptable.test(attempts.get(0)) && steps == 1 ? attempts : List.of();
+      steps = Math.max(steps, stepsKnownTo(attempt));
     }
     Map<Integer, Request> first = new HashMap<>();
     for (Request attempt : attempts) {

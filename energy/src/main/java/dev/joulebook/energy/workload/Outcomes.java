@@ -54,6 +54,9 @@ public final class Outcomes {
 
   /** The attempt that stands for each step: the first good one, else the last. */
   private static Collection<Request> standing(List<Request> attempts, Criterion criterion) {
+    if (attempts.size() == 1) {
+      return attempts;
+    }
     Map<Integer, Request> standing = new HashMap<>();
     attempts.stream()
         .sorted(Judgement.IN_TURN)

@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -76,13 +78,13 @@ public record RunWorkload(Workload whole, List<ClassPoint> classes) {
 
   private static SortedMap<String, GapHistogram> classesOf(List<Request> requests) {
     SortedMap<String, GapHistogram> classes = new TreeMap<>();
-    requests.stream()
-        .map(Request::workloadClass)
-        .filter(Objects::nonNull)
-        .distinct()
-        .sorted()
-        .limit(MOST_CLASSES)
-        .forEach(name -> classes.put(name, new GapHistogram()));
+    SortedSet<String> names = new TreeSet<>();
+    for (Request request : requests) {
+      if (request.workloadClass() != null) {
+        names.add(request.workloadClass());
+      }
+    }
+    names.stream().limit(MOST_CLASSES).forEach(name -> classes.put(name, new GapHistogram()));
     return classes;
   }
 
@@ -92,7 +94,7 @@ public record RunWorkload(Workload whole, List<ClassPoint> classes) {
       Consumer<Consumer<RequestGaps>> storedGaps,
       Placement placement,
       BiConsumer<Request, int[]> visitor) {
-    Map<String, Request> awaited = new HashMap<>(requests.size() * 4 / 3 + 1);
+    Map<String, Request> awaited = new HashMap<>();
     boolean[] filled = {false};
     storedGaps.accept(
         stored -> {

@@ -7,13 +7,12 @@ import dev.joulebook.energy.flags.Flags;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Verdict;
 import dev.joulebook.model.result.Latency;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,32 +30,46 @@ record Tasks(long count, long successful, @Nullable Long usefulTokens, Latency l
       Criterion criterion,
       Map<String, Verdict> verdicts,
       Flags flags) {
-    List<Judgement> tasks = new ArrayList<>();
-    Judgement.each(requests, counts, criterion, verdicts, tasks::add);
-    long successful = 0;
-    long ungraded = 0;
-    List<Request> useful = new ArrayList<>();
-    DoubleStream.Builder latenciesMs = DoubleStream.builder();
-    for (Judgement task : tasks) {
-      successful += task.isSuccess() ? 1 : 0;
-      ungraded += task.ungraded() ? 1 : 0;
-      task.answers().forEach(useful::add);
-      if (task.finished()) {
-        latenciesMs.add(task.spanMs());
-      }
-    }
+    Count count = new Count(requests.size());
+    Judgement.each(requests, counts, criterion, verdicts, count::add);
     flagVerdicts(
-        ungraded,
+        count.ungraded,
         verdicts.keySet(),
         verdicts.isEmpty()
             ? Set.of()
             : requests.stream().map(Request::taskOrId).collect(Collectors.toSet()),
         flags);
     return new Tasks(
-        tasks.size(),
-        successful,
-        Ratios.sum(useful, Request::outputTokens),
-        Percentiles.latency(latenciesMs.build().toArray()));
+        count.tasks,
+        count.successful,
+        count.tokensKnown ? count.usefulTokens : null,
+        Percentiles.latency(Arrays.copyOf(count.latenciesMs, count.finished)));
+  }
+
+  private static final class Count {
+    final double[] latenciesMs;
+    long tasks;
+    int finished;
+    long successful;
+    long ungraded;
+    long usefulTokens;
+    boolean tokensKnown = true;
+
+    Count(int mostTasks) {
+      latenciesMs = new double[mostTasks];
+    }
+
+    void add(Judgement task) {
+      tasks++;
+      successful += task.isSuccess() ? 1 : 0;
+      ungraded += task.ungraded() ? 1 : 0;
+      Long tokens = Ratios.sum(task.answers(), Request::outputTokens);
+      tokensKnown &= tokens != null;
+      usefulTokens += tokens == null ? 0 : tokens;
+      if (task.finished()) {
+        latenciesMs[finished++] = task.spanMs();
+      }
+    }
   }
 
   private static void flagVerdicts(

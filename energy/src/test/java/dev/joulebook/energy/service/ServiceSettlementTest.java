@@ -22,6 +22,8 @@ import dev.joulebook.model.result.Latency;
 import dev.joulebook.model.result.OperatingPoint;
 import dev.joulebook.model.result.ServiceHour;
 import dev.joulebook.model.table.CohortOrder;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -37,6 +39,10 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.junit.jupiter.api.Test;
 
 /** From calls to an hour, without files. */
@@ -85,9 +91,12 @@ class ServiceSettlementTest {
         .forEach(
             (task, own) -> parts.get(Math.floorMod(task.hashCode(), adders)).add(own, null, merge));
     parts.forEach(part -> part.flush(merge));
+    return hourOf(cohorts.values().stream().flatMap(cohort -> cohort.rows(1, 1).stream()).toList());
+  }
+
+  private static ServiceHour hourOf(List<CallSums> rows) {
     HourCalculation hour = new HourCalculation("s", HOUR);
-    cohorts.values().stream()
-        .flatMap(cohort -> cohort.rows(1, 1).stream())
+    rows.stream()
         .filter(row -> row.minute() >= HOUR && row.minute() < HOUR + HostHour.NANOS)
         .forEach(hour::add);
     return hour.result(new ServiceTerms(List.of(TERMS)), List.of(), 1, 1);
@@ -156,16 +165,38 @@ class ServiceSettlementTest {
         List.of(
             new CohortOrder.Slice(Long.MIN_VALUE, edge, Map.of()),
             new CohortOrder.Slice(edge, Long.MAX_VALUE, Map.of()))) {
-      CohortParts own = new CohortParts(order);
-      calls.stream()
-          .filter(call -> slice.contains(call.endedAt()))
-          .forEach(call -> own.add(List.of(call), null));
-      own.finish(slice, sliced::add);
+      SliceCohorts own = new SliceCohorts(order, slice);
+      calls.forEach(call -> own.add(call, null));
+      own.finish(sliced::add);
     }
 
-    assertThat(sliced)
-        .usingRecursiveComparison()
-        .isEqualTo(merged.values().stream().flatMap(cohort -> cohort.rows(2, 3).stream()).toList());
+    List<CallSums> rows =
+        merged.values().stream().flatMap(cohort -> cohort.rows(2, 3).stream()).toList();
+    assertThat(sliced).usingRecursiveComparison().ignoringFields("packed").isEqualTo(rows);
+    assertThat(hourOf(sliced)).isEqualTo(hourOf(rows));
+  }
+
+  @Property(tries = 200, seed = "20")
+  void sumsAndLatenciesAreStoredWithoutLoss(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    double[] amounts = {0, 1, 7, 0.25, 1234.567891, 1 / 3.0, 3e9 + 0.5, 1e18, 1e-9, -2.5};
+    int among = 1 + random.nextInt(amounts.length);
+    Sums sums = new Sums();
+    LatencyTallies tallies = LatencyTallies.exactUpTo(1 + random.nextInt(12));
+    for (Sum sum : Sum.values()) {
+      double amount = amounts[random.nextInt(among)];
+      sums.add(sum, amount);
+      tallies.e2e().add(amount, 1);
+      tallies.task().add(seed % 2 == 0 ? amount : 5, 1);
+      tallies.ttft().add(amount, random.nextInt(9) == 0 ? 2.5 : 1);
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Encoder out = EncoderFactory.get().directBinaryEncoder(bytes, null);
+    sums.write(out);
+    tallies.write(out);
+    Decoder in = DecoderFactory.get().binaryDecoder(bytes.toByteArray(), null);
+    assertThat(Sums.read(in)).usingRecursiveComparison().isEqualTo(sums);
+    assertThat(LatencyTallies.read(in).histograms()).isEqualTo(tallies.histograms());
   }
 
   @Property(tries = 100, seed = "19")

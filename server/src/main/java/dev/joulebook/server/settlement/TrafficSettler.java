@@ -16,6 +16,8 @@ import dev.joulebook.warehouse.traffic.TracePlanner;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 
 /**
@@ -108,10 +110,30 @@ final class TrafficSettler {
     if (!orders.isEmpty()) {
       writer.commit(
           scratch -> {
-            for (Supplier<O> order : orders) {
-              step.run(order.get(), writer.staging(scratch));
+            O order = orders.get(0).get();
+            for (Supplier<O> next : orders.subList(1, orders.size())) {
+              order = planBeside(next, order, step, writer.staging(scratch));
             }
+            step.run(order, writer.staging(scratch));
           });
+    }
+  }
+
+  /** Plans the next order while one is carried out, since neither keeps every core busy. */
+  private static <O> O planBeside(Supplier<O> next, O order, Step<O> step, StorageFolder staging)
+      throws InterruptedException {
+    CompletableFuture<O> planned =
+        CompletableFuture.supplyAsync(next, planning -> new Thread(planning, "plan calls").start());
+    try {
+      step.run(order, staging);
+    } finally {
+      // Even after a failure, since it uses the database.
+      planned.handle((result, failure) -> true).join();
+    }
+    try {
+      return planned.join();
+    } catch (CompletionException wrapped) {
+      throw wrapped.getCause() instanceof RuntimeException failure ? failure : wrapped;
     }
   }
 

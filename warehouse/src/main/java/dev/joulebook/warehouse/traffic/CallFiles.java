@@ -42,6 +42,13 @@ public final class CallFiles {
     return minutes.near(catalog, reach, Table.CALLS, Table.TRACED_CALLS);
   }
 
+  /** Whether any of these calls names a task that may reach into the minutes. */
+  static boolean namesTasks(String calls, Minutes minutes, PlanQueries queries) {
+    return queries.any(
+        "FROM %s WHERE task IS NOT NULL AND %s"
+            .formatted(calls, minutes.reaches("ended_at", CohortOrder.TASK_REACH_NANOS)));
+  }
+
   /**
    * A query for the calls that share a task with a row of {@code given}; empty if no near call
    * names a task. One without a task is the task that its id names, but ids are read only if some
@@ -52,7 +59,7 @@ public final class CallFiles {
     String query =
         "SELECT %s FROM %s AS call SEMI JOIN (SELECT service, %s AS name FROM %s) AS own ON own.service = call.service AND own.name = call.%s WHERE %s AND %s";
     String near = minutes.reaches("ended_at", CohortOrder.TASK_REACH_NANOS);
-    if (!queries.any("FROM %s WHERE task IS NOT NULL AND %s".formatted(calls, near))) {
+    if (!namesTasks(calls, minutes, queries)) {
       return Optional.empty();
     }
     String named =

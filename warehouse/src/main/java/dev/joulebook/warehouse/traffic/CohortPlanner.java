@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.event.ServiceVerdict;
+import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.table.CohortOrder;
 import dev.joulebook.model.table.RowSelection;
@@ -35,6 +36,9 @@ public final class CohortPlanner {
 
   private static final String KEYS =
       "file_index, file_row_number, service, coalesce(task, id) AS name, task IS NOT NULL AS named, response_id, ended_at, repeated, hash(service, id) AS key";
+
+  /** Some calls, and SQL for rows that include them. */
+  private record Chosen(String among, List<RowSelection> calls) {}
 
   private final PlanQueries queries;
   private final Catalog catalog;
@@ -76,14 +80,16 @@ public final class CohortPlanner {
     List<TableFile> files =
         CallFiles.near(minutes, CohortOrder.TASK_REACH_NANOS + CallFiles.ID_REACH_NANOS, catalog);
     try {
-      List<RowSelection> calls = cohorts.isEmpty() ? List.of() : calls(minutes, cohorts, files);
+      Chosen chosen =
+          cohorts.isEmpty() ? new Chosen("", List.of()) : choose(minutes, cohorts, files);
+      List<RowSelection> calls = chosen.calls();
       return new CohortOrder(
           revision,
           catalog.sequence(),
           cohorts,
           services.stream().filter(each -> cohorts.containsKey(each.service())).toList(),
           calls,
-          calls.isEmpty() ? List.of() : CohortSlices.of(calls, "_keys", files, queries));
+          calls.isEmpty() ? List.of() : CohortSlices.of(calls, chosen.among(), files, queries));
     } finally {
       queries.drop("_cohorts", "_keys", "_twice", "_superseded");
     }
@@ -111,8 +117,7 @@ public final class CohortPlanner {
     return revision[0];
   }
 
-  private List<RowSelection> calls(
-      Minutes minutes, Map<String, Set<Long>> cohorts, List<TableFile> files) {
+  private Chosen choose(Minutes minutes, Map<String, Set<Long>> cohorts, List<TableFile> files) {
     queries.keep(
         "_cohorts",
         "SELECT service, unnest(minutes) AS minute FROM (VALUES %s) AS given(service, minutes)"
@@ -124,10 +129,25 @@ public final class CohortPlanner {
                                 .formatted(Sql.literal(each.getKey()), each.getValue()))
                     .collect(Collectors.joining(", "))));
     String calls = queries.numbered(Table.CALLS, files);
-    queries.keep(
-        "_keys",
-        "SELECT %s FROM %s AS call SEMI JOIN _cohorts ON _cohorts.service = call.service AND minute = %s WHERE %s"
-            .formatted(KEYS, calls, PlanQueries.END_MINUTE, minutes.reaches("ended_at", 0)));
+    String keys =
+        "(SELECT %s FROM %s AS call SEMI JOIN _cohorts ON _cohorts.service = call.service AND minute = %s WHERE %s)"
+            .formatted(KEYS, calls, PlanQueries.END_MINUTE, minutes.reaches("ended_at", 0));
+    return catalog.files(Table.SERVICE_VERDICTS).isEmpty()
+            && !CallFiles.namesTasks(calls, minutes, queries)
+        ? chooseLone(keys, minutes, files)
+        : chooseWithTasks(keys, minutes, files);
+  }
+
+  /** Where no task or verdict can name a call, its id matters only if it came twice. */
+  private Chosen chooseLone(String keys, Minutes minutes, List<TableFile> files) {
+    keepSuperseded(keys, minutes, CallFiles.ID_REACH_NANOS, files);
+    return new Chosen(
+        keys, queries.select(files, standing(keys), List.of("false", "false", "false")));
+  }
+
+  private Chosen chooseWithTasks(String keys, Minutes minutes, List<TableFile> files) {
+    String calls = queries.numbered(Table.CALLS, files);
+    queries.keep("_keys", keys);
     long ended = queries.number("SELECT count(*) FROM _keys");
     CallFiles.ofSameTasks(
             "call.*",
@@ -144,8 +164,7 @@ public final class CohortPlanner {
     long reach = CallFiles.ID_REACH_NANOS + (more ? CohortOrder.TASK_REACH_NANOS : 0);
     String query =
         """
-        WITH standing AS NOT MATERIALIZED (
-          FROM _keys ANTI JOIN _superseded USING (file_index, file_row_number) WHERE NOT repeated),
+        WITH standing AS NOT MATERIALIZED (%s),
         shared AS (
           SELECT service, name, true AS shared FROM standing WHERE name IN (SELECT name FROM standing WHERE named)
           GROUP BY service, name HAVING count(*) > 1),
@@ -157,18 +176,26 @@ public final class CohortPlanner {
         LEFT JOIN (FROM verdicts WHERE service = %s) AS of_any ON of_any.task = coalesce(response_id, name)
         """
             .formatted(
+                standing("_keys"),
                 EventViews.latest(
                     ServiceVerdict.class, queries.database().scan(Table.SERVICE_VERDICTS)),
                 Sql.literal(ServiceVerdict.ANY_SERVICE));
-    keepSuperseded(minutes.reaches("ended_at", reach), files);
-    return queries.select(files, query, List.of("passed", "NOT passed", "shared"));
+    keepSuperseded("_keys", minutes, reach, files);
+    return new Chosen(
+        "_keys", queries.select(files, query, List.of("passed", "NOT passed", "shared")));
+  }
+
+  private static String standing(String keys) {
+    return "FROM %s ANTI JOIN _superseded USING (file_index, file_row_number) WHERE NOT repeated"
+        .formatted(keys);
   }
 
   /**
    * Finds the rows that another of the same id replaces: a near one, or a correction of any time.
    * Hashes first tell which ids came twice, since few do.
    */
-  private void keepSuperseded(String near, List<TableFile> files) {
+  private void keepSuperseded(String keys, Minutes minutes, long reach, List<TableFile> files) {
+    String near = minutes.reaches("ended_at", reach);
     List<TableFile> far = new ArrayList<>(CallFiles.all(catalog));
     far.removeAll(new HashSet<>(files));
     String rivals =
@@ -180,13 +207,15 @@ public final class CohortPlanner {
                 queries.numbered(Table.CALLS, files),
                 near,
                 queries.numbered(Table.CALLS, Catalog.in(Table.CALLS, far)));
+    // The join bounds the memory, but doubles the work where most rivals are the order's own.
+    boolean fewAreOwn = minutes.starts().size() * CallSums.MINUTE_NANOS < 2 * reach;
     queries.keep(
         "_twice",
         """
         SELECT key, min(ended_at) AS first, max(ended_at) AS last
-        FROM (SELECT hash(service, id) AS key, ended_at FROM %s) SEMI JOIN _keys USING (key)
+        FROM (SELECT hash(service, id) AS key, ended_at FROM %s) %s
         GROUP BY key HAVING count(*) > 1"""
-            .formatted(rivals));
+            .formatted(rivals, fewAreOwn ? "SEMI JOIN " + keys + " USING (key)" : ""));
     queries.keep(
         "_superseded",
         """

@@ -19,8 +19,11 @@ import java.util.TreeMap;
  * minute, their sums are larger than they are, and shuffling those would take most of the time.
  */
 final class CohortSlices {
-  /** A slice's sums are held in memory together. */
+  /** A slice's calls are held in memory together. */
   static final long MOST_CALLS = 100_000;
+
+  /** These fit the CPU's cache. Calls that are less in order need larger slices. */
+  static final long USUAL_CALLS = 12_000;
 
   /** Files that are not in order of time would be read again for every slice. */
   private static final int MOST_READINGS = 2;
@@ -62,9 +65,14 @@ final class CohortSlices {
     if (calls.isEmpty() || Collections.max(calls.values()) > MOST_CALLS) {
       return List.of();
     }
+    List<Slice> small = of(extents, calls, USUAL_CALLS);
+    return small.isEmpty() ? of(extents, calls, MOST_CALLS) : small;
+  }
+
+  private static List<Slice> of(List<Extent> extents, SortedMap<Long, Long> calls, long mostCalls) {
     // Open at both ends, since a minute whose calls are gone is revised too.
     NavigableMap<Long, Slice> slices = new TreeMap<>();
-    List<Minutes> batches = Minutes.batches(calls, MOST_CALLS);
+    List<Minutes> batches = Minutes.batches(calls, mostCalls);
     long since = Long.MIN_VALUE;
     for (int next = 1; next <= batches.size(); next++) {
       long until = next < batches.size() ? batches.get(next).starts().first() : Long.MAX_VALUE;

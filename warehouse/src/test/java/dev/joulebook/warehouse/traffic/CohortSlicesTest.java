@@ -15,18 +15,30 @@ class CohortSlicesTest {
 
   @Test
   void slicesCoverAllTimeAndNameWhereTheirCallsLie() {
+    int half = (int) CohortSlices.USUAL_CALLS / 2;
     List<Extent> extents =
         List.of(
-            new Extent(30, "a", new Stretch(HALF - 5, 2 * HALF), HALF),
-            new Extent(10, "a", new Stretch(0, HALF), HALF),
+            new Extent(30, "a", new Stretch(half - 5, 2 * half), half),
+            new Extent(10, "a", new Stretch(0, half), half),
             new Extent(20, "b", new Stretch(7, 9), 2),
-            new Extent(40, "a", new Stretch(2 * HALF, 2 * HALF + 1), 1));
+            new Extent(40, "a", new Stretch(2 * half, 2 * half + 1), 1));
 
     assertThat(CohortSlices.of(extents))
         .containsExactly(
             new Slice(
-                Long.MIN_VALUE, 30, Map.of("a", new Stretch(0, HALF), "b", new Stretch(7, 9))),
-            new Slice(30, Long.MAX_VALUE, Map.of("a", new Stretch(HALF - 5, 2 * HALF + 1))));
+                Long.MIN_VALUE, 30, Map.of("a", new Stretch(0, half), "b", new Stretch(7, 9))),
+            new Slice(30, Long.MAX_VALUE, Map.of("a", new Stretch(half - 5, 2 * half + 1))));
+  }
+
+  @Test
+  void callsThatAreOutOfOrderGetLargerSlices() {
+    Stretch all = new Stretch(0, HALF);
+    assertThat(
+            CohortSlices.of(
+                LongStream.range(0, 5)
+                    .mapToObj(minute -> new Extent(minute, "a", all, HALF / 5))
+                    .toList()))
+        .containsExactly(new Slice(Long.MIN_VALUE, Long.MAX_VALUE, Map.of("a", all)));
   }
 
   @Test
