@@ -21,6 +21,7 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.contract.ContractKey;
 import dev.joulebook.model.event.Boundary;
+import dev.joulebook.server.pipeline.Pipeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +41,8 @@ import picocli.CommandLine.Parameters;
     description =
         "Read results, power logs, production calls and the fleet's records, and return once they can be queried.")
 public final class ImportCommand implements Callable<Integer> {
+  private static final long LARGE_BYTES = 256L << 20;
+
   @Parameters(paramLabel = "PATH", description = "Files or folders, gzipped or not.")
   List<Path> paths = new ArrayList<>();
 
@@ -201,6 +204,7 @@ public final class ImportCommand implements Callable<Integer> {
             CallMapping.load(callMap).allIn(Fields.nameOf("--service", service)));
     Formats.requireKnown(options.map());
     try (StatusLine status = writing.common.status();
+        Pipeline early = isLarge() ? writing.startEarly(status) : null;
         StagedImport staged = read(options, status)) {
       options.map().requireAllApplied();
       if (prune) {
@@ -208,9 +212,14 @@ public final class ImportCommand implements Callable<Integer> {
       } else if (replace) {
         staged.replaceStored();
       }
-      writing.deliver(status, staged);
+      writing.deliver(early, status, staged);
     }
     return 0;
+  }
+
+  /** A smaller input is read before anything starts, so that a refusal leaves no trace. */
+  private boolean isLarge() {
+    return paths.stream().mapToLong(path -> path.toFile().length()).sum() >= LARGE_BYTES;
   }
 
   private StagedImport read(ImportOptions options, StatusLine status) throws IOException {

@@ -11,6 +11,7 @@ import dev.joulebook.model.Times;
 import dev.joulebook.model.Words;
 import dev.joulebook.model.result.RunState;
 import dev.joulebook.server.pipeline.Pipeline;
+import dev.joulebook.server.remote.RemotePipeline;
 import dev.joulebook.warehouse.archive.SetAside;
 import dev.joulebook.warehouse.archive.StoredRuns;
 import dev.joulebook.warehouse.billing.Overlaps;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
 /** What the commands that change a warehouse share: the way to its pipeline, and their ending. */
@@ -58,7 +60,24 @@ public final class WriteOptions {
    * whether it altered any.
    */
   public boolean report(StatusLine status, Change change) throws IOException, InterruptedException {
-    return report(common.pipeline(clusters.clusters(), status, true), status, change);
+    return report(start(status), status, change);
+  }
+
+  /**
+   * Lets Kafka and Flink start while a long input is read. Null where serve has them: its warehouse
+   * would change meanwhile.
+   */
+  public @Nullable Pipeline startEarly(StatusLine status) throws IOException, InterruptedException {
+    Pipeline pipeline = start(status);
+    if (pipeline instanceof RemotePipeline) {
+      pipeline.close();
+      return null;
+    }
+    return pipeline;
+  }
+
+  private Pipeline start(StatusLine status) throws IOException, InterruptedException {
+    return common.pipeline(clusters.clusters(), status, true);
   }
 
   private boolean report(Pipeline pipeline, StatusLine status, Change change)
@@ -111,8 +130,15 @@ public final class WriteOptions {
   /** Checks staged events against the archive, and delivers them. */
   public void deliver(StatusLine status, StagedImport staged)
       throws IOException, InterruptedException {
+    deliver(null, status, staged);
+  }
+
+  /** The same, through what {@link #startEarly} gave. */
+  public void deliver(@Nullable Pipeline started, StatusLine status, StagedImport staged)
+      throws IOException, InterruptedException {
     boolean changed =
         report(
+            started == null ? start(status) : started,
             status,
             pipeline -> {
               pipeline.reserve(staged.runs(), staged.readsFleet());

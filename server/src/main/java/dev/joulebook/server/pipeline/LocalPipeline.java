@@ -9,7 +9,6 @@ import dev.joulebook.jobs.EventTopic;
 import dev.joulebook.model.Times;
 import dev.joulebook.model.event.Deletion;
 import dev.joulebook.server.cluster.Clusters;
-import dev.joulebook.server.cluster.EmbeddedKafka;
 import dev.joulebook.server.cluster.FlinkCluster;
 import dev.joulebook.server.cluster.KafkaAddress;
 import dev.joulebook.server.maintenance.Compactor;
@@ -32,6 +31,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The pipeline of a command that holds the warehouse itself. Its jobs end, and a broker that it
@@ -39,11 +39,14 @@ import java.util.function.Supplier;
  * all.
  */
 final class LocalPipeline implements Pipeline, SettlementDriver {
+  /** Settling this much takes longer than stopping the broker, or than starting another. */
+  private static final long LARGE_DELIVERY_BYTES = 32 << 20;
+
   private final Resources resources = new Resources();
   private final WarehouseWriter writer;
   private final Reporter reporter;
   private final int parallelism;
-  private final boolean ownBroker;
+  private final @Nullable TemporaryBroker ownBroker;
   private final AsyncResource<FlinkCluster> flink;
   private final Supplier<KafkaAddress> address;
   private final Database database;
@@ -55,18 +58,15 @@ final class LocalPipeline implements Pipeline, SettlementDriver {
     this.writer = resources.add(writer);
     this.reporter = reporter;
     parallelism = clusters.parallelism();
-    ownBroker = clusters.kafka() == null;
     reporter.step(eager ? "Starting Kafka, Flink" : "Working", 0, 0);
     try {
       Path work = writer.scratch();
       KafkaAddress named = clusters.kafka();
       if (named == null) {
-        AsyncResource<EmbeddedKafka> broker =
-            resources.add(
-                new AsyncResource<>(
-                    "Kafka", eager, () -> EmbeddedKafka.temporary(work.resolve("kafka"))));
-        address = () -> broker.get().address();
+        ownBroker = resources.add(new TemporaryBroker(work.resolve("kafka"), eager));
+        address = ownBroker::address;
       } else {
+        ownBroker = null;
         address = () -> named;
       }
       flink =
@@ -116,8 +116,12 @@ final class LocalPipeline implements Pipeline, SettlementDriver {
 
   @Override
   public void deliver(StagedImport staged) throws IOException, InterruptedException {
-    if (staged.context().bytes() + staged.load().bytes() > 0) {
+    long bytes = staged.context().bytes() + staged.load().bytes();
+    if (bytes > 0) {
       archive(staged);
+    }
+    if (ownBroker != null && bytes >= LARGE_DELIVERY_BYTES) {
+      ownBroker.discard();
     }
     reporter.step("Settling", 0, 0);
     controller.settleStale();
@@ -129,7 +133,7 @@ final class LocalPipeline implements Pipeline, SettlementDriver {
     Map<Integer, Long> from;
     Map<Integer, Long> to;
     try (TopicAdmin admin = new TopicAdmin(kafka, reporter::note);
-        Publisher publisher = ownBroker ? Publisher.local(kafka) : new Publisher(kafka)) {
+        Publisher publisher = ownBroker != null ? Publisher.local(kafka) : new Publisher(kafka)) {
       admin.ensureTopic(parallelism);
       key = publisher.key();
       from = admin.endOffsets();
@@ -153,7 +157,7 @@ final class LocalPipeline implements Pipeline, SettlementDriver {
   public void delete(List<Deletion> deletions) throws IOException, InterruptedException {
     long now = Times.nanos(Instant.now());
     List<Deletion> dated = deletions.stream().map(deletion -> deletion.at(now)).toList();
-    if (!ownBroker) {
+    if (ownBroker == null) {
       // For any other warehouse that reads this topic.
       KafkaAccess kafka = address.get().access();
       try (TopicAdmin admin = new TopicAdmin(kafka, reporter::note);
