@@ -76,7 +76,7 @@ final class Benchmark {
                 meters.toString(),
                 "--spool",
                 folder.resolve("spool").toString());
-        Thread.sleep(30_000);
+        Thread.sleep(1000L * Integer.getInteger("warmup", 30));
         Duration agentCpu = cpu(agent);
         Duration serveCpu = cpu(serve);
         Thread.sleep(AGENT_SECONDS * 1000L);

@@ -60,6 +60,7 @@ public final class EmbeddedKafka implements Closeable {
     settings.put("num.network.threads", "2");
     settings.put("num.io.threads", "4");
     settings.put("background.threads", "2");
+    settings.put("group.coordinator.threads", "1");
     // The system's own sizing, which grows with the traffic.
     settings.put("socket.send.buffer.bytes", "-1");
     settings.put("socket.receive.buffer.bytes", "-1");

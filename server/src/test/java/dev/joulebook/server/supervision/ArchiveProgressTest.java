@@ -14,7 +14,6 @@ import dev.joulebook.warehouse.storage.ExpiredOffsets;
 import dev.joulebook.warehouse.storage.WarehouseWriter;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,18 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ArchiveProgressTest {
   private long nanos;
 
-  private final ServerClock clock =
-      new ServerClock() {
-        @Override
-        public long nanoTime() {
-          return nanos;
-        }
-
-        @Override
-        public Instant now() {
-          return Instant.EPOCH.plusNanos(nanos);
-        }
-      };
+  private final ServerClock clock = Clocks.reading(() -> nanos);
 
   private long look(ArchiveProgress progress, long now) throws IOException {
     nanos = now;

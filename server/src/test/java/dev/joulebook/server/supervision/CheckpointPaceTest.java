@@ -3,27 +3,13 @@ package dev.joulebook.server.supervision;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.joulebook.model.Times;
-import dev.joulebook.server.runtime.ServerClock;
-import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
 class CheckpointPaceTest {
   /** About to overflow, as a real one may. */
   private long nanos = Long.MAX_VALUE - 5 * Times.SECOND;
 
-  private final CheckpointPace pace =
-      new CheckpointPace(
-          new ServerClock() {
-            @Override
-            public long nanoTime() {
-              return nanos;
-            }
-
-            @Override
-            public Instant now() {
-              return Instant.EPOCH;
-            }
-          });
+  private final CheckpointPace pace = new CheckpointPace(Clocks.reading(() -> nanos));
 
   private int turnsIn(int seconds) {
     int turns = 0;

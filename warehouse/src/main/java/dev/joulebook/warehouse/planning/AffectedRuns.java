@@ -26,12 +26,13 @@ import org.jspecify.annotations.Nullable;
 public record AffectedRuns(
     Set<String> byRequests, Set<String> byFacts, Set<String> byPower, Map<String, Long> events) {
   public static AffectedRuns by(Collection<TableFile> files, Database database) {
-    Map<String, Long> requests = counts(database, "count(*)", database.scan(Table.REQUESTS, files));
+    Map<String, Long> requests = counts(Table.REQUESTS, "count(*)", files, database);
     Map<String, Long> facts =
         counts(
-            database,
+            Table.RUN_EVENTS,
             "count(*) + coalesce(max(least((event ->> 'requests')::BIGINT, 1000000)) FILTER (type = 'run_end'), 0)",
-            database.scan(Table.RUN_EVENTS, files));
+            files,
+            database);
     Map<String, Long> events = new HashMap<>(requests);
     facts.forEach((run, count) -> events.merge(run, count, Long::sum));
     Set<String> byReadings = new TreeSet<>();
@@ -59,7 +60,12 @@ public record AffectedRuns(
                     .formatted(since, until, database.scan(table, files)));
   }
 
-  private static Map<String, Long> counts(Database database, String count, String rows) {
+  private static Map<String, Long> counts(
+      Table table, String count, Collection<TableFile> files, Database database) {
+    if (Catalog.in(table, files).isEmpty()) {
+      return Map.of();
+    }
+    String rows = database.scan(table, files);
     Map<String, Long> counts = new HashMap<>();
     for (List<@Nullable Object> row :
         database
