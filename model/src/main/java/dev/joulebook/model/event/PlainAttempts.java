@@ -57,7 +57,9 @@ public final class PlainAttempts {
     Rows other = reader.new Rows(Call.class, OF_CALLS, ends.length);
     for (int line = 0; line < ends.length; line++) {
       int from = line == 0 ? 0 : ends[line - 1];
-      if (!likely.add(line, bytes, from, ends[line]) && other.add(line, bytes, from, ends[line])) {
+      if (!likely.add(line, bytes, from, ends[line])
+          && (likely.typeRead == null || other.isOfType(likely.typeRead))
+          && other.add(line, bytes, from, ends[line])) {
         Rows last = other;
         other = likely;
         likely = last;
@@ -87,6 +89,11 @@ public final class PlainAttempts {
     /** As the last line had them. Most have the same, and Jackson is quick to confirm a key. */
     private final Key[] keys;
 
+    /** Of the last line, as far as it was read. */
+    private int keysRead;
+
+    private @Nullable String typeRead;
+
     Rows(Class<? extends Event> type, Map<String, Key> known, int mostLines) {
       this.known = known;
       columns = new EventColumns(type);
@@ -94,7 +101,13 @@ public final class PlainAttempts {
       keys = Collections.nCopies(known.size() + 1, Key.TYPE).toArray(Key[]::new);
     }
 
+    boolean isOfType(@Nullable String type) {
+      return columns.schema().type().equals(type);
+    }
+
     boolean add(int line, byte[] bytes, int from, int to) {
+      keysRead = 0;
+      typeRead = null;
       feed.set(bytes, from, to);
       try {
         JsonParser json = parser != null ? parser : UTF8_ONLY.createParser(feed);
@@ -108,8 +121,11 @@ public final class PlainAttempts {
       } catch (IOException | BadInputException leftToTheGeneralReader) {
         // It names the fault.
       }
-      for (EventField field : columns.schema().fields()) {
-        columns.vector(field.position()).truncate(size);
+      for (int i = 0; i < keysRead; i++) {
+        EventField field = keys[i].field;
+        if (field != null) {
+          columns.vector(field.position()).truncate(size);
+        }
       }
       return false;
     }
@@ -118,11 +134,10 @@ public final class PlainAttempts {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         return false;
       }
-      boolean typed = false;
       for (int i = 0; i < keys.length; i++) {
         if (!json.nextFieldName(keys[i].name)) {
           if (json.currentToken() == JsonToken.END_OBJECT) {
-            return typed;
+            return typeRead != null;
           }
           Key other = known.get(json.currentName());
           if (other == null) {
@@ -130,12 +145,14 @@ public final class PlainAttempts {
           }
           keys[i] = other;
         }
+        keysRead++;
         EventField field = keys[i].field;
         if (field == null) {
-          if (typed || !columns.schema().type().equals(json.nextTextValue())) {
+          boolean repeated = typeRead != null;
+          typeRead = json.nextTextValue();
+          if (repeated || !isOfType(typeRead)) {
             return false;
           }
-          typed = true;
         } else if (!readValue(json, field, columns.vector(field.position()))) {
           return false;
         }

@@ -142,14 +142,14 @@ final class ChunkReader {
     int defined = leaf.getMaxDefinitionLevel();
     RunLengthBitPackingHybridDecoder repetition = levels(page.getRepetitionLevels(), 1);
     RunLengthBitPackingHybridDecoder definition = levels(page.getDefinitionLevels(), defined);
-    boolean hasNulls = page.getNullCount() > 0;
     int size = 0;
     for (int entry = 0, entries = page.getValueCount(); entry < entries; entry++) {
       if (repetition.readInt() == 0 && entry > 0) {
         vector.add(size == 0 ? null : Arrays.copyOf(list, size));
         size = 0;
       }
-      if (!hasNulls || definition.readInt() == defined) {
+      // The page's count of nulls is no short cut, since it rests on statistics that gaps lack.
+      if (definition.readInt() == defined) {
         list = size < list.length ? list : Arrays.copyOf(list, 2 * size);
         list[size++] = values.readInteger();
       }

@@ -6,6 +6,8 @@ import dev.joulebook.model.event.Call;
 import dev.joulebook.model.event.EventColumns;
 import dev.joulebook.model.event.Request;
 import dev.joulebook.model.event.Status;
+import dev.joulebook.model.table.RewriteOrder;
+import dev.joulebook.model.table.Table;
 import dev.joulebook.storage.Storage;
 import dev.joulebook.storage.StorageFolder;
 import java.io.IOException;
@@ -132,6 +134,32 @@ class ColumnFileTest {
         assertThat(gaps(row)).isEqualTo(request.chunkGapsUs());
       }
     }
+  }
+
+  @Test
+  void requestsWithAndWithoutGapsComeBackFromAMergedFile() throws IOException {
+    List<Request> requests =
+        IntStream.range(0, 300)
+            .mapToObj(
+                i ->
+                    Request.builder("r", "q" + i, NOW + i, NOW + i)
+                        .chunkGapsUs(IntStream.range(i, i + i % 3 * 400).toArray())
+                        .build())
+            .toList();
+    ParquetFiles.write(folder.resolve("old"), requests);
+    List<RewriteOrder.Input> inputs = List.of(new RewriteOrder.Input("old", new BitSet()));
+    OpenFiles opened = new OpenFiles(folder, 1);
+    FileMerger.merge(
+        new RewriteOrder(Table.REQUESTS, inputs, null, null),
+        opened,
+        folder.resolve("new"),
+        1 << 20);
+    List<Request> read = new ArrayList<>();
+    new RecordFileReader<>(Request.class, Set.of(), opened)
+        .read(List.of("new"), Set.of("r"), null, read::add);
+    assertThat(read)
+        .usingRecursiveFieldByFieldElementComparator()
+        .containsExactlyElementsOf(requests);
   }
 
   private static int[] gaps(Group row) {
