@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Times {
   public static final long SECOND = 1_000_000_000L;
   public static final long MILLISECOND = 1_000_000L;
+  public static final long DAY = 86_400 * SECOND;
 
   // Between 2000 and 2200 the ranges of s, ms, us and ns do not meet, so size gives the unit.
   private static final long FIRST_S = 946_684_800L;
@@ -39,7 +40,7 @@ public final class Times {
   }
 
   public static LocalDate utcDay(long nanos) {
-    return LocalDate.ofEpochDay(Math.floorDiv(nanos, 86_400 * SECOND));
+    return LocalDate.ofEpochDay(Math.floorDiv(nanos, DAY));
   }
 
   public static double seconds(long nanos) {

@@ -11,7 +11,6 @@ import java.time.LocalDate;
  */
 final class DatedFolders implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final long DAY_NANOS = 86_400 * Times.SECOND;
 
   private final Table table;
   private final boolean monthly;
@@ -32,8 +31,8 @@ final class DatedFolders implements Serializable {
   }
 
   String at(long instant) {
-    if (Math.floorDiv(instant, DAY_NANOS) != day) {
-      day = Math.floorDiv(instant, DAY_NANOS);
+    if (Math.floorDiv(instant, Times.DAY) != day) {
+      day = Math.floorDiv(instant, Times.DAY);
       LocalDate own = Times.utcDay(instant);
       folder = table.folder(monthly ? own.withDayOfMonth(1) : own);
     }

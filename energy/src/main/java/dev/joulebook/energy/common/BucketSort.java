@@ -3,8 +3,8 @@ package dev.joulebook.energy.common;
 import java.util.Arrays;
 
 /**
- * Sorts latencies as {@link Arrays#sort} does, in a quarter of its time. They spread smoothly, so
- * their leading bits put nearly each in its place, without a comparison that the CPU must guess.
+ * Sorts latencies as {@link Arrays#sort} does, but faster. They spread smoothly, so their leading
+ * bits put nearly each in its place, without a comparison that the CPU must guess.
  */
 public final class BucketSort {
   private static final int FEW = 24;

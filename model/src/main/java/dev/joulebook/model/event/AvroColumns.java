@@ -1,5 +1,8 @@
 package dev.joulebook.model.event;
 
+import static dev.joulebook.model.event.AvroType.NULL_BRANCH;
+import static dev.joulebook.model.event.AvroType.VALUE_BRANCH;
+
 import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.ColumnVector;
 import java.io.IOException;
@@ -33,8 +36,6 @@ final class AvroColumns {
 
   private static final String ROWS = "rows";
   private static final long NO_TIME = Long.MIN_VALUE;
-  private static final int VALUE_BRANCH = 0;
-  private static final int NULL_BRANCH = 1;
   private static final int EARLIER_BRANCH = 2;
 
   /** A column with more is one of ids, and is not searched for repeats any further. */

@@ -42,8 +42,8 @@ enum AvroType {
   STRING_ARRAY(SchemaBuilder.nullable().array().items().stringType()),
   STRING_MAP(SchemaBuilder.nullable().map().values().stringType());
 
-  private static final int VALUE_BRANCH = 0;
-  private static final int NULL_BRANCH = 1;
+  static final int VALUE_BRANCH = 0;
+  static final int NULL_BRANCH = 1;
   private static final int UINT16_BRANCH = 2;
 
   @SuppressWarnings("ImmutableEnumChecker") // Nothing adds a property to it.

@@ -10,7 +10,7 @@ final class CallFields {
   static final int LONGEST_ERROR = 500;
 
   /** A longer one is likely a wrong clock or unit, and would take a share of every minute. */
-  private static final long LONGEST_NANOS = 86_400 * Times.SECOND;
+  private static final long LONGEST_NANOS = Times.DAY;
 
   private static final double MOST_WEIGHT = 1e6;
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The checks that the events of the fleet's ledger share. */
 final class LedgerFields {
   /** A longer one is likely a mistyped year, and would have every hour of it settled. */
-  private static final long LONGEST_HOLD_NANOS = 366 * 86_400 * Times.SECOND;
+  private static final long LONGEST_HOLD_NANOS = 366 * Times.DAY;
 
   private LedgerFields() {}
 

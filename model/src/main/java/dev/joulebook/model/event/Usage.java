@@ -23,7 +23,7 @@ public record Usage(
     @Nullable String source,
     int version)
     implements FlatEvent {
-  private static final long LONGEST_NANOS = 366 * 86_400 * Times.SECOND;
+  private static final long LONGEST_NANOS = 366 * Times.DAY;
 
   public Usage {
     if (endedAt <= startedAt || endedAt - startedAt > LONGEST_NANOS) {

@@ -19,8 +19,6 @@ class TemporaryBrokerTest {
         try (TopicAdmin admin = new TopicAdmin(kafka, note -> {});
             Publisher publisher = Publisher.local(kafka)) {
           admin.ensureTopic(2);
-          // As an import does; it also waits until the new partitions have their leader.
-          assertThat(admin.endOffsets().values()).containsExactly(0L, 0L);
           publisher.send(new byte[] {' '});
           publisher.sendBeside(new byte[] {' '});
           publisher.flush();

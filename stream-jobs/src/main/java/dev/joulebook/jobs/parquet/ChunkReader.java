@@ -22,8 +22,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a whole column chunk into a {@link ColumnVector}, with Parquet's decoders. That takes a
- * third of the time of its {@code ColumnReader}, and decodes each text of a dictionary once.
+ * Reads a whole column chunk into a {@link ColumnVector}, with Parquet's decoders. Unlike its
+ * {@code ColumnReader}, it has one loop for each type, and decodes each text of a dictionary once.
  */
 final class ChunkReader {
   private final ColumnDescriptor leaf;

@@ -1,9 +1,7 @@
 package dev.joulebook.jobs.parquet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.joulebook.model.Words;
 import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.ColumnVector;
 import java.io.ByteArrayOutputStream;
@@ -167,8 +165,7 @@ final class ChunkWriter {
       out.writeBoolean(truth);
       statistics.updateStats(truth);
     } else {
-      String text = value instanceof Enum<?> constant ? Words.label(constant) : (String) value;
-      Binary bytes = Binary.fromConstantByteArray(text.getBytes(UTF_8));
+      Binary bytes = StoredValues.utf8(value);
       out.writeBytes(bytes);
       statistics.updateStats(bytes);
     }

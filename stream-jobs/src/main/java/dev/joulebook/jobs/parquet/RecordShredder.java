@@ -1,8 +1,5 @@
 package dev.joulebook.jobs.parquet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.joulebook.model.Words;
 import dev.joulebook.model.table.Column;
 import dev.joulebook.model.table.RecordValues;
 import java.util.Arrays;
@@ -140,8 +137,7 @@ final class RecordShredder {
     private Binary utf8(Object text) {
       if (!text.equals(lastText)) {
         lastText = text;
-        String label = text instanceof Enum<?> constant ? Words.label(constant) : (String) text;
-        lastBytes = Binary.fromConstantByteArray(label.getBytes(UTF_8));
+        lastBytes = StoredValues.utf8(text);
       }
       return lastBytes;
     }

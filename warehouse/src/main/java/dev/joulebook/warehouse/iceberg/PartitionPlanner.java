@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * on which day, so that the other days are not read. Any other view rests on all its files.
  */
 final class PartitionPlanner {
-  private static final long DAY_NANOS = 86_400 * Times.SECOND;
 
   private final Database database;
   private final Catalog catalog;
@@ -98,8 +97,8 @@ final class PartitionPlanner {
       LocalDate first = file.day().orElseThrow();
       LocalDate last =
           table.isDaily() ? file.lastDay().orElseThrow() : YearMonth.from(first).atEndOfMonth();
-      for (long day = Math.max(first.toEpochDay(), stats.earliest() / DAY_NANOS);
-          day <= Math.min(last.toEpochDay(), stats.latest() / DAY_NANOS);
+      for (long day = Math.max(first.toEpochDay(), stats.earliest() / Times.DAY);
+          day <= Math.min(last.toEpochDay(), stats.latest() / Times.DAY);
           day++) {
         days.computeIfAbsent(day, unused -> new TreeSet<>()).add(file);
       }
@@ -131,7 +130,7 @@ final class PartitionPlanner {
             FROM %4$s WHERE %1$s IN (SELECT %1$s FROM %5$s))
           SELECT DISTINCT one.filename, other.day FROM found AS one JOIN found AS other USING (key)
           """
-              .formatted(key, timeColumn(), DAY_NANOS, database.scan(table, related), added);
+              .formatted(key, timeColumn(), Times.DAY, database.scan(table, related), added);
       for (List<@Nullable Object> row : database.rows(query, List.of()).rows()) {
         TableFile file = database.warehouse().fileAt(String.valueOf(row.get(0)));
         requireNonNull(fileDays.get(digest(file))).add((Long) requireNonNull(row.get(1)));
@@ -213,7 +212,7 @@ final class PartitionPlanner {
           sum(hash(run, revision, sequence, share_blocks, energy_uses))::VARCHAR
         FROM _newest GROUP BY day ORDER BY day
         """
-            .formatted(DAY_NANOS);
+            .formatted(Times.DAY);
     for (List<@Nullable Object> row : database.query(query).rows()) {
       long day = (Long) requireNonNull(row.get(0));
       List<String> runs =
@@ -222,7 +221,7 @@ final class PartitionPlanner {
       Set<TableFile> files = new TreeSet<>(shares);
       files.addAll(catalog.files(Table.RESULTS, runs));
       // Only retention takes shares away without a new result.
-      boolean pruned = day * DAY_NANOS < catalog.prunedBefore();
+      boolean pruned = day * Times.DAY < catalog.prunedBefore();
       partitions.add(
           new Partition(
               LocalDate.ofEpochDay(day).toString(),

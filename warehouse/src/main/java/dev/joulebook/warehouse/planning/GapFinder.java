@@ -32,7 +32,6 @@ final class GapFinder {
 
   private static final long MARGIN = 2 * BUCKET;
   private static final long FARTHEST = HoursOrder.Gap.LONGEST_OF_COUNTER_NANOS + MARGIN;
-  private static final long DAY = 24 * HostHour.NANOS;
 
   /** Days are looked at together up to this many readings. */
   private static final long MOST_ROWS = 20_000_000;
@@ -112,17 +111,18 @@ final class GapFinder {
     SortedMap<Long, Set<String>> left = stale.metered();
     while (!left.isEmpty()) {
       long since = left.firstKey();
-      long until = since / DAY * DAY + DAY;
-      while (!left.subMap(until, until + DAY).isEmpty() && rows(since, until + DAY) <= MOST_ROWS) {
-        until += DAY;
+      long until = since / Times.DAY * Times.DAY + Times.DAY;
+      while (!left.subMap(until, until + Times.DAY).isEmpty()
+          && rows(since, until + Times.DAY) <= MOST_ROWS) {
+        until += Times.DAY;
       }
       try {
         within(stale.meteredBetween(since, until), sparse);
       } catch (IllegalStateException unreadable) {
         // Planning meets the same file, and sets its day aside.
-        if (until - since > DAY) {
-          for (long day = since / DAY * DAY; day < until; day += DAY) {
-            around(stale.meteredBetween(day, day + DAY), sparse);
+        if (until - since > Times.DAY) {
+          for (long day = since / Times.DAY * Times.DAY; day < until; day += Times.DAY) {
+            around(stale.meteredBetween(day, day + Times.DAY), sparse);
           }
         }
       }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.joulebook.model.Fields;
+import dev.joulebook.model.Times;
 import dev.joulebook.model.contract.Contract;
 import dev.joulebook.model.event.PowerSample;
 import dev.joulebook.model.result.HostHour;
@@ -39,8 +40,6 @@ public final class HourPlanner {
 
   /** An order's readings are held in memory together. */
   private static final long MOST_READINGS = 400_000;
-
-  private static final long DAY = 24 * HostHour.NANOS;
 
   private record Extent(
       String file, String firstHost, String lastHost, long earliest, long latest) {}
@@ -78,11 +77,11 @@ public final class HourPlanner {
       StaleHours stale, Database database, Consumer<HourFailure> failures) {
     Map<String, Set<HoursOrder.Gap>> gaps = GapFinder.find(stale, database);
     return stale.metered().keySet().stream()
-        .map(hour -> hour / DAY * DAY)
+        .map(hour -> hour / Times.DAY * Times.DAY)
         .distinct()
         .map(
             day ->
-                new HourPlanner(stale.meteredBetween(day, day + DAY), gaps, database)
+                new HourPlanner(stale.meteredBetween(day, day + Times.DAY), gaps, database)
                     .orders(failures))
         .filter(orders -> !orders.isEmpty())
         .iterator();

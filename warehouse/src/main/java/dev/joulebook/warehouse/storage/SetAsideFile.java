@@ -1,5 +1,6 @@
 package dev.joulebook.warehouse.storage;
 
+import dev.joulebook.model.Times;
 import dev.joulebook.model.event.ServiceVerdict;
 import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.HostHour;
@@ -28,8 +29,7 @@ public record SetAsideFile(
   /** The calls of one task are at most this far apart. {@code views.sql} has it too. */
   public static final long REACH_NANOS = HostHour.NANOS;
 
-  private static final long DAY_NANOS = 24 * HostHour.NANOS;
-  private static final long END_OF_TIME = LocalDate.of(2200, 1, 1).toEpochDay() * DAY_NANOS;
+  private static final long END_OF_TIME = LocalDate.of(2200, 1, 1).toEpochDay() * Times.DAY;
 
   /** {@code damage} says what is wrong with it. */
   public static SetAsideFile of(TableFile file, Catalog catalog, String damage, boolean lost) {
@@ -37,8 +37,8 @@ public record SetAsideFile(
     long earliest = Math.max(0, stats.earliest());
     long latest = Math.min(END_OF_TIME, stats.latest());
     if (!stats.isKnown() && file.table().holdsCalls() && file.day().isPresent()) {
-      earliest = file.day().get().toEpochDay() * DAY_NANOS;
-      latest = (file.lastDay().orElseThrow().toEpochDay() + 1) * DAY_NANOS - 1;
+      earliest = file.day().get().toEpochDay() * Times.DAY;
+      latest = (file.lastDay().orElseThrow().toEpochDay() + 1) * Times.DAY - 1;
     }
     boolean ofHosts = file.isIn(Table.LEDGER_LINES);
     boolean anyService =

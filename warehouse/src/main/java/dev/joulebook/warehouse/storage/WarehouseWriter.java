@@ -264,7 +264,7 @@ public final class WarehouseWriter implements Closeable {
         catalog()
             .pruning()
             .then(
-                plan.firstKept().toEpochDay() * 86_400 * Times.SECOND,
+                plan.firstKept().toEpochDay() * Times.DAY,
                 // A rebuilt catalog counts from the start again.
                 Math.max(catalog().sequence(), plan.newestSequence()),
                 plan.sparedDays());

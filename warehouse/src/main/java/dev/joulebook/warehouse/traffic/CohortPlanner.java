@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.joulebook.model.event.Service;
 import dev.joulebook.model.event.ServiceVerdict;
-import dev.joulebook.model.result.CallSums;
 import dev.joulebook.model.result.HostHour;
 import dev.joulebook.model.table.CohortOrder;
 import dev.joulebook.model.table.RowSelection;
@@ -208,7 +207,7 @@ public final class CohortPlanner {
                 near,
                 queries.numbered(Table.CALLS, Catalog.in(Table.CALLS, far)));
     // The join bounds the memory, but doubles the work where most rivals are the order's own.
-    boolean fewAreOwn = minutes.starts().size() * CallSums.MINUTE_NANOS < 2 * reach;
+    boolean fewAreOwn = minutes.shareWithin(reach) < 0.5;
     queries.keep(
         "_twice",
         """

@@ -41,6 +41,12 @@ record Minutes(NavigableSet<Long> starts) {
         timeColumn, starts.first() - reach, starts.last() + CallSums.MINUTE_NANOS + reach);
   }
 
+  /** How much of the time that {@link #reaches} lets through is these minutes' own. */
+  double shareWithin(long reach) {
+    long span = starts.last() + CallSums.MINUTE_NANOS - starts.first();
+    return (double) starts.size() * CallSums.MINUTE_NANOS / (span + 2 * reach);
+  }
+
   /** Splits minutes, given with their rows, into groups of about so many rows, in order. */
   static List<Minutes> batches(SortedMap<Long, Long> rows, long mostRows) {
     List<Minutes> batches = new ArrayList<>();

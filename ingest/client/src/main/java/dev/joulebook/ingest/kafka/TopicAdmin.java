@@ -93,12 +93,12 @@ public final class TopicAdmin implements AutoCloseable {
 
   /** The offset that the next message will get, by partition. */
   public Map<Integer, Long> endOffsets() {
-    return offsets(OffsetSpec.latest());
+    return offsets(describe(), OffsetSpec.latest());
   }
 
   /** The offset of the oldest message that Kafka still holds, by partition. */
   public Map<Integer, Long> startOffsets() {
-    return offsets(OffsetSpec.earliest());
+    return offsets(describe(), OffsetSpec.earliest());
   }
 
   public Map<Integer, Long> committedOffsets(String group) {
@@ -124,13 +124,13 @@ public final class TopicAdmin implements AutoCloseable {
     }
   }
 
-  private Map<Integer, Long> offsets(OffsetSpec which) {
+  private Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec which) {
     Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-    describe()
+    topic
         .partitions()
-        .forEach(each -> wanted.put(new TopicPartition(kafka.topic(), each.partition()), which));
+        .forEach(each -> wanted.put(new TopicPartition(topic.name(), each.partition()), which));
     Map<Integer, Long> offsets = new TreeMap<>();
-    await(admin.listOffsets(wanted).all(), onTopic("Describe", kafka.topic()))
+    await(admin.listOffsets(wanted).all(), onTopic("Describe", topic.name()))
         .forEach((partition, at) -> offsets.put(partition.partition(), at.offset()));
     return offsets;
   }
@@ -157,7 +157,13 @@ public final class TopicAdmin implements AutoCloseable {
       Future<Map<String, TopicDescription>> found =
           admin.describeTopics(List.of(name), withRights).allTopicNames();
       if (failureOf(found).filter(UnknownTopicOrPartitionException.class::isInstance).isEmpty()) {
-        return requireNonNull(await(found, onTopic("Describe", name)).get(name));
+        TopicDescription topic = requireNonNull(await(found, onTopic("Describe", name)).get(name));
+        if (tries > 0) {
+          // This waits for the leaders. One that turns a producer's first batch away and takes its
+          // second will refuse the first for good, as out of sequence.
+          offsets(topic, OffsetSpec.latest());
+        }
+        return topic;
       }
       if (tries == 0) {
         int brokers = await(admin.describeCluster().nodes(), "Describe on the cluster").size();

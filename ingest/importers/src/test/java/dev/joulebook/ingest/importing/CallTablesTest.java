@@ -105,7 +105,7 @@ class CallTablesTest {
         .load("graded.csv", "service,task,passed\nchat,1,yes\n");
     assertThat(imports.events)
         .extracting(event -> event.getClass().getSimpleName())
-        .containsExactlyInAnyOrder("Call", "Span", "ServiceVerdict", "Service");
+        .containsExactly("Span", "ServiceVerdict", "Service", "Call");
   }
 
   @ParameterizedTest

@@ -35,8 +35,6 @@ final class SpanConverter {
   /** What OpenTelemetry's SDKs call a service that has no name. */
   private static final String UNNAMED = "unknown_service";
 
-  private static final long DAY_NANOS = 86_400 * Times.SECOND;
-
   private final CallMapping mapping;
   private final GenAiNames names;
   private final Evaluations evaluations;
@@ -166,7 +164,7 @@ final class SpanConverter {
         return;
       }
       // A span around a whole session may last longer than any call.
-      long sentAt = modelCall ? start : Math.max(start, end - DAY_NANOS);
+      long sentAt = modelCall ? start : Math.max(start, end - Times.DAY);
       Span.Builder row =
           Span.builder(service(), trace, id, sentAt, end)
               .set("parent", parent)

@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
  * lasts until the next, and the last as long as the one before.
  */
 final class Steps {
-  private static final long DAY = 86_400 * Times.SECOND;
 
   /** So many equal steps beside a longer one make that a hole, rather than a rate that held. */
   private static final int REGULAR = 3;
@@ -44,7 +43,7 @@ final class Steps {
       others[i] = edges[i + 1];
       if (usual > 0) {
         // Some sources leave out a value that repeats, but none for longer than this.
-        boolean bridged = !beforeFault.test(i) && step(i) <= Math.max(DAY, 24 * usual);
+        boolean bridged = !beforeFault.test(i) && step(i) <= Math.max(Times.DAY, 24 * usual);
         long due = edges[i] + sign * usual;
         holes.add(new Hole(Math.min(due, edges[i + 1]), Math.max(due, edges[i + 1]), bridged));
         others[i] = bridged ? edges[i + 1] : due;
@@ -77,7 +76,7 @@ final class Steps {
 
   private long regularStep(int first) {
     boolean regular = IntStream.range(first, first + REGULAR).allMatch(i -> step(i) == step(first));
-    return regular && step(first) <= DAY ? step(first) : 0;
+    return regular && step(first) <= Times.DAY ? step(first) : 0;
   }
 
   private long step(int index) {
