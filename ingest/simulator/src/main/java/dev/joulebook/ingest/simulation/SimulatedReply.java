@@ -21,6 +21,7 @@ final class SimulatedReply implements Engine.Listener {
   private final Channel channel;
   private final boolean chat;
   private final boolean streaming;
+  private final boolean countsApart;
   private final int inputTokens;
   private final int wanted;
   private final @Nullable SimulatedFault mishap;
@@ -31,12 +32,14 @@ final class SimulatedReply implements Engine.Listener {
       Channel channel,
       boolean chat,
       boolean streaming,
+      boolean countsApart,
       int inputTokens,
       int wanted,
       @Nullable SimulatedFault mishap) {
     this.channel = channel;
     this.chat = chat;
     this.streaming = streaming;
+    this.countsApart = streaming && countsApart;
     this.inputTokens = inputTokens;
     this.wanted = wanted;
     this.mishap = mishap;
@@ -70,7 +73,12 @@ final class SimulatedReply implements Engine.Listener {
     } else if (mishap == SimulatedFault.STREAM_ERROR) {
       finish(SimulatedServer.error("simulated engine error"));
     } else if (mishap != SimulatedFault.STALL) {
-      finish(choice(streaming ? "" : TOKEN.repeat(made), "\"length\"", usage));
+      String last = choice(streaming ? "" : TOKEN.repeat(made), "\"length\"", usage);
+      if (countsApart) {
+        // Some clients look for the counts only in an event without choices.
+        channel.write(new DefaultHttpContent(Unpooled.wrappedBuffer(event(last))));
+      }
+      finish(countsApart ? completion("", usage) : last);
     }
     return false;
   }
@@ -90,9 +98,15 @@ final class SimulatedReply implements Engine.Listener {
                 ? "\"" + (streaming ? "delta" : "message") + "\":{\"content\":\"%s\"}"
                 : "\"text\":\"%s\"")
             .formatted(text);
+    return completion(
+        "{\"index\":0,%s,\"logprobs\":null,\"finish_reason\":%s}".formatted(content, finishReason),
+        more);
+  }
+
+  private String completion(String choices, String more) {
     String object = chat ? "chat.completion" + (streaming ? ".chunk" : "") : "text_completion";
-    return "{\"id\":\"simulated\",\"object\":\"%s\",\"created\":0,\"model\":\"%s\",\"choices\":[{\"index\":0,%s,\"logprobs\":null,\"finish_reason\":%s}]%s}"
-        .formatted(object, SimulatedServer.MODEL, content, finishReason, more);
+    return "{\"id\":\"simulated\",\"object\":\"%s\",\"created\":0,\"model\":\"%s\",\"choices\":[%s]%s}"
+        .formatted(object, SimulatedServer.MODEL, choices, more);
   }
 
   private static byte[] event(String data) {

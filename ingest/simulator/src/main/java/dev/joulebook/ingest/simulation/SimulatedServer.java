@@ -131,10 +131,12 @@ public final class SimulatedServer implements AutoCloseable {
     Integer asked =
         fields.count(fields.raw("max_tokens") == null ? "max_completion_tokens" : "max_tokens", 1);
     boolean streaming = requireNonNullElse(fields.truth("stream"), false);
+    boolean countsApart =
+        requireNonNullElse(request.child("stream_options").fields().truth("include_usage"), false);
     engine.submit(
         input,
         new SimulatedReply(
-            channel, chat, streaming, input, requireNonNullElse(asked, 128), mishap));
+            channel, chat, streaming, countsApart, input, requireNonNullElse(asked, 128), mishap));
   }
 
   private @Nullable SimulatedFault draw() {
