@@ -80,7 +80,7 @@ public interface Storage {
     return read(key).map(Version::text);
   }
 
-  /** A reader sees the old text or the new, never a part. */
+  /** A reader sees the old text or the new, never a part. A key must have one writer at a time. */
   void write(String key, String text) throws IOException;
 
   /**

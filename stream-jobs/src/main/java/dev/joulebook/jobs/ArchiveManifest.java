@@ -19,8 +19,11 @@ public record ArchiveManifest(List<String> files, Map<Integer, Range> ranges) {
   /** The job writes this file again at each checkpoint, whether or not messages came. */
   public static final String HEARTBEAT = "heartbeat";
 
-  /** The job writes this file again while it reads more than a trickle of the agents' events. */
-  public static final String DEMAND = "demand";
+  /**
+   * A task writes this file, with its number added, again while it reads more than a trickle of the
+   * agents' events.
+   */
+  public static final String DEMAND = "demand-";
 
   /**
    * The messages of one partition.

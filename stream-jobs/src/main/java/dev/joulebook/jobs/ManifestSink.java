@@ -76,7 +76,7 @@ record ManifestSink(StorageFolder staging, Map<Integer, Long> start, Archiver.Sc
       demanded = true;
       if (System.nanoTime() - nextDemand >= 0) {
         nextDemand = System.nanoTime() + DEMAND_EVERY_NANOS;
-        storage.write(root + "/" + ArchiveManifest.DEMAND, "");
+        storage.write(root + "/" + ArchiveManifest.DEMAND + task, "");
       }
     }
 

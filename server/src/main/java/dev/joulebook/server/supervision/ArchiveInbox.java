@@ -89,7 +89,10 @@ public final class ArchiveInbox {
 
   /** When it was last seen to have read events that someone may wait for. */
   synchronized Optional<Long> demandSeenAt() {
-    return Optional.ofNullable(signals.get(ArchiveManifest.DEMAND)).map(Sighting::seenAt);
+    return signals.entrySet().stream()
+        .filter(signal -> signal.getKey().startsWith(ArchiveManifest.DEMAND))
+        .map(signal -> signal.getValue().seenAt)
+        .max((one, other) -> Long.signum(one - other));
   }
 
   /** Whether the job stages what cannot be accepted, and so must start again. */

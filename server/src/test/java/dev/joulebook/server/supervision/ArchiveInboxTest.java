@@ -72,7 +72,7 @@ class ArchiveInboxTest {
 
   @Test
   void aDemandIsSeenOnceAndEndsWithItsSubmission() throws IOException {
-    warehouse.storage().write(inbox.nextSubmission().key() + "/" + ArchiveManifest.DEMAND, "");
+    warehouse.storage().write(inbox.nextSubmission().key() + "/" + ArchiveManifest.DEMAND + 1, "");
     inbox.collect();
     long seenAt = inbox.demandSeenAt().orElseThrow();
     inbox.collect();
