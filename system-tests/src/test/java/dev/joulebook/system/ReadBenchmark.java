@@ -3,8 +3,8 @@ package dev.joulebook.system;
 import dev.joulebook.ingest.kafka.Publisher;
 import dev.joulebook.model.Times;
 import dev.joulebook.server.cluster.ServeFolder;
-import dev.joulebook.server.cluster.TestBroker;
 import dev.joulebook.warehouse.Warehouse;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +17,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** Times a serve's answers on the {@link LargeWarehouse}: at rest, and while runs settle. */
 final class ReadBenchmark implements AutoCloseable {
@@ -32,41 +31,18 @@ final class ReadBenchmark implements AutoCloseable {
     void run(Random random) throws Exception;
   }
 
-  final int sqlPort = TestBroker.freePort();
-  final int httpPort = TestBroker.freePort();
+  final int sqlPort;
+  final int httpPort;
   private final Path warehouse;
-  private final Process serve;
+  private final MeasuredServe serve;
   private final int targetMs;
 
   ReadBenchmark(String launcher, Path folder, int targetMs) throws Exception {
     this.targetMs = targetMs;
     warehouse = LargeWarehouse.in(folder, launcher);
-    int metricsPort = TestBroker.freePort();
-    serve =
-        new ProcessBuilder(
-                Stream.of(
-                        launcher,
-                        "serve",
-                        "--warehouse",
-                        warehouse,
-                        "--kafka-port",
-                        0,
-                        "--metrics-port",
-                        metricsPort,
-                        "--sql-port",
-                        sqlPort,
-                        "--http-port",
-                        httpPort)
-                    .map(String::valueOf)
-                    .toList())
-            .inheritIO()
-            .start();
-    try {
-      Await.until(() -> Await.get(metricsPort, "/health"));
-    } catch (Exception never) {
-      serve.destroy();
-      throw never;
-    }
+    serve = new MeasuredServe(launcher, warehouse);
+    sqlPort = serve.sqlPort;
+    httpPort = serve.httpPort;
   }
 
   void atRest(Map<String, Read> reads) throws Exception {
@@ -120,13 +96,12 @@ final class ReadBenchmark implements AutoCloseable {
     } finally {
       clients.shutdownNow();
     }
-    Measured.report("serve held %.0f MB at most", Benchmark.peakMb(serve));
+    Measured.report("serve held %.0f MB at most", Benchmark.peakMb(serve.process));
   }
 
   @Override
-  public void close() {
-    serve.destroy();
-    serve.onExit().join();
+  public void close() throws IOException {
+    serve.close();
   }
 
   private void report(String phase, Map<String, List<Double>> times) {

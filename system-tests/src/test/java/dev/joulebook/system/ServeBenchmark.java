@@ -9,7 +9,6 @@ import dev.joulebook.model.Fields;
 import dev.joulebook.model.Numbers;
 import dev.joulebook.model.Times;
 import dev.joulebook.server.cluster.ServeFolder;
-import dev.joulebook.server.cluster.TestBroker;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import java.io.IOException;
@@ -48,28 +47,9 @@ final class ServeBenchmark {
 
   public static void main(String[] arguments) throws Exception {
     int seconds = Integer.getInteger("seconds", 600);
-    int port = TestBroker.freePort();
     Warehouse warehouse = new Warehouse(Path.of(arguments[1], "fleet"));
-    Process serve =
-        new ProcessBuilder(
-                arguments[0],
-                "serve",
-                "--warehouse",
-                warehouse.folder().toString(),
-                "--metrics-port",
-                "" + port,
-                "--kafka-port",
-                "0",
-                "--sql-port",
-                "0")
-            .inheritIO()
-            .start();
-    try {
-      Await.until(() -> Await.get(port, "/health"));
-      new ServeBenchmark().drive(serve, warehouse, port, seconds);
-    } finally {
-      serve.destroy();
-      serve.waitFor();
+    try (MeasuredServe serve = new MeasuredServe(arguments[0], warehouse.folder())) {
+      new ServeBenchmark().drive(serve.process, warehouse, serve.metricsPort, seconds);
     }
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.joulebook.model.Times;
-import dev.joulebook.server.cluster.TestBroker;
 import dev.joulebook.warehouse.Database;
 import dev.joulebook.warehouse.Warehouse;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
@@ -37,35 +36,20 @@ final class TrafficBenchmark {
   private static final int TENANTS = 100;
 
   private final Random random = new Random(1);
-  private final int httpPort = TestBroker.freePort();
-  private final int metricsPort = TestBroker.freePort();
-  private final Warehouse warehouse;
+  private final int httpPort;
+  private final int metricsPort;
 
-  private TrafficBenchmark(Warehouse warehouse) throws IOException {
-    this.warehouse = warehouse;
+  private TrafficBenchmark(MeasuredServe serve) {
+    httpPort = serve.httpPort;
+    metricsPort = serve.metricsPort;
   }
 
   public static void main(String[] arguments) throws Exception {
-    TrafficBenchmark benchmark =
-        new TrafficBenchmark(new Warehouse(Path.of(arguments[1], "traffic")));
-    Process serve =
-        new ProcessBuilder(
-                arguments[0],
-                "serve",
-                "--warehouse",
-                benchmark.warehouse.location(),
-                "--metrics-port=" + benchmark.metricsPort,
-                "--http-port=" + benchmark.httpPort,
-                "--kafka-port=0",
-                "--sql-port=0")
-            .inheritIO()
-            .start();
-    try (Database database = new Database(benchmark.warehouse)) {
-      Await.until(() -> Await.get(benchmark.metricsPort, "/health"));
-      benchmark.drive(serve, database, Integer.getInteger("seconds", 600));
-    } finally {
-      serve.destroy();
-      serve.waitFor();
+    Warehouse warehouse = new Warehouse(Path.of(arguments[1], "traffic"));
+    try (MeasuredServe serve = new MeasuredServe(arguments[0], warehouse.folder());
+        Database database = new Database(warehouse)) {
+      new TrafficBenchmark(serve)
+          .drive(serve.process, database, Integer.getInteger("seconds", 600));
     }
   }
 
